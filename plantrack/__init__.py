@@ -1,0 +1,1 @@
+"""A journal for coding agents, and a retro of their transcripts."""

@@ -1,0 +1,1 @@
+"""What PlanTrack writes into a repository, and how it takes it out again."""

@@ -1,0 +1,1 @@
+"""Signals, themes, proposals, fixes and their effect."""

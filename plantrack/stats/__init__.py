@@ -1,0 +1,1 @@
+"""Queries over the facts and the journal."""

@@ -1,0 +1,1 @@
+"""Hosts' transcripts, read into normalised and redacted facts."""

@@ -1,0 +1,75 @@
+"""Every test gets a scratch HOME, and no trace of an agent or a key in its environment."""
+
+import os
+import subprocess
+import sys
+import time
+
+import pytest
+
+FOREIGN = ("CLAUDE", "CODEX", "GEMINI", "ANTHROPIC", "PLANTRACK", "GIT_", "XDG_", "NO_COLOR")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("home")
+    for name in [name for name in os.environ if name.startswith(FOREIGN)]:
+        monkeypatch.delenv(name)
+    (folder / ".gitconfig").write_text(
+        "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n"
+    )
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("USERPROFILE", str(folder))
+    monkeypatch.setenv("PLANTRACK_HOME", str(folder / "plantrack"))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("TZ", "UTC")
+    monkeypatch.setenv("PATH", os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"])
+    monkeypatch.chdir(folder)
+    if hasattr(time, "tzset"):
+        time.tzset()
+    return folder
+
+
+@pytest.fixture
+def git():
+    """Run git in the current folder, and return what it printed."""
+
+    def run(*args, cwd=None):
+        done = subprocess.run(["git", *args], cwd=cwd, capture_output=True, encoding="utf-8")
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    return run
+
+
+@pytest.fixture
+def repo(tmp_path, monkeypatch, git):
+    """A repository with one commit, as the current folder."""
+    folder = tmp_path / "shop"
+    folder.mkdir()
+    monkeypatch.chdir(folder)
+    git("init", "-q")
+    (folder / "README.md").write_text("# Shop\n")
+    git("add", "README.md")
+    git("commit", "-qm", "Start")
+    return folder
+
+
+@pytest.fixture
+def plantrack():
+    """Run the command as a user would, and check its exit status."""
+
+    def run(*args, status=0, cwd=None, env=None, stdin=""):
+        done = subprocess.run(
+            [sys.executable, "-m", "plantrack", *map(str, args)],
+            cwd=cwd,
+            env={**os.environ, **(env or {})},
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        assert done.returncode == status, done.stdout + done.stderr
+        return done
+
+    return run
