@@ -1,0 +1,59 @@
+"""What PlanTrack needs to know about a host. Each host is a module that satisfies `Host`."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """How a host is told to run one command without asking."""
+
+    file: str  # relative to the repository
+    entry: str
+    grants: str  # all that the entry allows, in plain words
+    json_path: tuple[str, ...] = ()  # the list that holds the entry; empty for a line of text
+
+
+class Host(Protocol):
+    name: str
+    title: str
+    # The file that must import AGENTS.md for this host to read it, if any.
+    import_file: str | None
+    # Globs, relative to the repository, of the instructions that the host loads.
+    instruction_globs: tuple[str, ...]
+    # Folders of skills (`NAME/SKILL.md`), the one to write to first, and of subagents and commands.
+    skill_dirs: tuple[str, ...]
+    prompt_dirs: tuple[str, ...]
+
+    def home(self) -> Path:
+        """The host's per-user folder. It may not exist."""
+
+    def transcript_dirs(self) -> list[Path]:
+        """The folders under which transcripts lie, at any depth. They may not exist."""
+
+    def user_instructions(self) -> Path:
+        """The file that the host loads for this user in every project."""
+
+    def memory_files(self, root: Path) -> list[Path]:
+        """What else the host remembers for this user about a repository."""
+
+    def allowance(self, words: list[str], private: bool) -> Allowance | None:
+        """An allow entry for a command, or None where the host has no safe form of one."""
+
+    def already_allows(self, root: Path, words: list[str]) -> bool:
+        """Whether the user's or the project's settings let this command run without asking."""
+
+
+def folder(variable: str, default: str) -> Path:
+    """The folder that an environment variable names, or a folder of the user's home."""
+    return Path(os.environ.get(variable) or Path.home() / default).expanduser()
+
+
+def read(path: Path) -> str:
+    """A settings file's text, empty when there is none to read."""
+    try:
+        return path.read_text(encoding="utf-8-sig", errors="replace")
+    except OSError:
+        return ""

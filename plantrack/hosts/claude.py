@@ -1,0 +1,67 @@
+"""Claude Code."""
+
+import json
+import os
+import re
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from plantrack.hosts.base import Allowance, folder, read
+
+name = "claude"
+title = "Claude Code"
+import_file: str | None = "CLAUDE.md"
+instruction_globs: tuple[str, ...] = (
+    "CLAUDE.md",
+    "CLAUDE.local.md",
+    ".claude/CLAUDE.md",
+    ".claude/rules/**/*.md",
+)
+skill_dirs: tuple[str, ...] = (".claude/skills",)
+prompt_dirs: tuple[str, ...] = (".claude/agents", ".claude/commands")
+
+_SHARED, _LOCAL = ".claude/settings.json", ".claude/settings.local.json"
+
+
+def home() -> Path:
+    return folder("CLAUDE_CONFIG_DIR", ".claude")
+
+
+def transcript_dirs() -> list[Path]:
+    if os.environ.get("CLAUDE_CONFIG_DIR"):
+        return [home() / "projects"]
+    # Some 1.0 versions wrote under the XDG configuration folder.
+    return [home() / "projects", folder("XDG_CONFIG_HOME", ".config") / "claude" / "projects"]
+
+
+def user_instructions() -> Path:
+    return home() / "CLAUDE.md"
+
+
+def memory_files(root: Path) -> list[Path]:
+    project = home() / "projects" / re.sub(r"[^A-Za-z0-9]", "-", str(root))
+    return sorted([*project.glob("memory/*.md"), *home().glob("rules/**/*.md")])
+
+
+def allowance(words: list[str], private: bool) -> Allowance | None:
+    command = " ".join(words)
+    return Allowance(
+        file=_LOCAL if private else _SHARED,
+        entry=f"Bash({command}:*)",
+        grants=f"{title} runs `{command}`, with any arguments, without asking.",
+        json_path=("permissions", "allow"),
+    )
+
+
+def already_allows(root: Path, words: list[str]) -> bool:
+    command = " ".join(words)
+    for path in (root / _SHARED, root / _LOCAL, home() / "settings.json"):
+        try:
+            entries = [str(entry) for entry in json.loads(read(path))["permissions"]["allow"]]
+        except (ValueError, KeyError, TypeError):
+            continue
+        for entry in entries:
+            rule = re.fullmatch(r"Bash(?:\((.*)\))?", entry)
+            if rule and fnmatchcase(command + " ", (rule[1] or "*").replace(":*", " *")):
+                return True
+    return False

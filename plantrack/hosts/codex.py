@@ -1,0 +1,48 @@
+"""Codex CLI."""
+
+import json
+import re
+from pathlib import Path
+
+from plantrack.hosts.base import Allowance, folder, read
+
+name = "codex"
+title = "Codex"
+import_file: str | None = None
+instruction_globs: tuple[str, ...] = ("AGENTS.md", "AGENTS.override.md")
+skill_dirs: tuple[str, ...] = (".agents/skills", ".codex/skills")
+prompt_dirs: tuple[str, ...] = ()
+
+
+def home() -> Path:
+    return folder("CODEX_HOME", ".codex")
+
+
+def transcript_dirs() -> list[Path]:
+    return [home() / "sessions", home() / "archived_sessions"]
+
+
+def user_instructions() -> Path:
+    return home() / "AGENTS.md"
+
+
+def memory_files(root: Path) -> list[Path]:
+    return sorted(home().glob("AGENTS.override.md"))
+
+
+def allowance(words: list[str], private: bool) -> Allowance | None:
+    return Allowance(
+        file=".codex/rules/plantrack.rules",
+        entry=f'prefix_rule(pattern={json.dumps(words)}, decision="allow")',
+        grants=f"{title} runs `{' '.join(words)}`, with any arguments, without asking and "
+        "OUTSIDE its sandbox: with the network and all of your files.",
+    )
+
+
+def already_allows(root: Path, words: list[str]) -> bool:
+    for path in [*root.glob(".codex/rules/*.rules"), *home().glob("rules/*.rules")]:
+        for pattern in re.findall(r'pattern\s*=\s*\[([^\]]*)\][^)]*"allow"', read(path)):
+            prefix = re.findall(r'"([^"]*)"', pattern)
+            if prefix and words[: len(prefix)] == prefix:
+                return True
+    return False
