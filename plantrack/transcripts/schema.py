@@ -6,7 +6,8 @@ Every text is redacted, then shortened. A shortened text keeps its start and its
 
 import polars as pl
 
-CUT = "\n[…]\n"
+from plantrack.transcripts.rows import CUT as CUT
+
 TIME = pl.Datetime("us", "UTC")
 
 Columns = dict[str, pl.DataType]
@@ -65,7 +66,7 @@ CALLS: Columns = COMMON | {
 # Other moments of a main conversation.
 MARKS: Columns = COMMON | {
     # interruption, compaction, shell (a command that the person ran in shell mode),
-    # command (a slash command)
+    # command (a slash command), start (a session's first message, whatever that is)
     "kind": pl.String(),
     "text": pl.String(),  # shell: the command. command: its name without "/", then its arguments
     "detail": pl.String(),  # shell: what it printed, up to 500 + 500 characters

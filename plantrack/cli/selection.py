@@ -1,0 +1,159 @@
+"""The options that choose transcripts, and what a person is told while they are read."""
+
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from plantrack.core.text import one_line, plural
+
+if TYPE_CHECKING:
+    from plantrack.transcripts import Facts, Selection
+    from plantrack.transcripts.loading import Reach, Watcher
+
+_PANEL = "Choosing transcripts"
+_QUIET_SECONDS = 0.5
+
+Days = Annotated[
+    int | None,
+    typer.Option("--days", metavar="N", help="Length of the window.", rich_help_panel=_PANEL),
+]
+Until = Annotated[
+    str | None,
+    typer.Option(
+        "--until",
+        metavar="WHEN",
+        help="End of the window: an ISO time, or a date (that whole day). Default: now.",
+        rich_help_panel=_PANEL,
+    ),
+]
+Transcripts = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--transcripts",
+        metavar="PATH",
+        readable=False,
+        help="Read this file or folder, whole, in place of the hosts' own. Repeatable.",
+        rich_help_panel=_PANEL,
+    ),
+]
+Demo = Annotated[
+    bool, typer.Option("--demo", help="Read a bundled example.", rich_help_panel=_PANEL)
+]
+AllProjects = Annotated[
+    bool,
+    typer.Option(
+        "--all-projects", help="Every project, not only this repository.", rich_help_panel=_PANEL
+    ),
+]
+Host = Annotated[
+    str | None,
+    typer.Option(
+        "--host", metavar="NAME", help="claude, codex or gemini only.", rich_help_panel=_PANEL
+    ),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+
+
+def choose(
+    days: int | None,
+    until: str | None,
+    transcripts: list[Path] | None,
+    demo: bool,
+    all_projects: bool,
+    host: str | None,
+    default_days: int | None = 7,
+) -> "Selection":
+    from plantrack.transcripts.selection import Selection
+
+    paths = tuple(transcripts or ())
+    return Selection(days, until, paths, demo, all_projects, host, default_days)
+
+
+def read(selection: "Selection", reach: "Reach" = "window") -> "Facts":
+    """Load facts. Progress, warnings, and why there are none, go to stderr."""
+    from plantrack.transcripts.loading import load
+
+    with _watching() as watcher:
+        facts = load(selection, reach, watcher)
+    for warning in facts.report.warnings():
+        print(f"plantrack: {warning}", file=sys.stderr)
+    if facts.is_empty():
+        print(nothing_found(facts), file=sys.stderr)
+    return facts
+
+
+def nothing_found(facts: "Facts") -> str:
+    """Where we looked, and what to try."""
+    from plantrack.transcripts.selection import local_zone
+
+    report, selection = facts.report, facts.selection
+    scope = f" for {one_line(facts.repository)}" if facts.repository else ""
+    scope += f" from {selection.host}" if selection.host else ""
+    tries = []
+    if facts.first and facts.last:
+        first, last = (
+            f"{day.astimezone(local_zone()):%Y-%m-%d}" for day in (facts.first, facts.last)
+        )
+        lines = [f"No session{scope} in this window. Those known run from {first} to {last}."]
+        tries.append((f"--until {last}", "the latest sessions"))
+    else:
+        lines = [
+            f"No transcript found{scope}{' in this window' * bool(report.found and facts.window.start)}. Looked in:"
+        ]
+        lines += [f"  {one_line(place)}{_remark(place)}" for place in report.places]
+    if report.found and facts.window.start:
+        tries.append(("--days 90", "a longer window"))
+    if report.found and facts.repository:
+        tries.append(("--all-projects", f"every project ({plural(report.found, 'file')} in all)"))
+    if not selection.transcripts:
+        tries.append(("--transcripts PATH", "a file or folder somewhere else"))
+    tries.append(("--demo", "a bundled example"))
+    return "\n".join([*lines, "Try:", *(f"  {flag:<20}{what}" for flag, what in tries)])
+
+
+def _remark(place: str) -> str:
+    return " (no such folder)" if os.path.isabs(place) and not os.path.exists(place) else ""
+
+
+@contextmanager
+def _watching() -> Iterator["Watcher"]:
+    """A bar for a scan that lasts, on a terminal only."""
+    from plantrack.transcripts.loading import Watcher
+
+    shown = sys.stderr.isatty() and not os.environ.get("NO_COLOR")
+    began = time.monotonic()
+    told = False
+    bars = []
+
+    def waiting() -> None:
+        nonlocal told
+        if not told and time.monotonic() - began > _QUIET_SECONDS:
+            told = True
+            print("plantrack: waiting for another run to finish its scan.", file=sys.stderr)
+
+    def progress(done: int, total: int) -> None:
+        if not shown or time.monotonic() - began < _QUIET_SECONDS:
+            return
+        if not bars:
+            from rich import console, progress
+
+            bar = progress.Progress(
+                "Reading transcripts",
+                progress.BarColumn(),
+                progress.DownloadColumn(),
+                progress.TimeRemainingColumn(),
+                console=console.Console(stderr=True),
+                transient=True,
+            )
+            bars.append((stack.enter_context(bar), bar.add_task("", total=total)))
+        bar, task = bars[0]
+        bar.update(task, completed=done)
+
+    with ExitStack() as stack:
+        yield Watcher(progress, waiting)

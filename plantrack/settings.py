@@ -1,0 +1,79 @@
+"""The one per-user settings file, `settings.toml` in PlanTrack's user folder."""
+
+import os
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+
+from plantrack.core.errors import PlanTrackError
+from plantrack.core.userdir import user_dir
+
+Positive = Annotated[int, msgspec.Meta(gt=0)]
+Dollars = Annotated[float, msgspec.Meta(ge=0, le=1e9)]
+
+
+class _Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A misspelt key is refused, since ignoring it would silently keep the default."""
+
+
+class Llm(_Table, frozen=True):
+    model: str = "claude-sonnet-5"
+    base_url: str | None = None
+    max_input_tokens: Positive = 30_000
+    max_output_tokens: Positive = 4_000
+    max_calls: Positive = 3
+    timeout: Annotated[float, msgspec.Meta(gt=0, le=86_400)] = 120.0
+
+
+class Retro(_Table, frozen=True):
+    rules_budget: Positive = 4_000
+
+
+class Stats(_Table, frozen=True):
+    idle_minutes: Annotated[int, msgspec.Meta(gt=0, le=1_440)] = 5
+
+
+class Price(_Table, frozen=True):
+    """US dollars for a million tokens."""
+
+    input: Dollars
+    output: Dollars
+    cache_read: Dollars | None = None  # a tenth of `input` when left out
+    cache_write: Dollars | None = None  # 1.25 times `input`
+    cache_write_1h: Dollars | None = None  # twice `input`
+    fast: Dollars = 1.0  # what the host's fast mode multiplies the cost by
+    long_context: Positive | None = None  # beyond it, input costs double and output half more
+
+
+class Settings(_Table, frozen=True):
+    llm: Llm = Llm()
+    retro: Retro = Retro()
+    stats: Stats = Stats()
+    prices: dict[str, Price] = {}
+    projects: dict[str, str] = {}  # a folder, and the repository that its sessions belong to
+
+
+def path() -> Path:
+    return Path(user_dir(), "settings.toml")
+
+
+def load() -> Settings:
+    """The user's settings over the defaults. A missing file means the defaults."""
+    file = path()
+    if not os.path.exists(file):
+        return Settings()
+    try:
+        return msgspec.convert(tomllib.loads(file.read_text(encoding="utf-8-sig")), Settings)
+    except OSError as error:
+        raise PlanTrackError(
+            f"Cannot read {file}: {error.strerror}.", "Check its permissions, or remove it."
+        ) from error
+    except (ValueError, RecursionError, msgspec.ValidationError) as error:
+        cause = re.sub(r" - at `\$\.", " at `", str(error))
+        raise PlanTrackError(
+            f"{file} is not valid: {cause}.",
+            "Correct it (UTF-8 TOML; docs/settings.md lists every key), or remove it.",
+        ) from error

@@ -1,0 +1,122 @@
+"""Put the facts of a selection together from an up-to-date store."""
+
+import os
+from collections.abc import Mapping
+
+import polars as pl
+
+from plantrack.settings import Settings
+from plantrack.transcripts import projects, tables
+from plantrack.transcripts.cursor import Cursor
+from plantrack.transcripts.discovery import Found
+from plantrack.transcripts.facts import Facts
+from plantrack.transcripts.prices import Prices
+from plantrack.transcripts.report import ScanReport
+from plantrack.transcripts.schema import TABLES
+from plantrack.transcripts.selection import Selection, Window
+from plantrack.transcripts.store import Store
+
+
+def assemble(
+    store: Store,
+    found: Found,
+    selection: Selection,
+    window: Window,
+    here: str | None,
+    settings: Settings,
+) -> Facts:
+    placer = placer_of(store, here, settings)
+    sources = sources_of(store, placer)
+    prices = Prices(settings.prices)
+    report = ScanReport(
+        places=found.places,
+        found=len(found.files),
+        unreadable=dict(found.unreadable),
+        notices=store.notices,
+    )
+    filtered = not (selection.all_projects or selection.transcripts or selection.demo)
+    repository = here if filtered else None
+    loaded = {table: tables.build(store, table, sources, prices) for table in TABLES}
+    facts = Facts(loaded, window, selection, report, repository, None, None)
+    if selection.host:
+        facts = facts.where(pl.col("host") == selection.host)
+    if repository:
+        report.unplaced = _unplaced(facts, store, placer)
+        facts = facts.where(pl.col("project") == _text(repository))
+    sizes = {path: stamp.size for path, (stamp, _) in found.files.items()}
+    report.take(_chosen_cursors(store, sources, facts), sizes)
+    times = pl.concat(rows.select("ts") for rows in facts.loaded.values())
+    first, last = times.select(first=pl.min("ts"), last=pl.max("ts")).collect().row(0)
+    return Facts(facts.loaded, window, selection, report, repository, first, last)
+
+
+def placer_of(store: Store, here: str | None, settings: Settings) -> projects.Placer:
+    """Also remembers each folder's repository, for the day when the folder is gone."""
+    branches: dict[str, str] = {}
+    origins = set()
+    for _, source in sorted(store.index.sources.items()):
+        for folder, branch in source.cursor.notes.folders.items():
+            branches[folder] = branches.get(folder) or branch
+        origins.add(_origin(source.cursor) or "")
+    seen = projects.locate(branches)
+    learnt = {os.fsencode(folder): os.fsencode(root) for folder, root in seen.items()}
+    if not learnt.items() <= store.index.repositories.items():
+        store.index.repositories.update(learnt)
+        store.commit()
+    known = {os.fsdecode(key): os.fsdecode(root) for key, root in store.index.repositories.items()}
+    if here:
+        known |= projects.locate([os.getcwd()]) | {here: here}
+    return projects.Placer(branches, origins, known, settings.projects)
+
+
+def sources_of(store: Store, placer: projects.Placer) -> tables.Sources:
+    files, hosts, origins = {}, {}, {}
+    folders: set[str] = set()
+    for path, source in sorted(store.index.sources.items()):
+        if source.cursor.host:
+            files[source.number] = path.decode(errors="replace")
+            hosts[source.number] = source.cursor.host
+            origins[source.number] = _origin(source.cursor)
+            folders.update(source.cursor.notes.folders)
+    placed = {origin: _text(placer.project(origin)) for origin in set(origins.values()) if origin}
+    roots = {folder: _text(root) for folder in folders if (root := placer.repository(folder))}
+    by_source = {number: placed.get(origin or "") for number, origin in origins.items()}
+    return tables.Sources(files, hosts, by_source, roots)
+
+
+def _origin(cursor: Cursor) -> str | None:
+    return next(iter(cursor.notes.folders), None)
+
+
+def _text(path: str) -> str:
+    return os.fsencode(path).decode(errors="replace")
+
+
+def _unplaced(facts: Facts, store: Store, placer: projects.Placer) -> int:
+    origins = {_origin(source.cursor) for source in store.index.sources.values()}
+    lost = [placer.project(origin) for origin in origins if origin and placer.is_lost(origin)]
+    if not lost and None not in origins:
+        return 0
+    project = pl.col("project")
+    return facts.where(
+        project.is_in(pl.Series(lost, dtype=pl.String).implode()) | project.is_null()
+    ).sessions()
+
+
+def _chosen_cursors(store: Store, sources: tables.Sources, facts: Facts) -> Mapping[str, Cursor]:
+    """The files whose damage could concern these facts."""
+    start = facts.window.start.timestamp() * 1e9 if facts.window.start else None
+    if facts.selection.transcripts:
+        start = None
+    repository = facts.repository and _text(facts.repository)
+    chosen = {}
+    for path, source in store.index.sources.items():
+        cursor = source.cursor
+        if facts.selection.host and cursor.host not in (None, facts.selection.host):
+            continue
+        if start and cursor.stamp and cursor.stamp.modified_ns < start:
+            continue
+        roots = {sources.repositories.get(folder) for folder in cursor.notes.folders}
+        if repository is None or not roots or repository in roots:
+            chosen[os.fsdecode(path)] = cursor
+    return chosen

@@ -1,0 +1,89 @@
+"""Find transcript files, without opening them."""
+
+import fnmatch
+import os
+import re
+import stat
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from plantrack.core.errors import PlanTrackError
+from plantrack.hosts import HOSTS
+from plantrack.transcripts.cursor import Stamp
+from plantrack.transcripts.readers import READERS
+
+
+@dataclass
+class Found:
+    places: list[str] = field(default_factory=list)
+    files: dict[str, tuple[Stamp, str | None]] = field(default_factory=dict)  # with their host
+    unreadable: dict[str, str] = field(default_factory=dict)
+
+
+def of_hosts(only: str | None = None) -> Found:
+    """The files in the hosts' own folders."""
+    found = Found()
+    for name, reader in READERS.items():
+        for folder in HOSTS[name].transcript_dirs() if only in (None, name) else ():
+            _add_folder(found, os.path.abspath(folder), reader.patterns, name)
+    return found
+
+
+def of_paths(paths: Iterable[Path]) -> Found:
+    """The given files, and those under the given folders. Their content will tell their host."""
+    found = Found()
+    patterns = {pattern for reader in READERS.values() for pattern in reader.patterns}
+    for path in (os.path.abspath(os.path.expanduser(path)) for path in paths):
+        if os.path.isdir(path):
+            _add_folder(found, path, patterns, None)
+        elif os.path.isfile(path):
+            found.places.append(path)
+            found.files[path] = (_stamp(os.stat(path)), None)
+        else:
+            problem = "is not a file or a folder" if os.path.exists(path) else "does not exist"
+            raise PlanTrackError(
+                f"--transcripts: {path} {problem}.",
+                "Give a transcript file, or a folder that holds some, such as ~/.claude/projects.",
+            )
+    return found
+
+
+def _add_folder(found: Found, folder: str, patterns: Iterable[str], host: str | None) -> None:
+    found.places.append(folder)
+    wanted = re.compile("|".join(map(fnmatch.translate, patterns)), re.IGNORECASE)
+    for entry in _walk(folder, found, {os.path.realpath(folder)}):
+        if wanted.match(entry.name):
+            try:
+                status = entry.stat()
+            except OSError as error:
+                found.unreadable[entry.path] = error.strerror or "unreadable"
+                continue
+            if stat.S_ISREG(status.st_mode):
+                found.files[entry.path] = (_stamp(status), host)
+
+
+def _walk(folder: str, found: Found, linked: set[str]) -> Iterator[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as listing:
+            entries = list(listing)
+    except FileNotFoundError:
+        return
+    except OSError as error:
+        found.unreadable[folder] = error.strerror or "unreadable"
+        return
+    for entry in entries:
+        if entry.is_symlink() and os.path.isdir(entry.path):
+            # People link a moved project's folder to its old name; a link can also make a loop.
+            target = os.path.realpath(entry.path)
+            if not any(f"{target}{os.sep}".startswith(f"{seen}{os.sep}") for seen in linked):
+                linked.add(target)
+                yield from _walk(entry.path, found, linked)
+        elif entry.is_dir(follow_symlinks=False):
+            yield from _walk(entry.path, found, linked)
+        else:
+            yield entry
+
+
+def _stamp(status: os.stat_result) -> Stamp:
+    return Stamp(status.st_size, status.st_mtime_ns, status.st_ino % 2**63)

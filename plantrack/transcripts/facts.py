@@ -1,0 +1,77 @@
+"""Facts as their users see them: four de-duplicated tables, and how they were chosen."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+import polars as pl
+
+from plantrack.transcripts.report import ScanReport
+from plantrack.transcripts.selection import Selection, Window
+
+
+def within(window: Window) -> pl.Expr:
+    """Whether a row's `ts` is in the window."""
+    inside = pl.col("ts").is_not_null()
+    if window.start is not None:
+        inside &= pl.col("ts") >= window.start
+    if window.end is not None:
+        inside &= pl.col("ts") < window.end
+    return inside
+
+
+@dataclass(frozen=True)
+class Facts:
+    """The tables of `schema`, cut to `window`. Rows come in no order: sort by file and line."""
+
+    loaded: Mapping[str, pl.LazyFrame]  # all that was asked for, whatever the window
+    window: Window
+    selection: Selection
+    report: ScanReport
+    repository: str | None  # the main checkout that facts were chosen for; None for every project
+    first: datetime | None  # the times of the first and last facts that are known, in any window
+    last: datetime | None
+
+    def table(self, name: str) -> pl.LazyFrame:
+        return self.loaded[name].filter(within(self.window))
+
+    @property
+    def prompts(self) -> pl.LazyFrame:
+        return self.table("prompts")
+
+    @property
+    def turns(self) -> pl.LazyFrame:
+        return self.table("turns")
+
+    @property
+    def calls(self) -> pl.LazyFrame:
+        return self.table("calls")
+
+    @property
+    def marks(self) -> pl.LazyFrame:
+        return self.table("marks")
+
+    def narrow(self, window: Window) -> "Facts":
+        """The same facts in another window, which may be anywhere in what was loaded."""
+        return replace(self, window=window)
+
+    def history(self) -> "Facts":
+        """All that was loaded, up to the end of this window."""
+        return self.narrow(Window(None, self.window.end))
+
+    def where(self, condition: pl.Expr) -> "Facts":
+        """The facts that meet a condition on the columns common to all tables."""
+        return replace(
+            self, loaded={name: rows.filter(condition) for name, rows in self.loaded.items()}
+        )
+
+    def sessions(self) -> int:
+        """How many main conversations have a fact in the window."""
+        tables = [self.table(name).select("session", "agent") for name in self.loaded]
+        main = pl.concat(tables).filter(pl.col("agent").is_null())
+        return int(main.select(pl.col("session").n_unique()).collect().item())
+
+    def is_empty(self) -> bool:
+        return not any(
+            self.table(name).select("ts").head(1).collect().height for name in self.loaded
+        )

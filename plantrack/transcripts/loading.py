@@ -1,0 +1,96 @@
+"""Scan what a selection asks for, and return its facts."""
+
+import os
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from plantrack import settings
+from plantrack.core.errors import PlanTrackError
+from plantrack.transcripts import discovery, projects, scanning
+from plantrack.transcripts import store as stores
+from plantrack.transcripts.readers import READERS
+from plantrack.transcripts.selection import Selection, Window
+
+if TYPE_CHECKING:
+    from plantrack.transcripts.facts import Facts
+
+Reach = Literal["window", "previous", "all"]
+
+
+@dataclass(frozen=True)
+class Watcher:
+    """Told how a scan goes."""
+
+    progress: scanning.Progress = lambda read, total: None
+    waiting: Callable[[], None] = lambda: None
+
+
+def load(selection: Selection, reach: Reach = "window", watcher: Watcher | None = None) -> "Facts":
+    """The selected facts. `reach` also reads the window before, or all history, for `narrow`."""
+    _check(selection)
+    watcher = watcher or Watcher()
+    window = selection.window()
+    if selection.demo:
+        return _demo(selection, window, watcher)
+    if selection.transcripts:
+        found = discovery.of_paths(selection.transcripts)
+        return _load(stores.Store(), found, selection, window, None, watcher)
+    since = {"window": window, "previous": window.previous() or window, "all": Window()}[reach]
+    with stores.history(watcher.waiting) as store:
+        found = discovery.of_hosts(selection.host)
+        return _load(store, found, selection, window, since.start, watcher)
+
+
+def current_repository() -> str | None:
+    try:
+        return projects.repository(os.getcwd())
+    except FileNotFoundError:
+        return None
+
+
+def _check(selection: Selection) -> None:
+    if selection.host is not None and selection.host not in READERS:
+        raise PlanTrackError(
+            f"--host {selection.host!r} is not a host that PlanTrack reads.",
+            f"Choose one of: {', '.join(READERS)}.",
+            status=2,
+        )
+    if selection.demo and selection.transcripts:
+        raise PlanTrackError(
+            "--demo and --transcripts each choose what to read.", "Give one of them.", status=2
+        )
+
+
+def _load(
+    store: stores.Store,
+    found: discovery.Found,
+    selection: Selection,
+    window: Window,
+    since: datetime | None,
+    watcher: Watcher,
+) -> "Facts":
+    chosen = settings.load()
+    scanning.update(store, found, since, watcher.progress)
+    # Only now, so that polars loads while the scan's workers are reading, not before.
+    from plantrack.transcripts.assembly import assemble
+
+    return assemble(store, found, selection, window, current_repository(), chosen)
+
+
+def _demo(selection: Selection, window: Window, watcher: Watcher) -> "Facts":
+    from plantrack.transcripts import demo
+
+    with tempfile.TemporaryDirectory(prefix="plantrack-demo-") as folder:
+        demo.write(Path(folder), window.end or datetime.now(UTC))
+        found = discovery.of_paths([Path(folder)])
+        facts = _load(stores.Store(), found, selection, window, None, watcher)
+    import polars as pl
+
+    # The folder is gone, and its random name would change the output from run to run.
+    file = "demo" + pl.col("file").str.strip_prefix(os.path.abspath(folder))
+    loaded = {name: rows.with_columns(file=file) for name, rows in facts.loaded.items()}
+    return replace(facts, loaded=loaded, report=replace(facts.report, places=["the demo"]))

@@ -1,0 +1,189 @@
+"""What every reader shares: its place in the file, and the writing of rows."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from datetime import UTC, datetime
+from typing import Any, ClassVar, Generic, TypeVar
+
+import msgspec
+
+from plantrack.core.redact import redact
+from plantrack.transcripts.rows import At, Call, Mark, Prompt, Rows, Turn, shorten
+
+_OPEN_CALLS = 200
+_NAME_LIMIT = 60
+_UNKNOWN_LIMIT = 50
+
+
+class State(msgspec.Struct, omit_defaults=True):
+    """What a reader must remember to go on from the middle of a file. It is stored: no secrets."""
+
+    session: str = ""
+    ts: int = 0
+    cwd: str | None = None
+    agent: str | None = None
+    agent_type: str | None = None
+    scripted: bool = False
+    unattended: bool = False
+    after_rejection: bool = False
+    started: list[str] = []
+    open_calls: dict[str, Call] = {}
+
+
+class Notes(msgspec.Struct, omit_defaults=True):
+    """What a file showed beside its rows."""
+
+    folders: dict[str, str] = {}  # each working folder, the first one first, with its git branch
+    unknown: dict[str, int] = {}  # record types that the reader does not know
+    messages: int = 0  # records of the conversation itself, whether or not they gave a row
+
+
+S = TypeVar("S", bound=State)
+
+
+class Reader(ABC, Generic[S]):
+    """Turns the records of one file into rows. One instance serves one pass."""
+
+    host: ClassVar[str]
+    version: ClassVar[int]  # raise it when rows would differ, and stored files are read again
+    patterns: ClassVar[tuple[str, ...]]  # names of the transcripts in the host's folders
+    decoder: ClassVar["msgspec.json.Decoder[Any]"]
+    read_types: ClassVar[frozenset[str]]  # records in which a field of a wrong type is a loss
+    ignored_types: ClassVar[frozenset[str]]
+    state_type: type[S]
+
+    def __init__(self, path: str, modified: int, saved: bytes, notes: Notes) -> None:
+        self.path = path
+        self.notes = notes
+        self.rows = Rows()
+        self.line = 0
+        self.state = msgspec.msgpack.decode(saved or b"\x80", type=self.state_type)
+        # Calls that an earlier pass wrote as pending: a result writes them again.
+        self._carried = set(self.state.open_calls)
+        if not saved:
+            self.state.ts = modified
+            self.begin()
+
+    @staticmethod
+    @abstractmethod
+    def recognises(record: dict[str, Any]) -> bool:
+        """Whether only this host writes such a record."""
+
+    @abstractmethod
+    def begin(self) -> None:
+        """Learn what the file's name and neighbours tell."""
+
+    @abstractmethod
+    def read(self, record: Any) -> None:
+        """Take in the record at `self.line`."""
+
+    def save(self) -> bytes:
+        return msgspec.msgpack.encode(self.state)
+
+    def other(self, kind: str) -> None:
+        """Note a record that gives no row, so that a change of format shows."""
+        if kind not in self.ignored_types:
+            unknown = self.notes.unknown
+            name = redact(kind)[:_NAME_LIMIT] or "(no type)"
+            if name in unknown or len(unknown) < _UNKNOWN_LIMIT:
+                unknown[name] = unknown.get(name, 0) + 1
+
+    def set_time(self, moment: datetime | None) -> None:
+        if moment is not None and 1970 < moment.year < 9000:
+            moment = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+            self.state.ts = round(moment.timestamp() * 1e6)
+
+    def set_folder(self, cwd: str, branch: str | None = None) -> None:
+        self.state.cwd = cwd
+        if not self.notes.folders.get(cwd):
+            self.notes.folders[cwd] = redact(branch or "")
+
+    def at(self) -> At:
+        s = self.state
+        return At(s.session, s.ts, self.line, s.cwd, s.agent, s.agent_type, s.scripted)
+
+    def made_id(self, *parts: object) -> str:
+        """An id for what the host gave none."""
+        return digest(self.state.session, self.state.agent, self.state.ts, *parts)
+
+    def start_session(self) -> None:
+        state = self.state
+        if state.agent is None and state.session not in state.started:
+            state.started.append(state.session)
+            self.mark(f"start:{state.session}", "start")
+
+    def prompt(self, id: str, text: str, kind: str = "plain") -> None:
+        self.rows.prompts.append(self.prompt_row(id, text, kind))
+        self.state.after_rejection = False
+
+    def prompt_row(self, id: str, text: str, kind: str) -> Prompt:
+        short = shorten(text, 1_500, 500)
+        return Prompt(self.at(), id, kind, short, len(text), self.state.unattended)
+
+    def say(self, turn: Turn, text: str) -> None:
+        if text := text.strip():
+            turn.text = shorten(f"{turn.text}\n{text}" if turn.text else text, 300, 300)
+
+    def mark(self, id: str, kind: str, text: str | None = None) -> Mark:
+        mark = Mark(self.at(), id, kind, text)
+        self.rows.marks.append(mark)
+        return mark
+
+    def interrupt(self, id: str) -> None:
+        """A rejection also ends the turn: that is one key press, written twice."""
+        if self.state.agent is None and not self.state.after_rejection:
+            self.mark(id, "interruption")
+        self.state.after_rejection = False
+
+    def call(self, id: str, tool: str, kind: str, target: str) -> None:
+        calls = self.state.open_calls
+        if id in calls:
+            return
+        target = redact(target) if kind in ("shell", "edit") else shorten(target, 300, 100)
+        calls[id] = call = Call(self.at(), id, tool, kind, target, "pending")
+        self.rows.calls.append(call)
+        if len(calls) > _OPEN_CALLS:
+            del calls[next(iter(calls))]
+
+    def result(self, id: str, outcome: str, detail: str = "", code: int | None = None) -> None:
+        call = self.state.open_calls.pop(id, None)
+        if outcome == "rejected":
+            self.state.after_rejection = True
+        if call is None:
+            return
+        call.outcome = outcome
+        call.detail = shorten(detail, 2_000, 4_000) if detail else None
+        call.exit_code = code
+        call.result_line = self.line
+        call.result_ts = self.state.ts
+        if id in self._carried:
+            self.rows.calls.append(call)
+
+
+def digest(*parts: object) -> str:
+    return hashlib.blake2b("\0".join(map(str, parts)).encode(), digest_size=12).hexdigest()
+
+
+def text_of(content: object) -> str:
+    """The text of a string, or of a list of parts."""
+    if isinstance(content, str):
+        return content
+    if isinstance(content, dict):
+        text = content.get("text")
+        return text if isinstance(text, str) else ""
+    if isinstance(content, list):
+        return "\n".join(filter(None, map(text_of, content)))
+    return ""
+
+
+def without_blocks(text: str, tags: tuple[str, ...]) -> str:
+    """The text without its `<tag>…</tag>` blocks, in one pass a tag however many are unclosed."""
+    for tag in tags:
+        if f"<{tag}>" in text:
+            *closed, rest = text.split(f"</{tag}>")
+            text = "".join(part.partition(f"<{tag}>")[0] for part in closed) + rest
+    return text.strip()
+
+
+def inside(text: str, tag: str) -> str:
+    return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()

@@ -1,0 +1,298 @@
+"""Claude Code: one JSON record a line, from version 1.0 on."""
+
+import os
+from typing import Any
+
+import msgspec
+
+from plantrack.core.redact import redact
+from plantrack.transcripts.readers import claude_text as strings
+from plantrack.transcripts.readers.base import Notes, Reader, State, digest, inside, text_of
+from plantrack.transcripts.readers.claude_records import (
+    Attachment,
+    Block,
+    Decision,
+    Input,
+    Message,
+    Mirrored,
+    Record,
+)
+from plantrack.transcripts.rows import VOID, Mark, Prompt, Turn, shorten
+
+# Editors and desktop apps come in through the TypeScript SDK, with a person at the keyboard.
+_HEADLESS = frozenset({"sdk-cli", "sdk-py", "claude-code-github-action"})
+_UNATTENDED = frozenset({"bypassPermissions", "auto", "dontAsk"})
+_OPEN_TURNS = 2
+_QUEUE_LIMIT = 50
+
+
+class Queued(msgspec.Struct):
+    key: str  # a digest of the text
+    prompt: Prompt | None  # None for a notice or a slash command
+
+
+class ClaudeState(State, omit_defaults=True):
+    open_turns: dict[str, Turn] = {}
+    queue: list[Queued] = []
+    handed: list[Queued] = []  # counted from the queue alone, unless the text comes again
+    awaits_summary: bool = False
+    shell: Mark | None = None
+
+
+class _AgentMeta(msgspec.Struct):
+    agentType: str | None = None
+
+
+class ClaudeReader(Reader[ClaudeState]):
+    host = "claude"
+    version = 1
+    patterns = ("*.jsonl",)
+    state_type = ClaudeState
+    decoder = msgspec.json.Decoder(Record, strict=False)
+    read_types = frozenset({"user", "assistant", "queue-operation"})
+    ignored_types = frozenset(
+        """agent-color agent-name agent-setting ai-title api-request api-request-blob
+        api-request-route api-request-shape atis-latch attachment attribution-snapshot
+        bridge-session call-started content-replacement cost-state custom-title declined-call
+        file-history-snapshot last-prompt mode permission-mode pr-link progress summary system tag
+        tools-used worktree-state""".split()  # noqa: SIM905
+    )
+
+    def __init__(self, path: str, modified: int, saved: bytes, notes: Notes) -> None:
+        super().__init__(path, modified, saved, notes)
+        self._carried_turns = set(self.state.open_turns)
+
+    @staticmethod
+    def recognises(record: dict[str, Any]) -> bool:
+        kind = record.get("type")
+        if kind in ("user", "assistant"):
+            return "message" in record
+        return isinstance(kind, str) and (
+            kind in ClaudeReader.ignored_types or kind == "queue-operation"
+        )
+
+    def begin(self) -> None:
+        stem = os.path.splitext(self.path)[0]
+        self.state.session = os.path.basename(stem).encode(errors="replace").decode()
+        if self.state.session.startswith("agent-"):
+            try:
+                with open(f"{stem}.meta.json", "rb") as file:
+                    meta = msgspec.json.decode(file.read(100_000), type=_AgentMeta)
+                self.state.agent_type = meta.agentType and redact(meta.agentType)
+            except (OSError, ValueError, RecursionError, msgspec.DecodeError):
+                pass
+
+    def read(self, record: Record) -> None:
+        kind = record.type
+        if record.message is not None and kind == "assistant":
+            self._enter(record, message=True)
+            self._assistant(record, record.message)
+        elif record.message is not None and kind == "user":
+            self._enter(record, message=True)
+            self._user(record, record.message)
+        elif record.data is not None and kind == "progress":
+            self._mirror(record, record.data.message, record.data.agentId)
+        elif record.attachment is not None and record.attachment.type == "queued_command":
+            self._enter(record)
+            self._attachment(record, record.attachment)
+        elif kind == "queue-operation":
+            self._enter(record)
+            self._queue(record.operation, strings.unwrapped(text_of(record.content)))
+        elif kind == "system":
+            self._system(record)
+        else:
+            self.other(kind)
+
+    def _enter(self, record: Record, message: bool = False) -> None:
+        state = self.state
+        self.set_time(record.timestamp)
+        if record.sessionId:
+            state.session = record.sessionId
+        if record.cwd and record.cwd != state.cwd:
+            self.set_folder(record.cwd, record.gitBranch)
+        if record.entrypoint:
+            state.scripted = record.entrypoint in _HEADLESS
+        state.agent = (record.agentId or "sidechain") if record.isSidechain else None
+        if message:
+            self.notes.messages += 1
+            self.start_session()
+
+    def _id(self, record: Record) -> str:
+        return record.uuid or self.made_id(self.line)
+
+    def _assistant(self, record: Record, message: Message) -> None:
+        if message.model == "<synthetic>":
+            return
+        self.state.after_rejection = False
+        turn = self._turn(message.id or record.requestId or self._id(record), message)
+        if isinstance(message.content, str):
+            self.say(turn, message.content)
+            return
+        for block in message.content or ():
+            if block.type == "tool_use":
+                tool = block.name or "unknown"
+                target = strings.target(block.input) if isinstance(block.input, Input) else ""
+                id = block.id or self.made_id(self.line, tool)
+                self.call(id, tool, strings.TOOL_KINDS.get(tool, "other"), target)
+            elif block.type == "text" and block.text:
+                self.say(turn, block.text)
+
+    def _turn(self, id: str, message: Message) -> Turn:
+        """A response takes a line for each block, and only its last has the true output count."""
+        turns = self.state.open_turns
+        turn = turns.get(id)
+        if turn is None:
+            turn = turns[id] = Turn(self.at(), id, message.model or "unknown")
+            self.rows.turns.append(turn)
+            if len(turns) > _OPEN_TURNS:
+                oldest = next(iter(turns))
+                self._carried_turns.discard(turns.pop(oldest).id)
+        elif id in self._carried_turns:
+            self._carried_turns.remove(id)
+            self.rows.turns.append(turn)
+        usage = message.usage
+        if usage is not None and (usage.output_tokens or 0) >= turn.output:
+            turn.input = usage.input_tokens or 0
+            turn.output = usage.output_tokens or 0
+            turn.cache_read = usage.cache_read_input_tokens or 0
+            turn.cache_write = usage.cache_creation_input_tokens or 0
+            turn.fast = usage.speed == "fast"
+            if usage.cache_creation is not None:
+                hour = usage.cache_creation.ephemeral_1h_input_tokens or 0
+                turn.cache_write_1h = min(hour, turn.cache_write)
+        return turn
+
+    def _mirror(self, record: Record, copy: Mirrored | str | None, agent: str | None) -> None:
+        """Where a subagent's own file is missing, these copies are all that is left of its cost."""
+        if not isinstance(copy, Mirrored) or copy.type != "assistant" or copy.message is None:
+            return
+        if copy.message.id and copy.message.model != "<synthetic>":
+            self._enter(record)
+            self.set_time(copy.timestamp)
+            self.state.agent = agent or "sidechain"
+            self._turn(copy.message.id, copy.message).mirror = True
+
+    def _user(self, record: Record, message: Message) -> None:
+        if record.permissionMode:
+            self.state.unattended = record.permissionMode in _UNATTENDED
+        kind = "plain"
+        texts = [message.content] if isinstance(message.content, str) else []
+        if isinstance(message.content, list):
+            for block in message.content:
+                if block.type == "tool_result":
+                    kind = "beside_tool_result"
+                    self._result(record, block)
+                elif block.type == "text" and block.text:
+                    texts.append(block.text)
+        if texts and self.state.agent is None:
+            self._said(record, [text for text in map(strings.unwrapped, texts) if text], kind)
+
+    def _result(self, record: Record, block: Block) -> None:
+        id = block.tool_use_id or ""
+        if not block.is_error:
+            self.result(id, "ok")
+            return
+        outcome, detail, code = strings.failure(text_of(msgspec.json.decode(block.content)))
+        decision = record.permissionDecision
+        if record.toolDenialKind == "user-rejected" and outcome != "interrupted":
+            reason = detail if outcome == "rejected" else ""
+            outcome, detail = "rejected", record.userFeedback or reason
+        elif outcome == "error" and isinstance(decision, Decision):
+            outcome = "denied" if decision.decision == "reject" else outcome
+        self.result(id, outcome, detail, code)
+
+    def _said(self, record: Record, texts: list[str], kind: str) -> None:
+        """Text in the person's place, which the host writes more often than the person."""
+        if not texts:
+            return
+        id = self._id(record)
+        if record.isCompactSummary or texts[0].startswith(strings.COMPACT_SUMMARY):
+            if record.isCompactSummary and not self.state.awaits_summary:
+                self.mark(id, "compaction")
+            self.state.awaits_summary = False
+            return
+        if record.isMeta:
+            return
+        for text in texts:
+            self._host_text(id, text)
+        typed = "\n".join(text for text in texts if not text.startswith(strings.NOT_TYPED))
+        by_person = record.promptSource != "system" and (
+            record.origin is None or record.origin.kind in (None, "human")
+        )
+        if typed and by_person:
+            self._arrived(typed)
+            self.prompt(id, typed, kind)
+
+    def _host_text(self, id: str, text: str) -> None:
+        state = self.state
+        if text.startswith(strings.INTERRUPTED):
+            self.interrupt(id)
+        elif text.startswith(strings.SLASH_COMMAND):
+            name = inside(text, "command-name").removeprefix("/")
+            command = f"{name} {inside(text, 'command-args')}".strip()
+            self.mark(id, "command", shorten(command, 1_500, 500))
+        elif text.startswith("<bash-input>"):
+            state.shell = self.mark(id, "shell", redact(inside(text, "bash-input")))
+        elif text.startswith(strings.SHELL_OUTPUT) and state.shell is not None:
+            output = f"{inside(text, 'bash-stdout')}\n{inside(text, 'bash-stderr')}".strip()
+            state.shell.detail = shorten(output, 500, 500)
+            self.rows.marks.append(state.shell)
+            state.shell = None
+
+    def _system(self, record: Record) -> None:
+        if record.isSidechain:
+            return
+        if record.subtype == "compact_boundary":
+            self._enter(record)
+            self.mark(self._id(record), "compaction")
+            self.state.awaits_summary = True
+        elif record.subtype == "local_command" and self.state.started:
+            self._enter(record)
+            self._host_text(self._id(record), text_of(record.content).strip())
+
+    def _attachment(self, record: Record, attachment: Attachment) -> None:
+        text = strings.unwrapped(text_of(attachment.prompt))
+        by_person = attachment.origin is None or attachment.origin.kind in (None, "human")
+        if attachment.commandMode != "prompt" or not text or self.state.agent is not None:
+            return
+        self._arrived(text)
+        if by_person and not attachment.isMeta and not text.startswith(strings.NOT_TYPED):
+            self.prompt(self._id(record), text, "queued_attachment")
+
+    def _queue(self, operation: str | None, text: str) -> None:
+        """Older versions write nothing else of a message that they hand to a running turn."""
+        state = self.state
+        key = digest(text)
+        if operation == "enqueue":
+            typed = strings.is_queued_prompt(text)
+            row = self.prompt_row(self.made_id(key), text, "queued_only") if typed else None
+            state.queue = [*state.queue[-_QUEUE_LIMIT:], Queued(key, row)]
+        elif not state.queue:
+            # `claude -p` of the versions that name no entry point starts with a bare dequeue.
+            state.scripted |= operation == "dequeue" and self.line == 1
+        elif operation == "popAll" and not text:
+            state.queue = [entry for entry in state.queue if entry.prompt is None]
+        elif operation in ("remove", "dequeue", "popAll"):
+            entry = next((entry for entry in state.queue if not text or entry.key == key), None)
+            if entry is None:
+                return
+            state.queue.remove(entry)
+            if operation == "remove" and entry.prompt is not None:
+                self.rows.prompts.append(entry.prompt)
+                state.handed = [*state.handed[-_QUEUE_LIMIT:], entry]
+
+    def _arrived(self, text: str) -> None:
+        """A queued text that has a record of its own counts there, and only there."""
+        state = self.state
+        if not state.handed and not state.queue:
+            return
+        key = digest(text)
+        for entry in state.handed:
+            if entry.key == key and entry.prompt is not None:
+                state.handed.remove(entry)
+                self.rows.prompts.append(msgspec.structs.replace(entry.prompt, kind=VOID))
+                return
+        for entry in state.queue:
+            if entry.key == key and entry.prompt is not None:
+                entry.prompt = None
+                return

@@ -1,0 +1,110 @@
+"""The fields of a Claude Code record that we use. msgspec skips the rest without decoding it."""
+
+from datetime import datetime
+from typing import Any
+
+from msgspec import Raw, Struct
+
+from plantrack.transcripts.rows import Count
+
+
+class Input(Struct, gc=False):
+    """Tools of other makers may give these names to anything, hence `Any`."""
+
+    command: Any = None
+    file_path: Any = None
+    notebook_path: Any = None
+    skill: Any = None
+    subagent_type: Any = None
+    pattern: Any = None
+    url: Any = None
+    query: Any = None
+    path: Any = None
+    title: Any = None
+    subject: Any = None
+    description: Any = None
+
+
+class Block(Struct, gc=False):
+    type: str = ""
+    text: str | None = None
+    id: str | None = None
+    name: str | None = None
+    input: Input | str | list[Any] | None = None
+    tool_use_id: str | None = None
+    is_error: bool | None = None
+    content: Raw = Raw(b"null")  # most of a transcript's bytes, and needed for errors only
+
+
+class CacheCreation(Struct, gc=False):
+    ephemeral_1h_input_tokens: Count | None = None
+
+
+class Usage(Struct, gc=False):
+    input_tokens: Count | None = None
+    output_tokens: Count | None = None
+    cache_read_input_tokens: Count | None = None
+    cache_creation_input_tokens: Count | None = None
+    cache_creation: CacheCreation | None = None
+    speed: str | None = None
+
+
+class Message(Struct, gc=False):
+    content: str | list[Block] | None = None
+    id: str | None = None
+    model: str | None = None
+    usage: Usage | None = None
+
+
+class Origin(Struct, gc=False):
+    kind: str | None = None
+
+
+class Attachment(Struct, gc=False):
+    type: str = ""
+    prompt: Any = None
+    commandMode: str | None = None
+    origin: Origin | None = None
+    isMeta: bool | None = None
+
+
+class Mirrored(Struct, gc=False):
+    type: str = ""
+    message: Message | None = None
+    timestamp: datetime | None = None
+
+
+class Progress(Struct, gc=False):
+    agentId: str | None = None
+    message: Mirrored | str | None = None
+
+
+class Decision(Struct, gc=False):
+    decision: str | None = None
+
+
+class Record(Struct, gc=False):
+    type: str = ""
+    subtype: str | None = None
+    uuid: str | None = None
+    sessionId: str | None = None
+    timestamp: datetime | None = None
+    cwd: str | None = None
+    gitBranch: str | None = None
+    entrypoint: str | None = None
+    agentId: str | None = None
+    requestId: str | None = None
+    isSidechain: bool | None = None
+    isMeta: bool | None = None
+    isCompactSummary: bool | None = None
+    permissionMode: str | None = None
+    promptSource: str | None = None
+    origin: Origin | None = None
+    message: Message | None = None
+    attachment: Attachment | None = None
+    data: Progress | None = None
+    operation: str | None = None
+    content: Any = None
+    toolDenialKind: str | None = None
+    permissionDecision: Decision | str | None = None
+    userFeedback: str | None = None

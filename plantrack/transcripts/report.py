@@ -1,0 +1,86 @@
+"""What a scan met beside facts: damage, files that gave nothing, records that are new to us."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from plantrack.core.text import one_line, plural
+from plantrack.transcripts.cursor import Cursor
+from plantrack.transcripts.lines import TORN
+
+_SHOWN = 3
+
+
+@dataclass
+class ScanReport:
+    places: list[str] = field(default_factory=list)  # where we looked
+    found: int = 0  # files there, of any project and age
+    files: int = 0  # transcripts of the chosen projects and hosts, deleted ones included
+    skipped: Counter[str] = field(default_factory=Counter)  # lines, by reason
+    first_skipped: dict[str, str] = field(default_factory=dict)  # by reason, as FILE:LINE
+    unreadable: dict[str, str] = field(default_factory=dict)  # by path, the reason
+    barren: list[str] = field(default_factory=list)  # files with content that gave no fact
+    unknown: dict[str, Counter[str]] = field(default_factory=dict)  # record types, by host
+    unplaced: int = 0  # sessions of the window whose folder is gone, and of no known repository
+    notices: list[str] = field(default_factory=list)
+
+    @property
+    def skipped_lines(self) -> int:
+        return sum(self.skipped.values())
+
+    def take(self, cursors: Mapping[str, Cursor], sizes: Mapping[str, int]) -> None:
+        for path, cursor in sorted(cursors.items()):
+            self.files += cursor.host is not None
+            torn = {TORN: (1, cursor.line + 1)} if cursor.torn else {}
+            for reason, (count, line) in (cursor.skipped | torn).items():
+                self.skipped[reason] += count
+                self.first_skipped.setdefault(reason, f"{path}:{line}")
+            if cursor.host and cursor.notes.unknown:
+                self.unknown.setdefault(cursor.host, Counter()).update(cursor.notes.unknown)
+            if cursor.error:
+                self.unreadable[path] = cursor.error
+            elif not cursor.rows and sizes.get(path) and _is_suspect(cursor):
+                self.barren.append(path)
+
+    def warnings(self) -> list[str]:
+        """One sentence for each way in which the figures may be incomplete."""
+        said = [
+            f"Skipped {plural(count, 'line')}: {reason} "
+            f"({'first ' if count > 1 else ''}at {self.first_skipped[reason]})."
+            for reason, count in sorted(self.skipped.items())
+        ]
+        if self.unreadable:
+            names = [f"{path} ({why})" for path, why in sorted(self.unreadable.items())]
+            said.append(f"Could not read {_some(names)}.")
+        if self.barren:
+            said.append(
+                f"Nothing could be read from {_some(self.barren)}: "
+                "not a transcript, or in a format that this version does not know."
+            )
+        if self.unplaced:
+            said.append(
+                f"Could not place {plural(self.unplaced, 'session')} whose folder is gone. "
+                "--all-projects includes them, and [projects] in settings.toml assigns them."
+            )
+        return [one_line(sentence) for sentence in (*said, *self.notices)]
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "files": self.files,
+            "skipped_lines": self.skipped_lines,
+            "skipped": dict(sorted(self.skipped.items())),
+            "unreadable_files": len(self.unreadable),
+            "files_without_facts": len(self.barren),
+            "unplaced_sessions": self.unplaced,
+        }
+
+
+def _is_suspect(cursor: Cursor) -> bool:
+    """A file of known bookkeeping alone is normal. One that we did not understand is not."""
+    notes = cursor.notes
+    return cursor.host is None or bool(notes.messages or notes.unknown or cursor.skipped)
+
+
+def _some(names: list[str]) -> str:
+    more = f" and {len(names) - _SHOWN:,} more" if len(names) > _SHOWN else ""
+    return ", ".join(names[:_SHOWN]) + more

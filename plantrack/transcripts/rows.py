@@ -1,0 +1,93 @@
+"""The rows that readers write. They become the tables of `schema`, and need no polars."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct, field
+
+from plantrack.core.redact import redact
+
+CUT = "\n[…]\n"
+
+# A count that a transcript gives. The bound keeps any sum of them inside 64 bits.
+Count = Annotated[int, Meta(ge=0, le=10**12)]
+
+# No secret is this long, so what lies further from either end cannot matter to what is kept.
+_MARGIN = 16_000
+
+
+def shorten(text: str, head: int, tail: int) -> str:
+    """The redacted text; of a long one, its first `head` and last `tail` characters."""
+    if len(text) > head + tail + 2 * _MARGIN:
+        text = text[: head + _MARGIN] + CUT + text[-tail - _MARGIN :]
+    text = redact(text)
+    if len(text) <= head + tail + len(CUT):
+        return text
+    return text[:head] + CUT + text[-tail:]
+
+
+class At(Struct, gc=False, omit_defaults=True):
+    """Where and when something happened."""
+
+    session: str
+    ts: int  # microseconds since 1970
+    line: int
+    cwd: str | None = None
+    agent: str | None = None
+    agent_type: str | None = None
+    scripted: bool = False
+
+
+class Prompt(Struct, gc=False):
+    at: At
+    id: str
+    kind: str  # `VOID` takes back an earlier row of this id
+    text: str
+    chars: int
+    unattended: bool
+
+
+VOID = "void"
+
+
+class Turn(Struct, gc=False, omit_defaults=True):
+    at: At
+    id: str
+    model: str
+    text: str = ""
+    input: int = 0
+    output: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+    cache_write_1h: int = 0
+    fast: bool = False
+    mirror: bool = False  # a copy of a subagent's turn, in its parent's file
+
+
+class Call(Struct, gc=False, omit_defaults=True):
+    at: At
+    id: str
+    tool: str
+    kind: str
+    target: str
+    outcome: str
+    detail: str | None = None
+    exit_code: int | None = None
+    result_line: int | None = None
+    result_ts: int | None = None
+
+
+class Mark(Struct, gc=False, omit_defaults=True):
+    at: At
+    id: str
+    kind: str
+    text: str | None = None
+    detail: str | None = None
+
+
+class Rows(Struct):
+    """What one pass over a file found. A row may revise one that an earlier pass wrote."""
+
+    prompts: list[Prompt] = field(default_factory=list)
+    turns: list[Turn] = field(default_factory=list)
+    calls: list[Call] = field(default_factory=list)
+    marks: list[Mark] = field(default_factory=list)

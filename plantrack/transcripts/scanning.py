@@ -1,0 +1,72 @@
+"""Bring a store up to date with the files that were found."""
+
+import os
+from collections.abc import Callable
+from contextlib import closing
+from datetime import datetime
+
+from plantrack.transcripts import workers
+from plantrack.transcripts.cursor import Cursor
+from plantrack.transcripts.discovery import Found
+from plantrack.transcripts.store import Source, Store
+
+Progress = Callable[[int, int], None]  # bytes read, and bytes to read
+
+_SEGMENT_BYTES = 16 * 2**20
+# A copy or a wrong clock can date a file somewhat before its own content.
+_CLOCK_SLACK_SECONDS = 86_400
+
+
+def update(store: Store, found: Found, since: datetime | None, progress: Progress) -> None:
+    """Read what is new. A file last written before `since` holds nothing that is wanted now."""
+    jobs = _jobs(store, found, since)
+    if not jobs:
+        return
+    left = {job.path: job.remaining for job in jobs}
+    total, read = sum(left.values()), 0
+    pending: list[workers.Done] = []
+    size = 0
+    with closing(workers.run(jobs)) as passes:
+        for done in passes:
+            now_left = 0 if done.finished else min(done.job.remaining, left[done.job.path])
+            read += left[done.job.path] - now_left
+            left[done.job.path] = now_left
+            progress(read, total)
+            pending.append(done)
+            size += sum(len(data) for data, _ in done.tables.values())
+            if size >= _SEGMENT_BYTES:
+                _commit(store, pending)
+                pending, size = [], 0
+    _commit(store, pending, merge=True)
+
+
+def _jobs(store: Store, found: Found, since: datetime | None) -> list[workers.Job]:
+    oldest = (since.timestamp() - _CLOCK_SLACK_SECONDS) * 1e9 if since else float("-inf")
+    jobs = []
+    for path, (stamp, host) in found.files.items():
+        source = store.index.sources.get(os.fsencode(path))
+        if source is None and stamp.modified_ns < oldest:
+            continue
+        if source is None or not source.cursor.is_current(stamp):
+            cursor = source.cursor if source else Cursor(host=host)
+            jobs.append(workers.Job(os.fsencode(path), stamp, cursor))
+    return jobs
+
+
+def _commit(store: Store, passes: list[workers.Done], merge: bool = False) -> None:
+    """Rows and the cursors that follow them are stored together, or not at all."""
+    # Imported here, so that polars loads while the workers are already reading.
+    from plantrack.transcripts import segments
+
+    pieces: dict[str, list[tuple[int, bytes, int]]] = {}
+    for done in passes:
+        source = store.index.sources.get(done.job.path)
+        number = store.new_number() if source is None or done.restarted else source.number
+        store.index.sources[done.job.path] = Source(number, done.job.cursor)
+        for table, (data, count) in done.tables.items():
+            pieces.setdefault(table, []).append((number, data, count))
+    for table, rows in pieces.items():
+        segments.write(store, table, rows)
+    if merge:
+        segments.merge_small(store)
+    store.commit()

@@ -1,0 +1,204 @@
+"""The per-user store: Parquet segments, and an index of the files that they came from.
+
+A segment is never changed. The index names the segments that count and is replaced in one step,
+so a run that dies leaves at worst a file that nothing names. Each reading of a transcript has a
+number, which its rows carry: when a transcript is rewritten, rows with its old number are dead.
+"""
+
+import io
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+import msgspec
+
+from plantrack.core.errors import PlanTrackError
+from plantrack.core.userdir import user_dir
+from plantrack.transcripts.cursor import Cursor
+
+FORMAT = 1
+_INDEX = "index.msgpack"
+_LOCK_SECONDS = 600
+
+
+class Source(msgspec.Struct):
+    number: int
+    cursor: Cursor
+
+
+class Index(msgspec.Struct):
+    format: int = FORMAT
+    sources: dict[bytes, Source] = {}  # by path
+    segments: dict[str, list[tuple[str, int]]] = {}  # by table: each name with its row count
+    repositories: dict[bytes, bytes] = {}  # a folder's repository, learnt while it existed
+    next_number: int = 0
+
+
+class _Version(msgspec.Struct):
+    format: int
+
+
+def folder() -> Path:
+    return Path(user_dir(), "facts")
+
+
+class Store:
+    """Facts in memory, for transcripts that must not enter the user's history."""
+
+    def __init__(self) -> None:
+        self.index = Index()
+        self.notices: list[str] = []
+        self._held: dict[str, bytes] = {}
+
+    def new_number(self) -> int:
+        self.index.next_number += 1
+        return self.index.next_number
+
+    def add(self, table: str, parquet: bytes, rows: int) -> None:
+        name = f"{table}-{self.new_number():08d}.parquet"
+        self._write(name, parquet)
+        self.index.segments.setdefault(table, []).append((name, rows))
+
+    def open(self, name: str) -> IO[bytes]:
+        return io.BytesIO(self._held[name])
+
+    def commit(self) -> None:
+        """Make what was added since the last commit count."""
+
+    def _write(self, name: str, data: bytes) -> None:
+        self._held[name] = data
+
+
+class Snapshot(Store):
+    """The stored history, with what is new kept in memory: for a folder that is read-only."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__()
+        self.path = path
+        try:
+            data = (path / _INDEX).read_bytes()
+        except (FileNotFoundError, NotADirectoryError):
+            return
+        except OSError as error:
+            raise _unusable(path, error) from error
+        try:
+            if msgspec.msgpack.decode(data, type=_Version).format > FORMAT:
+                raise PlanTrackError(
+                    f"The facts in {path} were stored by a newer PlanTrack.",
+                    "Upgrade PlanTrack, or set PLANTRACK_HOME to another folder.",
+                )
+            self.index = msgspec.msgpack.decode(data, type=Index)
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            raise damaged(path / _INDEX) from error
+
+    def open(self, name: str) -> IO[bytes]:
+        if name in self._held:
+            return super().open(name)
+        # In memory, the bytes stay readable when another run merges this segment away.
+        try:
+            return io.BytesIO((self.path / name).read_bytes())
+        except OSError as error:
+            raise damaged(self.path / name) from error
+
+
+class DiskStore(Snapshot):
+    """The user's history. Only the holder of the lock has one."""
+
+    def commit(self) -> None:
+        self._write(_INDEX, msgspec.msgpack.encode(self.index))
+        named = {name for segments in self.index.segments.values() for name, _ in segments}
+        for file in self.path.iterdir():
+            if file.suffix in (".parquet", ".part") and file.name not in named:
+                with suppress(OSError):
+                    file.unlink()
+
+    def _write(self, name: str, data: bytes) -> None:
+        part = self.path / f"{name}.part"
+        try:
+            with open(part, "wb", opener=_private) as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            os.replace(part, self.path / name)
+        except OSError as error:
+            raise _unusable(self.path, error) from error
+
+
+def _private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
+
+
+def damaged(path: Path) -> PlanTrackError:
+    return PlanTrackError(
+        f"The store of facts is damaged: cannot read {path}.",
+        "Restore that folder from a backup, or run `plantrack forget --all`: "
+        "the transcripts that still exist are then read again.",
+    )
+
+
+def _unusable(path: Path, error: OSError) -> PlanTrackError:
+    return PlanTrackError(
+        f"Cannot use the store of facts in {path}: {error.strerror}.",
+        "Check that folder's free space and permissions, or set PLANTRACK_HOME to another.",
+    )
+
+
+@contextmanager
+def locked(on_wait: Callable[[], None] = lambda: None) -> Iterator[OSError | None]:
+    """Hold the store's lock. Gives the error instead, where the folder cannot be written."""
+    path = folder()
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.mkdir(mode=0o700, exist_ok=True)
+        lock = open(path / "lock", "ab", opener=_private)  # noqa: SIM115
+    except OSError as error:
+        yield error
+        return
+    with lock:
+        deadline = time.monotonic() + _LOCK_SECONDS
+        while not _try_lock(lock.fileno()):
+            if time.monotonic() > deadline:
+                raise PlanTrackError(
+                    f"Another PlanTrack has been using {path} for ten minutes.",
+                    "Let it finish or stop it, then run the command again.",
+                )
+            on_wait()
+            time.sleep(0.05)
+        yield None
+
+
+@contextmanager
+def history(on_wait: Callable[[], None] = lambda: None) -> Iterator[Store]:
+    """The user's store, for this process alone until the block ends."""
+    with locked(on_wait) as error:
+        if error is None:
+            yield DiskStore(folder())
+            return
+        # A sandboxed agent may read the user's folder but not write there.
+        store = Snapshot(folder())
+        store.notices.append(
+            f"Cannot write to {folder()} ({error.strerror}), so nothing new was stored."
+        )
+        yield store
+
+
+def _try_lock(descriptor: int) -> bool:
+    """The system drops this lock when its holder dies, so none is ever stale."""
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except (BlockingIOError, PermissionError):
+        return False
+    except OSError as error:
+        raise _unusable(folder(), error) from error
+    return True
