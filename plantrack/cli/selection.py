@@ -13,6 +13,8 @@ import typer
 from plantrack.core.text import one_line, plural
 
 if TYPE_CHECKING:
+    from rich.progress import Progress, TaskID
+
     from plantrack.transcripts import Facts, Selection
     from plantrack.transcripts.loading import Reach, Watcher
 
@@ -103,9 +105,8 @@ def nothing_found(facts: "Facts") -> str:
         lines = [f"No session{scope} in this window. Those known run from {first} to {last}."]
         tries.append((f"--until {last}", "the latest sessions"))
     else:
-        lines = [
-            f"No transcript found{scope}{' in this window' * bool(report.found and facts.window.start)}. Looked in:"
-        ]
+        scope += " in this window" if report.found and facts.window.start else ""
+        lines = [f"No transcript found{scope}. Looked in:"]
         lines += [f"  {one_line(place)}{_remark(place)}" for place in report.places]
     if report.found and facts.window.start:
         tries.append(("--days 90", "a longer window"))
@@ -129,7 +130,7 @@ def _watching() -> Iterator["Watcher"]:
     shown = sys.stderr.isatty() and not os.environ.get("NO_COLOR")
     began = time.monotonic()
     told = False
-    bars = []
+    bars: list[tuple[Progress, TaskID]] = []
 
     def waiting() -> None:
         nonlocal told

@@ -70,9 +70,12 @@ def placer_of(store: Store, here: str | None, settings: Settings) -> projects.Pl
 
 
 def sources_of(store: Store, placer: projects.Placer) -> tables.Sources:
-    files, hosts, origins = {}, {}, {}
+    files, hosts, origins, parents = {}, {}, {}, {}
     folders: set[str] = set()
-    for path, source in sorted(store.index.sources.items()):
+    listed = sorted(store.index.sources.items())
+    for path, source in sorted(listed, key=lambda item: item[1].cursor.notes.parent is not None):
+        if source.cursor.notes.parent:
+            parents[source.number] = source.cursor.notes.parent
         if source.cursor.host:
             files[source.number] = path.decode(errors="replace")
             hosts[source.number] = source.cursor.host
@@ -81,7 +84,7 @@ def sources_of(store: Store, placer: projects.Placer) -> tables.Sources:
     placed = {origin: _text(placer.project(origin)) for origin in set(origins.values()) if origin}
     roots = {folder: _text(root) for folder in folders if (root := placer.repository(folder))}
     by_source = {number: placed.get(origin or "") for number, origin in origins.items()}
-    return tables.Sources(files, hosts, by_source, roots)
+    return tables.Sources(files, hosts, by_source, parents, roots)
 
 
 def _origin(cursor: Cursor) -> str | None:

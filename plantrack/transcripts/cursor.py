@@ -152,10 +152,17 @@ def _skip_line(file: "io.BufferedReader[Any]") -> int:
 
 def _read_document(file: "io.BufferedReader[Any]", reader: Reader[Any], cursor: Cursor) -> None:
     data = file.read(lines.LINE_LIMIT)
-    reader.line = cursor.line = 1
-    reason = lines.TOO_LONG if file.peek(1) else lines.read_damaged(reader, data)
-    if reason:
-        _skip(cursor, reason, 1)
+    if file.peek(1):
+        _skip(cursor, lines.TOO_LONG, 1)
+        return
+    try:
+        for reader.line, part in reader.parts(lines.repaired(data)):
+            if reason := lines.read_damaged(reader, part):
+                _skip(cursor, reason, reader.line)
+    except msgspec.DecodeError:
+        _skip(cursor, lines.NOT_JSON, 1)
+    except RecursionError:
+        _skip(cursor, lines.TOO_DEEP, 1)
 
 
 def _skip(cursor: Cursor, reason: str, line: int) -> None:

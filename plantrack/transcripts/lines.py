@@ -52,7 +52,7 @@ class _Utf8(io.RawIOBase):
 @contextmanager
 def opened(path: str) -> Iterator[tuple["io.BufferedReader[Any]", bool]]:
     """The file as UTF-8 bytes, and whether an offset in them is an offset in the file."""
-    with open(path, "rb", buffering=_BUFFER) as file:
+    with io.BufferedReader(io.FileIO(path), _BUFFER) as file:
         start = file.peek(4)[:4]
         if start == _ZSTD:
             import zstandard

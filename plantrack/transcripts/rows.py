@@ -74,6 +74,7 @@ class Call(Struct, gc=False, omit_defaults=True):
     exit_code: int | None = None
     result_line: int | None = None
     result_ts: int | None = None
+    approval: str | None = None
 
 
 class Mark(Struct, gc=False, omit_defaults=True):

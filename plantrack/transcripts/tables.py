@@ -21,11 +21,12 @@ _BEST_FIRST: dict[str, list[pl.Expr]] = {
 
 @dataclass(frozen=True)
 class Sources:
-    """What is known of each live source, by its number, in the order of their paths."""
+    """What is known of each live source, by its number: in path order, and forks last."""
 
     files: Mapping[int, str]
     hosts: Mapping[int, str]
     projects: Mapping[int, str | None]  # that of the folder where the file's session started
+    parents: Mapping[int, str]  # of a fork, the thread that it copies
     repositories: Mapping[str, str]  # by folder, for a session that moves into one
 
 
@@ -55,15 +56,26 @@ def _losers(rows: pl.LazyFrame, table: str, sources: Sources) -> pl.Series:
     keys = rows.select(
         "row",
         "id",
+        "source",
         *ranks,
         pl.col("source").replace_strict(place, default=None, return_dtype=pl.Int64).alias("place"),
         "line",
         (-pl.col("row").cast(pl.Int64)).alias("age"),
     ).collect()
     dead = keys.filter(pl.col("place").is_null())
-    repeated = keys.filter(pl.col("place").is_not_null()).filter(pl.col("id").is_duplicated())
-    beaten = repeated.sort(keys.columns[2:]).filter(~pl.col("id").is_first_distinct())
-    return pl.concat([dead["row"], beaten["row"]])
+    alive = keys.filter(pl.col("place").is_not_null())
+    repeated = alive.filter(pl.col("id").is_duplicated())
+    beaten = repeated.sort(keys.columns[3:]).filter(~pl.col("id").is_first_distinct())
+    return pl.concat([dead["row"], beaten["row"], _inherited(alive, sources.parents)])
+
+
+def _inherited(keys: pl.DataFrame, parents: Mapping[int, str]) -> pl.Series:
+    """A fork's row `FORK/KEY` is a copy when its parent has `PARENT/KEY`. A sibling's is not."""
+    forks = keys.filter(pl.col("source").is_in(list(parents)))
+    if forks.is_empty():
+        return forks["row"]
+    original = _look_up(pl.col("source"), parents) + pl.col("id").str.extract("(/.*)")
+    return forks.filter(original.is_in(keys["id"].implode()))["row"]
 
 
 def _look_up(key: pl.Expr, values: Mapping[int, str | None] | Mapping[str, str]) -> pl.Expr:

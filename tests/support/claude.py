@@ -21,7 +21,7 @@ class Session:
     """Each call adds records, `step` seconds apart, and returns the session."""
 
     def __init__(self, id=None, cwd="/home/dev/shop", start=None, step=10, **fields):
-        """`start` is a datetime or an ISO time; an hour ago by default. `fields` go on each line."""
+        """`start` is a datetime or ISO time, an hour ago by default. `fields` go on each line."""
         self.id = id or f"session-{next(_numbers):04d}"
         self.cwd = str(cwd)
         start = datetime.fromisoformat(start) if isinstance(start, str) else start

@@ -4,6 +4,8 @@ from typing import Any
 
 from plantrack.transcripts.readers.base import Reader
 from plantrack.transcripts.readers.claude import ClaudeReader
+from plantrack.transcripts.readers.codex import CodexReader
+from plantrack.transcripts.readers.gemini import GeminiReader
 
-_ALL: tuple[type[Reader[Any]], ...] = (ClaudeReader,)
+_ALL: tuple[type[Reader[Any]], ...] = (ClaudeReader, CodexReader, GeminiReader)
 READERS = {reader.host: reader for reader in _ALL}

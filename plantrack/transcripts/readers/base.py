@@ -1,7 +1,9 @@
 """What every reader shares: its place in the file, and the writing of rows."""
 
 import hashlib
+import os
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -35,6 +37,7 @@ class Notes(msgspec.Struct, omit_defaults=True):
 
     folders: dict[str, str] = {}  # each working folder, the first one first, with its git branch
     unknown: dict[str, int] = {}  # record types that the reader does not know
+    parent: str | None = None  # the thread whose history this file starts by copying
     messages: int = 0  # records of the conversation itself, whether or not they gave a row
 
 
@@ -76,6 +79,13 @@ class Reader(ABC, Generic[S]):
     @abstractmethod
     def read(self, record: Any) -> None:
         """Take in the record at `self.line`."""
+
+    def parts(self, document: bytes) -> Iterator[tuple[int, bytes]]:
+        """The records of a file that is one indented document, each with its first line."""
+        yield 1, document
+
+    def file_name(self) -> str:
+        return os.path.basename(self.path).partition(".")[0].encode(errors="replace").decode()
 
     def save(self) -> bytes:
         return msgspec.msgpack.encode(self.state)
@@ -145,19 +155,27 @@ class Reader(ABC, Generic[S]):
         if len(calls) > _OPEN_CALLS:
             del calls[next(iter(calls))]
 
-    def result(self, id: str, outcome: str, detail: str = "", code: int | None = None) -> None:
-        call = self.state.open_calls.pop(id, None)
+    def result(
+        self, id: str, outcome: str, detail: str = "", code: int | None = None, final: bool = True
+    ) -> Call | None:
+        calls = self.state.open_calls
+        call = calls.pop(id, None) if final else calls.get(id)
         if outcome == "rejected":
             self.state.after_rejection = True
         if call is None:
-            return
+            return None
         call.outcome = outcome
         call.detail = shorten(detail, 2_000, 4_000) if detail else None
-        call.exit_code = code
+        call.exit_code = code if code is None or abs(code) < 2**63 else None
         call.result_line = self.line
         call.result_ts = self.state.ts
         if id in self._carried:
             self.rows.calls.append(call)
+        return call
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
 
 
 def digest(*parts: object) -> str:

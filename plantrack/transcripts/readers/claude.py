@@ -7,7 +7,7 @@ import msgspec
 
 from plantrack.core.redact import redact
 from plantrack.transcripts.readers import claude_text as strings
-from plantrack.transcripts.readers.base import Notes, Reader, State, digest, inside, text_of
+from plantrack.transcripts.readers.base import Notes, Reader, State, digest, inside, text_of, words
 from plantrack.transcripts.readers.claude_records import (
     Attachment,
     Block,
@@ -32,9 +32,9 @@ class Queued(msgspec.Struct):
 
 
 class ClaudeState(State, omit_defaults=True):
-    open_turns: dict[str, Turn] = {}
-    queue: list[Queued] = []
-    handed: list[Queued] = []  # counted from the queue alone, unless the text comes again
+    open_turns: dict[str, Turn] = msgspec.field(default_factory=dict)
+    queue: list[Queued] = msgspec.field(default_factory=list)
+    handed: list[Queued] = msgspec.field(default_factory=list)  # counted from the queue alone
     awaits_summary: bool = False
     shell: Mark | None = None
 
@@ -49,13 +49,13 @@ class ClaudeReader(Reader[ClaudeState]):
     patterns = ("*.jsonl",)
     state_type = ClaudeState
     decoder = msgspec.json.Decoder(Record, strict=False)
-    read_types = frozenset({"user", "assistant", "queue-operation"})
-    ignored_types = frozenset(
+    read_types = words("user assistant queue-operation")
+    ignored_types = words(
         """agent-color agent-name agent-setting ai-title api-request api-request-blob
         api-request-route api-request-shape atis-latch attachment attribution-snapshot
         bridge-session call-started content-replacement cost-state custom-title declined-call
         file-history-snapshot last-prompt mode permission-mode pr-link progress summary system tag
-        tools-used worktree-state""".split()  # noqa: SIM905
+        tools-used worktree-state"""
     )
 
     def __init__(self, path: str, modified: int, saved: bytes, notes: Notes) -> None:
@@ -73,7 +73,7 @@ class ClaudeReader(Reader[ClaudeState]):
 
     def begin(self) -> None:
         stem = os.path.splitext(self.path)[0]
-        self.state.session = os.path.basename(stem).encode(errors="replace").decode()
+        self.state.session = self.file_name()
         if self.state.session.startswith("agent-"):
             try:
                 with open(f"{stem}.meta.json", "rb") as file:
@@ -189,17 +189,12 @@ class ClaudeReader(Reader[ClaudeState]):
 
     def _result(self, record: Record, block: Block) -> None:
         id = block.tool_use_id or ""
-        if not block.is_error:
-            self.result(id, "ok")
-            return
-        outcome, detail, code = strings.failure(text_of(msgspec.json.decode(block.content)))
         decision = record.permissionDecision
-        if record.toolDenialKind == "user-rejected" and outcome != "interrupted":
-            reason = detail if outcome == "rejected" else ""
-            outcome, detail = "rejected", record.userFeedback or reason
-        elif outcome == "error" and isinstance(decision, Decision):
-            outcome = "denied" if decision.decision == "reject" else outcome
-        self.result(id, outcome, detail, code)
+        call = (
+            self.result(id, *_failure(record, block)) if block.is_error else self.result(id, "ok")
+        )
+        if call is not None and isinstance(decision, Decision) and decision.decision == "accept":
+            call.approval = "asked" if (decision.source or "").startswith("user") else "auto"
 
     def _said(self, record: Record, texts: list[str], kind: str) -> None:
         """Text in the person's place, which the host writes more often than the person."""
@@ -296,3 +291,14 @@ class ClaudeReader(Reader[ClaudeState]):
             if entry.key == key and entry.prompt is not None:
                 entry.prompt = None
                 return
+
+
+def _failure(record: Record, block: Block) -> tuple[str, str, int | None]:
+    """Recent versions say in fields what older ones only say in words."""
+    outcome, detail, code = strings.failure(text_of(msgspec.json.decode(block.content)))
+    if record.toolDenialKind == "user-rejected" and outcome != "interrupted":
+        return "rejected", record.userFeedback or (detail if outcome == "rejected" else ""), None
+    decision = record.permissionDecision
+    if outcome == "error" and isinstance(decision, Decision) and decision.decision == "reject":
+        return "denied", detail, None
+    return outcome, detail, code

@@ -81,6 +81,7 @@ class Progress(Struct, gc=False):
 
 class Decision(Struct, gc=False):
     decision: str | None = None
+    source: str | None = None
 
 
 class Record(Struct, gc=False):
