@@ -156,7 +156,8 @@ def _read_document(file: "io.BufferedReader[Any]", reader: Reader[Any], cursor: 
         _skip(cursor, lines.TOO_LONG, 1)
         return
     try:
-        for reader.line, part in reader.parts(lines.repaired(data)):
+        for number, part in reader.parts(lines.repaired(data)):
+            reader.line = number
             if reason := lines.read_damaged(reader, part):
                 _skip(cursor, reason, reader.line)
     except msgspec.DecodeError:

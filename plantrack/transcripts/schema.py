@@ -61,7 +61,7 @@ CALLS: Columns = COMMON | {
     "exit_code": pl.Int64(),
     "result_line": pl.Int64(),
     "result_ts": TIME,
-    "approval": pl.String(),  # auto (by a setting or mode), asked (by a person), null (not recorded)
+    "approval": pl.String(),  # auto (by a setting), asked (by a person), null (not recorded)
 }
 
 # Other moments of a main conversation.

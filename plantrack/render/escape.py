@@ -1,0 +1,37 @@
+"""Keep other people's text inert in Markdown. Templates and `terminal` escape by themselves."""
+
+import re
+
+from plantrack.core.text import one_line, printable
+
+_MARKUP = re.compile(r"[\\`*_\[\]|~#!$]|^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
+# On a forge these would notify a person, or become a link that hides nothing but is still live.
+_LIVE = re.compile(r"@(?=\w)|:(?=//)|(?<=\bwww)\.|(?<=\\#)(?=\d)")
+
+
+def md(text: str, limit: int | None = None) -> str:
+    """The text on one line, as Markdown that shows just that text, in a table's cell too."""
+    line = one_line(text, limit).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    line = _MARKUP.sub(r"\\\g<0>", line)
+    return _LIVE.sub("\\g<0>&#8203;", line)
+
+
+def md_code(text: str, limit: int | None = None, cell: bool = False) -> str:
+    """The text as a code span. In a table's `cell` a bar must be escaped even there."""
+    line = one_line(text, limit)
+    if not line:
+        return ""
+    fence = _fence(line, 1)
+    pad = " " if "`" in line else ""
+    return fence + pad + (line.replace("|", "\\|") if cell else line) + pad + fence
+
+
+def md_block(text: str, language: str = "") -> str:
+    """The text as a fenced block that it cannot close."""
+    body = printable(text).strip("\n")
+    fence = _fence(body, 3)
+    return f"{fence}{language}\n{body}\n{fence}"
+
+
+def _fence(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])

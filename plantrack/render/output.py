@@ -1,0 +1,48 @@
+"""Where a report goes: one JSON document, a file, or standard output."""
+
+import json
+import sys
+from datetime import date, datetime
+from pathlib import Path
+
+from plantrack.core.errors import PlanTrackError
+from plantrack.core.text import one_line
+from plantrack.transcripts.selection import iso
+
+
+def check_one_format(as_json: bool, md: Path | None, html: Path | None) -> None:
+    if sum([as_json, md is not None, html is not None]) > 1:
+        raise PlanTrackError(
+            "--json, --md and --html each choose the output.", "Give one of them.", status=2
+        )
+
+
+def print_json(document: object) -> None:
+    """ASCII only, so that no locale can garble it and no text can drive a terminal."""
+    print(json.dumps(document, indent=2, default=_plain, allow_nan=False))
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, datetime):
+        return iso(value)
+    if isinstance(value, date):
+        return value.isoformat()
+    raise TypeError(f"{type(value).__name__} has no JSON form")
+
+
+def write(path: Path, report: str) -> None:
+    """Write the report as UTF-8; `-` is standard output."""
+    data = report.encode(errors="replace")
+    if str(path) == "-":
+        sys.stdout.flush()
+        sys.stdout.buffer.write(data)
+        return
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+    except OSError as error:
+        raise PlanTrackError(
+            f"Cannot write {one_line(str(path))}: {error.strerror}.",
+            "Give the name of a file in a folder that you can write to.",
+        ) from error
+    print(f"Wrote {one_line(str(path))}", file=sys.stderr)
