@@ -1,15 +1,20 @@
-"""The entry point, and the one place that turns a failure into a message."""
+"""The entry point. Journal commands go to the engine before typer is even imported."""
 
 import sys
 
-from plantrack.core.errors import PlanTrackError
+from plantrack.core.failures import guarded
 
 
 def main() -> None:
+    sys.exit(guarded(lambda: _run(sys.argv[1:])))
+
+
+def _run(words: list[str]) -> int:
+    from plantrack.core import cli as engine
+
+    if words and engine.is_command(words[0]):
+        return engine.run(words)
     from plantrack.cli.app import build
 
-    try:
-        build()()
-    except PlanTrackError as error:
-        print(f"plantrack: {error}", file=sys.stderr)
-        sys.exit(error.status)
+    build()(args=words, prog_name="plantrack")
+    return 0

@@ -1,0 +1,156 @@
+"""Match what was typed against a command's usage line.
+
+A shell hands over words, and a prompt one line. That line is never split as a shell would split
+it: free text stays as it was typed, and only known flags at its end are flags.
+"""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from .table import Refusal
+
+_QUOTES = {'"': '"', "'": "'", "“": "”", "«": "»"}
+
+
+class Words:
+    """The words of a command, and the way back to the text between two of them."""
+
+    def __init__(self, typed: str | list[str]) -> None:
+        self.line = typed if isinstance(typed, str) else None
+        # A flag's value in double quotes is one word, even when it holds a flag's name.
+        found = [*re.finditer(r'"[^"\n]*"(?!\S)|\S+', typed)] if isinstance(typed, str) else []
+        self._spans = [match.span() for match in found]
+        self.words = [match[0] for match in found] if isinstance(typed, str) else typed
+
+    def text(self, start: int, end: int) -> str:
+        if self.line is None or start >= end:
+            return " ".join(self.words[start:end]).strip()
+        text = self.line[self._spans[start][0] : self._spans[end - 1][1]]
+        inner, closing = text[1:-1], _QUOTES.get(text[0], "")
+        quoted = len(text) > 1 and text[-1] == closing and closing not in inner
+        return inner.strip() if quoted else text
+
+
+class Flag:
+    def __init__(self, usage: str) -> None:
+        spellings, _, value = usage.removesuffix("...").strip("[]").partition(" ")
+        self.spellings = spellings.split("|")
+        long = next(name for name in self.spellings if name.startswith("--"))
+        self.key = {"from": "quote", "all": "everything"}.get(long[2:], long[2:].replace("-", "_"))
+        self.value = value
+        self.repeats = usage.endswith("]...")
+
+
+class Grammar:
+    def __init__(self, usage: str) -> None:
+        self.usage = usage
+        parts = re.findall(r"\[[^\]]*\](?:\.\.\.)?|\S+", usage + " [--json]")[1:]
+        self.flags = {
+            spelling: flag
+            for flag in (Flag(part) for part in parts if part.startswith("[-"))
+            for spelling in flag.spellings
+        }
+        self.slots = [part for part in parts if not part.startswith("[-")]
+        self.has_text = any("..." in slot for slot in self.slots)
+
+    def parse(self, typed: Words) -> dict[str, Any] | None:
+        """The arguments by name; None when the words are not of this form."""
+        words, found = typed.words, dict[str, Any]()
+        at = 1
+        for slot in self.slots:
+            name = slot.strip("[].")
+            at = self._leading_flags(typed, at, found)
+            if "..." in slot:
+                return self._with_text(typed, at, slot, found)
+            word = words[at] if at < len(words) and not words[at].startswith("-") else None
+            if word is None and slot.startswith("["):
+                continue
+            if word is None or (not name.isupper() and word.lower() not in name.split("|")):
+                return None
+            if name.isupper():
+                found[_key(name)] = typed.text(at, at + 1)
+            elif "|" in name:
+                found["choice"] = word.lower()
+            at += 1
+        return found if self._trailing_flags(typed, at, found) else None
+
+    def _with_text(
+        self, typed: Words, at: int, slot: str, found: dict[str, Any]
+    ) -> dict[str, Any] | None:
+        words = typed.words
+        if typed.line is None and words[at : at + 1] == ["--"]:
+            at, end = at + 1, len(words)
+        else:
+            end = next(
+                end
+                for end in range(at, len(words) + 1)
+                if self._trailing_flags(typed, end, dict(found))
+            )
+            self._trailing_flags(typed, end, found)
+            if typed.line is None:
+                self._refuse_stray_flag(words[at:end])
+        text = typed.text(at, end)
+        if text:
+            found[_key(slot.strip("[]."))] = text
+        return found if text or slot.startswith("[") else None
+
+    def _refuse_stray_flag(self, text: list[str]) -> None:
+        """In `bug "it fails" --hihg`, the quotes show that the last word is no part of the text."""
+        quoted = any(" " in word for word in text)
+        for word in text if quoted else text[:1]:
+            if re.fullmatch(r"--?[a-z][\w-]*(=.*)?", word):
+                known = word.partition("=")[0] in self.flags
+                raise Refusal(
+                    f"{word} lacks its value, or is misplaced." if known else f"No option {word}.",
+                    f"Usage: {self.usage}\nText that starts with a dash goes after `--`.",
+                    status=2,
+                )
+
+    def _leading_flags(self, typed: Words, at: int, found: dict[str, Any]) -> int:
+        """In a shell, flags may also come first, with a value of one word."""
+        while typed.line is None and at < len(typed.words):
+            after = self._flag(typed, at, found, greedy=False)
+            if after is None:
+                break
+            at = after
+        return at
+
+    def _trailing_flags(self, typed: Words, at: int, found: dict[str, Any]) -> bool:
+        """Whether all that remains is flags, which then go into `found`."""
+        while at < len(typed.words):
+            after = self._flag(typed, at, found, greedy=True)
+            if after is None:
+                return False
+            at = after
+        return True
+
+    def _flag(self, typed: Words, at: int, found: dict[str, Any], greedy: bool) -> int | None:
+        """Take the flag at this place, and return the place after it."""
+        words = typed.words
+        spelling, joined, value = words[at].partition("=")
+        flag = self.flags.get(spelling)
+        if flag is None or (joined and not flag.value):
+            return None
+        end = at + 1
+        if flag.value and not joined:
+            if end == len(words):
+                return None
+            end += 1
+            while greedy and "..." in flag.value and end < len(words):
+                if words[end].partition("=")[0] in self.flags:
+                    break
+                end += 1
+            value = typed.text(at + 1, end)
+        if flag.repeats:
+            found[flag.key] = [*found.get(flag.key, []), value]
+        else:
+            found[flag.key] = value if flag.value else True
+        return end
+
+
+def _key(slot: str) -> str:
+    """The name of the parameter that takes a slot: `TEXT` → `text`, `TITLE|ID` → `title`."""
+    name = slot.partition("|")[0].lower()
+    return "entry_id" if name == "id" else name

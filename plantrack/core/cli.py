@@ -1,0 +1,100 @@
+"""The engine's command line: behind the wrapper, and behind the package for journal commands."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from . import caller, commands, hot, runner
+from . import repo as repos
+from .commands import Command, Reply
+from .errors import PlanTrackError
+from .table import Refusal
+from .text import printable
+from .version import VERSION
+
+_HELP = ("-h", "--help")
+
+
+def is_command(name: str) -> bool:
+    return bool(commands.forms(name))
+
+
+def run(words: list[str], home: str = "") -> int:
+    """Run a journal command. `home` is where the vendored engine is installed, if this is it."""
+    words = [_decoded(word) for word in words]
+    flags = words[: words.index("--")] if "--" in words else words
+    if len(words) > 1 and (words[1] in _HELP or (flags[-1] in _HELP and len(flags) <= 3)):
+        print(command_help(commands.forms(words[0])))
+        return 0
+    call = runner.parse(words)
+    repo = (repos.near(home, os.getcwd()) if home else None) or repos.require()
+    who = caller.detect(hot.wrapper(repo) if home else "plantrack")
+    try:
+        reply = runner.run(repo, who, call)
+    except PlanTrackError as error:
+        if call.form.mode == "write" and not isinstance(error, Refusal):
+            error.remedy += f"\nNot saved: {' '.join(words)}"
+        raise
+    if call.wants_json:
+        print(json.dumps(as_json(reply), indent=2))
+    elif reply.text:
+        print(reply.text if reply.is_styled else printable(reply.text))
+    return 0
+
+
+def as_json(reply: Reply) -> dict[str, object]:
+    if reply.data is not None:
+        return reply.data
+    made = next((event["id"] for event in reply.events if "id" in event), None)
+    return {"id": made, "message": reply.text, "events": reply.events}
+
+
+def _decoded(word: str) -> str:
+    """Terminals send UTF-8 even where the locale says otherwise."""
+    try:
+        return word if os.name == "nt" else os.fsencode(word).decode("utf-8")
+    except UnicodeError:
+        raw = os.fsencode(word) if any("\udc80" <= one <= "\udcff" for one in word) else None
+        return raw.decode("latin-1") if raw else word
+
+
+def summary(forms: list[Command]) -> str:
+    """What a command does, in the words of its main form."""
+    general = [form for form in forms if form.about is None]
+    return (general or forms)[0].summary
+
+
+def command_help(forms: list[Command]) -> str:
+    lines = []
+    for form in sorted(forms, key=lambda form: form.about is not None):
+        mark = " Human-only." if form.human_only else ""
+        lines += [f"plantrack {form.usage}", f"    {form.summary}{mark}"]
+    aliases = [alias for form in forms for alias in form.aliases]
+    lines += ["", f"Also spelt: {', '.join(aliases)}."] if aliases else [""]
+    if any(form.prompt for form in forms):
+        lines.append(f"In an agent's prompt: /pt {forms[0].name} … (in Codex, without the slash).")
+    return "\n".join(["Usage:", *lines, "--json prints the result as one JSON document."])
+
+
+def overview() -> str:
+    listed = [f"  {name:<11}{summary(forms)}" for name, forms in commands.COMMANDS.items()]
+    others = "Other commands (stats, retro, doctor…) are handed to the installed package."
+    return "\n".join(["Usage: plantrack COMMAND [--help]", "", *listed, "", others])
+
+
+def wrapper_main(words: list[str], home: str) -> int:
+    """What `./plantrack` does."""
+    if not words or words[0] in (*_HELP, "help"):
+        print(overview())
+        return 0
+    if words[0] == "--version":
+        print(f"plantrack {VERSION} (vendored engine)")
+        return 0
+    if is_command(words[0]):
+        return run(words, home)
+    import subprocess
+
+    from . import package
+
+    return subprocess.call([*package.require(repos.find(home), words[0]), *words])

@@ -1,0 +1,58 @@
+"""What a shell may offer for the next word of a journal command."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from . import commands, config, journal, repo
+from .arguments import Grammar
+from .table import Table
+from .text import one_line
+
+# The kind of entry that a command's ID names.
+_TABLES = {
+    "bugs": ("bug", "attempt", "attempts", "verify", "reject"),
+    "threads": ("focus", "close"),
+    "questions": ("answer",),
+    "notes": ("file",),
+    "guides": ("guide", "step"),
+    "steps": ("check",),
+    "pitfalls": ("pitfall",),
+    "tasks": ("task",),
+    "phases": ("phase",),
+    "criteria": ("criterion",),
+}
+
+
+def candidates(name: str, before: list[str], start: str) -> list[tuple[str, str]]:
+    """Words that begin with `start`, each with a description."""
+    found: dict[str, str] = {}
+    for form in commands.forms(name):
+        grammar = Grammar(form.usage)
+        slots = [slot.strip("[].") for slot in grammar.slots]
+        if any(slot.islower() and word not in slot.split("|") for slot, word in zip(slots, before)):
+            continue
+        given = dict(zip(slots, before)).get("ID")
+        if form.about and given and not form.about.is_id(given):
+            continue
+        slot = slots[len(before)] if len(before) < len(slots) else ""
+        if slot.islower():
+            found.update(dict.fromkeys(slot.split("|"), form.summary))
+        elif slot == "KEY":
+            found.update({key: about for key, (_, about) in config.SETTINGS.items()})
+        elif slot.endswith(("ID", "GUIDE", "STEP")):
+            found.update(_open_entries(name))
+    return [(word, about) for word, about in found.items() if word.startswith(start)]
+
+
+def _open_entries(name: str) -> dict[str, str]:
+    here = repo.find()
+    if here is None:
+        return {}
+    tables: dict[str, Table[Any]] = journal.load(here).tables
+    own = [tables[key] for key, names in _TABLES.items() if name in names]
+    return {
+        table.label(entry): one_line(entry.text, 60)
+        for table in own or tables.values()
+        for entry in table.live()
+    }

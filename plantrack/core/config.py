@@ -1,0 +1,82 @@
+"""The engine's settings: the team's `.plantrack/config.json`, then this clone's own."""
+
+from __future__ import annotations
+
+import os
+
+from . import files
+from .repo import Repo
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .files import Json
+
+HANDOFF_LEVELS = ("no", "semi", "semi+", "full")
+CLOSING_STEPS = ("metrics", "backlog", "checkpoint", "report")
+SESSION_TYPES: Json = {
+    "work": {"closing": ["metrics", "backlog", "checkpoint", "report"]},
+    "debug": {"handoff": "semi+", "closing": ["metrics", "backlog", "report"]},
+    "brainstorm": {"handoff": "semi", "closing": ["metrics"]},
+    "audit": {"handoff": "semi+", "closing": ["metrics", "report"]},
+}
+# Name → default, and what it does.
+SETTINGS: dict[str, tuple[object, str]] = {
+    "retro_reminder": (True, "at most once a week, say that a retro is due or a fix worked"),
+    "archive": (True, "keep a redacted copy of the transcript before a compaction"),
+    "map": (False, "let the hooks add what the code map knows"),
+    "handoff": ("full", "how much of the block is injected: no, semi, semi+ or full"),
+    "session_type": ("work", "the type of a session that names none"),
+    "session_types": ({}, "your own types: {NAME: {handoff, closing}}"),
+}
+
+
+def paths(repo: Repo) -> tuple[str, str]:
+    return os.path.join(repo.folder, "config.json"), repo.in_local("config.json")
+
+
+def problem(key: str, value: object) -> str:
+    """Why a setting cannot have this value; empty when it can."""
+    if key not in SETTINGS:
+        return f"There is no setting {key}. Settings: {', '.join(SETTINGS)}."
+    default = SETTINGS[key][0]
+    if not isinstance(value, type(default)):
+        wanted = {bool: "on or off", str: "a word", dict: "a JSON object"}[type(default)]
+        return f"{key} must be {wanted}."
+    if key == "handoff" and value not in HANDOFF_LEVELS:
+        return f"handoff must be one of {', '.join(HANDOFF_LEVELS)}."
+    if isinstance(value, dict):
+        return next(filter(None, map(_type_problem, value, value.values())), "")
+    return ""
+
+
+def _type_problem(name: str, kind: object) -> str:
+    if not name.replace("-", "").replace("_", "").isalnum():
+        return f"A session type's name is one word, unlike {name!r}."
+    if not isinstance(kind, dict) or not set(kind) <= {"handoff", "closing"}:
+        return f"Session type {name} must be an object with `handoff`, `closing` or both."
+    steps = kind.get("closing", [])
+    if not isinstance(steps, list) or any(step not in CLOSING_STEPS for step in steps):
+        return f"The `closing` of {name} must be a list among {', '.join(CLOSING_STEPS)}."
+    return problem("handoff", kind.get("handoff", "full"))
+
+
+def load(repo: Repo) -> Json:
+    """Every setting. A wrong value falls back on the default, and `doctor` reports it."""
+    settings: Json = {key: default for key, (default, _) in SETTINGS.items()}
+    types = dict(SESSION_TYPES)
+    for path in paths(repo):
+        chosen = {k: v for k, v in files.read_object(path).items() if not problem(k, v)}
+        for name, kind in chosen.get("session_types", {}).items():
+            types[name] = {**types.get(name, {"closing": list(CLOSING_STEPS)}), **kind}
+        settings.update(chosen)
+    return {**settings, "session_types": types}
+
+
+def is_private(repo: Repo) -> bool:
+    """Whether `init --private` was used: nothing of PlanTrack's may show in git."""
+    return os.path.exists(repo.in_local("private"))
+
+
+def private_instructions(repo: Repo) -> str:
+    """What stands for AGENTS.md in a private installation. The start hook hands it over."""
+    return repo.in_local("AGENTS.md")

@@ -1,0 +1,1 @@
+"""What the hosts and git call."""

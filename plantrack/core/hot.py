@@ -1,0 +1,106 @@
+"""The hot file: all that the frequent hooks need, in one small disposable JSON file.
+
+Each write refreshes it, and it is rebuilt when a source's size, time or inode has changed.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+
+from . import config, files
+from .repo import FOLDER, Repo
+from .userdir import user_dir
+from .version import VERSION
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .caller import Caller
+    from .files import Json
+    from .journal import Journal
+    from .state import State
+
+
+def load(repo: Repo) -> Json:
+    """Never waits for the lock."""
+    hot = files.read_object(_path(repo))
+    return hot if hot.get("sources") == _sources(repo) else refresh(repo)
+
+
+def refresh(repo: Repo, journal: Journal | None = None) -> Json:
+    from .caller import Caller
+    from .journal import Journal
+
+    # Taken first: a write that lands while this one reads makes the file stale, never wrong.
+    sources = _sources(repo)
+    if journal:
+        journal.catch_up()
+    journal = journal or Journal(repo)
+    hot = _view(repo, journal.state, Caller(cli=wrapper(repo)).at(repo))
+    if os.path.isdir(repo.local):
+        if not _is_git_writing(repo):
+            hot["sources"] = sources
+        files.save_cache(_path(repo), files.encode(hot))
+        journal.save()
+    return hot
+
+
+def wrapper(repo: Repo) -> str:
+    """How an agent calls PlanTrack in this checkout."""
+    for name in WRAPPERS:
+        path = os.path.join(repo.root, name)
+        if os.path.isfile(path) and b"hooks/pt.py" in files.read_bytes(path, length=1000):
+            return f"./{name}"
+    return "plantrack"
+
+
+# The wrapper takes the first of these names that the project does not use.
+WRAPPERS = ("plantrack", "pt", "plantrack.sh")
+
+
+def _path(repo: Repo) -> str:
+    return repo.in_local("cache", f"hot-{VERSION}{repo.worktree and '-'}{repo.worktree}.json")
+
+
+def _learning_folders(repo: Repo) -> list[str]:
+    return [os.path.join(repo.folder, "learnings"), os.path.join(user_dir(), "learnings")]
+
+
+def _sources(repo: Repo) -> list[list[int]]:
+    paths = [repo.log, repo.legacy_log, repo.in_local("clone"), *config.paths(repo)]
+    paths += [os.path.join(root, FOLDER, "events") for root in repo.checkouts()]
+    paths += [*repo.spare_logs(), *_learning_folders(repo)]
+    paths += [os.path.join(repo.root, ".claude", "hooks", "pt.py")]
+    return [files.stamp(path) for path in paths]
+
+
+def _is_git_writing(repo: Repo) -> bool:
+    changed = files.stamp(repo.shared)
+    return bool(changed) and abs(time.time_ns() - changed[1]) < 50_000_000
+
+
+def _view(repo: Repo, state: State, caller: Caller) -> Json:
+    from . import sections
+    from .text import one_line
+
+    active = state.active_thread(caller)
+    parked = [one for one in state.own_threads(caller) if one.status == "parked"]
+    return {
+        "cli": caller.cli,
+        "checkout": caller.checkout,
+        "settings": config.load(repo),
+        "sections": sections.build(state, caller),
+        "thread": active
+        and {
+            "uid": active.uid,
+            "id": state.threads.label(active),
+            "text": one_line(active.text, 80),
+            "files": active.files[-10:],
+        },
+        "guards": [
+            {"uid": one.uid, "id": state.label(one), "text": one.text, "pattern": dict(one.pattern)}
+            for one in state.guards.live()
+        ],
+        "parked_files": any(one.files for one in parked),
+        "learnings": bool(state.touching) or any(map(files.names_in, _learning_folders(repo))),
+    }

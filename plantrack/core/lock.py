@@ -1,0 +1,71 @@
+"""The lock that one writer holds from loading the state to writing its lines."""
+
+from __future__ import annotations
+
+import errno
+import os
+import sys
+import time
+
+from . import files
+from .errors import PlanTrackError
+
+PATIENCE = 3.0  # seconds with no write by anyone: the holder is stuck
+LONGEST = 30.0  # seconds behind other writers who do get on
+
+if sys.platform == "win32":
+    import msvcrt
+
+    def _take(file: int) -> None:
+        msvcrt.locking(file, msvcrt.LK_NBLCK, 1)
+
+else:
+    import fcntl
+
+    def _take(file: int) -> None:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+class Lock:
+    """The system releases it when its holder dies, so there is never a stale one to clean."""
+
+    def __init__(self, folder: str, patience: float = PATIENCE) -> None:
+        self._path = os.path.join(folder, "lock")
+        self._log = os.path.join(folder, "events.jsonl")
+        self._patience = patience
+        self._file = -1
+
+    def __enter__(self) -> None:
+        self._file = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o666)
+        try:
+            self._wait()
+        except BaseException:
+            os.close(self._file)
+            raise
+
+    def __exit__(self, *_: object) -> None:
+        os.close(self._file)
+
+    def _wait(self) -> None:
+        started = moved = time.monotonic()
+        written = files.size(self._log)
+        while not self._taken():
+            now, size = time.monotonic(), files.size(self._log)
+            if size != written:
+                written, moved = size, now
+            if now - moved >= self._patience or now - started >= LONGEST:
+                raise PlanTrackError(
+                    f"Another process holds the journal's lock ({self._path}).",
+                    "Try again in a moment.",
+                )
+            # The longer one has waited, the more often one asks: nobody starves.
+            time.sleep(0.02 if now - started < 1 else 0.003)
+
+    def _taken(self) -> bool:
+        try:
+            _take(self._file)
+        except OSError as error:
+            if error.errno in (errno.EAGAIN, errno.EACCES, errno.EDEADLK):
+                return False
+            raise
+        return True

@@ -1,0 +1,171 @@
+"""Run a command: parse it, hold the lock, redact, stamp and write."""
+
+from __future__ import annotations
+
+import errno
+import os
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from . import activity, commands, events, files, hot, times
+from .arguments import Grammar, Words
+from .caller import Caller
+from .commands import Command, Reply
+from .errors import PlanTrackError
+from .journal import Journal
+from .lock import Lock
+from .redact import redact
+from .repo import Repo, make_ignored
+from .state import Event, State
+from .table import Refusal
+
+# Names and references: a secret is never there, and a mask would break them.
+_VERBATIM = ("uid", "kind", "id", "ref", "files", "commits", "checkout")
+_OUT_OF_REACH = (errno.EACCES, errno.EPERM, errno.EROFS)
+
+
+class Call:
+    """A command with its arguments."""
+
+    def __init__(self, form: Command, arguments: dict[str, Any]) -> None:
+        self.form = form
+        self.wants_json = bool(arguments.pop("json", False))
+        self.arguments = arguments
+
+
+def parse(typed: str | list[str]) -> Call:
+    """Read a command from a shell's words or a prompt's line."""
+    words = Words(typed)
+    forms = commands.forms(words.words[0].lower() if words.words else "")
+    if not forms:
+        raise Refusal(f"There is no command {words.text(0, 1)}.", command="--help", status=2)
+    for form in forms:
+        arguments = Grammar(form.usage).parse(words)
+        if arguments is None:
+            continue
+        if form.about is None or form.about.is_id(arguments["entry_id"]):
+            return Call(form, arguments)
+    usage = "\n".join(f"  {form.usage}" for form in forms)
+    raise Refusal(f"That is not how {forms[0].name} is used. Usage:\n{usage}", status=2)
+
+
+def run(repo: Repo, caller: Caller, call: Call, uid: str = "") -> Reply:
+    """Run a command. Given a uid for its first event, it runs at most once."""
+    form, arguments = call.form, call.arguments
+    try:
+        if form.human_only:
+            typed = form.usage.partition(" [")[0].replace("ID", arguments.get("entry_id", "ID"))
+            commands.humans_only(caller, f"use `{form.verb}`", typed.removesuffix("..."))
+        if form.prepare:
+            arguments = form.prepare(repo, caller.at(repo), dict(arguments))
+        arguments = _redacted(arguments)
+        if form.mode == "repo":
+            return form.decide(repo, caller.at(repo), **arguments)
+        if form.mode == "read":
+            journal = Journal(repo)
+            journal.save()
+            return form.decide(journal.state, caller.at(repo), **arguments)
+        return transact(repo, caller, lambda *both: form.decide(*both, **arguments), uid)
+    except Refusal as refusal:
+        _note(repo, caller, refusal.activity)
+        if refusal.command:
+            step = f"Next: {caller.cli} {refusal.command}"
+            refusal.remedy, refusal.command = f"{refusal.remedy}\n{step}".strip(), ""
+        raise
+
+
+def append(repo: Repo, caller: Caller, build: Callable[[State], Sequence[Event]]) -> list[Event]:
+    """Write the events that `build` makes from the locked state, and return them stamped."""
+    return transact(repo, caller, lambda state, _: Reply("", build(state))).events
+
+
+def transact(
+    repo: Repo, caller: Caller, decide: Callable[[State, Caller], Reply], uid: str = ""
+) -> Reply:
+    try:
+        folder = _writable_folder(repo)
+        caller = caller.at(repo)
+        journal = Journal(repo)  # Any long replay happens here, before the lock.
+        with Lock(folder):
+            journal.catch_up()
+            if uid and journal.knows(uid):
+                return Reply("")
+            reply = decide(journal.state, caller)
+            if uid and reply.events:
+                _rename(reply.events, uid)
+            reply.events = [
+                _stamped(event, journal.clock + count, caller)
+                for count, event in enumerate(reply.events, 1)
+            ]
+            lines = [files.encode(event) for event in reply.events]
+            if lines:
+                files.append_lines(os.path.join(folder, "events.jsonl"), lines, locked=True)
+    except OSError as error:
+        raise PlanTrackError(
+            f"The journal could not be written: {error.strerror or error} ({repo.local}).",
+            "Free some space or fix the folder's permissions, then try again.",
+        ) from error
+    _note(repo, caller, reply.activity)
+    for event in reply.events:
+        if event["kind"] in ("park", "close"):
+            files.remove(activity.trail_path(repo, event["ref"]))
+    hot.refresh(repo, journal)
+    return reply
+
+
+def carry_over(repo: Repo) -> None:
+    """Move what a sandboxed agent wrote to this clone's log. Gives up rather than wait."""
+    for spare in repo.spare_logs():
+        try:
+            repo.prepare()
+            with Lock(repo.local, patience=0), Lock(os.path.dirname(spare), patience=0):
+                lines = [line for line in files.read_bytes(spare).split(b"\n") if line]
+                files.append_lines(repo.log, lines, locked=True)
+                os.unlink(spare)
+        except (OSError, PlanTrackError):
+            return
+
+
+def _writable_folder(repo: Repo) -> str:
+    """This clone's `local`, or for a sandbox that cannot reach it, the first folder that it can."""
+    refused = None
+    for folder in [repo.local, *repo.spares()]:
+        try:
+            make_ignored(folder)
+            os.close(os.open(os.path.join(folder, "lock"), os.O_RDWR | os.O_CREAT, 0o666))
+            if folder == repo.local:
+                repo.prepare()
+            return folder
+        except OSError as error:
+            if error.errno not in _OUT_OF_REACH:
+                raise
+            refused = refused or error
+    raise refused or OSError(errno.EACCES, "no folder to write to")
+
+
+def _rename(batch: list[Event], uid: str) -> None:
+    """Give the first event this uid, in the events that cite it too."""
+    drawn = batch[0]["uid"]
+    for event in batch:
+        event.update({key: uid for key, value in event.items() if value == drawn})
+
+
+def _stamped(event: Event, clock: int, caller: Caller) -> Event:
+    head = {"v": events.FORMAT, "uid": event["uid"], "clock": clock, "ts": times.now()}
+    who = {"by": caller.by, "author": caller.name, "host": caller.host, "session": caller.session}
+    known = {key: value for key, value in who.items() if value}
+    return {**head, "kind": event["kind"], **known, **_redacted(event)}
+
+
+def _redacted(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: one if key in _VERBATIM else _redacted(one) for key, one in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [_redacted(one) for one in value]
+    return redact(value) if isinstance(value, str) else value
+
+
+def _note(repo: Repo, caller: Caller, done: dict[str, str]) -> None:
+    if done:
+        fields = {key: value for key, value in done.items() if key != "kind"}
+        activity.record(repo, done["kind"], session=caller.session, **fields)

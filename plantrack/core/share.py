@@ -1,0 +1,65 @@
+"""Put this clone's events where git can carry them: one new file, which is never modified."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+from collections.abc import Sequence
+
+from . import events, files, git, journal
+from .repo import FOLDER, Repo
+from .state import Event
+
+# Set by whoever makes a commit that must hold its own change alone.
+NO_SHARE = "PLANTRACK_NO_SHARE"
+_UID = re.compile(rb'^\{"v":\d+,"uid":"([\w-]+)"', re.MULTILINE)
+
+
+def unshared(repo: Repo) -> list[Event]:
+    """The events written on this clone that this checkout's files lack."""
+    shared: set[bytes] = set()
+    for path in journal.share_files([repo.shared]).values():
+        shared.update(_whole_uids(files.read_bytes(path)))
+    lacking = []
+    for path in [repo.log, *repo.spare_logs()]:
+        for line in files.read_bytes(path).split(b"\n"):
+            # Decoding every line of a long journal would slow each commit down.
+            known = _UID.match(line)
+            if not (known and known[1] in shared):
+                lacking += events.parse(line)
+    unique = {event["uid"]: event for event in lacking if event["uid"].encode() not in shared}
+    return sorted(unique.values(), key=events.order)
+
+
+def _whole_uids(data: bytes) -> list[bytes]:
+    found: list[bytes] = _UID.findall(data)
+    if len(found) == data.count(b"}\n") + data.count(b"}\r\n"):
+        return found
+    return [event["uid"].encode() for event in events.parse(data)]
+
+
+def write(repo: Repo, chosen: Sequence[Event]) -> str:
+    """Write these stamped events to a new file. Returns its path in the repository."""
+    name = f"{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}-{os.urandom(4).hex()}.jsonl"
+    data = b"".join(files.encode(event) + b"\n" for event in chosen)
+    files.replace(os.path.join(repo.shared, name), data)
+    return f"{FOLDER}/events/{name}"
+
+
+def is_ignored(repo: Repo) -> bool:
+    return git.run(repo.root, "check-ignore", "-q", f"{FOLDER}/events/new.jsonl") is not None
+
+
+def share(repo: Repo) -> tuple[int, bool]:
+    """Write and stage what is lacking. Returns how many events, and whether git took them."""
+    logged = files.size(repo.log)
+    lacking = unshared(repo)
+    if lacking:
+        write(repo, lacking)
+    # Also the file of a commit that was abandoned after its pre-commit hook.
+    waiting = git.paths(repo.root, "ls-files", "--others", "--", f"{FOLDER}/events/*.jsonl")
+    staged = not waiting or git.run(repo.root, "add", "--", *waiting) is not None
+    if staged and os.path.isdir(repo.local):
+        files.save_cache(repo.in_local("cache", "shared.json"), files.encode({"offset": logged}))
+    return len(lacking), staged

@@ -1,0 +1,192 @@
+"""Decisions, which bind; pitfalls, which warn; and questions, which wait for a person."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from .. import events
+from ..caller import Caller
+from ..commands import Reply, command, humans_only, label_of, line, listing, record
+from ..entries import Decision, Pitfall
+from ..repo import Repo
+from ..state import Event, State, on
+from ..table import Refusal
+from ..text import one_line
+
+
+@on("decision")
+def _decided(state: State, event: Event) -> None:
+    decision = state.decisions.add(event)
+    _note_touches(state, decision, event)
+    old = state.decisions.get(events.text(event, "supersedes"))
+    if old and old is not decision:
+        decision.supersedes = old.uid
+        old.superseded_by = [*old.superseded_by, decision.uid]
+    phase = state.phases.get(events.text(event, "phase"))
+    if phase:
+        decision.phase = phase.uid
+        phase.decisions = [*phase.decisions, decision.uid]
+
+
+@on("pitfall")
+def _warned(state: State, event: Event) -> None:
+    pitfall = state.pitfalls.add(event)
+    _note_touches(state, pitfall, event)
+    bug = state.bugs.get(events.text(event, "until"))
+    if bug:
+        pitfall.until, pitfall.lapsed = bug.uid, not bug.is_live
+        bug.pitfalls = [*bug.pitfalls, pitfall.uid]
+
+
+def _note_touches(state: State, entry: Decision | Pitfall, event: Event) -> None:
+    touches = events.texts(event, "touches")
+    if touches:
+        entry.touches = touches
+        state.touching.append(entry.uid)
+
+
+@on("pitfall_closed")
+def _closed(state: State, event: Event) -> None:
+    pitfall = state.pitfalls.get(events.text(event, "ref"))
+    if pitfall:
+        pitfall.closed = True
+
+
+@on("question")
+def _asked(state: State, event: Event) -> None:
+    state.questions.add(event)
+
+
+@on("answer", "question_duplicate")
+def _answered(state: State, event: Event) -> None:
+    question = state.questions.get(events.text(event, "ref"))
+    if question:
+        question.settled, question.answer = True, events.text(event) or question.answer
+
+
+def _from_the_root(repo: Repo, caller: Caller, arguments: dict[str, Any]) -> dict[str, Any]:
+    """A path typed in a subfolder is stored as git names it. Symbols and globs stay."""
+    for at, touch in enumerate(arguments.get("touches", [])):
+        path, colon, symbol = touch.partition(":")
+        if path and os.path.exists(os.path.join(repo.cwd, path)):
+            arguments["touches"][at] = (repo.relative(path) or path) + colon + symbol
+    return arguments
+
+
+@command(
+    "decide TEXT... [--supersedes ID] [--touches PATH]... [--phase ID]",
+    prompt=True,
+    prepare=_from_the_root,
+)
+def decide(
+    state: State,
+    caller: Caller,
+    text: str,
+    supersedes: str = "",
+    touches: Sequence[str] = (),
+    phase: str = "",
+) -> Reply:
+    """Record a decision. It binds every later session."""
+    old = state.decisions.find(supersedes) if supersedes else None
+    if old and old.superseded_by:
+        latest = label_of(state, old.superseded_by[-1])
+        raise Refusal(
+            f"{state.label(old)} was already superseded by {latest}.",
+            command=f"decide TEXT --supersedes {latest}",
+        )
+    if old and old.by == "human":
+        instead = f"decide TEXT --supersedes {state.label(old)}"
+        humans_only(caller, "supersede a person's decision", instead)
+    within = state.phases.find(phase) if phase else state.current_phase()
+    event = events.new(
+        "decision",
+        id=state.decisions.next_id(),
+        text=text,
+        supersedes=old and old.uid,
+        touches=list(touches),
+        phase=within and within.uid,
+    )
+    replaces = f", in place of {state.label(old)}" if old else ""
+    return Reply(f"Decision {event['id']} recorded{replaces}: {one_line(text)}", [event])
+
+
+@command("decisions [--all]", mode="read")
+def decisions(state: State, caller: Caller, everything: bool = False) -> Reply:
+    """List the decisions in force."""
+    lines, records = [], []
+    for one in state.decisions if everything else state.decisions.live():
+        successor = label_of(state, one.superseded_by[-1]) if one.superseded_by else None
+        lines.append(line(state, one, f"superseded by {successor}" if successor else "") + _at(one))
+        records.append(record(state, one, touches=list(one.touches), superseded_by=successor))
+    return listing("decisions", lines, records, "No decision yet.")
+
+
+@command("pitfall close ID [REASON...] [-m|--why WHY...]", prompt=True, about=Pitfall)
+def close_pitfall(
+    state: State, caller: Caller, entry_id: str, reason: str = "", why: str = ""
+) -> Reply:
+    """Close a pitfall that no longer holds."""
+    pitfall = state.pitfalls.find(entry_id)
+    if pitfall.closed:
+        return Reply(f"{state.label(pitfall)} is already closed.")
+    event = events.new("pitfall_closed", ref=pitfall.uid, text=why or reason)
+    return Reply(f"{state.label(pitfall)} is closed.", [event])
+
+
+@command(
+    "pitfall TEXT... [--touches PATH]... [--until BUG]",
+    prompt=True,
+    aliases=("piege", "piège"),
+    prepare=_from_the_root,
+)
+def pitfall(
+    state: State, caller: Caller, text: str, touches: Sequence[str] = (), until: str = ""
+) -> Reply:
+    """Note a technical trap, for good or until a bug is settled."""
+    bug = state.bugs.find(until).uid if until else ""
+    event = events.new(
+        "pitfall", id=state.pitfalls.next_id(), text=text, touches=list(touches), until=bug
+    )
+    return Reply(f"Pitfall {event['id']} noted: {one_line(text)}", [event])
+
+
+@command("pitfalls [--all]", mode="read")
+def pitfalls(state: State, caller: Caller, everything: bool = False) -> Reply:
+    """List the open pitfalls."""
+    lines, records = [], []
+    for one in state.pitfalls if everything else state.pitfalls.live():
+        until = label_of(state, one.until)
+        mark = "closed" if not one.is_open else f"until {until}" if until else ""
+        lines.append(line(state, one, mark) + _at(one))
+        records.append(record(state, one, open=one.is_open, touches=list(one.touches), until=until))
+    return listing("pitfalls", lines, records, "No open pitfall.")
+
+
+def _at(entry: Decision | Pitfall) -> str:
+    return f" (touches {one_line(', '.join(entry.touches))})" if entry.touches else ""
+
+
+@command("question TEXT...", prompt=True)
+def question(state: State, caller: Caller, text: str) -> Reply:
+    """Ask a question, to be recalled until a person answers it."""
+    event = events.new("question", id=state.questions.next_id(), text=text)
+    return Reply(f"Question {event['id']} noted: {one_line(text)}", [event])
+
+
+@command("answer ID TEXT...", prompt=True, human_only=True)
+def answer(state: State, caller: Caller, entry_id: str, text: str) -> Reply:
+    """Answer a question."""
+    asked = state.questions.find(entry_id)
+    event = events.new("answer", ref=asked.uid, text=text)
+    return Reply(f"{state.label(asked)} is answered: {one_line(text)}", [event])
+
+
+@command("questions [--all]", mode="read")
+def questions(state: State, caller: Caller, everything: bool = False) -> Reply:
+    """List the questions that wait; with --all, the answers too."""
+    found = list(state.questions) if everything else state.questions.live()
+    lines = [line(state, one) + (one.answer and f" -> {one_line(one.answer)}") for one in found]
+    records = [record(state, one, answer=one.answer or None) for one in found]
+    return listing("questions", lines, records, "No question waits for an answer.")
