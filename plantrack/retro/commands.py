@@ -1,0 +1,95 @@
+"""What a command is: its name, and whether it checks, only reads, or is a known bad habit."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from functools import lru_cache
+from importlib.resources import files
+
+from plantrack.core import shell
+from plantrack.core.patterns import operands, words_match
+from plantrack.retro.model import Json
+
+_KNOWN = tomllib.loads((files(__package__) / "commands.toml").read_text(encoding="utf-8"))
+RIVALS: list[list[str]] = _KNOWN["rivals"]
+_WORD = re.compile(r"[A-Za-z][\w:.-]*")
+
+
+@dataclass(frozen=True, slots=True)
+class Habit:
+    """Something that an agent does, as a guard's pattern, and the rule against it."""
+
+    name: str
+    pattern: Json
+    text: str
+    asks: bool = False  # fine when asked for
+    instead: str = ""  # the program to use in its place
+
+    def covers(self, words: list[str]) -> bool:
+        return words_match(self.pattern, words)
+
+
+HABITS = [
+    Habit(
+        row["name"],
+        {key: row[key] for key in ("command", "any") if key in row},
+        row["text"],
+        row.get("asks", False),
+    )
+    for row in _KNOWN["habits"]
+]
+
+
+@lru_cache(maxsize=65536)
+def parse(script: str) -> list[list[str]]:
+    """The commands of a script that do something."""
+    found = shell.commands(script)
+    return [words for words in found if shell.program(words[0]) not in _KNOWN["incidental"]]
+
+
+def head(words: list[str]) -> list[str]:
+    """The words that name a command: `git add`, `uv run ty check`, `npm run lint`."""
+    program = shell.program(words[0])
+    for runner in map(str.split, _KNOWN["runners"]):
+        rest = words[len(runner) :]
+        if [program, *words[1 : len(runner)]] == runner and rest and _WORD.fullmatch(rest[0]):
+            return [words[0], *runner[1:], *head(rest)]
+    depth = 2 if program == "gh" else int(program in _KNOWN["subcommands"])
+    return [words[0], *(word for word in operands(words)[:depth] if _WORD.fullmatch(word))]
+
+
+def name(words: list[str]) -> str:
+    return " ".join(head(words))
+
+
+def is_check(words: list[str]) -> bool:
+    return re.fullmatch(_KNOWN["checks"], shell.program(head(words)[-1])) is not None
+
+
+def is_read_only(words: list[str]) -> bool:
+    return name(words) in _KNOWN["read_only"]
+
+
+def is_test(words: list[str]) -> bool:
+    named = head(words)
+    # Each of these tools takes a target named `test`, and does something else with it.
+    other = named[0] in ("git", "gh", "docker", "podman", "kubectl", "helm", "terraform", "brew")
+    return not other and re.fullmatch(_KNOWN["tests"], named[-1]) is not None
+
+
+def rivals(program: str) -> list[str]:
+    return [other for group in RIVALS if program in group for other in group if other != program]
+
+
+def is_known(words: list[str]) -> bool:
+    return words[0] in _KNOWN["subcommands"] or bool(rivals(words[0]))
+
+
+def is_plain(text: str) -> bool:
+    """Whether words from a transcript can stand in a rule or a setting as they are."""
+    return re.fullmatch(r"[\w ./@:+=*\[\]-]{1,100}", text) is not None
+
+
+def swap(program: str, instead: str) -> Habit:
+    text = f"Use `{instead}`, not `{program}`."
+    return Habit(program, {"command": [program]}, text, instead=instead)

@@ -1,0 +1,120 @@
+"""Tell corrections from other prompts, by their words and by their place.
+
+Each sign has a weight, and a prompt is a correction when its signs add up to `THRESHOLD`.
+"""
+
+import re
+
+import polars as pl
+
+from plantrack.retro import commands, cues
+from plantrack.retro.context import in_context
+from plantrack.transcripts import Facts
+
+THRESHOLD = 1.75
+
+WEIGHTS = {
+    # In the person's own words.
+    "reproach": 2.5,  # "I told you", "that's wrong"
+    "refusal": 2.0,  # opens with "no"
+    "persists": 2.5,  # "still", "same error"
+    "symptom": 1.5,  # "doesn't load"
+    "objection": 1.5,  # "are you sure?"
+    "hedge": 2.0,  # "yes, but"
+    "doubt": 1.25,  # "hmm", "wait"
+    "taste": 1.25,  # "too long"
+    "redirect": 0.75,  # "instead"
+    "reminder": 1.0,  # "remember to"
+    "prohibit": 1.0,  # "don't", at the start of a clause
+    "forbids": 1.0,  # and at the very start of the prompt
+    "approval": -0.75,  # opens with "great", and no "but" follows
+    "routine": -1.5,  # "continue"
+    "long": -0.75,  # a new brief holds cues by chance
+    # Around them.
+    "pasted_error": 1.5,
+    "names_command": 1.5,  # names a flag of the command just run, or its rival
+    "after_work": 0.5,  # the agent had just edited a file, or claimed success
+    "stopped": 1.75,  # follows an interruption or a rejection
+    "mid_turn": 0.5,  # typed while the agent was working
+    "answers": -1.0,  # a "no" to the agent's question
+    "concession": 1.5,  # the agent replies "you're right"
+    "diagnosis": 0.5,  # or "I see the problem"
+}
+_WORDS = tuple(WEIGHTS)[: tuple(WEIGHTS).index("forbids")]
+
+# Code blocks, quotations, and lines that are indented or laid out as a log's are.
+PASTED = r"(?s:```.*?(?:```|$))|(?m:^(?:>|\s{2,}|\t|\$ |[\[{}│⎿+|#]|\d\d[:-]|at \S+ ?\().*$)"
+ERROR = (
+    r"(?m)[a-z](?:Error|Exception):|(?:^|[ \[])(?:[Ee]rror|ERROR|fatal|panic|FAIL(?:ED)?)"
+    r"(?:[:\[\]]|\t| TS)"
+    r"|^Traceback |npm ERR!|command not found|exit(?:ed with)? (?:code|status) [1-9]|^--- FAIL"
+)
+
+
+def _names_command() -> pl.Expr:
+    ran, words = pl.col("ran"), pl.col("words")
+    flag = r" --?[A-Za-z][\w-]*"
+    flags = pl.col("text").str.slice(0, 320).str.extract_all(flag)
+    named = [flags.list.set_intersection(ran.str.extract_all(flag)).list.len() > 0]
+    for habit in commands.HABITS:
+        used = " ".join(habit.pattern["command"])
+        if "any" in habit.pattern:
+            used += (
+                f"[^;&|]* (?:{'|'.join(map(re.escape, habit.pattern['any']))})(?:[a-zA-Z]?\\s|$)"
+            )
+        named.append(
+            ran.str.contains(used) & words.str.contains(cues.pattern(habit.name, "topics"))
+        )
+    for group in commands.RIVALS:
+        tool = f"({'|'.join(group)})"
+        asked = words.str.extract(f"(?:{cues.pattern('use')}){tool}(?:[^a-z0-9]|$)", 0)
+        asked = asked.str.extract(f"[^a-z]{tool}[^a-z]?$")
+        named.append(asked != ran.str.extract(f"(?:^|&& ){tool} "))
+    return pl.any_horizontal(named).fill_null(False)
+
+
+def signs(facts: Facts) -> pl.LazyFrame:
+    """The prompts in their context, with one true-or-false column a sign."""
+    own = pl.col("text").str.replace_all(PASTED, "").str.strip_chars()
+    said = pl.col("said").fill_null("")
+    rows = in_context(facts).with_columns(
+        # People say what they think first, or last, after what they pasted.
+        words=cues.folded(own.str.slice(0, 320) + "\n" + own.str.slice(320).str.tail(120)),
+        before=cues.folded(said),
+        after=cues.folded(pl.col("reply").fill_null("").str.slice(0, 200)),
+        long=own.str.len_chars() > 600,
+    )
+
+    def holds(column: str, name: str) -> pl.Expr:
+        return pl.col(column).str.contains(cues.pattern(name))
+
+    rows = rows.with_columns(
+        **{name: holds("words", name) for name in (*_WORDS, "approval", "routine")},
+        forbids=pl.col("words").str.contains(f"^(?:{cues.pattern('prohibit')})"),
+        pasted_error=pl.col("text").str.contains(ERROR),
+        names_command=_names_command(),
+        claimed=holds("before", "claim"),
+        stopped=(pl.col("interrupted") | pl.col("rejected")) & ~pl.col("resent"),
+        mid_turn=pl.col("kind") != "plain",
+        asked=said.str.tail(160).str.contains("[?？]"),
+        concession=holds("after", "concession"),
+        diagnosis=holds("after", "diagnosis"),
+    )
+    return rows.with_columns(
+        after_work=pl.col("edited") | pl.col("claimed"),
+        approval=pl.col("approval") & ~pl.col("hedge"),
+        answers=pl.col("asked") & pl.col("refusal") & ~pl.col("stopped"),
+    ).drop("words", "before", "after")
+
+
+def scored(facts: Facts) -> pl.DataFrame:
+    """`signs`, with each prompt's `score` and whether it is a `correction`."""
+    score = pl.sum_horizontal(pl.col(name) * weight for name, weight in WEIGHTS.items())
+    # Until the agent has done something there is nothing to correct.
+    rows = signs(facts).with_columns(score=pl.when("acted").then(score).otherwise(0.0))
+    return rows.with_columns(correction=pl.col("score") >= THRESHOLD).collect()
+
+
+def corrections(facts: Facts) -> pl.DataFrame:
+    """The prompts that push back on what the agent did."""
+    return scored(facts).filter("correction")

@@ -1,0 +1,59 @@
+"""What a stretch of a conversation cost. Nothing here is an estimate of a saving."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+
+import polars as pl
+
+from plantrack.retro.model import Cost, Span
+from plantrack.transcripts import Facts
+
+# A longer pause means that the person was away.
+PAUSE_SECONDS = 300
+
+
+class Meter:
+    """The model turns and prompts of each file, with the time that led up to each."""
+
+    def __init__(self, facts: Facts, files: Iterable[str]) -> None:
+        tokens = pl.sum_horizontal("input", "output", "cache_read", "cache_write")
+        turns = facts.turns.select("file", "line", "ts", "cost_usd", turn=True, tokens=tokens)
+        prompts = facts.prompts.select("file", "line", "ts", cost_usd=0.0, turn=False, tokens=0)
+        pause = pl.col("ts").diff().over("file").dt.total_milliseconds() / 1000
+        steps = (
+            pl.concat([turns, prompts], how="vertical_relaxed")
+            .filter(pl.col("file").is_in(pl.Series(sorted(set(files)), dtype=pl.String).implode()))
+            .sort("file", "line", "ts")
+            .with_columns(seconds=pause.fill_null(0).clip(0, PAUSE_SECONDS))
+            .collect()
+        )
+        self._ranges = {
+            file: (start, start + count)
+            for file, start, count in steps.with_row_index()
+            .group_by("file")
+            .agg(pl.col("index").min(), pl.len())
+            .iter_rows()
+        }
+        self._lines: list[int] = steps["line"].to_list()
+        self._turn: list[bool] = steps["turn"].to_list()
+        self._seconds: list[float] = steps["seconds"].to_list()
+        self._tokens: list[int] = steps["tokens"].to_list()
+        self._usd: list[float | None] = steps["cost_usd"].to_list()
+
+    def _steps(self, span: Span) -> range:
+        low, high = self._ranges.get(span.file, (0, 0))
+        return range(
+            bisect_left(self._lines, span.first, low, high),
+            bisect_right(self._lines, span.last, low, high),
+        )
+
+    def cost(self, spans: Iterable[Span], most: int | None = None) -> Cost:
+        """The cost of the first `most` steps of each span. A step in two spans counts once."""
+        steps = sorted({step for span in spans for step in self._steps(span)[:most]})
+        prices = [self._usd[step] for step in steps]
+        return Cost(
+            turns=sum(self._turn[step] for step in steps),
+            minutes=round(sum(self._seconds[step] for step in steps) / 60, 1),
+            tokens=sum(self._tokens[step] for step in steps),
+            usd=None if None in prices else round(sum(price or 0.0 for price in prices), 4),
+        )

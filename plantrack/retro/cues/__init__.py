@@ -1,0 +1,102 @@
+"""The words that give a prompt away: one TOML file a language, all languages tried at once.
+
+A cue is a regular expression without look-around, matched on whole words of a folded text (see
+`fold`), so accents and apostrophes may be typed or left out. `^` is the start of the text and
+`§` that of a clause. `corrections.py` says what the lists of the first part are worth.
+
+The others serve proposals: `standing` makes an instruction hold beyond its task, unless
+`not_standing` matches too; `decision` and `personal` choose its type; `negation`, `insists`,
+`hands_off`, `use` and `run` tell what is said of the command or file that follows; `imperative`
+starts an order, `bans` a negative one, and `condition` limits it; a `deictic` one means nothing
+out of its context; `asks_check` asks for tests to be run; `filler` is dropped from the start of a
+sentence; `common` words carry no subject. `[topics]` objects in plain words to the habits of
+`commands.toml`.
+"""
+
+import re
+import tomllib
+import unicodedata
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import polars as pl
+
+_FOLDS = (
+    ("[\u0300-\u036f]", ""),
+    ("[’‘]", "'"),
+    (r"'(t|s|re|ve|ll|d|m)([^a-z]|$)", r"\1\2"),  # "don't" is "dont", but "l'erreur" two words
+    ("'", " "),
+    ("[ \t]+", " "),
+)
+_CLAUSE = r"(?:^|[.!?,;:。、\n] ?|- )"
+_NEVER = r"[^\s\S]"
+
+
+def fold(text: str) -> str:
+    """Lower case, with no accents and no apostrophes."""
+    text = unicodedata.normalize("NFKD", text).lower()
+    for old, new in _FOLDS:
+        text = re.sub(old, new, text)
+    return text
+
+
+def folded(text: pl.Expr) -> pl.Expr:
+    """`fold`, for a column."""
+    text = text.str.normalize("NFKD").str.to_lowercase()
+    for old, new in _FOLDS:
+        text = text.str.replace_all(old, new.replace("\\", "$"))
+    return text
+
+
+@cache
+def _languages() -> dict[str, dict[str, Any]]:
+    found = sorted(files(__name__).iterdir(), key=lambda path: path.name)
+    return {
+        path.name.removesuffix(".toml"): tomllib.loads(path.read_text(encoding="utf-8"))
+        for path in found
+        if path.name.endswith(".toml")
+    }
+
+
+def _alternatives(cues: list[str], spaced: bool) -> list[str]:
+    start, end = ("(?:^|[^a-z0-9])", "(?:[^a-z0-9]|$)") if spaced else ("", "")
+    found = []
+    for opening, marked in ((start, False), (_CLAUSE, True)):
+        chosen = [fold(cue.lstrip("§")) for cue in cues if cue.startswith("§") == marked]
+        if chosen:
+            found.append(f"{opening}(?:{'|'.join(chosen)}){end}")
+    return found
+
+
+@cache
+def pattern(name: str, table: str = "cues") -> str:
+    """One list of every language as a single expression, for `re` and polars alike."""
+    parts = [
+        part
+        for language in _languages().values()
+        for part in _alternatives(language.get(table, {}).get(name, []), language["spaced"])
+    ]
+    return "|".join(parts) or _NEVER
+
+
+@cache
+def _compiled(name: str, table: str) -> re.Pattern[str]:
+    return re.compile(pattern(name, table))
+
+
+def find(name: str, text: str, table: str = "cues") -> list[re.Match[str]]:
+    """Where the cues of a list stand in an already folded text."""
+    return list(_compiled(name, table).finditer(text))
+
+
+def has(name: str, text: str, table: str = "cues") -> bool:
+    """Whether a text holds a cue of this list."""
+    return _compiled(name, table).search(fold(text)) is not None
+
+
+@cache
+def whole(name: str) -> re.Pattern[str]:
+    """The cues of a list, to be matched against all of a folded word or phrase."""
+    cues = [cue for language in _languages().values() for cue in language["cues"].get(name, [])]
+    return re.compile("|".join(map(fold, cues)))

@@ -1,0 +1,62 @@
+"""The moment around a signal, told from the stored facts: a transcript is never shown raw."""
+
+import os
+
+import polars as pl
+
+from plantrack.retro.history import History
+from plantrack.retro.model import Json, Signal
+from plantrack.retro.signals import call_signal, describe, signals
+from plantrack.retro.themes.loops import episodes
+from plantrack.transcripts import Facts
+
+_BEFORE, _AFTER = 4, 3
+_MOMENTS = 5
+
+
+def _steps(history: History, file: str) -> list[Json]:
+    """A file's conversation in order: who did what, on which line."""
+    turns = history.facts.turns.filter(pl.col("file") == file, pl.col("text") != "")
+    steps = [(row["line"], "you", row["text"]) for row in history.prompts if row["file"] == file]
+    steps += [(line, "agent", text) for line, text in turns.select("line", "text").collect().rows()]
+    for call in history.calls_in(file, 0):
+        steps.append((call.line, "call", describe(call)))
+        if call.outcome not in ("ok", "pending"):
+            steps.append((call.result_line, call.outcome, call.detail))
+    for mark in history.marks:
+        if mark["file"] == file and mark["kind"] != "start":
+            steps.append((mark["line"], mark["kind"], f"{mark['text']}\n{mark['detail'] or ''}"))
+    steps.sort(key=lambda step: step[0])
+    return [{"line": line, "kind": kind, "text": text.strip()} for line, kind, text in steps]
+
+
+def _moment(signal: Signal, history: History) -> Json:
+    source = signal.source
+    steps = _steps(history, source.file)
+    at = next((n for n, step in enumerate(steps) if step["line"] >= source.line), len(steps))
+    return {
+        "source": source.json(),
+        "file_exists": history.facts.selection.demo or os.path.exists(source.file),
+        "steps": steps[max(0, at - _BEFORE) : at + _AFTER + 1],
+    }
+
+
+def evidence(facts: Facts, id: str) -> Json | None:
+    """The latest moments of a signal or an episode. None when these facts do not hold it."""
+    history = History(facts.history())
+    every = list(map(call_signal, history.calls)) if id.startswith("c-") else signals(history)
+    if id.startswith("l-"):
+        found = [
+            s for episode in episodes(every, history) if episode.id == id for s in episode.signals
+        ]
+    else:
+        found = [signal for signal in every if signal.id == id]
+    if not found:
+        return None
+    return {
+        "schema": 1,
+        "id": id,
+        "kind": found[0].kind,
+        "occurrences": len(found),
+        "moments": [_moment(signal, history) for signal in found[-_MOMENTS:]],
+    }

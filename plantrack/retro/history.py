@@ -1,0 +1,67 @@
+"""The facts as conversations: calls in their order, prompts in their context."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from dataclasses import fields
+from functools import cached_property
+from sys import maxsize as END
+
+import polars as pl
+
+from plantrack.retro.corrections import scored
+from plantrack.retro.cost import Meter
+from plantrack.retro.model import Call, Json
+from plantrack.transcripts import Facts
+
+
+class History:
+    """Everything that was loaded: a retro's window, and what came before it."""
+
+    def __init__(self, facts: Facts) -> None:
+        self.facts = facts
+        self.scored = scored(facts)
+        self.prompts: list[Json] = self.scored.to_dicts()
+        self.marks: list[Json] = facts.marks.sort("file", "line", "id").collect().to_dicts()
+        rows = facts.calls.with_columns(
+            pl.col(pl.String).fill_null(""),
+            result_line=pl.coalesce("result_line", "line"),
+            result_ts=pl.coalesce("result_ts", "ts"),
+            nested=pl.col("agent").is_not_null(),
+        ).sort("file", "line", "result_line", "id")
+        names = [field.name for field in fields(Call)]
+        self.calls: list[Call] = []
+        self._calls: dict[tuple[str, bool], list[Call]] = defaultdict(list)
+        for nested, *values in rows.select("nested", *names).collect().iter_rows():
+            self.calls.append(call := Call(*values))
+            self._calls[call.file, nested].append(call)
+        self._prompt_lines: dict[str, list[int]] = defaultdict(list)
+        for prompt in self.prompts:
+            self._prompt_lines[prompt["file"]].append(prompt["line"])
+
+    @cached_property
+    def meter(self) -> Meter:
+        return Meter(self.facts, [*self._prompt_lines, *(file for file, _ in self._calls)])
+
+    @cached_property
+    def unmanned(self) -> set[str]:
+        """Headless sessions of one prompt: a script ran them, and nobody answered the agent."""
+        rows = self.scored.group_by("session").agg(pl.col("scripted").all(), pl.len())
+        return set(rows.filter("scripted", pl.col("len") == 1)["session"])
+
+    def calls_in(self, file: str, first: int, last: int = END) -> list[Call]:
+        """The calls on these lines, of the file's main conversation if it has one."""
+        calls = self._calls.get((file, False)) or self._calls.get((file, True), [])
+        start = bisect_left(calls, first, key=lambda call: call.line)
+        return calls[start : bisect_right(calls, last, key=lambda call: call.line)]
+
+    def previous_prompt(self, file: str, line: int) -> int:
+        """The line of the last prompt before this one, or 0."""
+        lines = self._prompt_lines.get(file, [])
+        at = bisect_left(lines, line)
+        return lines[at - 1] if at else 0
+
+    def next_prompt(self, file: str, line: int) -> int:
+        """The line of the first prompt after this one, or a line past any file's end."""
+        lines = self._prompt_lines.get(file, [])
+        at = bisect_right(lines, line)
+        return lines[at] if at < len(lines) else END

@@ -1,0 +1,100 @@
+"""Name the cause of a failed call, in a form that its repeats share."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from plantrack.core.text import one_line, printable
+
+_NAME = r"(?P<name>[\w@.+/-]{1,80})"
+_SHELL = r"^(?:[^\s:]+(?:\[\d+\])?: ?)?(?:eval: )?(?:(?:line|ligne|Zeile) )?(?:\d+: )?"
+_NOT_FOUND = "command not found|commande introuvable|Kommando nicht gefunden|orden no encontrada"
+
+# From the most telling kind of line to the least. The first kind that is present wins.
+_CAUSES = tuple(
+    (kind, re.compile(pattern, re.MULTILINE))
+    for kind, pattern in (
+        ("program", rf"{_SHELL}command not found: {_NAME}"),
+        ("program", rf"{_SHELL}{_NAME} ?: (?:{_NOT_FOUND})$"),
+        ("program", rf"^\S*sh: (?:\d+: )?{_NAME}: not found$"),
+        ("program", rf"^(?:\S*env|make(?:\[\d+\])?): [‘']?{_NAME}[’']?: No such file or dir"),
+        ("program", rf"'{_NAME}' is not recognized as "),
+        ("program", rf"Failed to spawn: `{_NAME}`"),
+        ("module", rf"No module named '?{_NAME}"),
+        ("module", rf"Error(?: \[\w+\])?: Cannot find (?:module|package) '(?![./]){_NAME}'"),
+        ("service", r"(?P<line>Cannot connect to the Docker daemon)"),
+        ("service", r"(?P<line>ECONNREFUSED \S+|connection to server .{0,80}Connection refused)"),
+        ("code", r"^E {2,}(?P<line>\S.*)"),
+        ("code", r"^(?P<line>FAILED \S+.*)"),
+        ("code", r"^\s*--- (?P<line>FAIL: \S+)"),
+        ("code", r"^(?P<line>(?:thread '.*' )?panic(?::|ked at ).*)"),
+        ("code", r"^\s*(?P<line>(?:error|warning)\[[\w-]+\]: .*|AssertionError.*)"),
+        ("code", r"^\s*\S+\.\w+(?::\d+:\d+:?|\(\d+,\d+\):|:\d+: (?=error)) ?-? ?(?P<line>\S.*)"),
+        ("code", r"^\s*(?:\d+:\d+ +(?=error)|● (?!Console)|✕ )(?P<line>.*)"),
+        ("code", r"^(?P<line>[A-Z]{1,4}\d{3,4} \S.*)"),
+        ("exception", r"^\s*(?P<line>[\w.]*[a-z](?:Error|Exception)(?: \[\w+\])?: .*)"),
+        ("other", r"(?i)^\W*(?P<line>(?:fatal|error|conflict \(\w+\)): *\S.*)"),
+        ("code", r"^\S+\.\w+:\d+: (?P<line>\S.*)"),
+        (
+            "other",
+            r"(?i)^(?P<line>.{0,200}(?:no such|not found|no matches|denied|cannot|can't|could not"
+            r"|unable to|invalid|unknown|missing|timed out|refused|no rule|failed|error\b).*)",
+        ),
+        ("other", r"^(?P<line>.*\w.*)"),
+    )
+)
+# Lines that say that something failed, or that something ran, and never why.
+_NOISE = re.compile(
+    r"(?i)\s*(?:exit code:? -?\d+|process exited with code \d+|### error|output:|error: \(none\)"
+    r"|(?:chunk id|wall time|original token count|process group pgid|signal|directory): .*"
+    r"|[=_-]{3,}(?! fail).*|(?:\[\S+\] )?(?:[$>] .*|error task failed)|fail(?:\s.*)?|ok\s.*|\?\s.*"
+    r"|traceback \(most.*|(?:platform|rootdir|cachedir|plugins|configfile|collect\w+)\b.*"
+    r"|npm (?:err!|error)(?: code \w+| a complete log.*)?|make.*\*\*\* \[.*|warn(?:ing)?\b[^\[].*"
+    r"|found \d+ errors?\.?|(?:output: )?\(empty\))\s*"
+)
+_MASKS = tuple(
+    (re.compile(pattern), mask)
+    for pattern, mask in (
+        (r"\b\w+://\S+[\w/]", "<url>"),
+        (r"(?<![\w>])(?:[A-Za-z]:)?[\w.~@-]*(?:[/\\][\w.@*+\[\]-]+)+/?(?<![.])", "<path>"),
+        (r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b", "<id>"),
+        (r"\b(?:0x)?(?=[a-f]*\d)[0-9a-f]{7,}\b|\b[a-z]+_(?=[a-zA-Z]*\d)[a-zA-Z0-9]{12,}\b", "<id>"),
+        # A status code is the cause itself.
+        (r"(?<![\w.])(?<!HTTP )(?<!status code )(?<!Error: )\d+(?:\.\d+)*", "<n>"),
+    )
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Cause:
+    kind: str  # program, module, service (each is missing), code, exception, other, silent
+    signature: str
+    name: str = ""  # of the missing program or module
+
+
+def _normalise(line: str) -> str:
+    line = re.sub(r"^(?:\(eval\):\d+: |\S*sh: (?:line )?\d+: |Output: )", "", one_line(line, 400))
+    for pattern, mask in _MASKS:
+        line = pattern.sub(mask, line)
+    return one_line(line, 120)
+
+
+@lru_cache(maxsize=8192)
+def cause(output: str, program: str = "") -> Cause:
+    """The cause in a failed call's output. `program` is the one that a shell call ran."""
+    text = re.sub(r"</?tool_use_error>|(?m:^Output: )", "", printable(output))
+    lines = [line.rstrip()[:400] for line in text.splitlines() if not _NOISE.fullmatch(line)]
+    text = "\n".join(lines)
+    # A built-in tool says what is wrong first, then may quote the user's file.
+    for kind, pattern in _CAUSES if program else _CAUSES[-1:]:
+        found = list(pattern.finditer(text))
+        if not found:
+            continue
+        match = found[-1 if kind == "exception" else 0]
+        if kind == "program":
+            name = match["name"].rpartition("/")[2]
+            return Cause(kind, f"{name}: command not found", name)
+        if kind == "module":
+            return Cause(kind, f"No module named '{match['name']}'", match["name"])
+        return Cause(kind, _normalise(match["line"]))
+    return Cause("silent", f"{program or 'the tool'} failed with no message")

@@ -1,0 +1,1 @@
+"""Group one project's signals by what they are about. Each module finds one kind of theme."""

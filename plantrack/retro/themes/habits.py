@@ -1,0 +1,193 @@
+"""Commands and edits that the person objects to.
+
+A remark is tied to a habit by what the agent had just done, and by the words of that action which
+the remark names. So "pas de add -A" and "stop staging everything" meet in one theme.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from plantrack.core import patterns, shell
+from plantrack.retro import commands, cues, wording
+from plantrack.retro.commands import HABITS, Habit
+from plantrack.retro.history import History
+from plantrack.retro.model import Call, Signal, Theme, sessions
+
+_PUSHBACK = {"reproach", "refusal", "persists", "prohibit", "stopped"}
+# A remark is short. In a long brief, a command's name and a "not" meet by chance.
+_REMARK = 500
+
+
+def does(call: Call, habit: Habit) -> bool:
+    return patterns.matches(habit.pattern, call.command, call.edited)
+
+
+def _known(words: list[str]) -> list[Habit]:
+    return [habit for habit in HABITS if habit.covers(words)]
+
+
+def _about_command(words: list[str], text: str) -> Habit | None:
+    """What the text objects to in this command, the most precise reading first."""
+    program, head = shell.program(words[0]), commands.head(words)
+    said = " ".join(wording.code_words(text)).split()
+    flags = [word for word in words if word.startswith("-") and word in said]
+    for habit in _known(words):
+        named = "any" in habit.pattern and any(habit.covers([*head, flag]) for flag in flags)
+        if named or cues.has(habit.name, text, "topics"):
+            return habit
+    for rival in commands.rivals(program):
+        if wording.prefers(text, rival, program) and rival not in words:
+            return commands.swap(program, rival)
+    name = " ".join(head)
+    if not commands.is_plain(name):
+        return None
+    for flag in flags:
+        if commands.is_plain(flag) and wording.forbids(text, flag):
+            pattern = {"command": head, "any": [flag]}
+            return Habit(f"{name} {flag}", pattern, f"Do not run `{name}` with `{flag}`.")
+    # A lone word such as "make" or "find" is a command only where the text treats it as one.
+    if wording.forbids(text, name, reach=2) and (
+        len(head) > 1 or wording.follows("use", text, name, 0)
+    ):
+        return Habit(name, {"command": head}, f"Do not run `{name}` unless you are asked to.", True)
+    return None
+
+
+def _about_file(path: str, text: str) -> Habit | None:
+    if path.startswith(("/", "..")) or not commands.is_plain(path):
+        return None
+    file = PurePosixPath(path)
+    names = [(path, path), (file.name, path)]
+    names += [
+        (name, f"{folder}/") for folder in file.parents[:-1] for name in (str(folder), folder.name)
+    ]
+    for name, glob in names:
+        if wording.follows("hands_off", text, name, reach=3):
+            what = f"the files under `{glob}`" if glob.endswith("/") else f"`{glob}`"
+            return Habit(glob, {"paths": [glob]}, f"Do not edit {what}.")
+    return None
+
+
+def objection(signal: Signal) -> Habit | None:
+    """The habit that a remark names, among the things that the agent had just done."""
+    text = wording.own_words(signal.text)
+    if signal.kind not in ("correction", "rejection") or not 0 < len(text) <= _REMARK:
+        return None
+    for call in reversed(signal.calls):
+        found = [
+            *(_about_command(words, text) for words in commands.parse(call.command)),
+            *(_about_file(path, text) for path in call.edited),
+        ]
+        if habit := next(filter(None, found), None):
+            return habit
+    return None
+
+
+def _is_wordless(signal: Signal) -> bool:
+    """A rejection with no reason, or a bare "not again": the action alone says what was wrong."""
+    if signal.kind == "rejection":
+        return len(wording.subjects(signal.text)) <= 1
+    pushes_back = signal.kind == "correction" and bool(signal.signs & _PUSHBACK)
+    vague = len(wording.subjects(signal.text)) <= 1 and not wording.is_question(signal.text)
+    return pushes_back and vague and bool(signal.calls)
+
+
+def _suspects(signal: Signal) -> Iterator[Habit]:
+    """What a wordless refusal may be about."""
+    ran = commands.parse(signal.calls[-1].command)
+    known = [found[0] for words in ran if (found := _known(words))]
+    yield from known
+    if signal.kind == "rejection" and len(ran) == 1 and not known:
+        name = commands.name(ran[0])
+        if commands.is_plain(name) and not commands.is_read_only(ran[0]):
+            yield Habit(name, {"command": name.split()}, f"Ask before running `{name}`.", True)
+
+
+def objections(signals: list[Signal]) -> list[tuple[Habit, list[Signal], list[Signal]]]:
+    """Each habit, with the signals that name it and the wordless ones that followed it."""
+    habits: dict[str, Habit] = {}
+    named: dict[str, list[Signal]] = defaultdict(list)
+    wordless: dict[str, list[Signal]] = defaultdict(list)
+    rest = []
+    for signal in signals:
+        if "resent" in signal.signs:
+            continue
+        if habit := objection(signal):
+            habits.setdefault(habit.name, habit)
+            named[habit.name].append(signal)
+        elif _is_wordless(signal):
+            rest.append(signal)
+    for signal in rest:
+        last = signal.calls[-1]
+        spoken = [habits[name] for name in named if does(last, habits[name])]
+        for habit in (spoken or list(_suspects(signal)))[:1]:
+            habits.setdefault(habit.name, habit)
+            wordless[habit.name].append(signal)
+    return [(habit, named.get(name, []), wordless[name]) for name, habit in habits.items()]
+
+
+def _stands(habit: Habit, signal: Signal) -> bool:
+    """Whether one remark is enough: it chooses a tool, says "never", or was already a repeat."""
+    parts = wording.sentences(signal.text)
+    if any(cues.has("not_standing", part) for part in parts) or all(
+        map(wording.is_question, parts)
+    ):
+        return False
+    return bool(habit.instead) or any(map(wording.is_standing, parts))
+
+
+def _mostly_refused(habit: Habit, refusals: list[Signal], calls: list[Call]) -> bool:
+    known = habit in HABITS and "any" in habit.pattern
+    rejected = sum(signal.kind == "rejection" for signal in refusals)
+    enough = len(refusals) >= 3 or (rejected >= 2 and (known or sessions(refusals) >= 2))
+    return enough and 3 * len(refusals) >= 2 * sum(does(call, habit) for call in calls)
+
+
+def _with_remedy(habit: Habit, named: list[Signal], history: History) -> Habit:
+    """Add what to do instead, where the person said it and the agent then did it."""
+    if habit in HABITS or habit.instead:
+        return habit
+    remedies = Counter(
+        name
+        for signal in named
+        if signal.span
+        for call in history.calls_in(signal.span.file, signal.span.first, signal.span.last)[:3]
+        for name in map(commands.name, commands.parse(call.command))
+        if call.outcome == "ok" and not does(call, habit) and not habit.name.startswith(name)
+        if commands.is_plain(name) and wording.mentions(signal.text, name)
+    )
+    if not remedies:
+        return habit
+    remedy = remedies.most_common(1)[0][0]
+    refusal = habit.text.removesuffix(".").removesuffix(" unless you are asked to")
+    return replace(habit, text=f"{refusal}: use `{remedy}` instead.", asks=False, instead=remedy)
+
+
+def theme(habit: Habit, signals: list[Signal]) -> Theme:
+    verb = "edits" if "paths" in habit.pattern else "runs"
+    return Theme(
+        key=f"habit:{habit.name}",
+        title=f"The agent {verb} `{habit.name}`",
+        type="rule",
+        text=habit.text,
+        signals=signals,
+        friction={
+            "kind": "habit",
+            "pattern": habit.pattern,
+            "instead": habit.instead,
+            "asks": habit.asks,
+        },
+        options={"guard": habit.pattern, "touches": habit.pattern.get("paths", [])},
+    )
+
+
+def themes(signals: list[Signal], calls: list[Call], history: History) -> Iterator[Theme]:
+    for habit, named, wordless in objections(signals):
+        if named:
+            holds = len(named + wordless) >= 2 or _stands(habit, named[0])
+        else:
+            holds = _mostly_refused(habit, wordless, calls)
+        if holds:
+            yield theme(_with_remedy(habit, named, history), named + wordless)

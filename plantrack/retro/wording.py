@@ -1,0 +1,154 @@
+"""Read a person's sentences: what they are about, what they forbid, how they would be kept."""
+
+import re
+from dataclasses import replace
+from functools import lru_cache
+
+from plantrack.core.text import one_line
+from plantrack.retro import commands, cues
+from plantrack.retro.commands import Habit
+from plantrack.retro.corrections import PASTED
+
+_CODE = re.compile(r"`([^`\n]+)`|(?<![\w`])(--?[A-Za-z][\w-]*|\w[\w-]*(?:[._/][\w*-]+)+/?|\w+/)")
+_CJK = r"[\u3040-\u30ff\u4e00-\u9fff]"
+
+
+def own_words(text: str) -> str:
+    """A prompt without what was pasted into it."""
+    return re.sub(PASTED, "", text).strip()
+
+
+def sentences(text: str) -> list[str]:
+    parts = re.split(r"(?<=[.!?])(?<! \.)(?<!e\.g\.)\s+|(?<=[。！？])|\n", own_words(text))
+    return [line for part in parts if (line := one_line(part).strip("-*\\ "))]
+
+
+def is_question(sentence: str) -> bool:
+    return sentence.rstrip("!. ").endswith(("?", "？"))
+
+
+def code_words(text: str) -> list[str]:
+    """Flags, paths, identifiers and whatever stands in backticks."""
+    return [quoted or bare for quoted, bare in _CODE.findall(text)]
+
+
+@lru_cache(maxsize=65536)
+def subjects(text: str) -> frozenset[str]:
+    """The words that say what a text is about, less their endings."""
+    folded = cues.fold(text)
+    words = re.findall(r"[^\W_]{3,}", re.sub(_CJK, " ", folded))
+    kept = [word for word in words if not cues.whole("common").fullmatch(word)]
+    stems = [re.sub(r"(?<=\w{3})(?:ing|ed|es|s|e)$", "", word) for word in kept]
+    return frozenset([*stems, *re.findall(f"(?=({_CJK}{{2}}))", folded)])
+
+
+def overlap(one: frozenset[str], other: frozenset[str]) -> float:
+    return len(one & other) / len(one | other) if one and other else 0.0
+
+
+def _mentions(text: str, phrase: str) -> list[re.Match[str]]:
+    return list(re.finditer(rf"(?<![a-z0-9_-]){re.escape(phrase)}(?![a-z0-9_-])", text))
+
+
+def mentions(text: str, phrase: str) -> bool:
+    return bool(_mentions(cues.fold(text), cues.fold(phrase)))
+
+
+def follows(cue: str, text: str, phrase: str, reach: int = 4) -> bool:
+    """Whether the phrase comes within `reach` words after a cue, in the same clause."""
+    folded = cues.fold(text)
+    for mention in _mentions(folded, cues.fold(phrase)):
+        clause = re.split(r"[,;:!?。、\n]|\. | - ", folded[: mention.start()])[-1]
+        if any(
+            len(re.findall(r"\w\S*", clause[hit.end() :])) <= reach
+            for hit in cues.find(cue, clause)
+        ):
+            return True
+    return False
+
+
+def forbids(text: str, phrase: str, reach: int = 4) -> bool:
+    """Whether the text says not to use the phrase: "pas de add -A", "pnpm, not npm"."""
+    # "Don't forget X" and "never commit without X" ask for it.
+    wanted = follows("insists", text, phrase)
+    return not wanted and follows("negation", text, phrase, reach)
+
+
+def as_instruction(sentence: str) -> str:
+    """The person's sentence without its sighs: "no, I told you, use tabs" is "Use tabs."."""
+    words = sentence.split()
+    filler = cues.whole("filler")
+    while True:
+        lengths = range(min(8, len(words) - 2), 0, -1)
+        starts = ((n, cues.fold(" ".join(words[:n])).strip(",.:;!- ")) for n in lengths)
+        drop = next((n for n, start in starts if not start or filler.fullmatch(start)), 0)
+        # "No, use tabs" sighs, and "No tabs" forbids.
+        if not drop or (words[0].lower() == "no" and drop == 1):
+            break
+        words = words[drop:]
+    text = re.sub(r"(?i)[, ]+(please|thanks|stp)$", "", " ".join(words).rstrip("!.。 "))
+    first = text.split(" ", 1)[0]
+    if first.isalpha() or "'" in first:
+        text = text[:1].upper() + text[1:]
+    return text + ("。" if re.search(_CJK + "$", text) else ".")
+
+
+def is_standing(sentence: str) -> bool:
+    """Whether an instruction is meant to hold beyond the task at hand."""
+    lasting = any(cues.has(name, sentence) for name in ("standing", "decision", "personal"))
+    return lasting and not cues.has("not_standing", sentence)
+
+
+def is_negative(sentence: str) -> bool:
+    """Whether a sentence forbids something. "Use tabs, not spaces" asks for tabs."""
+    return cues.has("bans", sentence) and not cues.has("insists", sentence)
+
+
+def prefers(text: str, wanted: str, other: str) -> bool:
+    """Whether the text asks for one tool in place of another: "use pnpm", "pnpm, not npm"."""
+    if not mentions(text, wanted) or forbids(text, wanted, reach=2):
+        return False
+    return forbids(text, other, reach=2) or follows("use", text, wanted, reach=0)
+
+
+def forbidden(rule: str) -> list[Habit]:
+    """The commands and paths that a written rule forbids."""
+    found = [
+        commands.swap(program, rival)
+        for program in dict.fromkeys(tool for group in commands.RIVALS for tool in group)
+        if forbids(rule, program, reach=1)
+        and not re.search(rf"\b{program} +(?!here|in\b|for\b|or\b|and\b|use\b)[\w-]", rule)
+        for rival in commands.rivals(program)
+        if prefers(rule, rival, program)
+    ][:1]
+    for habit in commands.HABITS:
+        spellings = [
+            " ".join([habit.pattern["command"][-1], flag]) for flag in habit.pattern.get("any", [])
+        ]
+        named = any(forbids(rule, spelling) for spelling in [habit.name, *spellings] if spellings)
+        if named or ("any" not in habit.pattern and cues.has(habit.name, rule, "topics")):
+            found.append(habit)
+    for code in code_words(rule):
+        words = code.split()
+        if not words or not commands.is_plain(code) or any(habit.covers(words) for habit in found):
+            continue
+        if (
+            len(words) == 1
+            and re.search("[/.]", code)
+            and follows("hands_off", rule, code, reach=3)
+        ):
+            found.append(Habit(code, {"paths": [code]}, rule))
+        elif forbids(rule, code, reach=2) and (
+            commands.is_known(words) or follows("run", rule, code, 0)
+        ):
+            head = commands.head(words)
+            flags = [word for word in words if word.startswith("-")]
+            if len(words) == len(head) + len(flags) and len(flags) <= 1:
+                pattern = {"command": head} | ({"any": flags} if flags else {})
+                found.append(Habit(code, pattern, rule))
+    # "Never push without asking" and "never push to main" hold only sometimes.
+    conditional = cues.has("condition", rule)
+    return [
+        replace(habit, asks=conditional or (habit.asks and "any" not in habit.pattern))
+        for habit in found
+    ]
