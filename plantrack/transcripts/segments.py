@@ -92,13 +92,14 @@ def merge_small(store: Store) -> bool:
 
 
 def delete(store: Store, table: str, unwanted: pl.Expr) -> set[int]:
-    """Write the table again without these rows, or dead ones. Returns the sources that lost any."""
-    touched: set[int] = set()
+    """Write the table again without these rows, or dead ones. Returns the sources that remain."""
+    kept: set[int] = set()
     for name, _ in store.index.segments.pop(table, []):
         frame = scan(store, table, [name]).filter(_alive(store)).collect()
-        touched.update(frame.filter(unwanted)["source"].unique())
-        _add(store, table, frame.remove(unwanted))
-    return touched
+        frame = frame.remove(unwanted)
+        kept.update(frame["source"].unique())
+        _add(store, table, frame)
+    return kept
 
 
 def _alive(store: Store) -> pl.Expr:

@@ -84,7 +84,7 @@ class Snapshot(Store):
         except (FileNotFoundError, NotADirectoryError):
             return
         except OSError as error:
-            raise _unusable(path, error) from error
+            raise unusable(path, error) from error
         try:
             if msgspec.msgpack.decode(data, type=_Version).format > FORMAT:
                 raise PlanTrackError(
@@ -125,7 +125,7 @@ class DiskStore(Snapshot):
                 os.fsync(file.fileno())
             os.replace(part, self.path / name)
         except OSError as error:
-            raise _unusable(self.path, error) from error
+            raise unusable(self.path, error) from error
 
 
 def _private(path: str, flags: int) -> int:
@@ -140,7 +140,7 @@ def damaged(path: Path) -> PlanTrackError:
     )
 
 
-def _unusable(path: Path, error: OSError) -> PlanTrackError:
+def unusable(path: Path, error: OSError) -> PlanTrackError:
     return PlanTrackError(
         f"Cannot use the store of facts in {path}: {error.strerror}.",
         "Check that folder's free space and permissions, or set PLANTRACK_HOME to another.",
@@ -200,5 +200,5 @@ def _try_lock(descriptor: int) -> bool:
     except (BlockingIOError, PermissionError):
         return False
     except OSError as error:
-        raise _unusable(folder(), error) from error
+        raise unusable(folder(), error) from error
     return True

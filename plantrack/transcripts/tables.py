@@ -39,14 +39,19 @@ def build(store: Store, table: str, sources: Sources, prices: Prices) -> pl.Lazy
     rows = rows.with_columns(
         host=_look_up(source, sources.hosts),
         file=_look_up(source, sources.files),
-        project=pl.coalesce(
-            _look_up(pl.col("cwd"), sources.repositories), _look_up(source, sources.projects)
-        ),
+        project=project(sources),
     )
     if table == "turns":
         models = rows.select(pl.col("model").unique()).collect()["model"]
         rows = rows.with_columns(cost_usd=prices.expression(models))
     return rows.select(list(TABLES[table]))
+
+
+def project(sources: Sources) -> pl.Expr:
+    """The project of a stored row."""
+    return pl.coalesce(
+        _look_up(pl.col("cwd"), sources.repositories), _look_up(pl.col("source"), sources.projects)
+    )
 
 
 def _losers(rows: pl.LazyFrame, table: str, sources: Sources) -> pl.Series:

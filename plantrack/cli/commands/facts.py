@@ -1,0 +1,97 @@
+"""`export` and `forget`: the stored facts are the user's to take away or delete."""
+
+import sys
+from datetime import UTC, datetime, timedelta
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from plantrack.cli import selection as flags
+from plantrack.core.errors import PlanTrackError
+from plantrack.core.text import one_line, plural
+
+
+class Format(StrEnum):
+    parquet = "parquet"
+    csv = "csv"
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(export)
+    app.command()(forget)
+
+
+def export(
+    folder: Annotated[Path, typer.Argument(help="Where to write the four tables.")] = Path(
+        "plantrack-export"
+    ),
+    format: Annotated[Format, typer.Option("--format", help="File format.")] = Format.parquet,
+    days: flags.Days = None,
+    until: flags.Until = None,
+    transcripts: flags.Transcripts = None,
+    demo: flags.Demo = False,
+    all_projects: flags.AllProjects = False,
+    host: flags.Host = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Write the fact tables as Parquet or CSV: all history, unless --days is given."""
+    facts = flags.read(flags.choose(days, until, transcripts, demo, all_projects, host, None))
+
+    from plantrack.render import output
+    from plantrack.transcripts.export import write
+
+    written = write(facts, folder, format.value)
+    if as_json:
+        tables = {name: {"file": str(path), "rows": rows} for name, (path, rows) in written.items()}
+        output.print_json({"schema": 1, "window": facts.window.as_json(), "tables": tables})
+        return
+    for path, rows in written.values():
+        print(f"{one_line(str(path))}: {plural(rows, 'row')}")
+
+
+def forget(
+    everything: Annotated[bool, typer.Option("--all", help="Every stored fact.")] = False,
+    project: Annotated[
+        str | None, typer.Option("--project", metavar="PATH|NAME", help="One project's facts.")
+    ] = None,
+    older_than: Annotated[
+        int | None,
+        typer.Option("--older-than", metavar="DAYS", min=0, max=36_500, help="Facts this old."),
+    ] = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
+) -> None:
+    """Delete facts from the store. Transcripts and journals stay."""
+    if everything == (project is not None or older_than is not None):
+        raise PlanTrackError(
+            "Say what to forget.", "Give --all, or else --project, --older-than or both.", status=2
+        )
+    from plantrack.transcripts import forget as store
+
+    if everything:
+        _confirm("Delete every stored fact?", yes)
+        store.everything()
+        print("Forgot every stored fact. Transcripts that still exist are read again when needed.")
+        return
+    before = None if older_than is None else datetime.now(UTC) - timedelta(days=older_than)
+    records = store.some(project, before, dry_run=True).records
+    if not records:
+        print("No stored fact matches.")
+        return
+    _confirm(f"Delete {plural(records, 'stored fact')}?", yes)
+    done = store.some(project, before)
+    print(f"Forgot {plural(done.records, 'fact')}.")
+    if done.readable_again:
+        print(
+            f"Still on disk, and read again when needed: "
+            f"{plural(done.readable_again, 'transcript')} that they came from."
+        )
+
+
+def _confirm(question: str, yes: bool) -> None:
+    question += " Those of deleted transcripts cannot come back."
+    if not yes and not sys.stdin.isatty():
+        raise PlanTrackError(question, "There is no terminal to ask on: add --yes.")
+    if not yes and not typer.confirm(question):
+        raise PlanTrackError("Nothing was deleted.")

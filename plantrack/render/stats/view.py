@@ -1,0 +1,252 @@
+"""The stats document in words: labels, formatted figures and changes, for any layout."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from plantrack.core.text import one_line, plural
+from plantrack.render import figures
+from plantrack.render.figures import MISSING, count, decimal, dollars, duration, percent
+from plantrack.transcripts.projects import name_of
+from plantrack.transcripts.selection import Window
+
+Record = dict[str, Any]
+Format = Callable[[Any], str]
+LOWER, HIGHER, NEITHER = -1, 1, 0
+
+
+@dataclass(frozen=True)
+class Figure:
+    label: str
+    key: str
+    format: Format = count
+    better: int = NEITHER
+
+
+@dataclass(frozen=True)
+class Line:
+    """One figure beside the window before."""
+
+    key: str
+    label: str
+    now: str
+    before: str
+    change: str
+    tone: str  # good, bad, or empty
+    days: list[float | None]
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    heads: list[str]
+    rows: list[list[str]]
+
+
+USAGE = (
+    Figure("Sessions", "sessions"),
+    Figure("Active time", "active_minutes", duration),
+    Figure("Prompts", "prompts"),
+    Figure("Tokens", "tokens"),
+    Figure("Cache hit rate", "cache_hit_rate", percent, HIGHER),
+    Figure("Estimated cost", "cost_usd", dollars),
+    Figure("Context peak", "context_peak"),
+    Figure("Compactions", "compactions"),
+    Figure("Tool calls", "tool_calls"),
+    Figure("Tool error rate", "tool_error_rate", percent, LOWER),
+)
+FRICTION = (
+    Figure("Corrections per 100 prompts", "corrections_per_100_prompts", decimal, LOWER),
+    Figure("Rejections per 100 prompts", "rejections_per_100_prompts", decimal, LOWER),
+    Figure("Interruptions per 100 prompts", "interruptions_per_100_prompts", decimal, LOWER),
+    Figure("Time in retry loops", "retry_minutes", duration, LOWER),
+    Figure("Tokens in retry loops", "retry_tokens", count, LOWER),
+)
+JOURNAL = (
+    Figure("Captures", "captures"),
+    Figure("Captures by an agent", "captures_by_agent"),
+    Figure("Blocks injected", "blocks_injected"),
+    Figure("Blocks after a compaction", "blocks_after_compaction"),
+    Figure("Bugs opened", "bugs_opened"),
+    Figure("Bugs verified", "bugs_verified"),
+    Figure("Median time to verify", "minutes_to_verify", duration, LOWER),
+    Figure("Bug fixes rejected", "fixes_rejected"),
+    Figure("Repeated attempts refused", "attempts_refused"),
+    Figure("Commits blocked", "commits_blocked"),
+    Figure("Calls stopped by a guard", "calls_stopped"),
+    Figure("Threads resumed", "threads_resumed"),
+    Figure("Learnings delivered", "learnings_delivered"),
+    Figure("Retro fixes accepted", "fixes_accepted"),
+)
+
+_COST = Figure("cost", "cost_usd", dollars)
+_TOKENS = Figure("tokens", "tokens")
+_ACTIVE = Figure("active", "active_minutes", duration)
+_PROMPTS = Figure("prompts", "prompts")
+_GROUP = (Figure("sessions", "sessions"), _ACTIVE, _PROMPTS, _TOKENS, _COST)
+COLUMNS = {
+    "day": (*_GROUP[:3], Figure("corrections", "corrections"), _TOKENS, _COST),
+    "project": _GROUP,
+    "host": _GROUP,
+    "model": (
+        Figure("turns", "turns"),
+        _TOKENS,
+        Figure("cached", "cache_hit_rate", percent),
+        _COST,
+    ),
+    "tool": (
+        Figure("calls", "tool_calls"),
+        Figure("errors", "tool_errors"),
+        Figure("rejected", "rejections"),
+        Figure("error rate", "tool_error_rate", percent),
+    ),
+    "session": (_ACTIVE, _PROMPTS, _TOKENS, Figure("peak", "context_peak"), _COST),
+}
+
+
+def value(record: Record, key: str) -> Any:
+    found = record[key] if key in record else record.get("friction", {}).get(key)
+    return sum(found.values()) if isinstance(found, dict) else found
+
+
+def shown(record: Record, figure: Figure) -> str:
+    number = value(record, figure.key)
+    if figure.key == "cost_usd" and record["unpriced_tokens"]:
+        return "unpriced" if number is None else f"{dollars(number)}+"
+    return figure.format(number)
+
+
+def title(stats: Record) -> str:
+    return one_line(name_of(stats["repository"])) if stats["repository"] else "All projects"
+
+
+def period(stats: Record) -> str:
+    start, end = (_time(stats["window"][edge]) for edge in ("from", "to"))
+    if end is None and stats["by_day"]:
+        return " to ".join(dict.fromkeys(stats["by_day"][at]["day"] for at in (0, -1)))
+    return figures.period(Window(start, end))
+
+
+def sections(stats: Record) -> dict[str, list[Line]]:
+    """Usage, friction and the journal, each where there is something to show."""
+    found = {}
+    if stats["has_data"]:
+        compared = stats["previous"]["has_data"]
+        found["Usage"] = [_line(stats, "usage", figure, compared) for figure in USAGE]
+        found["Friction"] = [_line(stats, "friction", figure, compared) for figure in FRICTION]
+    now, before = stats["journal"], stats["previous"]["journal"]
+    used = [figure for figure in JOURNAL if now[figure.key] or before[figure.key]]
+    if used:
+        compared = any(before.values())
+        found["Journal"] = [_line(stats, "journal", figure, compared) for figure in used]
+    return found
+
+
+def _line(stats: Record, part: str, figure: Figure, compared: bool) -> Line:
+    now, before = stats[part], stats["previous"][part]
+    days = [] if part == "journal" else [value(day, figure.key) for day in stats["by_day"]]
+    if not compared:
+        return Line(figure.key, figure.label, shown(now, figure), "no data", "", "", days)
+    change = _change(figure, value(now, figure.key), value(before, figure.key))
+    direction = {"+": 1, "−": -1}.get(change[:1], 0) * figure.better
+    tone = {1: "good", -1: "bad", 0: ""}[direction]
+    return Line(
+        figure.key, figure.label, shown(now, figure), shown(before, figure), change, tone, days
+    )
+
+
+def _change(figure: Figure, now: float | None, before: float | None) -> str:
+    """Rates change by points, and amounts by a share of what they were."""
+    if now is None or before is None:
+        return ""
+    moved = abs(now - before)
+    if figure.format is percent:
+        size = f"{100 * moved:.1f} pt"
+    elif figure.format is decimal or not before:
+        size = figure.format(moved)
+    else:
+        size = f"{moved / before:,.0%}"
+    if not moved or size in ("0%", "0.0", "0.0 pt"):
+        return "same"
+    return ("+" if now > before else "−") + size
+
+
+def table(stats: Record, by: str, limit: int | None = None) -> Table:
+    records = stats[f"by_{by}"]
+    names = labels(records, by)
+    rows = [
+        [name, *(shown(record, figure) for figure in COLUMNS[by])]
+        for name, record in zip(names, records[:limit], strict=False)
+    ]
+    more = f" ({limit} of {len(records):,})" if limit and len(records) > limit else ""
+    return Table(f"By {by}{more}", [by, *(figure.label for figure in COLUMNS[by])], rows)
+
+
+def labels(records: list[Record], by: str) -> list[str]:
+    if by == "project":
+        return _project_names([record["project"] or "(unknown)" for record in records])
+    if by == "session":
+        return [_session_name(record) for record in records]
+    names = [one_line(record[by]) for record in records]
+    undated = [re.sub(r"-\d{8}$", "", name) for name in names]
+    return undated if by == "model" and len(set(undated)) == len(names) else names
+
+
+def _session_name(record: Record) -> str:
+    began = _time(record["from"])
+    when = figures.moment(began)[5:] if began else MISSING
+    return one_line(f"{when} {record['session'][:8]} {name_of(record['project'] or '')}")
+
+
+def _project_names(projects: list[str]) -> list[str]:
+    """A folder's name, with as many folders above it as tell it from the others."""
+    names = [name_of(project) for project in projects]
+    for depth in range(2, 6):
+        uses = Counter(names)
+        names = [
+            name if uses[name] == 1 else "/".join(re.split(r"[/\\]", project)[-depth:])
+            for name, project in zip(names, projects, strict=True)
+        ]
+    return [one_line(name) for name in names]
+
+
+def captures(stats: Record) -> str:
+    """`3 bugs (1 by an agent), 2 decisions`."""
+    return ", ".join(
+        plural(by["human"] + by["agent"], kind)
+        + (f" ({by['agent']:,} by an agent)" if by["agent"] else "")
+        for kind, by in stats["journal"]["captures_by_kind"].items()
+    )
+
+
+def notes(stats: Record) -> list[str]:
+    """What a reader must know to take the figures for what they are."""
+    said = []
+    if not stats["has_data"]:
+        said.append("No data: no session is known in this window.")
+    previous, first = stats["previous"], _time(stats["history_from"])
+    began = _time(previous["window"]["from"]) if previous["has_data"] else None
+    if began and first and (first - began).days >= 2:
+        day = figures.moment(first)[:10]
+        said.append(f"The window before may be incomplete: nothing is known before {day}.")
+    if unpriced := [model["model"] for model in stats["by_model"] if model["unpriced_tokens"]]:
+        said.append(
+            f"Unpriced, and so left out of the cost: {count(stats['usage']['unpriced_tokens'])} "
+            f"tokens of {', '.join(unpriced)}. Add [prices] to settings.toml."
+        )
+    if stats["scripted"]["sessions"]:
+        said.append(
+            f"Scripted, in usage but not in the rates of friction: "
+            f"{plural(stats['scripted']['sessions'], 'session')}, {shown(stats['scripted'], _COST)}."
+        )
+    if skipped := stats["scanned"]["skipped"]:
+        reasons = "; ".join(f"{lines:,} {reason}" for reason, lines in skipped.items())
+        said.append(f"Transcript lines skipped: {reasons}.")
+    return [one_line(sentence) for sentence in said]
+
+
+def _time(text: str | None) -> datetime | None:
+    return datetime.fromisoformat(text) if text else None

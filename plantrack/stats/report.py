@@ -1,0 +1,54 @@
+"""The document that `stats --json` prints, and that every other view of it is drawn from."""
+
+from datetime import timedelta
+from typing import Any
+
+import polars as pl
+
+from plantrack import settings
+from plantrack.core import api
+from plantrack.stats import usage
+from plantrack.stats.journal import History
+from plantrack.stats.measures import measure
+from plantrack.transcripts import Facts, prices
+from plantrack.transcripts.selection import iso, local_zone
+
+SCHEMA = 1
+
+
+def build(facts: Facts, repo: api.Repo | None) -> dict[str, Any]:
+    """`facts` must reach back over the window before theirs. `repo` has the journal."""
+    measures = measure(facts, timedelta(minutes=settings.load().stats.idle_minutes))
+    now, before = measures.rows.filter("current"), measures.rows.filter(~pl.col("current"))
+    window, previous = facts.window, facts.window.previous()
+    history = History(repo)
+    used, friction = usage.totals(now)
+    used_before, friction_before = usage.totals(before)
+    return {
+        "schema": SCHEMA,
+        "window": window.as_json(),
+        "time_zone": local_zone().key,
+        "repository": facts.repository,
+        "has_data": not now.is_empty(),
+        "has_journal": history.exists,
+        "history_from": iso(facts.first),
+        "prices_checked": prices.bundled().checked.isoformat(),
+        "scanned": facts.report.as_json(),
+        "usage": used,
+        "friction": friction,
+        "scripted": usage.totals(now.filter("scripted"))[0],
+        "journal": history.figures(window),
+        "previous": {
+            "window": previous.as_json() if previous else None,
+            "has_data": not before.is_empty(),
+            "usage": used_before,
+            "friction": friction_before,
+            "journal": history.figures(previous),
+        },
+        "by_day": usage.by_day(now, window),
+        "by_project": usage.by_key(now, "project"),
+        "by_host": usage.by_key(now, "host"),
+        "by_model": usage.by_model(measures),
+        "by_tool": usage.by_tool(measures),
+        "by_session": usage.by_session(now),
+    }

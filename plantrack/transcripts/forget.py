@@ -1,0 +1,97 @@
+"""Delete stored facts. Transcripts are never touched."""
+
+import os
+from dataclasses import dataclass
+from datetime import datetime
+
+import polars as pl
+
+from plantrack import settings
+from plantrack.core.errors import PlanTrackError
+from plantrack.transcripts import assembly, projects, segments, tables
+from plantrack.transcripts import store as stores
+from plantrack.transcripts.loading import current_repository
+from plantrack.transcripts.schema import TABLES
+
+
+@dataclass(frozen=True)
+class Forgotten:
+    records: int
+    readable_again: int  # transcripts among theirs that still exist
+
+
+def everything() -> None:
+    """Works on a damaged store too, since it reads nothing."""
+    with stores.locked() as error:
+        try:
+            if error:
+                raise error
+            for file in stores.folder().iterdir():
+                if file.name != "lock":
+                    file.unlink()
+        except OSError as cause:
+            raise stores.unusable(stores.folder(), cause) from cause
+
+
+def some(project: str | None, before: datetime | None, dry_run: bool = False) -> Forgotten:
+    """The facts of a project (a path or a name), those older than a time, or those that are both."""
+    with stores.locked() as error:
+        if error:
+            raise stores.unusable(stores.folder(), error)
+        store = stores.DiskStore(stores.folder())
+        placer = assembly.placer_of(store, current_repository(), settings.load())
+        sources = assembly.sources_of(store, placer)
+        unwanted = pl.col("ts") < before if before else pl.col("ts").is_not_null()
+        if project is not None:
+            unwanted &= tables.project(sources).eq_missing(_meant(project, sources))
+        hits = pl.concat(
+            segments.scan(store, table)
+            .filter(pl.col("source").is_in(list(sources.files)), unwanted)
+            .select("source", "id", table=pl.lit(table))
+            for table in TABLES
+        ).collect()
+        touched = set(hits["source"])
+        paths = [path for path, source in store.index.sources.items() if source.number in touched]
+        if paths and not dry_run:
+            _delete(store, unwanted, paths)
+        return Forgotten(hits.n_unique(["table", "id"]), sum(map(os.path.exists, paths)))
+
+
+def _delete(store: stores.Store, unwanted: pl.Expr, paths: list[bytes]) -> None:
+    kept: set[int] = set()
+    for table in TABLES:
+        kept |= segments.delete(store, table, unwanted)
+    for path in paths:
+        source = store.index.sources[path]
+        if source.number in kept:
+            # A reader's state quotes its last lines. Without one, it starts the file again.
+            source.cursor.state, source.cursor.stamp = b"", None
+        else:
+            del store.index.sources[path]
+    folders = {
+        os.fsencode(folder)
+        for source in store.index.sources.values()
+        for folder in source.cursor.notes.folders
+    }
+    store.index.repositories = {
+        folder: root for folder, root in store.index.repositories.items() if folder in folders
+    }
+    store.commit()
+
+
+def _meant(project: str, sources: tables.Sources) -> str:
+    known = {*filter(None, sources.projects.values()), *sources.repositories.values()}
+    path = os.path.realpath(os.path.expanduser(project))
+    root = projects.repository(path) if os.path.isdir(path) else None
+    named = sorted(one for one in known if projects.name_of(one) == project)
+    exact = [one for one in (project, path) if one in known]
+    # A bare name may also be that of a subfolder here: the project of that name comes first.
+    matches = exact[:1] or named or ([root] if root in known and root else [])
+    if len(matches) == 1:
+        return matches[0]
+    problem = "Several stored projects are" if matches else "No stored project is"
+    choices = "".join(f"\n  {one}" for one in matches or sorted(known))
+    raise PlanTrackError(
+        f"{problem} named {project}.",
+        f"Give one of these paths:{choices}" if choices else "Nothing is stored yet.",
+    )
