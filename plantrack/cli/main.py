@@ -13,7 +13,9 @@ def _run(words: list[str]) -> int:
     from plantrack.core import cli as engine
 
     if words and engine.is_command(words[0]):
-        return engine.run(words)
+        from plantrack.cli.usage import of_session
+
+        return engine.run(words, usage=of_session)
     from plantrack.cli.app import build
 
     build()(args=words, prog_name="plantrack")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from . import activity, config
+from . import activity, config, times
 from .repo import Repo
 
 TYPE_CHECKING = False
@@ -25,7 +25,9 @@ _LEVELS = {"no": (), "semi": _SEMI, "semi+": (*_SEMI, "bugs", "decisions", "pitf
 
 def handoff_level(settings: Json, session: Json | None = None) -> str:
     """The session's own level, else its type's, else the setting."""
-    chosen = (session or {}).get("handoff") or os.environ.get("PLANTRACK_HANDOFF", "").lower()
+    chosen = (session or {}).get("chosen_handoff") or os.environ.get(
+        "PLANTRACK_HANDOFF", ""
+    ).lower()
     if chosen in config.HANDOFF_LEVELS:
         return str(chosen)
     kind = settings["session_types"][session_type(settings, session)]
@@ -33,15 +35,17 @@ def handoff_level(settings: Json, session: Json | None = None) -> str:
 
 
 def session_type(settings: Json, session: Json | None = None) -> str:
-    asked = (session or {}).get("type"), os.environ.get("PLANTRACK_SESSION_TYPE")
+    asked = (session or {}).get("chosen_type"), os.environ.get("PLANTRACK_SESSION_TYPE")
     known = settings["session_types"]
     return str(next(one for one in (*asked, settings["session_type"], "work") if one in known))
 
 
 def compose(repo: Repo, hot: Json, level: str = "full", extra: list[Json] | None = None) -> str:
     """The block; empty when there is nothing to say. `extra` sections follow the thread."""
-    sections = [_with_files(repo, hot, one) for one in hot["sections"]]
-    at = sum(one["key"] in ("blockers", "thread") for one in sections)
+    now = times.now()
+    current = [one for one in hot["sections"] if one.get("expires", now) >= now]
+    sections = [_with_files(repo, hot, one) for one in current]
+    at = sum(one["key"] in ("blockers", "thread", "checkpoint") for one in sections)
     sections[at:at] = extra or []
     wanted = _LEVELS.get(level)
     return fit([one for one in sections if wanted is None or one["key"] in wanted])
@@ -52,7 +56,14 @@ def section(
 ) -> Json:
     """`lines` come most wanted first; `more` is the command that shows all `total` of them."""
     total = total or len(lines)
-    return dict(key=key, title=title, lines=lines, total=total, more=more, weight=weight)  # noqa: C408
+    return {
+        "key": key,
+        "title": title,
+        "lines": lines,
+        "total": total,
+        "more": more,
+        "weight": weight,
+    }
 
 
 def fit(sections: list[Json]) -> str:

@@ -5,12 +5,13 @@ from __future__ import annotations
 import json
 import os
 
-from . import caller, commands, hot, runner
+from . import caller, commands, hot, package, runner
 from . import repo as repos
 from .commands import Command, Reply
 from .errors import PlanTrackError
 from .table import Refusal
 from .text import printable
+from .topics.closing import Usage
 from .version import VERSION
 
 _HELP = ("-h", "--help")
@@ -20,7 +21,7 @@ def is_command(name: str) -> bool:
     return bool(commands.forms(name))
 
 
-def run(words: list[str], home: str = "") -> int:
+def run(words: list[str], home: str = "", usage: Usage | None = None) -> int:
     """Run a journal command. `home` is where the vendored engine is installed, if this is it."""
     words = [_decoded(word) for word in words]
     flags = words[: words.index("--")] if "--" in words else words
@@ -28,6 +29,8 @@ def run(words: list[str], home: str = "") -> int:
         print(command_help(commands.forms(words[0])))
         return 0
     call = runner.parse(words)
+    if call.form.measures:
+        call.arguments["usage"] = usage
     repo = (repos.near(home, os.getcwd()) if home else None) or repos.require()
     who = caller.detect(hot.wrapper(repo) if home else "plantrack")
     try:
@@ -40,7 +43,7 @@ def run(words: list[str], home: str = "") -> int:
         print(json.dumps(as_json(reply), indent=2))
     elif reply.text:
         print(reply.text if reply.is_styled else printable(reply.text))
-    return 0
+    return reply.status
 
 
 def as_json(reply: Reply) -> dict[str, object]:
@@ -61,13 +64,15 @@ def _decoded(word: str) -> str:
 
 def summary(forms: list[Command]) -> str:
     """What a command does, in the words of its main form."""
-    general = [form for form in forms if form.about is None]
-    return (general or forms)[0].summary
+    verbs = dict.fromkeys(form.verb.partition(" ")[2] for form in forms)
+    if "" not in verbs:
+        return f"Work on a {forms[0].name} of the plan: {', '.join(verbs)}."
+    return next(form.summary for form in forms if form.about is None)
 
 
 def command_help(forms: list[Command]) -> str:
     lines = []
-    for form in sorted(forms, key=lambda form: form.about is not None):
+    for form in sorted(forms, key=lambda form: form.about is not None and form.prompt):
         mark = " Human-only." if form.human_only else ""
         lines += [f"plantrack {form.usage}", f"    {form.summary}{mark}"]
     aliases = [alias for form in forms for alias in form.aliases]
@@ -91,10 +96,9 @@ def wrapper_main(words: list[str], home: str) -> int:
     if words[0] == "--version":
         print(f"plantrack {VERSION} (vendored engine)")
         return 0
-    if is_command(words[0]):
+    forms = commands.forms(words[0])
+    if forms and not (forms[0].measures and package.locate(repos.find(home))):
         return run(words, home)
     import subprocess
-
-    from . import package
 
     return subprocess.call([*package.require(repos.find(home), words[0]), *words])

@@ -20,6 +20,7 @@ class Reply:
         self.text = text
         self.events = list(events)
         self.data = data
+        self.status = 0
         self.activity: dict[str, str] = {}
         self.is_styled = False  # the text holds colours of ours, and is otherwise printable
 
@@ -39,6 +40,7 @@ class Command:
         mode: str,
         prompt: bool,
         human_only: bool,
+        measures: bool,
         aliases: tuple[str, ...],
         prepare: Callable[..., dict[str, Any]] | None,
         about: type[Entry] | None,
@@ -49,6 +51,7 @@ class Command:
         self.mode = mode
         self.prompt = prompt
         self.human_only = human_only
+        self.measures = measures
         self.aliases = aliases
         self.prepare = prepare
         self.about = about
@@ -76,6 +79,7 @@ def command(
     mode: str = "write",
     prompt: bool = False,
     human_only: bool = False,
+    measures: bool = False,
     aliases: tuple[str, ...] = (),
     prepare: Callable[..., dict[str, Any]] | None = None,
     about: type[Entry] | None = None,
@@ -86,6 +90,7 @@ def command(
     the repository in place of the state, and does its own reading and writing. `prepare` does
     slow or impure work before the lock, and returns more arguments. Of the forms of one name,
     the first whose words match is run; given `about`, its ID must look like one of that kind.
+    A command that `measures` gets `usage`, a reader of token figures, when the package runs it.
     """
 
     def register(decide: F) -> F:
@@ -95,6 +100,7 @@ def command(
             mode=mode,
             prompt=prompt,
             human_only=human_only,
+            measures=measures,
             aliases=aliases,
             prepare=prepare,
             about=about,

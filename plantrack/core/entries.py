@@ -174,5 +174,4 @@ class Task(Entry):
 
 class Checkpoint(Entry):
     noun, prefix, listing = "checkpoint", "cp", "log"
-    checkout = ""
     thread = ""

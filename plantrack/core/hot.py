@@ -40,9 +40,40 @@ def refresh(repo: Repo, journal: Journal | None = None) -> Json:
     if os.path.isdir(repo.local):
         if not _is_git_writing(repo):
             hot["sources"] = sources
+        if journal.state.touching or os.path.exists(_touching_path(repo)):
+            files.save_cache(_touching_path(repo), files.encode(_touching(journal.state)))
         files.save_cache(_path(repo), files.encode(hot))
         journal.save()
     return hot
+
+
+def touching(repo: Repo) -> list[Json]:
+    """The open decisions and pitfalls that name files or symbols. Kept apart from the hot
+    file, which every hook reads, and current after `load`."""
+    cached = files.read_object(_touching_path(repo))
+    if not cached:
+        from . import journal
+
+        cached = _touching(journal.load(repo))
+        if os.path.isdir(repo.local):
+            files.save_cache(_touching_path(repo), files.encode(cached))
+    entries: list[Json] = cached["entries"]
+    return entries
+
+
+def _touching(state: State) -> Json:
+    found = [*state.decisions.some(state.touching), *state.pitfalls.some(state.touching)]
+    keys = ("uid", "text", "by", "author", "touches")
+    entries = [
+        {"id": state.label(one), "kind": one.noun, **{key: getattr(one, key) for key in keys}}
+        for one in found
+        if one.is_open
+    ]
+    return {"entries": entries}
+
+
+def _touching_path(repo: Repo) -> str:
+    return repo.in_local("cache", "touching.json")
 
 
 def wrapper(repo: Repo) -> str:
@@ -84,6 +115,7 @@ def _view(repo: Repo, state: State, caller: Caller) -> Json:
     from .text import one_line
 
     active = state.active_thread(caller)
+    marked = caller.checkout in state.checkpoint_at
     parked = [one for one in state.own_threads(caller) if one.status == "parked"]
     return {
         "cli": caller.cli,
@@ -98,9 +130,17 @@ def _view(repo: Repo, state: State, caller: Caller) -> Json:
             "files": active.files[-10:],
         },
         "guards": [
-            {"uid": one.uid, "id": state.label(one), "text": one.text, "pattern": dict(one.pattern)}
+            {
+                "uid": one.uid,
+                "id": state.label(one),
+                "text": one_line(one.text, 500),
+                "pattern": dict(one.pattern),
+            }
             for one in state.guards.live()
         ],
         "parked_files": any(one.files for one in parked),
+        "statusline": sections.statusline(state, caller),
+        # Whether there is work that an automatic checkpoint would help to resume.
+        "warm": bool(active or state.current_phase() or state.next_tasks(1) or marked),
         "learnings": bool(state.touching) or any(map(files.names_in, _learning_folders(repo))),
     }

@@ -74,10 +74,12 @@ def _settled_stamp(folder: str) -> list[int] | None:
 class Journal:
     """The state, and how far into each source it goes, so that it can catch up with them."""
 
-    def __init__(self, repo: Repo) -> None:
+    def __init__(self, repo: Repo, afresh: bool = False) -> None:
         self.repo = repo
         self.state, self._read, self._uids = snapshot.load(repo) or (State(), {}, "")
         self._unsaved = 0
+        if afresh:
+            self._read = {}
         self.catch_up()
 
     @property

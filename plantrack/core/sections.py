@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 from itertools import islice
 from typing import Any, TypeVar
 
-from . import block
+from . import block, evidence, times
 from .caller import Caller
-from .entries import Bug, Step
+from .entries import Bug, Criterion, Step, Task
 from .state import State
 from .table import OPEN, URGENT, Entry, Table
 from .text import one_line, plural
@@ -18,16 +18,24 @@ Json = dict[str, Any]
 E = TypeVar("E", bound=Entry)
 _FAILURES_SHOWN = 3
 _MOST_LINES = 80
+_NEXT_TASKS = 8
+_CHECKPOINT_DAYS = 14
+# Shares of a block that overflows. A plan's criteria must survive however old they are.
+_WEIGHTS = {"blockers": 3, "goal": 4, "criteria": 8, "tasks": 4, "bugs": 2, "decisions": 2}
 
 
 def build(state: State, caller: Caller) -> list[Json]:
     """The sections that have something to say, in the block's order."""
     writer = _Writer(state, caller.cli)
+    active, parked = writer.threads(caller)
     found = [
         writer.newest(
             "blockers", "Blockers, before anything else:", state.bugs, writer.bug, URGENT
         ),
-        *writer.threads(caller),
+        active,
+        writer.checkpoint(caller),
+        *writer.plan(),
+        parked,
         writer.newest("bugs", "Open bugs (do not retry what failed):", state.bugs, writer.bug),
         writer.newest("decisions", "Decisions (they bind; never undo one):", state.decisions),
         writer.newest("pitfalls", "Pitfalls:", state.pitfalls),
@@ -43,6 +51,25 @@ def short(text: str) -> str:
     return one_line(text[: block.WIDEST * 4], block.WIDEST + 1)
 
 
+def statusline(state: State, caller: Caller) -> str:
+    thread, phase = state.active_thread(caller), state.current_phase()
+    parts = [f"{state.label(thread)} {one_line(thread.text, 30)}"] if thread else []
+    if phase:
+        tasks = [
+            one for one in state.tasks.some(phase.tasks) if one.is_open or one.status == "done"
+        ]
+        done = f" {sum(not one.is_open for one in tasks)}/{len(tasks)}" if tasks else ""
+        parts.append(one_line(phase.text, 30) + done)
+    parts += [f"next {state.label(one)} {one_line(one.text, 30)}" for one in state.next_tasks(1)]
+    counts = (
+        (state.bugs.count(URGENT), "blocker"),
+        (state.bugs.count(), "bug"),
+        (state.questions.count(), "question"),
+    )
+    parts += [plural(count, noun) for count, noun in counts if count]
+    return " · ".join(parts) or "PlanTrack: nothing open"
+
+
 class _Writer:
     def __init__(self, state: State, cli: str) -> None:
         self.state = state
@@ -56,7 +83,7 @@ class _Writer:
     def section(
         self, key: str, title: str, lines: Iterable[list[str]], total: int, more: str
     ) -> Json:
-        weight = 2 if key in ("blockers", "bugs", "decisions") else 1
+        weight = _WEIGHTS.get(key, 1)
         kept = list(islice(lines, _MOST_LINES))
         return block.section(key, title, kept, total, f"{self.cli} {more}", weight)
 
@@ -102,6 +129,51 @@ class _Writer:
             self.section("thread", "Active thread:", here, len(here), "threads"),
             self.section("parked", title, parked, len(others), "threads"),
         ]
+
+    def checkpoint(self, caller: Caller) -> Json:
+        """This checkout's latest, while its thread is active and for two weeks at most."""
+        latest = self.state.checkpoints.some([self.state.checkpoint_at.get(caller.checkout, "")])
+        active = self.state.active_thread(caller)
+        shown = [one for one in latest if one.thread in ("", active and active.uid)]
+        lines = [self.line(one, one_line(one.ts[:10])) for one in shown]
+        found = self.section("checkpoint", "Checkpoint (resume from here):", lines, 0, "log")
+        for one in shown:
+            found["expires"] = times.iso(times.seconds(one.ts) + _CHECKPOINT_DAYS * times.DAY)
+        return found
+
+    def plan(self) -> list[Json]:
+        """The current phase, the others under way, and that of the next task."""
+        state, current = self.state, self.state.current_phase()
+        tasks = state.next_tasks(_MOST_LINES)
+        held = {task.phase for task in tasks[:1]}
+        phases = [current] if current else []
+        phases += [
+            one
+            for one in state.phases.live()
+            if one is not current and (one.status == "active" or one.uid in held)
+        ]
+        goals = [
+            [*self.line(one)[:2], one.goal and f" | goal: {short(one.goal)}"] for one in phases
+        ]
+        criteria = [one for phase in phases for one in state.criteria.some(phase.criteria)]
+        criteria.sort(key=lambda one: evidence.holds(one.evidence))
+        title = f"Next tasks (`{self.cli} task done ID --run COMMAND` closes one):"
+        total = len(tasks) if len(tasks) < _MOST_LINES else state.tasks.count()
+        return [
+            self.section("goal", "Plan:", goals, len(goals), "plan"),
+            self.section(
+                "criteria", "Done when:", map(self.criterion, criteria), len(criteria), "plan"
+            ),
+            self.section("tasks", title, map(self.task, tasks[:_NEXT_TASKS]), total, "plan"),
+        ]
+
+    def criterion(self, criterion: Criterion) -> list[str]:
+        met = evidence.holds(criterion.evidence)
+        return self.line(criterion, "met" if met else "claimed" if criterion.evidence else "")[:2]
+
+    def task(self, task: Task) -> list[str]:
+        parts = self.line(task, task.status.replace("todo", ""), *task.tags)[:2]
+        return [*parts, task.reason and f" | {short(task.reason)}"]
 
     def steps(self) -> Json:
         title = "Test steps with no verdict (only the person gives one):"

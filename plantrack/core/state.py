@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any
 
 from . import entries, events
@@ -26,7 +27,7 @@ def on(*kinds: str) -> Callable[[Effect], Effect]:
 
 class State:
     # What a snapshot keeps besides the tables.
-    SCALARS = ("testcheck", "active", "checkpoint_at", "touching", "wrapped")
+    SCALARS = ("testcheck", "active", "checkpoint_at", "touching")
 
     def __init__(self) -> None:
         self.threads = Table(entries.Thread)
@@ -48,7 +49,6 @@ class State:
         self.active: dict[str, str] = {}  # checkout → thread
         self.checkpoint_at: dict[str, str] = {}  # checkout → its last checkpoint
         self.touching: list[str] = []  # the decisions and pitfalls that name files or symbols
-        self.wrapped: dict[str, str] = {}  # session → when it was last wrapped
 
     @property
     def tables(self) -> dict[str, Table[Any]]:
@@ -93,6 +93,19 @@ class State:
         ]
 
     def current_phase(self) -> entries.Phase | None:
-        """The phase being worked on; when none was started, the first that remains."""
+        """The latest phase that was started; when there is none, the first that remains."""
+        return next(self._by_urgency(), None)
+
+    def next_tasks(self, most: int = 40) -> list[entries.Task]:
+        """The open tasks: those begun, then those of the current phase, then of the others."""
+        found = [one for one in islice(self.tasks.newest(), 10 * most) if not one.phase][::-1]
+        for phase in self._by_urgency():
+            found += [task for task in self.tasks.some(phase.tasks) if task.is_open]
+            if len(found) > most and phase.status != "active":
+                break
+        return sorted(found, key=lambda task: (task.status == "todo", not task.phase))[:most]
+
+    def _by_urgency(self) -> Iterator[entries.Phase]:
         phases = self.phases.live()
-        return next((one for one in phases if one.status == "active"), next(iter(phases), None))
+        yield from (one for one in reversed(phases) if one.status == "active")
+        yield from (one for one in phases if one.status != "active")

@@ -7,7 +7,7 @@ command takes about as long on a journal of 100,000 events as on one of 100.
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, Generic, TypeVar
 
 from . import events, files
@@ -43,6 +43,7 @@ class Entry:
     author = ""
     ts = ""
     retracted = False
+    former: Sequence[str] = ()  # its texts before each amendment
 
     @classmethod
     def number(cls, short: str) -> int | None:
@@ -112,7 +113,7 @@ class Table(Generic[E]):
         at = self._by_uid.get(uid)
         return None if at is None else self._at(at)
 
-    def some(self, uids: tuple[str, ...] | list[str]) -> list[E]:
+    def some(self, uids: Sequence[str]) -> list[E]:
         """The entries with these uids that were not retracted."""
         return [entry for entry in map(self.get, uids) if entry and not entry.retracted]
 

@@ -36,13 +36,13 @@ def _moved(state: State, event: Event) -> None:
         bug.rejections = [*bug.rejections, bug.reason]
         # A merge may put a later attempt before this verdict, so the event names its own.
         judged = bug.attempts[-1:] if event.get("legacy") else [events.text(event, "attempt")]
-        for attempt in state.attempts.some(list(judged)):
+        for attempt in state.attempts.some(judged):
             attempt.rejected = bug.reason
     settle_pitfalls(state, bug)
 
 
 def settle_pitfalls(state: State, bug: Bug) -> None:
-    for pitfall in state.pitfalls.some(list(bug.pitfalls)):
+    for pitfall in state.pitfalls.some(bug.pitfalls):
         pitfall.lapsed = not bug.is_live
 
 
@@ -174,7 +174,7 @@ def required_reason(bare: str, flagged: str, call: str) -> str:
 
 
 def attempts_of(state: State, bug: Bug) -> list[Attempt]:
-    return state.attempts.some(list(bug.attempts))
+    return state.attempts.some(bug.attempts)
 
 
 def loose_rejections(state: State, bug: Bug) -> list[str]:

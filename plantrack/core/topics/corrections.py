@@ -15,8 +15,8 @@ from .bugs import required_reason, settle_pitfalls
 @on("amend")
 def _amended(state: State, event: Event) -> None:
     entry = state.entry(events.text(event, "ref"))
-    if entry:
-        entry.text = events.text(event) or entry.text
+    if entry and events.text(event):
+        entry.former, entry.text = [*entry.former, entry.text], events.text(event)
 
 
 @on("retract")
@@ -28,14 +28,14 @@ def _retracted(state: State, event: Event) -> None:
     if isinstance(entry, Bug):
         settle_pitfalls(state, entry)
     elif isinstance(entry, Guide):
-        for step in state.steps.some(list(entry.steps)):
+        for step in state.steps.some(entry.steps):
             step.orphan = True
     elif isinstance(entry, Decision):
         # What it replaced holds again, unless a later decision has replaced this one in turn.
         for old in state.decisions.some([entry.supersedes]):
             others = [uid for uid in old.superseded_by if uid != entry.uid]
             old.superseded_by = [*others, *entry.superseded_by]
-        for successor in state.decisions.some(list(entry.superseded_by)):
+        for successor in state.decisions.some(entry.superseded_by):
             successor.supersedes = entry.supersedes
 
 

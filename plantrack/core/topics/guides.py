@@ -111,7 +111,7 @@ def _require_on(state: State) -> None:
 
 def _lines(state: State, guide: Guide) -> list[str]:
     lines = [line(state, guide)]
-    for one in state.steps.some(list(guide.steps)):
+    for one in state.steps.some(guide.steps):
         details = (("expect", one.expect), ("why", one.reason), ("relayed", one.quote))
         more = "".join(f" | {name}: {one_line(value)}" for name, value in details if value)
         lines.append(f"  {line(state, one, one.verdict or 'unchecked')}{more}")
@@ -122,6 +122,6 @@ def _record(state: State, guide: Guide) -> dict[str, Any]:
     keys = ("expect", "verdict", "reason", "quote")
     steps = [
         record(state, one, **{key: getattr(one, key) or None for key in keys})
-        for one in state.steps.some(list(guide.steps))
+        for one in state.steps.some(guide.steps)
     ]
     return record(state, guide, steps=steps)

@@ -95,7 +95,10 @@ def focus(state: State, caller: Caller, title: str) -> Reply:
     place = {"checkout": caller.checkout, "owner": caller.email}
     started = []
     if task and task.status == "todo":
+        from .plans import phase_started
+
         started = [events.new("task_status", ref=task.uid, status="in_progress")]
+        started += phase_started(state, task)
     if thread:
         return _resume(state, thread, [events.new("focus", ref=thread.uid, **place), *started])
     title = task.text if task else title

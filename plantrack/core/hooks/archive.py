@@ -1,0 +1,58 @@
+"""A redacted copy of a transcript, made before a compaction: local, and bounded."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from .. import files, times
+from ..redact import redact
+from .wire import Hook
+
+MOST_AT_ONCE = 8_000_000  # bytes of transcript; older ones are left out
+MOST_KEPT = 50_000_000
+MOST_FILES = 20
+_BLOB = 100_000  # a text this long with no space in it is a picture
+
+
+def keep(hook: Hook) -> None:
+    """Each compaction adds a file with what the transcript gained since the last one."""
+    data, size = hook.claim.data, files.size(hook.transcript)
+    done = data.get("archived", 0)
+    start = max(done if done <= size else 0, size - MOST_AT_ONCE)
+    fresh = files.read_bytes(hook.transcript, start)
+    lines = fresh.split(b"\n")[1 if start not in (0, done) else 0 :]
+    kept = [_redacted_line(line) + b"\n" for line in lines if line.strip()]
+    if not kept:
+        return
+    folder = hook.repo.in_local("transcripts")
+    moment = times.now().replace("-", "").replace(":", "").replace(".", "")
+    files.replace(os.path.join(folder, f"{moment}-{hook.claim.name}.jsonl"), b"".join(kept), 0o600)
+    data["archived"] = start + len(fresh)
+    _drop_oldest(folder)
+
+
+def _redacted_line(line: bytes) -> bytes:
+    record = files.parse_object(line)
+    if record is None:
+        return redact(line.decode("utf-8", "replace")).encode("utf-8", "replace")
+    return files.encode(_redacted(record))
+
+
+def _redacted(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _redacted(one) for key, one in value.items()}
+    if isinstance(value, list):
+        return [_redacted(one) for one in value]
+    if not isinstance(value, str) or len(value) < 12:
+        return value
+    return "[left out]" if len(value) > _BLOB and " " not in value else redact(value)
+
+
+def _drop_oldest(folder: str) -> None:
+    total = 0
+    for count, name in enumerate(reversed(files.names_in(folder)), 1):
+        path = os.path.join(folder, name)
+        total += files.size(path)
+        if count > MOST_FILES or (count > 1 and total > MOST_KEPT):
+            files.remove(path)

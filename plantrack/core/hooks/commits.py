@@ -1,0 +1,170 @@
+"""Around a commit: protect parked threads' files, share new events, and log the commit.
+
+Git calls these. Gemini's shell skips git hooks, so there the tool hooks call them instead.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable
+
+from .. import activity, caller, config, git, hot, share, shell
+from .. import repo as repos
+from ..repo import FOLDER, Repo
+from ..text import one_line
+from .wire import Hook
+
+# Python itself exits 1 or 2 when it cannot start, and that must not stop a commit.
+BLOCKED = 75
+_VALUED = ("-m", "-F", "-C", "-c", "-t", "--message", "--file", "--author", "--date", "--trailer")
+
+
+def run(name: str) -> int:
+    repo = repos.find()
+    if repo is None:
+        return 0
+    try:
+        return _pre_commit(repo) if name == "pre-commit" else _post_commit(repo)
+    except Exception as error:
+        activity.record_failure(repo, name, error)
+        return 0
+
+
+def _pre_commit(repo: Repo) -> int:
+    if os.environ.get(share.NO_SHARE) or git.is_merging(repo.git_dir):
+        return 0
+    why = _why_blocked(repo, lambda: _staged(repo))
+    if why:
+        sys.stderr.buffer.write(f"PlanTrack: {why}\n".encode("utf-8", "replace"))
+        return BLOCKED
+    # `git commit PATH` works on a passing index, and what is added there would be undone.
+    if "next-index" not in os.environ.get("GIT_INDEX_FILE", ""):
+        _share(repo)
+    return 0
+
+
+def _share(repo: Repo) -> None:
+    if not config.is_private(repo) and os.path.exists(repo.log) and not share.is_ignored(repo):
+        share.share(repo)
+
+
+def _post_commit(repo: Repo) -> int:
+    # A rebase replays commits that were logged when they were made.
+    if not os.path.isdir(repo.local) or git.is_merging(repo.git_dir):
+        return 0
+    _log_commit(repo, caller.detect().session)
+    return 0
+
+
+def _log_commit(repo: Repo, session: str) -> None:
+    sha, view = git.value(repo.root, "rev-parse", "--short=10", "HEAD"), hot.load(repo)
+    if sha:
+        activity.record(repo, "commit", sha=sha, session=session, checkout=view["checkout"])
+    if sha and view["thread"]:
+        activity.extend_trail(repo, view["thread"]["uid"], "commit", [sha])
+
+
+def _staged(repo: Repo) -> list[str]:
+    return git.paths(repo.root, "diff", "--cached", "--name-only", "--no-renames")
+
+
+def _why_blocked(repo: Repo, committed: Callable[[], list[str]], session: str = "") -> str:
+    """Name the files that belong to a parked thread alone, and the ways out."""
+    view = hot.load(repo)
+    if not view["parked_files"]:
+        return ""
+    from .. import journal
+
+    state, who = journal.load(repo), caller.detect(view["cli"]).at(repo)
+    active = state.active_thread(who)
+    allowed = {*active.files, *activity.trail(repo, active.uid, "file")} if active else set()
+    paths = [one for one in committed() if one not in allowed and not one.startswith(f"{FOLDER}/")]
+    for thread in state.own_threads(who):
+        hits = sorted(set(thread.files).intersection(paths)) if thread.status == "parked" else []
+        if hits:
+            activity.record(
+                repo, "commit_blocked", session=session or who.session, thread=thread.uid
+            )
+            name = state.label(thread)
+            first = f"{who.cli} park NOTE, then " if active else ""
+            return "\n".join(
+                [
+                    f"this commit holds files of the parked thread {name} "
+                    f"({one_line(thread.text, 60)}; note: {one_line(thread.note, 100)}):",
+                    *(f"  {one_line(path)}" for path in hits[:20]),
+                    f"Resume it: {first}{who.cli} focus {name}",
+                    "Or leave them out: git restore --staged FILE",
+                    "Or commit all the same: git commit --no-verify",
+                ]
+            )
+    return ""
+
+
+def before_shell(hook: Hook) -> tuple[str, str] | None:
+    """Do the pre-commit hook's work for a command that has yet to stage its files."""
+    repo, added = hook.repo, list[str]()
+    for folder, verb, words in _git_calls(hook):
+        flags, paths = _flags_and_paths(words)
+        if verb == "add":
+            wide = [":/"] if flags & {"A", "u", "--all", "--update"} else []
+            added += _changed(folder, paths or wide, untracked=not flags & {"u", "--update"})
+        if verb != "commit" or flags & {"n", "--no-verify"} or git.is_merging(repo.git_dir):
+            continue
+        added += _changed(folder, [":/"] if flags & {"a", "--all"} else [], untracked=False)
+        only = git.paths(folder, "diff", "HEAD", "--name-only", "--", *paths) if paths else None
+        held = only if only is not None else [*added, *_staged(repo)]
+        why = _why_blocked(repo, held.copy, hook.session)
+        if why:
+            return "parked", why
+        if only is None:
+            _share(repo)
+        hook.claim.data["head"] = git.value(repo.root, "rev-parse", "HEAD")
+    return None
+
+
+def after_shell(hook: Hook) -> None:
+    before = hook.claim.data.pop("head", None)
+    if before is not None and before != git.value(hook.repo.root, "rev-parse", "HEAD"):
+        _log_commit(hook.repo, hook.session)
+
+
+def _git_calls(hook: Hook) -> list[tuple[str, str, list[str]]]:
+    """The folder, subcommand and arguments of each call of git in this checkout."""
+    found, folder = [], hook.tool_folder
+    for words in shell.commands(hook.command):
+        if words[0] == "cd" and len(words) > 1:
+            folder = os.path.join(folder, words[-1])
+        if shell.program(words[0]) != "git":
+            continue
+        at, here = 1, folder
+        while at + 1 < len(words) and words[at].startswith("-"):
+            here = os.path.join(here, words[at + 1]) if words[at] == "-C" else here
+            at += 2 if words[at] in ("-C", "-c") else 1
+        other = repos.find(here)
+        if at < len(words) and other and other.root == hook.repo.root:
+            found.append((here, words[at], words[at + 1 :]))
+    return found
+
+
+def _flags_and_paths(words: list[str]) -> tuple[set[str], list[str]]:
+    """Long flags as they are, and short ones as single letters: `-am` is `a` and `m`."""
+    flags, paths, rest = set[str](), list[str](), iter(words)
+    for word in rest:
+        if word == "--":
+            return flags, [*paths, *rest]
+        if not word.startswith("-"):
+            paths.append(word)
+            continue
+        letters = word[1:].partition("m")
+        flags.update([word] if word.startswith("--") else letters[0])
+        if word in _VALUED or (not word.startswith("--") and letters[1] and not letters[2]):
+            next(rest, None)
+    return flags, paths
+
+
+def _changed(folder: str, pathspecs: list[str], untracked: bool) -> list[str]:
+    if not pathspecs:
+        return []
+    kinds = ["--modified", "--exclude-standard", *(["--others"] if untracked else [])]
+    return git.paths(folder, "ls-files", "--full-name", *kinds, "--", *pathspecs)

@@ -1,0 +1,43 @@
+"""Before a compaction, at the end of a turn, and at the end of a session."""
+
+from __future__ import annotations
+
+from .. import claims
+from . import shell_mode
+from .wire import Hook
+
+_FILES_SHOWN = 8
+
+
+def before_compaction(hook: Hook) -> None:
+    shell_mode.file_commands(hook)
+    data = hook.claim.data
+    if hook.hot["warm"]:
+        data["checkpoint"] = _automatic_checkpoint(data.get("asked", ""), data.get("files", []))
+    if hook.host == "gemini":
+        data["owed"] = "compact"  # No hook follows a compression there.
+    hook.record("compaction")
+    hook.claim.save()
+    if hook.hot["settings"]["archive"] and hook.transcript:
+        from . import archive
+
+        archive.keep(hook)
+
+
+def _automatic_checkpoint(asked: str, edited: list[str]) -> list[list[str]]:
+    """Where the work stood, from facts alone. It stays local: it quotes a prompt."""
+    from ..text import one_line
+
+    names = ", ".join(reversed(edited[-_FILES_SHOWN:]))
+    facts = (("last request: ", asked), ("files edited, latest first: ", names))
+    return [[label, one_line(value)] for label, value in facts if value]
+
+
+def on_stop(hook: Hook) -> None:
+    shell_mode.file_commands(hook)
+
+
+def on_end(hook: Hook) -> None:
+    shell_mode.file_commands(hook)
+    hook.claim.close("exited")
+    claims.prune(hook.repo)

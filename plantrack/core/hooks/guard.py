@@ -1,0 +1,69 @@
+"""Before a tool: stop what would damage the journal or break a guard.
+
+This stops mistakes. It is no security boundary: an agent that means to can get round it.
+"""
+
+from __future__ import annotations
+
+import os
+
+from . import seams
+from .wire import Hook
+
+_OURS = ("plantrack", "pt.py", "pt ")
+
+
+def before_tool(hook: Hook) -> None:
+    command, edited = hook.command, hook.edited
+    stop = _journal_stop(hook, command) or _guard_stop(hook, command, edited)
+    if not stop and hook.host == "gemini" and "commit" in command:
+        from . import commits
+
+        stop = commits.before_shell(hook)
+    if stop:
+        hook.refuse(f"PlanTrack: {stop[1]}")
+        hook.record("guard_stop", guard=stop[0])
+        return
+    known = seams.learnings_for(hook, edited or hook.read)
+    if known and edited:
+        # Added context arrives only after the call, which is too late for an edit.
+        hook.refuse(f"{known}\n\nPlanTrack stopped this edit once, so that you read this first.")
+    else:
+        hook.inject(known)
+
+
+def is_journal_file(path: str) -> bool:
+    inside = f"/{os.path.normpath(path)}/".replace("\\", "/").partition("/.plantrack/")
+    return bool(inside[1]) and inside[2].partition("/")[0] in (
+        "",
+        "events",
+        "events.jsonl",
+        "local",
+    )
+
+
+def _journal_stop(hook: Hook, command: str) -> tuple[str, str] | None:
+    paths = [os.path.join(hook.repo.cwd, path) for path in hook.edited_anywhere]
+    if any(map(is_journal_file, paths)):
+        return "journal", journal_is_append_only(hook)
+    if not any(sign in command for sign in _OURS):
+        return None
+    from . import shell_calls
+
+    return shell_calls.check(hook, command)
+
+
+def journal_is_append_only(hook: Hook) -> str:
+    cli = hook.hot["cli"]
+    return f"the journal's files are never edited. Use `{cli} amend`, `retract` or `--help`."
+
+
+def _guard_stop(hook: Hook, command: str, edited: list[str]) -> tuple[str, str] | None:
+    if not (command or edited) or not hook.hot["guards"]:
+        return None
+    from ..patterns import matches
+
+    for guard in hook.hot["guards"]:
+        if matches(guard["pattern"], command or None, edited):
+            return guard["uid"], f"{guard['text']} (guard {guard['id']}, which the person accepted)"
+    return None

@@ -1,0 +1,48 @@
+"""Before a prompt reaches the model: keep it back if it is a command of ours."""
+
+from __future__ import annotations
+
+from . import recall, seams, shell_mode
+from .wire import Hook
+
+_CONTEXT_END = "</hook_context>"
+
+
+def on_prompt(hook: Hook) -> None:
+    text = hook.text("prompt").strip()
+    # Headless Gemini puts the start hook's context before what was typed.
+    while text.startswith("<hook_context>") and _CONTEXT_END in text:
+        text = text.partition(_CONTEXT_END)[2].strip()
+    prefix, rest = split(text)
+    try:
+        recall.open_claim(hook)
+        shell_mode.file_commands(hook)
+    finally:
+        # Whatever failed above, a command is not lost and does not reach the model.
+        said = _as_command(hook, prefix, rest) if prefix else None
+    if said is not None:
+        return
+    recall.keep_informed(hook)
+    if hook.hot["warm"] and text:
+        from ..redact import redact
+
+        hook.claim.data["asked"] = redact(text[:2000])[:300]
+    hook.inject(seams.map_for_prompt(hook, text))
+
+
+def split(text: str) -> tuple[str, str]:
+    """`!`, `/pt` or `pt` and what follows; nothing for an ordinary prompt."""
+    if text.startswith("!"):
+        return "!", text[1:].strip()
+    first = text[:4].split()[0] if text else ""
+    return (first, text[len(first) :].strip()) if first in ("/pt", "pt") else ("", "")
+
+
+def _as_command(hook: Hook, prefix: str, rest: str) -> str | None:
+    from . import typed
+
+    hook.finish()
+    said = typed.run(hook, prefix, rest)
+    if said is not None:
+        hook.refuse(said)
+    return said

@@ -1,0 +1,39 @@
+"""Where learnings and the code map join the hooks. Neither is imported until it is in use."""
+
+from __future__ import annotations
+
+from types import ModuleType
+
+from .wire import Hook
+
+
+def learnings_for(hook: Hook, paths: list[str]) -> str:
+    """What is known about these files, and was not yet delivered in this session."""
+    if not paths or not hook.hot["learnings"]:
+        return ""
+    from .. import learnings
+
+    seen = hook.claim.data.get("seen", [])
+    found = learnings.deliver(hook.repo, paths, seen)
+    hook.claim.data["seen"] = [*seen, *(key for key, _ in found)]
+    for key, _ in found:
+        hook.record("learning_delivered", learning=key)
+    return "\n\n".join(text for _, text in found)
+
+
+def map_for_prompt(hook: Hook, prompt: str) -> str:
+    if not hook.hot["settings"]["map"]:
+        return ""
+    return str(_codemap().for_prompt(hook.repo, prompt))
+
+
+def map_after_edit(hook: Hook, paths: list[str]) -> str:
+    if not paths or not hook.hot["settings"]["map"]:
+        return ""
+    return str(_codemap().after_edit(hook.repo, paths))
+
+
+def _codemap() -> ModuleType:
+    from importlib import import_module
+
+    return import_module("..codemap", __package__)

@@ -1,0 +1,94 @@
+"""At every start, resume and compaction: the block for the model, and notices for the person."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from .. import claims, config, files, times
+from ..repo import Repo
+from . import recall
+from .wire import Hook
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..files import Json
+
+_WEEK = 7 * times.DAY
+
+
+def on_start(hook: Hook) -> None:
+    source = hook.text("source") or "startup"
+    claims.bury(hook.repo, but=hook.claim.name)
+    recall.open_claim(hook)
+    recall.inject_block(hook, source)
+    if hook.host == "claude" and os.environ.get("CLAUDE_ENV_FILE"):
+        from . import shell_mode
+
+        shell_mode.prepare(os.environ["CLAUDE_ENV_FILE"])
+    if source != "compact" and hook.session:
+        _give_notices(hook)
+
+
+def _give_notices(hook: Hook) -> None:
+    path = hook.repo.in_local("notices.json")
+    before = files.read_object(path)
+    shown = {"since": times.now(), **before}
+    if _is_older(shown.get("sharing"), times.DAY):
+        why = why_unshared(hook.repo)
+        if why:
+            hook.tell(f"PlanTrack: {why}")
+            shown["sharing"] = times.now()
+    if hook.hot["settings"]["retro_reminder"] and _is_older(shown.get("retro"), _WEEK):
+        line = _retro_line(hook.repo, shown)
+        if line:
+            hook.tell(f"PlanTrack: {line} (`plantrack config retro_reminder off` stops this.)")
+            shown["retro"] = times.now()
+    if shown != before:
+        files.save_cache(path, files.encode(shown))
+
+
+def _is_older(moment: object, age: float) -> bool:
+    """Compared as text, which spares importing `datetime`. No time at all is old."""
+    return not isinstance(moment, str) or moment[:19] <= times.iso(time.time() - age)[:19]
+
+
+def _retro_line(repo: Repo, shown: Json) -> str:
+    retro = files.read_object(repo.in_local("retro.json"))
+    news = retro.get("news")
+    if news and isinstance(news, str) and news != shown.get("news"):
+        from ..text import one_line
+
+        shown["news"] = news
+        return one_line(news, 200)
+    due = _is_older(retro.get("last_run") or shown["since"], _WEEK)
+    return "a retro is due: run `plantrack retro`." if due else ""
+
+
+def why_unshared(repo: Repo) -> str:
+    """Why this clone's notes do not reach its commits, with the remedy. Empty when they do."""
+    if not repo.git_dir or config.is_private(repo):
+        return ""
+    offset = files.read_object(repo.in_local("cache", "shared.json")).get("offset", 0)
+    if not isinstance(offset, int) or files.size(repo.log) <= offset:
+        return ""
+    if not os.path.exists(os.path.join(repo.common_dir, "plantrack", "hook")):
+        return (
+            "your notes are not being shared, since git hooks are not cloned. "
+            "Run `plantrack init` once, or `./plantrack share` before each commit."
+        )
+    waiting = files.read_bytes(repo.log, offset, 200).partition(b'"ts":"')[2][:19].decode("latin-1")
+    if waiting and waiting < times.iso(_last_commit(repo))[:19]:
+        return "the last commit did not carry your notes. `plantrack share` stages them."
+    return ""
+
+
+def _last_commit(repo: Repo) -> float:
+    """When this checkout last committed, from git's log of HEAD."""
+    path = os.path.join(repo.git_dir, "logs", "HEAD")
+    for line in reversed(files.read_bytes(path, max(files.size(path) - 8000, 0)).split(b"\n")):
+        who, _, what = line.partition(b"\t")
+        words = who.split()
+        if what.startswith(b"commit") and len(words) > 2 and words[-2].isdigit():
+            return float(words[-2])
+    return 0.0

@@ -1,0 +1,122 @@
+"""Run what a person typed in a prompt, as theirs."""
+
+from __future__ import annotations
+
+from .. import activity, caller, commands, runner
+from ..caller import Caller
+from ..errors import PlanTrackError
+from ..runner import Call
+from ..state import State
+from ..table import Refusal
+from ..text import printable
+from .wire import Hook
+
+_PACKAGE = ("retro", "stats", "doctor", "check-diff")
+_PACKAGE_SECONDS = 50  # The hosts are told to wait 60 for this hook.
+_LONGEST = 8000
+
+
+def run(hook: Hook, prefix: str, text: str, uid: str = "") -> str | None:
+    """What to show the person; None when the text is not for us, and goes on to the model."""
+    if prefix == "!" and text.split()[:1] == ["pt"]:
+        prefix, text = "/pt", text[2:].strip()
+    who = Caller(False, hook.host, hook.session, caller.prompt_prefix(hook.host))
+    try:
+        said = _outcome(hook, who, prefix, text, uid)
+    except Exception as error:
+        if not isinstance(error, PlanTrackError):
+            activity.record_failure(hook.repo, "hook-prompt", error)
+        known = isinstance(error, PlanTrackError)
+        cause = str(error) if known else "It failed; `plantrack doctor` says why."
+        said = f"{cause}\nNot saved: {text}"
+    if not said:
+        return said
+    cut = "\n… (the rest: run it in a terminal)" if len(said) > _LONGEST else ""
+    return f"[PlanTrack] {printable(said[:_LONGEST]).removeprefix('[PlanTrack] ')}{cut}"
+
+
+def _outcome(hook: Hook, who: Caller, prefix: str, text: str, uid: str) -> str | None:
+    words = text.split()
+    name = words[0].lower() if words else ""
+    if prefix == "/pt" and text.lower() in ("", "help", "--help", "-h"):
+        return _help(who.cli)
+    if prefix != "!" and name in _PACKAGE and _is_for_package(words):
+        return _from_package(hook, text)
+    forms = commands.forms(name)
+    if forms and words[1:] in (["--help"], ["-h"]):
+        from ..cli import command_help
+
+        return command_help(forms)
+    call = runner.parse(text) if any(form.prompt for form in forms) else None
+    if call is None and forms and prefix != "!":
+        call = _if_clearly_a_command(text, words)
+    if call is None and prefix == "/pt":
+        call = Call(commands.forms("note")[0], {"text": text})
+    if call is None:
+        return None
+    reply = runner.run(hook.repo, who, call, uid)
+    return reply.text if reply.text or uid else "Done."
+
+
+def _if_clearly_a_command(text: str, words: list[str]) -> Call | None:
+    """`/pt bugs` and `/pt attempts b1` are commands, but `/pt search is slow` is a note."""
+    try:
+        call = runner.parse(text)
+    except Refusal:
+        return None
+    if len(words) <= 2 or words[1].startswith("-") or call.form.name == "config":
+        return call
+    names_an_entry = any(table.kind.is_id(words[1]) for table in State().tables.values())
+    return call if names_an_entry or words[1].lower() in call.form.usage.split()[1:2] else None
+
+
+def _is_for_package(words: list[str]) -> bool:
+    verbs = ("accept", "reject", "undo", "show", "effect", "review") if words[0] == "retro" else ()
+    return len(words) == 1 or words[1].startswith("-") or words[1] in verbs
+
+
+def _from_package(hook: Hook, text: str) -> str:
+    import subprocess
+
+    from .. import package
+
+    words = package_words(text)
+    try:
+        done = subprocess.run(
+            [*package.require(hook.repo, words[0]), *words],
+            cwd=hook.repo.cwd,
+            # Hooks inherit the agent's environment, but this is the person speaking.
+            env={**caller.as_human(), "NO_COLOR": "1", "PYTHONIOENCODING": "utf-8"},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_PACKAGE_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        return f"That takes too long for a prompt. In a terminal: plantrack {text}"
+    return (done.stdout + done.stderr).decode("utf-8", "replace").strip() or "Done."
+
+
+def package_words(text: str) -> list[str]:
+    """A prompt's line as a shell's words. The free text after -m or --text stays whole."""
+    from ..arguments import Words
+
+    typed = Words(text)
+    words, found, at = typed.words, [], 0
+    if words[:2] == ["retro", "reject"] and len(words) > 3 and not words[3].startswith("-"):
+        return [*words[:3], "-m", typed.text(3, len(words))]
+    while at < len(words):
+        end = at + 1
+        if at and words[at - 1] in ("-m", "--text"):
+            while end < len(words) and words[end] not in ("--as", "--no-commit"):
+                end += 1
+        found.append(typed.text(at, end))
+        at = end
+    return found
+
+
+def _help(cli: str) -> str:
+    forms = [form for forms in commands.COMMANDS.values() for form in forms if form.prompt]
+    lines = [f"  {cli} {form.usage}" for form in forms]
+    return "\n".join(
+        ["Commands that the model never sees:", *lines, "Other text goes to the inbox."]
+    )

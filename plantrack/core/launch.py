@@ -1,0 +1,37 @@
+"""What the launcher, `.claude/hooks/pt.py`, calls: a hook, a git hook or a command."""
+
+from __future__ import annotations
+
+import os
+
+# PlanTrack 1.x's names too: a teammate's git hooks still use them after a pull.
+_GIT_HOOKS = {
+    "git-pre-commit": "pre-commit",
+    "git-post-commit": "post-commit",
+    "precommit": "pre-commit",
+    "hook-commit": "post-commit",
+}
+
+
+def main(words: list[str], home: str) -> int:
+    name = words[0] if words else ""
+    if name in _GIT_HOOKS or name.startswith("hook-"):
+        if os.environ.get("PLANTRACK_OFF", "") not in ("", "0"):
+            return 0
+        if name in _GIT_HOOKS:
+            from .hooks import commits
+
+            return commits.run(_GIT_HOOKS[name])
+        from . import hooks
+
+        hooks.run(name, words[1] if len(words) > 1 else "", home)
+        return 0
+    if words in (["statusline"], ["statusline", "claude"]):
+        # The host runs it after every message, so it skips the table of commands.
+        from . import statusline
+
+        return statusline.main(home)
+    from .cli import wrapper_main
+    from .failures import guarded
+
+    return guarded(lambda: wrapper_main(words, home))

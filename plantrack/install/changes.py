@@ -1,0 +1,153 @@
+"""Changes to files, gathered before any is made, so that a dry run is the same run."""
+
+import contextlib
+import os
+import stat
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from plantrack.core import files, git
+from plantrack.core.errors import PlanTrackError
+from plantrack.core.repo import Repo
+
+
+@dataclass(frozen=True)
+class Change:
+    path: Path
+    text: str | None  # None removes the file
+    is_new: bool
+    executable: bool = False
+    shown_as: str = ""  # many files may be reported as one
+
+
+class Changes:
+    def __init__(self, repo: Repo, private: bool = False) -> None:
+        self.repo = repo
+        self.root = Path(repo.root)
+        self.private = private
+        self.pending: dict[Path, Change] = {}
+        self.moves: list[tuple[Path, Path]] = []  # made before the writes
+        self.notes: list[str] = []
+        self.problems: list[str] = []
+
+    @cached_property
+    def tracked(self) -> set[Path]:
+        names = git.paths(self.repo.root, "ls-files") if self.repo.git_dir else []
+        return {self.root / name for name in names}
+
+    def name(self, path: Path) -> str:
+        return (
+            path.relative_to(self.root).as_posix() if path.is_relative_to(self.root) else str(path)
+        )
+
+    def real(self, path: str | Path) -> Path:
+        """Writes go through a symlink, which so stays one."""
+        return Path(os.path.realpath(self.root / path))
+
+    def read(self, path: str | Path) -> str | None:
+        """Bytes that are not UTF-8 are carried along unchanged."""
+        real = self.real(path)
+        if real in self.pending:
+            return self.pending[real].text
+        if not real.exists():
+            return None
+        data = real.read_bytes()
+        if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+            raise PlanTrackError("It is in UTF-16, so it was left alone.", "Save it as UTF-8.")
+        return data.decode("utf-8", "surrogateescape")
+
+    def write(
+        self, path: str | Path, text: str | None, executable: bool = False, shown_as: str = ""
+    ) -> None:
+        real, before = self.real(path), self.read(path)
+        runs = not executable or os.name == "nt" or os.access(real, os.X_OK)
+        if before == text and (runs or text is None):
+            return
+        if self.private and real in self.tracked:
+            self.notes.append(f"{self.name(real)} is tracked by git, so it was left alone.")
+            return
+        self._refuse_planted_link(self.root / path, real)
+        is_new = self.pending[real].is_new if real in self.pending else before is None
+        self.pending[real] = Change(real, text, is_new, executable, shown_as)
+
+    def set_aside(self, script: Path, kept: Path, replacement: str) -> None:
+        """Rename a file, even a link, and put an executable script in its place."""
+        if os.path.lexists(kept):
+            raise PlanTrackError(f"{kept.name} is already there.", "Remove one of the two.")
+        self.moves.append((script, kept))
+        self.pending[script] = Change(script, replacement, True, executable=True)
+
+    def edit(
+        self, path: str | Path, change: Callable[[str], str], keep_empty: bool = False
+    ) -> None:
+        """Change a file that is partly the user's. It is removed when nothing is left in it."""
+        with self.reporting(path):
+            before = self.read(path)
+            after = change(before or "")
+            if after != (before or ""):
+                self.write(path, after if after.strip() or keep_empty else None)
+
+    @contextlib.contextmanager
+    def reporting(self, path: str | Path) -> Iterator[None]:
+        """One file that cannot be changed does not keep the others from it."""
+        name = self.name(self.root / path)
+        try:
+            yield
+        except PlanTrackError as error:
+            where = "" if name in error.message else f"{name}: "
+            self.problems.append(f"{where}{error.message} {error.remedy}".strip())
+        except OSError as error:
+            self.problems.append(f"{name} cannot be read: {error.strerror}.")
+
+    def _refuse_planted_link(self, path: Path, real: Path) -> None:
+        """A link that came with a clone must not lead a write out of the repository."""
+        if real == path or real.is_relative_to(self.root):
+            return
+        if any(one in self.tracked and one.is_symlink() for one in (path, *path.parents)):
+            raise PlanTrackError(
+                f"It is a tracked link to {real}, outside the repository, so it was left alone.",
+                "Replace the link by a file, then run this again.",
+            )
+
+    def summary(self) -> list[tuple[str, str]]:
+        """What happens to which file."""
+        found = {self.name(new): f"moved from {old.name}" for old, new in self.moves}
+        for change in self.pending.values():
+            verb = "removed" if change.text is None else "created" if change.is_new else "updated"
+            name = change.shown_as or self.name(change.path)
+            found[name] = verb if found.get(name, verb) == verb else "updated"
+        return [(verb, name) for name, verb in found.items()]
+
+    def apply(self) -> None:
+        for old, new in self.moves:
+            old.replace(new)
+        for change in self.pending.values():
+            try:
+                _make(change)
+            except OSError as error:
+                self.problems.append(
+                    f"{self.name(change.path)} cannot be written: {error.strerror}."
+                )
+        for change in self.pending.values():
+            if change.text is None:
+                self._remove_empty_folders(change.path.parent)
+
+    def _remove_empty_folders(self, folder: Path) -> None:
+        kept = (self.root, Path(self.repo.common_dir or self.root) / "hooks")
+        with contextlib.suppress(OSError):
+            while folder not in kept:
+                folder.rmdir()
+                folder = folder.parent
+
+
+def _make(change: Change) -> None:
+    if change.text is None:
+        change.path.unlink(missing_ok=True)
+        return
+    mode = stat.S_IMODE(change.path.stat().st_mode) if change.path.exists() else None
+    data = change.text.encode("utf-8", "surrogateescape")
+    files.replace(str(change.path), data, 0o777 if change.executable else 0o666)
+    if mode is not None:
+        change.path.chmod(mode | (0o111 if change.executable else 0))

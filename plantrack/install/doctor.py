@@ -1,0 +1,277 @@
+"""Check an installation, and give the remedy for each fault."""
+
+import json
+import os
+import shutil
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from plantrack.core import block, config, events, files, hot, journal, share, times
+from plantrack.core.errors import PlanTrackError
+from plantrack.core.events import Damage
+from plantrack.core.hooks import PROBE
+from plantrack.core.hooks.start import why_unshared
+from plantrack.core.repo import Repo
+from plantrack.core.text import one_line, plural
+from plantrack.core.version import VERSION
+from plantrack.hosts import HOSTS
+from plantrack.hosts.hooks import HOOKS, LAUNCHER, Hooks
+from plantrack.install import engine, git_hooks, host_hooks, manifest, marked, setup
+from plantrack.install.changes import Changes
+
+_INIT = "Run `plantrack init`."
+_UPDATE = "Run `plantrack update`."
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    status: Literal["ok", "warn", "fail"]
+    message: str
+    remedy: str = ""
+
+
+def examine(repo: Repo | None, transcripts: bool = True) -> list[Check]:
+    checks: dict[str, Callable[[], Iterator[Check]]] = {}
+    if repo:
+        checks = {
+            "install": lambda: _installation(repo),
+            "journal": lambda: _journal(repo),
+            "block": lambda: _budget(repo),
+            "settings": lambda: _settings(repo),
+            "failures": lambda: _failures(repo),
+        }
+    if transcripts:
+        checks["transcripts"] = _transcripts
+    found = [] if repo else [Check("install", "warn", "This is no repository.", "Go to a project.")]
+    for name, check in checks.items():
+        try:
+            found.extend(check())
+        except PlanTrackError as error:
+            found.append(Check(name, "fail", error.message, error.remedy))
+        except OSError as error:
+            found.append(Check(name, "fail", str(error), "Fix that file's permissions."))
+    return found
+
+
+def _installation(repo: Repo) -> Iterator[Check]:
+    chosen = manifest.load(repo) or manifest.load(repo, private=False)
+    if engine.is_old_launcher(files.read_text(os.path.join(repo.root, LAUNCHER))):
+        yield Check("engine", "fail", "PlanTrack 1.x is installed here.", f"{_INIT} It takes over.")
+        return
+    if chosen is None:
+        yield Check("engine", "fail", "PlanTrack is not installed here.", _INIT)
+        return
+    private = manifest.load(repo, private=True) is not None
+    yield _engine(repo, chosen.wrapper)
+    if os.environ.get("PLANTRACK_OFF", "") not in ("", "0"):
+        yield Check("hooks", "warn", "PLANTRACK_OFF silences every hook.", "Unset it.")
+    for host in filter(HOOKS.__contains__, chosen.hosts):
+        yield _host(repo, HOOKS[host], setup.hook_file(host, private))
+    yield from _instructions(repo, chosen.hosts, private)
+    if repo.git_dir:
+        yield _git_hooks(repo)
+        yield _sharing(repo)
+
+
+def _engine(repo: Repo, wrapper: str) -> Check:
+    folder = setup.engine_folder(repo)
+    version, changes = engine.version_in(folder), Changes(repo)
+    if version is None:
+        return Check("engine", "fail", "The vendored engine is missing.", _UPDATE)
+    if engine.is_newer(version, VERSION):
+        message = f"The engine is {version}, and this package only {VERSION}."
+        return Check("engine", "warn", message, "Upgrade the package.")
+    if version != VERSION:
+        return Check(
+            "engine", "warn", f"The engine is {version}; this package has {VERSION}.", _UPDATE
+        )
+    engine.put(changes, folder)
+    if changes.pending:
+        return Check(
+            "engine", "warn", f"The engine's files differ from those of {VERSION}.", _UPDATE
+        )
+    if hot.wrapper(repo) == "plantrack":
+        return Check("engine", "fail", f"The wrapper ./{wrapper} is missing.", _INIT)
+    return Check("engine", "ok", f"Version {version}, as the package.")
+
+
+def _host(repo: Repo, hooks: Hooks, name: str) -> Check:
+    host, root = HOSTS[hooks.host], Path(repo.root)
+    text = files.read_text(str(root / name))
+    try:
+        found = host_hooks.installed(text, name)
+    except PlanTrackError as error:
+        return Check(hooks.host, "fail", error.message, error.remedy)
+    wanted = [(entry.event, hooks.group(entry)) for entry in hooks.entries]
+    if not found and config.is_private(repo) and root / name in Changes(repo).tracked:
+        message = f"No hooks: {name} is tracked, and this installation is private."
+        return Check(hooks.host, "warn", message, "Have that agent run `./plantrack status`.")
+    wrong = [
+        event for event, group in [*wanted, *found] if (found + wanted).count((event, group)) != 2
+    ]
+    if wrong:
+        message = (
+            f"In {name}, hooks are missing, doubled or changed: {', '.join(dict.fromkeys(wrong))}."
+        )
+        return Check(hooks.host, "fail", message, _INIT)
+    silent = [entry.hook for entry in hooks.entries if not _answers(repo, hooks, entry.hook)]
+    if silent:
+        remedy = f"See that `python3` is Python 3.9 or later. {_UPDATE}"
+        return Check(
+            hooks.host, "fail", f"These hooks gave no answer: {', '.join(silent)}.", remedy
+        )
+    if files.read_object(str(root / name)).get("disableAllHooks"):
+        return Check(hooks.host, "fail", f"{name} sets disableAllHooks.", "Remove that setting.")
+    in_use = host.home().exists() or shutil.which(hooks.host)
+    obstacle = hooks.obstacle(root) if in_use else ""
+    if obstacle:
+        return Check(hooks.host, "warn", obstacle, f"In {host.title}, {hooks.after_init}")
+    return Check(hooks.host, "ok", f"{len(wanted)} hooks ran and answered.")
+
+
+def _answers(repo: Repo, hooks: Hooks, hook: str) -> bool:
+    """Run a hook's command line as its host would, with a payload that changes nothing."""
+    ignored = ("CLAUDE_PROJECT_DIR", "PLANTRACK_OFF")
+    try:
+        done = subprocess.run(
+            ["sh", "-c", hooks.command(hook)],
+            cwd=repo.root,
+            env={key: value for key, value in os.environ.items() if key not in ignored},
+            input=json.dumps({PROBE: True, "cwd": repo.root}).encode(),
+            capture_output=True,
+            timeout=60,
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return False
+    return f"{PROBE} {hook}".encode() in done.stdout
+
+
+def _instructions(repo: Repo, hosts: list[str], private: bool) -> Iterator[Check]:
+    home = config.private_instructions(repo) if private else os.path.join(repo.root, "AGENTS.md")
+    text = files.read_text(home)
+    imports = [] if private else setup.import_files(Changes(repo), hosts)
+    lacking = [
+        one for one in imports if not marked.has_import(files.read_text(f"{repo.root}/{one}"))
+    ]
+    if marked.INSTRUCTIONS.body(text) is None:
+        yield Check("instructions", "fail", "AGENTS.md has lost its PlanTrack section.", _INIT)
+    elif marked.OLD_STATE.body(text) is not None:
+        yield Check(
+            "instructions", "warn", "AGENTS.md holds a stale state of PlanTrack 1.x.", _INIT
+        )
+    elif lacking:
+        message = f"The import of AGENTS.md is missing from {' and '.join(lacking)}."
+        yield Check("instructions", "fail", message, _INIT)
+    else:
+        where = "Handed over at each start" if private else "In AGENTS.md"
+        yield Check(
+            "instructions",
+            "ok",
+            ", and imported by ".join(filter(None, [where, " and ".join(imports)])) + ".",
+        )
+    if "codex" in hosts and not private and Path(repo.root, "AGENTS.override.md").exists():
+        message = "Codex reads AGENTS.override.md, and so not AGENTS.md."
+        yield Check("instructions", "warn", message, "Copy the PlanTrack section into it.")
+
+
+def _git_hooks(repo: Repo) -> Check:
+    lacking = [name for name in git_hooks.NAMES if not git_hooks.is_installed(repo, name)]
+    version, where = engine.version_in(git_hooks.home(repo)), git_hooks.place(repo)
+    if lacking or version is None or not (git_hooks.home(repo) / "hook").exists():
+        names = " and ".join(lacking or git_hooks.NAMES)
+        remedy = git_hooks.by_hand(where) if where.is_global and version else _INIT
+        return Check("git hooks", "fail", f"Not installed on this clone: {names}.", remedy)
+    if engine.is_newer(engine.version_in(setup.engine_folder(repo)), version):
+        return Check("git hooks", "warn", f"They still run the engine {version}.", _UPDATE)
+    return Check("git hooks", "ok", "pre-commit and post-commit are installed.")
+
+
+def _sharing(repo: Repo) -> Check:
+    if config.is_private(repo):
+        return Check("sharing", "ok", "Private: the journal stays on this clone.")
+    if share.is_ignored(repo):
+        remedy = "Remove that ignore rule, or use `plantrack init --private`."
+        return Check(
+            "sharing", "warn", "Git ignores .plantrack/events/: no note is shared.", remedy
+        )
+    waiting = len(share.unshared(repo))
+    if waiting and why_unshared(repo):
+        message = f"Your notes are not being shared: {plural(waiting, 'event')} missed a commit."
+        return Check("sharing", "warn", message, "Run `plantrack share`, then commit.")
+    said = (
+        f"{plural(waiting, 'event')} will go with the next commit." if waiting else "All is shared."
+    )
+    return Check("sharing", "ok", said)
+
+
+def _journal(repo: Repo) -> Iterator[Check]:
+    damage: list[Damage] = []
+    found = journal.read_events(repo, damage)
+    if damage:
+        name = Changes(repo).name
+        places = [f"{name(Path(one.file))}:{one.line} ({one.problem})" for one in damage[:5]]
+        yield Check(
+            "journal",
+            "warn",
+            f"{plural(len(damage), 'damaged line')}: {'; '.join(places)}. "
+            f"Every whole event ({len(found):,}) is still read.",
+            "Enter again whatever you can make out there; then you may delete the line.",
+        )
+    else:
+        yield Check("journal", "ok", f"{plural(len(found), 'event')}, all whole.")
+    later = sum(event["v"] > events.FORMAT for event in found)
+    if later:
+        message = f"{plural(later, 'event')} of a later format: kept, but ignored."
+        yield Check("journal", "warn", message, "Upgrade the package, then `plantrack update`.")
+
+
+def _budget(repo: Repo) -> Iterator[Check]:
+    # Whoever runs doctor suspects something, so nothing is taken from a cache.
+    for name in files.names_in(repo.in_local("cache")):
+        if name.startswith(("hot-", "touching")):
+            files.remove(repo.in_local("cache", name))
+    view = hot.refresh(repo, journal.Journal(repo, afresh=True))
+    text = block.compose(repo, view)
+    size = f"{len(text):,} of {block.LIMIT:,} characters, about {len(text) // 4:,} tokens"
+    left_out = sum(one["total"] for one in view["sections"]) - text.count("\n- ")
+    if left_out > 0 and len(text) > block.LIMIT * 0.8:
+        remedy = "Verify, close, supersede or retract what no longer holds."
+        yield Check("block", "warn", f"{size}; entries left out: {left_out:,}.", remedy)
+    else:
+        yield Check("block", "ok", f"{size}.")
+
+
+def _settings(repo: Repo) -> Iterator[Check]:
+    for path in config.paths(repo):
+        chosen = files.parse_object(files.read_bytes(path) or b"{}")
+        faults = [config.problem(*pair) for pair in (chosen or {}).items()]
+        for fault in filter(None, ["It is no JSON object."] if chosen is None else faults):
+            name = Changes(repo).name(Path(path))
+            yield Check("settings", "warn", f"{name}: {fault}", "Fix it; the default applies.")
+
+
+def _failures(repo: Repo) -> Iterator[Check]:
+    path, since = repo.in_local("failures.jsonl"), times.iso(time.time() - 7 * times.DAY)
+    recent = [one for one in files.read_records(path) if str(one.get("ts")) >= since]
+    if recent:
+        last = one_line(" ".join(str(recent[-1].get(key)) for key in ("hook", "error", "at")))
+        message = f"Hooks failed {plural(len(recent), 'time')} this week. The last: {last}"
+        yield Check("failures", "warn", message, f"{_UPDATE} To clear the list, delete {path}.")
+
+
+def _transcripts() -> Iterator[Check]:
+    from plantrack.transcripts.health import drift
+
+    found = drift()
+    remedy = "If the counts look low, a host has changed its format: upgrade PlanTrack."
+    for message in [*found.problems, *found.unknown]:
+        yield Check("transcripts", "warn", message, remedy)
+    if not found.problems and not found.unknown:
+        yield Check(
+            "transcripts", "ok", f"{plural(found.files, 'file')} read, with no unknown record."
+        )

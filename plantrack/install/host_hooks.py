@@ -1,0 +1,98 @@
+"""PlanTrack's entries in a host's hook settings, beside the user's own."""
+
+from typing import Any
+
+from plantrack.core.errors import PlanTrackError
+from plantrack.hosts.hooks import LAUNCHER, Hooks
+from plantrack.install import jsontext
+from plantrack.install.jsontext import Json
+
+
+def is_ours(hook: object) -> bool:
+    """Of any version, PlanTrack 1.x included."""
+    command = hook.get("command") if isinstance(hook, dict) else None
+    return isinstance(command, str) and LAUNCHER in command
+
+
+def events_of(settings: Json, name: str) -> dict[str, list[Any]]:
+    events = settings.get("hooks", {})
+    if not isinstance(events, dict):
+        raise PlanTrackError(f"In {name}, `hooks` is no object, so it was left alone.", "Fix it.")
+    return events
+
+
+def installed(text: str, name: str) -> list[tuple[str, Json]]:
+    """Each event and group that runs a hook of ours."""
+    events = events_of(jsontext.parse(text, name), name)
+    return [
+        (event, group)
+        for event, groups in events.items()
+        for group in (groups if isinstance(groups, list) else [])
+        if any(map(is_ours, _hooks_in(group)))
+    ]
+
+
+def with_hooks(text: str, name: str, hooks: Hooks) -> str:
+    settings = jsontext.parse(text, name)
+    before = events_of(settings, name)
+    wanted = {entry.event: hooks.group(entry) for entry in hooks.entries}
+    events = _without_ours(before, keep=[*wanted])
+    for event, group in wanted.items():
+        others, groups = events.get(event, []), before.get(event, [])
+        if not isinstance(others, list):
+            raise PlanTrackError(
+                f"In {name}, `{event}` is no list, so it was left alone.", "Fix it."
+            )
+        # Codex keys its trust by position, so a group that is right stays where it is.
+        is_right = group in groups and [one for one in groups if one != group] == others
+        events[event] = groups if is_right and groups.count(group) == 1 else [*others, group]
+    if str(settings.get("description")).startswith("PlanTrack"):
+        del settings["description"]
+    return jsontext.rewrite(text, {**settings, "hooks": events})
+
+
+def without_hooks(text: str, name: str, found_empty: list[str]) -> str:
+    if LAUNCHER not in text:
+        return text
+    settings = jsontext.parse(text, name)
+    kept = [key.removeprefix(f"{name}#hooks/") for key in found_empty]
+    settings["hooks"] = _without_ours(events_of(settings, name), kept)
+    if not settings["hooks"] and f"{name}#hooks" not in found_empty:
+        del settings["hooks"]
+    if is_ours(settings.get("statusLine")):
+        del settings["statusLine"]
+    return jsontext.rewrite(text, settings) if settings or name in found_empty else ""
+
+
+def empty_parts(text: str | None, name: str) -> list[str]:
+    """What is there but empty, and so must not be tidied away with our hooks."""
+    if text is None or LAUNCHER in text:
+        return []
+    settings = jsontext.parse(text, name)
+    found = [f"{name}#hooks/{key}" for key, one in events_of(settings, name).items() if one == []]
+    return found + [f"{name}#hooks"] * (settings.get("hooks") == {}) + [name] * (not settings)
+
+
+def _hooks_in(group: object) -> list[Any]:
+    hooks = group.get("hooks") if isinstance(group, dict) else None
+    return hooks if isinstance(hooks, list) else []
+
+
+def _without_ours(events: dict[str, Any], keep: list[str]) -> dict[str, Any]:
+    found = {}
+    for event, groups in events.items():
+        left = _others(groups) if isinstance(groups, list) else groups
+        if left or left == groups or event in keep:
+            found[event] = left
+    return found
+
+
+def _others(groups: list[Any]) -> list[Any]:
+    found = []
+    for group in groups:
+        theirs = [hook for hook in _hooks_in(group) if not is_ours(hook)]
+        if theirs == _hooks_in(group):
+            found.append(group)
+        elif theirs:
+            found.append({**group, "hooks": theirs})
+    return found

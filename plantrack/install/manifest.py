@@ -1,0 +1,41 @@
+"""What `init` chose, so that `update`, `doctor` and `uninstall` need not guess."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from plantrack.core import config, files
+from plantrack.core.events import texts
+from plantrack.core.hot import WRAPPERS
+from plantrack.core.repo import Repo
+from plantrack.hosts.hooks import HOOKS
+
+ALL_HOSTS = (*HOOKS, "deepcode")
+
+
+@dataclass
+class Manifest:
+    hosts: list[str]
+    wrapper: str
+    # Files, and keys of settings, that were there but empty: `uninstall` leaves them so.
+    found_empty: list[str] = field(default_factory=list)
+    format: int = 1
+
+    def text(self) -> str:
+        return json.dumps(asdict(self), indent=2) + "\n"
+
+
+def path(repo: Repo, private: bool) -> Path:
+    return Path(repo.in_local("install.json")) if private else Path(repo.folder, "install.json")
+
+
+def load(repo: Repo, private: bool | None = None) -> Manifest | None:
+    """It may have come with a clone, so only known names are taken from it."""
+    found = files.read_object(
+        str(path(repo, config.is_private(repo) if private is None else private))
+    )
+    if not found:
+        return None
+    hosts = [host for host in ALL_HOSTS if host in texts(found, "hosts")]
+    wrapper = found["wrapper"] if found.get("wrapper") in WRAPPERS else WRAPPERS[0]
+    return Manifest(hosts, wrapper, texts(found, "found_empty"))

@@ -1,0 +1,88 @@
+"""Marked sections in other people's text files. Every function goes from text to text.
+
+Putting a section and dropping it gives the original back, byte for byte.
+"""
+
+import re
+from dataclasses import dataclass
+
+from plantrack.core.errors import PlanTrackError
+
+
+@dataclass(frozen=True)
+class Section:
+    start: str
+    end: str
+
+    def body(self, text: str) -> str | None:
+        """With plain line breaks, and none at its ends. None when there is no such section."""
+        found = self._find(text)
+        return None if found is None else found["body"].replace("\r\n", "\n").strip("\n")
+
+    def put(self, text: str, body: str) -> str:
+        """Replace the section, or add it at the end after a blank line."""
+        eol = line_ending(text)
+        block = eol.join([self.start, *body.strip("\n").split("\n"), self.end])
+        found = self._find(text)
+        if found:
+            # A merge can leave two of them.
+            return text[: found.start()] + block + self.drop(text[found.end() :])
+        if not text.removeprefix("\ufeff"):
+            return text + block + eol
+        return text + eol + block + eol if text.endswith("\n") else text + eol * 2 + block
+
+    def drop(self, text: str) -> str:
+        while found := self._find(text):
+            before, after = text[: found.start()], text[found.end() :]
+            if not after:
+                text = re.sub(r"(\r?\n){2}\Z", "", before)
+            elif before.removeprefix("\ufeff"):
+                before = re.sub(r"(?<=\n)\r?\n\Z", "", before)
+                text = before + re.sub(r"\A\r?\n", "", after)
+            else:
+                # At the top, the blank line that follows was only there to set it apart.
+                text = before + re.sub(r"\A(\r?\n){1,2}", "", after)
+        return text
+
+    def _find(self, text: str) -> re.Match[str] | None:
+        """Markers count only on a line of their own, so a file may still speak of them."""
+        start = rf"(?:^|(?<=\A\ufeff)){re.escape(self.start)}(?=[ \t]*\r?$)"
+        end = rf"^{re.escape(self.end)}(?=[ \t]*\r?$)"
+        first = re.search(start, text, re.MULTILINE)
+        if first is None:
+            return None
+        whole = re.compile(rf"{start}(?P<body>.*?){end}", re.MULTILINE | re.DOTALL)
+        found = whole.match(text, first.start())
+        if found is None or re.search(start, found["body"], re.MULTILINE):
+            raise PlanTrackError(
+                f"`{self.start}` has no matching `{self.end}`.",
+                "Restore that line, or delete both.",
+            )
+        return found
+
+
+INSTRUCTIONS = Section("<!-- plantrack:start -->", "<!-- plantrack:end -->")
+RULES = Section("<!-- plantrack:rules -->", "<!-- plantrack:rules-end -->")
+# PlanTrack 1.x kept a copy of its state in AGENTS.md.
+OLD_STATE = Section("<!-- plantrack:state -->", "<!-- plantrack:state-end -->")
+SCRIPT = Section("# plantrack:start", "# plantrack:end")
+
+
+def line_ending(text: str) -> str:
+    return "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
+
+
+def has_import(text: str) -> bool:
+    """Whether CLAUDE.md or GEMINI.md imports AGENTS.md. In code, the hosts ignore an import."""
+    prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", text)
+    return re.search(r"(?<![^\s\ufeff])@(\./)?AGENTS\.md(?!\S)", prose) is not None
+
+
+def with_import(text: str) -> str:
+    """Not for a file that is AGENTS.md under another name, as a symlink is."""
+    return text if has_import(text) else INSTRUCTIONS.put(text, "@AGENTS.md")
+
+
+def without_import(text: str) -> str:
+    """An import that the user wrote stays."""
+    return INSTRUCTIONS.drop(text) if INSTRUCTIONS.body(text) == "@AGENTS.md" else text

@@ -1,0 +1,23 @@
+"""Keep files from git's sight, with no line in a tracked .gitignore."""
+
+import re
+from pathlib import Path
+
+from plantrack.core import files
+from plantrack.core.repo import Repo
+
+
+def exclude_file(repo: Repo) -> Path:
+    return Path(repo.common_dir, "info", "exclude")
+
+
+def pattern(path: str) -> str:
+    """The ignore rule for exactly this repository-relative path."""
+    return "/" + re.sub(r"[][*?\\ ]", lambda match: "\\" + match[0], path)
+
+
+def exclude(repo: Repo, path: str) -> None:
+    """Hide one untracked file for good: `uninstall` does not show it again."""
+    file = str(exclude_file(repo))
+    if repo.git_dir and pattern(path) not in files.read_text(file).splitlines():
+        files.append_lines(file, [pattern(path).encode()])

@@ -1,0 +1,45 @@
+"""What `init`, `update`, `uninstall` and `doctor` say."""
+
+from plantrack.core.text import plural
+from plantrack.hosts import HOSTS
+from plantrack.hosts.hooks import HOOKS
+from plantrack.install import manifest
+from plantrack.install.changes import Changes
+from plantrack.install.doctor import Check
+
+
+def told(changes: Changes, dry_run: bool, nothing: str) -> str:
+    # The engine's copy in git's folder is one thing to the reader, and not four.
+    own = changes.name(changes.real(changes.repo.common_dir or ".git")) + "/plantrack/"
+    done = {own if name.startswith(own) else name: verb for verb, name in changes.summary()}
+    lines = [f"  {verb:<8} {name}" for name, verb in done.items()]
+    if dry_run and lines:
+        lines = ["Nothing was written. Without --dry-run, these would be:", *lines]
+    lines = lines or ["Nothing was changed." if changes.problems else nothing]
+    return "\n".join([*lines, *(f"Note: {note}" for note in dict.fromkeys(changes.notes))])
+
+
+def next_steps(changes: Changes) -> str:
+    chosen = manifest.load(changes.repo) or manifest.load(changes.repo, private=False)
+    hosts = [host for host in (chosen.hosts if chosen else ()) if host in HOOKS]
+    lines = [f"  {HOSTS[host].title}: {HOOKS[host].after_init}" for host in hosts]
+    if changes.private:
+        last = "This installation is private: git sees none of it."
+    else:
+        last = "Commit these files; from then on, each commit carries the journal's new entries."
+    return "\n".join(
+        ["", "In each agent that you use:", *lines, last, "`plantrack doctor` checks it all."]
+    )
+
+
+def diagnosis(checks: list[Check]) -> str:
+    lines = []
+    for check in checks:
+        lines.append(f"{check.status:<5} {check.name:<13} {check.message}")
+        lines += [" " * 20 + line for line in check.remedy.splitlines()]
+    counts = [(sum(check.status == one for check in checks), noun) for one, noun in _NOUNS]
+    total = ", ".join(plural(count, noun) for count, noun in counts if count)
+    return "\n".join([*lines, "", f"{total}." if total else "All is well."])
+
+
+_NOUNS = (("fail", "fault"), ("warn", "warning"))

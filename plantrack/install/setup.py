@@ -1,0 +1,255 @@
+"""What `init`, `update` and `uninstall` change. Nothing is written here: see `Changes.apply`."""
+
+import os
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from plantrack.core import config, files, git
+from plantrack.core.errors import PlanTrackError
+from plantrack.core.hot import WRAPPERS
+from plantrack.core.repo import FOLDER, Repo
+from plantrack.core.version import VERSION
+from plantrack.hosts import HOSTS, claude
+from plantrack.hosts.hooks import HOOKS, LAUNCHER
+from plantrack.install import engine, git_hooks, host_hooks, jsontext, manifest, marked, texts
+from plantrack.install.changes import Changes
+from plantrack.install.manifest import ALL_HOSTS, Manifest
+from plantrack.install.private import exclude_file, pattern
+from plantrack.install.retro_skill import SKILL
+
+_STATUSLINE_FILE = HOOKS["claude"].private_file
+
+
+def engine_folder(repo: Repo) -> Path:
+    return Path(repo.root, LAUNCHER).parent
+
+
+def hooks_installed(repo: Repo) -> bool:
+    """Whether some host hands the journal to its agent in this checkout."""
+    names = [name for one in HOOKS.values() for name in (one.file, one.private_file) if name]
+    wired = any(LAUNCHER in files.read_text(os.path.join(repo.root, name)) for name in names)
+    return wired and engine.version_in(engine_folder(repo)) is not None
+
+
+def init(
+    repo: Repo, hosts: Sequence[str] = (), private: bool = False, statusline: bool = False
+) -> Changes:
+    private = private or config.is_private(repo)
+    changes = Changes(repo, private)
+    _refuse_what_cannot_work(changes, hosts)
+    vendored = engine.version_in(engine_folder(repo))
+    if private:
+        changes.write(repo.in_local("private"), "Nothing of PlanTrack's may show in git here.\n")
+    if engine.is_newer(vendored, VERSION):
+        changes.notes.append(f"The engine here ({vendored}) is newer than this package, and stays.")
+    elif not (private and changes.root / LAUNCHER in changes.tracked):
+        _put_files(changes, _chosen(changes, hosts))
+    if statusline:
+        _put_statusline(changes)
+    if not repo.git_dir:
+        changes.notes.append("This is no git repository: after `git init`, run this again.")
+        return changes
+    git_hooks.put(changes)
+    _hide(changes)
+    return changes
+
+
+def update(repo: Repo) -> Changes:
+    vendored = engine.version_in(engine_folder(repo))
+    if manifest.load(repo) is None and not Path(repo.root, LAUNCHER).exists():
+        raise PlanTrackError("PlanTrack is not installed here.", "Run `plantrack init`.")
+    if engine.is_newer(vendored, VERSION):
+        raise PlanTrackError(
+            f"The engine here is {vendored}, and this package only {VERSION}: that is a downgrade.",
+            "Upgrade the package first.",
+        )
+    return init(repo)
+
+
+def _refuse_what_cannot_work(changes: Changes, hosts: Sequence[str]) -> None:
+    unknown = [host for host in hosts if host not in ALL_HOSTS]
+    if unknown:
+        raise PlanTrackError(
+            f"There is no host {unknown[0]}.", f"Hosts: {', '.join(ALL_HOSTS)}.", 2
+        )
+    if changes.root == Path.home().resolve():
+        raise PlanTrackError(
+            "This is your home folder: hooks written here would run in every project.",
+            "Run `plantrack init` in a project.",
+        )
+    launcher = changes.read(LAUNCHER) or ""
+    is_old, is_tracked = (
+        engine.is_old_launcher(launcher),
+        changes.root / LAUNCHER in changes.tracked,
+    )
+    if launcher and texts.MARK not in launcher and not is_old:
+        raise PlanTrackError(f"{LAUNCHER} exists, and is not PlanTrack's.", "Rename it first.")
+    if changes.private and is_old and is_tracked:
+        raise PlanTrackError(
+            "PlanTrack 1.x is committed here, and taking it over changes tracked files.",
+            "Run `plantrack init` without --private.",
+        )
+    if changes.private and not is_tracked and manifest.load(changes.repo, private=False):
+        raise PlanTrackError(
+            "A shared installation is here already.", "Run `plantrack uninstall` first."
+        )
+
+
+def _chosen(changes: Changes, hosts: Sequence[str]) -> Manifest:
+    before = manifest.load(changes.repo, changes.private)
+    # Hooks of PlanTrack 1.x must go from every host, asked for or not.
+    wired = [one.host for one in HOOKS.values() if _mentions_launcher(changes.root / one.file)]
+    wanted = {*hosts, *wired, *(before.hosts if before else () if hosts else ALL_HOSTS)}
+    names = [before.wrapper, *WRAPPERS] if before else WRAPPERS
+    wrapper = next((name for name in names if _is_free(changes.root / name)), None)
+    if wrapper is None:
+        raise PlanTrackError(
+            f"The wrapper's names are all taken: {', '.join(WRAPPERS)}.", "Free one."
+        )
+    empty = before.found_empty if before else []
+    return Manifest([host for host in ALL_HOSTS if host in wanted], wrapper, empty)
+
+
+def _mentions_launcher(path: Path) -> bool:
+    return LAUNCHER in files.read_text(str(path))
+
+
+def _is_free(path: Path) -> bool:
+    return not os.path.lexists(path) or _mentions_launcher(path)
+
+
+def _put_files(changes: Changes, chosen: Manifest) -> None:
+    repo, cli = changes.repo, f"./{chosen.wrapper}"
+    engine.put(changes, engine_folder(repo))
+    engine.put_generated(changes, chosen.wrapper, texts.WRAPPER, executable=True)
+    for name, text in _generated(chosen, changes.private).items():
+        with changes.reporting(name):
+            _put_generated(changes, name, text)
+    for host in filter(HOOKS.__contains__, chosen.hosts):
+        name = hook_file(host, changes.private)
+        with changes.reporting(name):
+            chosen.found_empty += host_hooks.empty_parts(changes.read(name), name)
+            changes.edit(name, partial(host_hooks.with_hooks, name=name, hooks=HOOKS[host]))
+    home = config.private_instructions(repo) if changes.private else "AGENTS.md"
+    imports = [] if changes.private else import_files(changes, chosen.hosts)
+    for name in ["AGENTS.md", *imports]:
+        if changes.real(name).is_file() and not files.read_bytes(str(changes.real(name))).strip():
+            chosen.found_empty.append(name)
+    instructions = texts.instructions(cli)
+    changes.edit(
+        home, lambda text: marked.INSTRUCTIONS.put(marked.OLD_STATE.drop(text), instructions)
+    )
+    for name in imports:
+        changes.edit(name, marked.with_import)
+    chosen.found_empty = sorted(set(chosen.found_empty))
+    engine.put_generated(changes, manifest.path(repo, changes.private), chosen.text())
+
+
+def hook_file(host: str, private: bool) -> str:
+    return (private and HOOKS[host].private_file) or HOOKS[host].file
+
+
+def import_files(changes: Changes, hosts: Sequence[str]) -> list[str]:
+    """The hosts' own instruction files, unless they are AGENTS.md under another name."""
+    names = [HOSTS[host].import_file for host in hosts if host in HOSTS]
+    return [name for name in names if name and changes.real(name) != changes.real("AGENTS.md")]
+
+
+def _generated(chosen: Manifest, private: bool) -> dict[str, str]:
+    """The files that are wholly ours, besides the engine and the wrapper."""
+    skill = f"{SKILL}\n<!-- {texts.NOTICE} -->\n"
+    folders = [HOSTS[host].skill_dirs[0] for host in chosen.hosts if host in HOSTS]
+    found = {f"{folder}/plantrack-retro/SKILL.md": skill for folder in folders}
+    if "claude" in chosen.hosts:
+        found[".claude/commands/pt.md"] = texts.SLASH_COMMAND
+    if "deepcode" in chosen.hosts:
+        home = f"{FOLDER}/local/AGENTS.md" if private else "AGENTS.md"
+        skill = texts.deep_code_skill(f"./{chosen.wrapper}", home)
+        found[".deepcode/skills/plantrack/SKILL.md"] = skill
+    if os.name == "nt":
+        found[f"{chosen.wrapper}.cmd"] = texts.WINDOWS_WRAPPER
+    return found
+
+
+def _put_generated(changes: Changes, name: str, text: str) -> None:
+    before = changes.read(name)
+    # The skill of PlanTrack 1.x speaks of its state section, by that name.
+    if before is None or texts.MARK in before or "plantrack:state" in before:
+        engine.put_generated(changes, name, text)
+    else:
+        changes.notes.append(f"{name} is not PlanTrack's, so it was left alone.")
+
+
+def _put_statusline(changes: Changes) -> None:
+    """In the personal settings: the project's would replace every teammate's own line."""
+    for path in (claude.home() / "settings.json", HOOKS["claude"].file, _STATUSLINE_FILE):
+        line = files.read_object(str(changes.root / path)).get("statusLine")
+        if line and not host_hooks.is_ours(line):
+            changes.notes.append(
+                f"You have a status line in {changes.name(changes.root / path)}, which stays. "
+                "Its script can call `plantrack statusline`."
+            )
+            return
+    ours = {"statusLine": {"type": "command", "command": HOOKS["claude"].command("statusline")}}
+    name = _STATUSLINE_FILE
+    changes.edit(name, lambda text: jsontext.rewrite(text, {**jsontext.parse(text, name), **ours}))
+
+
+def _hide(changes: Changes) -> None:
+    """Exclude from git what a private installation made, and a new personal settings file."""
+    made = [one for one in changes.pending.values() if one.is_new and one.text is not None]
+    names = {one.shown_as or changes.name(one.path) for one in made}
+    if not changes.private:
+        names &= {_STATUSLINE_FILE}
+    elif changes.root / LAUNCHER not in changes.tracked:
+        names.add(f"{FOLDER}/")
+    names = {name for name in names if not name.startswith((".git/", "/", f"{FOLDER}/local/"))}
+
+    def extended(text: str) -> str:
+        rules = {*(marked.SCRIPT.body(text) or "").splitlines(), *map(pattern, names)}
+        return marked.SCRIPT.put(text, "\n".join(sorted(rules)))
+
+    if names:
+        changes.edit(exclude_file(changes.repo), extended)
+    if (
+        not changes.private
+        and git.run(changes.repo.root, "check-ignore", "-q", LAUNCHER) is not None
+    ):
+        changes.notes.append(f"Git ignores {LAUNCHER}: each clone will need its own `init`.")
+
+
+def uninstall(repo: Repo) -> Changes:
+    """The journal stays, and so do the rules that a retro added."""
+    changes = Changes(repo, config.is_private(repo))
+    chosen = manifest.load(repo) or Manifest(list(ALL_HOSTS), WRAPPERS[0])
+    # A private installation on top of the team's adds git hooks, and nothing else.
+    if not (changes.private and changes.root / LAUNCHER in changes.tracked):
+        _remove_files(changes, chosen)
+    changes.write(repo.in_local("private"), None)
+    if repo.git_dir:
+        git_hooks.remove(changes)
+        changes.edit(exclude_file(repo), marked.SCRIPT.drop)
+    return changes
+
+
+def _remove_files(changes: Changes, chosen: Manifest) -> None:
+    engine.remove(changes, engine_folder(changes.repo))
+    everything = Manifest(list(ALL_HOSTS), chosen.wrapper)
+    for name in [*WRAPPERS, *_generated(everything, changes.private)]:
+        if texts.MARK in files.read_text(str(changes.root / name)):
+            with changes.reporting(name):
+                changes.write(name, None)
+    for name in [
+        one for hooks in HOOKS.values() for one in (hooks.file, hooks.private_file) if one
+    ]:
+        strip = partial(host_hooks.without_hooks, name=name, found_empty=chosen.found_empty)
+        changes.edit(name, strip)
+    changes.write(manifest.path(changes.repo, changes.private), None)
+    if changes.private:
+        changes.edit(config.private_instructions(changes.repo), marked.INSTRUCTIONS.drop)
+        return
+    changes.edit("AGENTS.md", marked.INSTRUCTIONS.drop, "AGENTS.md" in chosen.found_empty)
+    if marked.RULES.start not in files.read_text(str(changes.real("AGENTS.md"))):
+        for name in import_files(changes, ALL_HOSTS):
+            changes.edit(name, marked.without_import, name in chosen.found_empty)

@@ -1,0 +1,28 @@
+"""The real agent programs, each in the `repo` fixture and talking to `mock`."""
+
+import pytest
+
+from tests.real.mock import Mock
+from tests.real.programs import Claude, Codex, Gemini
+
+
+@pytest.fixture
+def mock():
+    server = Mock()
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def claude(repo, home, mock):
+    return Claude(repo, home, mock)
+
+
+@pytest.fixture
+def codex(repo, home, mock):
+    return Codex(repo, home, mock)
+
+
+@pytest.fixture
+def gemini(repo, home, mock):
+    return Gemini(repo, home, mock)

@@ -1,0 +1,210 @@
+"""A loopback stand-in for the three vendors' model APIs, which plays a script.
+
+Each request of the agent's main loop takes the next step; with none left, the model says "ok".
+"""
+
+import json
+import threading
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+# What every reply reports. `input` excludes the cached tokens.
+USAGE = {"input": 100, "cache_read": 40, "output": 7}
+SUMMARY = "The conversation so far was about a shop."
+
+
+@dataclass
+class Step:
+    kind: str
+    arguments: dict = field(default_factory=dict)
+
+
+def say(text):
+    return Step("say", {"text": text})
+
+
+def shell(command):
+    return Step("shell", {"command": command})
+
+
+def write(path, content):
+    """Create a file, with the host's own editing tool. The path is absolute."""
+    return Step("write", {"path": str(path), "content": content})
+
+
+def read(path):
+    """Not in Codex, which reads through its shell."""
+    return Step("read", {"path": str(path)})
+
+
+def tool(name, **arguments):
+    """Any tool, by the host's own name."""
+    return Step("tool", {"name": name, "arguments": arguments})
+
+
+class Mock:
+    def __init__(self):
+        self.steps = []
+        self.requests = []  # every body received, side requests included
+        self.turns = []  # those of the main loop
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server.mock = self
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
+
+    def close(self):
+        self._server.shutdown()
+        self._server.server_close()
+
+    def play(self, *steps):
+        self.steps.extend(steps)
+
+    @property
+    def everything(self):
+        """All the text that the model was ever sent."""
+        return text_of(self.requests)
+
+    @property
+    def last(self):
+        """All the text of the main loop's latest request."""
+        return text_of(self.turns[-1])
+
+    def next_step(self, body, is_main):
+        self.requests.append(body)
+        if not is_main:
+            return say(SUMMARY)
+        self.turns.append(body)
+        return self.steps.pop(0) if self.steps else say("ok")
+
+
+def text_of(value):
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        return "\n".join(filter(None, map(text_of, value)))
+    return value if isinstance(value, str) else ""
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def do_GET(self):
+        self.send_error(404)
+
+    # The programs are given the mock as their proxy, so that nothing leaves this machine.
+    do_HEAD = do_CONNECT = do_GET
+
+    def do_POST(self):
+        raw = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        route = self.path.partition("?")[0]
+        if route == "/v1/messages":
+            self._stream(_anthropic(self.server.mock, json.loads(raw)))
+        elif route == "/v1/responses":
+            self._stream(_openai(self.server.mock, json.loads(raw)))
+        elif route.endswith(":streamGenerateContent"):
+            self._stream([_gemini(self.server.mock, json.loads(raw), True)])
+        elif route.endswith(":generateContent"):
+            self._send("application/json", json.dumps(_gemini(self.server.mock, json.loads(raw))))
+        elif route.endswith((":countTokens", "/count_tokens")):
+            self._send("application/json", '{"totalTokens": 10, "input_tokens": 10}')
+        else:
+            self.send_error(404)
+
+    def _stream(self, events):
+        names = [f"event: {event['type']}\n" if "type" in event else "" for event in events]
+        lines = [
+            f"{name}data: {json.dumps(one)}\n\n" for name, one in zip(names, events, strict=True)
+        ]
+        self._send("text/event-stream", "".join(lines))
+
+    def _send(self, kind, text):
+        self.send_response(200)
+        self.send_header("Content-Type", kind)
+        self.send_header("Content-Length", str(len(text.encode())))
+        self.end_headers()
+        self.wfile.write(text.encode())
+
+
+def _call(step, names):
+    """A step as a tool's name and arguments, in Claude's and Gemini's common shape."""
+    given = step.arguments
+    if step.kind == "tool":
+        return given["name"], given["arguments"]
+    return names[step.kind], {key.replace("path", "file_path"): one for key, one in given.items()}
+
+
+def _anthropic(mock, body):
+    summarising = "summary of the conversation" in text_of(body["messages"][-2:])
+    step = mock.next_step(body, bool(body.get("tools")) and not summarising)
+    number = len(mock.requests)
+    if step.kind == "say":
+        block, stop = {"type": "text", "text": ""}, "end_turn"
+        delta = {"type": "text_delta", "text": step.arguments["text"]}
+    else:
+        name, arguments = _call(step, {"shell": "Bash", "write": "Write", "read": "Read"})
+        block = {"type": "tool_use", "id": f"toolu_{number}", "name": name, "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(arguments)}
+        stop = "tool_use"
+    usage = {"input_tokens": USAGE["input"], "cache_read_input_tokens": USAGE["cache_read"]}
+    message = {"id": f"msg_{number}", "type": "message", "role": "assistant", "content": []}
+    message |= {"model": body["model"], "usage": usage | {"output_tokens": 1}}
+    end = {"delta": {"stop_reason": stop}, "usage": {"output_tokens": USAGE["output"]}}
+    return [
+        {"type": "message_start", "message": message},
+        {"type": "content_block_start", "index": 0, "content_block": block},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", **end},
+        {"type": "message_stop"},
+    ]
+
+
+def _openai(mock, body):
+    summarising = "CONTEXT CHECKPOINT COMPACTION" in text_of(body["input"][-1:])
+    step = mock.next_step(body, not summarising)
+    number, given = len(mock.requests), step.arguments
+    if step.kind == "say":
+        content = [{"type": "output_text", "text": given["text"]}]
+        item = {"type": "message", "id": f"msg_{number}", "role": "assistant", "content": content}
+    else:
+        if step.kind == "shell":
+            call = f"exec_command({json.dumps({'cmd': given['command']})})"
+        else:
+            added = "".join(f"+{line}\n" for line in given["content"].splitlines())
+            patch = f"*** Begin Patch\n*** Add File: {given['path']}\n{added}*** End Patch"
+            call = f"apply_patch({json.dumps(patch)})"
+        item = {"type": "custom_tool_call", "call_id": f"call_{number}", "name": "exec"}
+        item["input"] = f"text(await tools.{call})"
+    usage = {
+        "input_tokens": USAGE["input"] + USAGE["cache_read"],
+        "input_tokens_details": {"cached_tokens": USAGE["cache_read"]},
+        "output_tokens": USAGE["output"],
+        "output_tokens_details": {"reasoning_tokens": 0},
+        "total_tokens": sum(USAGE.values()),
+    }
+    return [
+        {"type": "response.created", "response": {"id": f"resp_{number}"}},
+        {"type": "response.output_item.done", "item": item},
+        {"type": "response.completed", "response": {"id": f"resp_{number}", "usage": usage}},
+    ]
+
+
+def _gemini(mock, body, is_main=False):
+    step = mock.next_step(body, is_main)
+    if not is_main:
+        part = {"text": f"<state_snapshot>{SUMMARY}</state_snapshot>"}
+    elif step.kind == "say":
+        part = {"text": step.arguments["text"]}
+    else:
+        names = {"shell": "run_shell_command", "write": "write_file", "read": "read_file"}
+        name, arguments = _call(step, names)
+        part = {"functionCall": {"name": name, "args": arguments}}
+    usage = {
+        "promptTokenCount": USAGE["input"] + USAGE["cache_read"],
+        "cachedContentTokenCount": USAGE["cache_read"],
+        "candidatesTokenCount": USAGE["output"],
+        "totalTokenCount": sum(USAGE.values()),
+    }
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    return {"candidates": [candidate], "usageMetadata": usage}
