@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 _WORDS = """the a to of and in is that it for with on this we can now will file test function value
-error return config user request handler should because then check update change session key
-token path cache build import type list data index server client result new old first next"""
+error return config user request handler should because then check update change session
+path cache build import type list data index server client result new old first next"""
 _COMMANDS = (
     "git status --short",
     "git diff HEAD~1 -- src/{name}.py | head -80",
@@ -30,8 +30,12 @@ _TOOLS = ("Bash",) * 8 + ("Read",) * 4 + ("Edit",) * 4 + ("Grep",) * 2 + ("TodoW
 class Writer:
     def __init__(self, seed: int) -> None:
         self.random = random.Random(seed)
-        words = _WORDS.split()
-        self._prose = " ".join(self.random.choices(words, k=200_000))
+        rare = ["".join(self.random.choices("etaoinshrdlucm", k=3 + n % 7)) for n in range(3_000)]
+        # At this rank about one text in seventy speaks of a token, and needs redaction's slow look.
+        words = [*_WORDS.split(), *rare[:200], "key", "token", *rare[200:]]
+        # Word frequencies fall with rank, as in any language.
+        weights = [1 / rank for rank in range(1, len(words) + 1)]
+        self._prose = " ".join(self.random.choices(words, weights, k=200_000))
         shapes = (
             '{n:>6}→    {a} = {b}("{c}", {n})',
             "{n:>6}→\tif {a}.{b} != nil {{ return {c}, err }}",
@@ -39,7 +43,7 @@ class Writer:
         )
         self._code = "\n".join(
             self.random.choice(shapes).format(
-                n=n % 900, **dict(zip("abc", self.random.choices(words, k=3), strict=True))
+                n=n % 900, **dict(zip("abc", self.random.choices(words[:400], k=3), strict=True))
             )
             for n in range(30_000)
         )
@@ -109,7 +113,7 @@ class Writer:
         tool, name = self.random.choice(_TOOLS), f"module{self.random.randrange(40)}"
         path = f"{self.common['cwd']}/src/{name}.py"
         command = self.random.choice(_COMMANDS).format(name=name, prose=self.prose(150))
-        arguments: dict[str, Any] = {
+        arguments: object = {
             "Bash": {"command": command, "description": self.prose(30)},
             "Read": {"file_path": path},
             "Edit": {"file_path": path, "old_string": self.code(300), "new_string": self.code(500)},

@@ -29,7 +29,10 @@ import json, pathlib
 for path in pathlib.Path(".claude").rglob("*.jsonl"):
     with open(path, "rb") as file:
         for line in file:
-            json.loads(line)
+            try:
+                json.loads(line)
+            except ValueError:
+                pass
 """
 
 

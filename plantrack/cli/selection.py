@@ -1,5 +1,6 @@
 """The options that choose transcripts, and what a person is told while they are read."""
 
+import gc
 import os
 import sys
 import time
@@ -79,10 +80,16 @@ def choose(
 
 def read(selection: "Selection", reach: "Reach" = "window") -> "Facts":
     """Load facts. Progress, warnings, and why there are none, go to stderr."""
-    from plantrack.transcripts.loading import load
+    # Importing polars and reading the index make many objects and no cycles worth looking for.
+    gc.disable()
+    try:
+        from plantrack.transcripts.loading import load
 
-    with _watching() as watcher:
-        facts = load(selection, reach, watcher)
+        with _watching() as watcher:
+            facts = load(selection, reach, watcher)
+    finally:
+        gc.freeze()
+        gc.enable()
     for warning in facts.report.warnings():
         print(f"plantrack: {warning}", file=sys.stderr)
     if facts.is_empty():

@@ -44,7 +44,7 @@ class History:
             "blocks_injected": len(blocks),
             "blocks_after_compaction": sum(act.get("source") == "compact" for act in blocks),
             "commits_blocked": acts["commit_blocked"] + kinds["precommit_block"],
-            "calls_stopped": acts["guard_denied"],
+            "calls_stopped": acts["guard_stop"],
             "threads_resumed": kinds["focus"],
             "learnings_delivered": acts["learning_delivered"],
             "fixes_accepted": kinds["fix"],

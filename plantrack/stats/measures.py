@@ -5,15 +5,14 @@ from datetime import timedelta
 
 import polars as pl
 
-from plantrack.retro.corrections import scored
-from plantrack.retro.episodes import loop_costs
+from plantrack.stats import frictions
 from plantrack.transcripts import Facts, Window
 from plantrack.transcripts.facts import within
 from plantrack.transcripts.selection import local_zone
 
 TOKENS = ("input", "output", "cache_read", "cache_write")
 _WHO = ("session", "host", "project", "scripted", "agent")
-_KEYS = ("current", "day", *_WHO)
+_KEYS = ("current", "quarter", *_WHO)
 
 _OUTCOME, _KIND = pl.col("outcome"), pl.col("kind")
 _UNPRICED = pl.col("cost_usd").is_null()
@@ -56,43 +55,47 @@ def measure(facts: Facts, idle: timedelta) -> Measures:
     """Measure the facts' window, and the one before it."""
     window = facts.window
     both = facts.narrow(Window((window.previous() or window).start, window.end))
-    current = within(window)
-    day = pl.col("ts").dt.convert_time_zone(local_zone().key).dt.date()
-
-    def summed(rows: pl.LazyFrame, sums: dict[str, pl.Expr], **more: pl.Expr) -> pl.LazyFrame:
-        return rows.with_columns(current=current, day=day).group_by(_KEYS).agg(**sums, **more)
-
-    prompts = scored(both)
-    owners = prompts.lazy().select("session", "host", "scripted").unique("session", keep="first")
-    loops = loop_costs(both, prompts).lazy().join(owners, on="session", how="left")
-    peak = pl.sum_horizontal("input", "cache_read", "cache_write").max()
-    parts = [
-        summed(both.turns, _TURN_SUMS, context_peak=peak),
-        summed(both.calls, _CALL_SUMS),
-        summed(both.marks, _MARK_SUMS),
-        summed(prompts.lazy(), _PROMPT_SUMS),
-        summed(loops.with_columns(agent=pl.lit("", pl.String)), _LOOP_SUMS),
-        summed(
-            _pauses(both, idle),
-            {"active_minutes": pl.sum("pause").dt.total_microseconds() / 6e7},
-            first=pl.min("ts"),
-            last=pl.max("ts"),
-        ),
-    ]
-    models = facts.turns.group_by("model").agg(**_TURN_SUMS)
-    tools = facts.calls.group_by("tool").agg(**_CALL_SUMS)
-    rows, by_model, by_tool = pl.collect_all([pl.concat(parts, how="diagonal"), models, tools])
-    return Measures(rows.with_columns(pl.col(SUMS).fill_null(0)), by_model, by_tool)
-
-
-def _pauses(facts: Facts, idle: timedelta) -> pl.LazyFrame:
-    """Each moment of a session with the time since the one before, capped for who walked away."""
-    moments = [rows.select(*_WHO, "ts") for rows in (facts.prompts, facts.turns, facts.marks)]
-    moments.append(facts.calls.select(*_WHO, ts=pl.coalesce("result_ts", "ts")))
-    pause = pl.col("ts").diff().over("session").clip(upper_bound=idle)
-    return (
-        pl.concat(moments)
-        .filter(within(facts.window))
-        .sort("ts")
-        .with_columns(pause=pause.fill_null(timedelta()))
+    found = frictions.find(both)
+    when = {"current": within(window), "quarter": pl.col("ts").dt.truncate("15m")}
+    turns, calls, marks, prompts = (
+        rows.lazy()
+        for rows in pl.collect_all(
+            [
+                both.turns.select(*_WHO, "ts", "model", *TOKENS, "cost_usd", **when),
+                both.calls.select(*_WHO, "ts", "result_ts", "tool", "outcome", **when),
+                both.marks.select(*_WHO, "ts", "kind", **when),
+                both.prompts.select(*_WHO, "ts", "id", **when),
+            ]
+        )
     )
+    prompts = prompts.with_columns(correction=pl.col("id").is_in(found.corrections.implode()))
+    loops = found.loops.lazy().filter(within(both.window)).with_columns(**when, agent=pl.lit(""))
+    ended = calls.with_columns(ts=pl.coalesce("result_ts", "ts")).filter(within(both.window))
+    pauses = _pauses([prompts, turns, marks, ended.with_columns(**when)], idle)
+    peak = pl.sum_horizontal("input", "cache_read", "cache_write").max()
+    minutes = pl.sum("pause").dt.total_microseconds() / 6e7
+    parts = [
+        turns.group_by(_KEYS).agg(**_TURN_SUMS, context_peak=peak),
+        calls.group_by(_KEYS).agg(**_CALL_SUMS),
+        marks.group_by(_KEYS).agg(**_MARK_SUMS),
+        prompts.group_by(_KEYS).agg(**_PROMPT_SUMS),
+        loops.group_by(_KEYS).agg(**_LOOP_SUMS),
+        pauses.group_by(_KEYS).agg(active_minutes=minutes, first=pl.min("ts"), last=pl.max("ts")),
+    ]
+    # Every zone's midnight falls on a quarter of an hour, and converting each fact would be slow.
+    day = pl.col("quarter").dt.convert_time_zone(local_zone().key).dt.date()
+    rows, models, tools = pl.collect_all(
+        [
+            pl.concat(parts, how="diagonal").with_columns(pl.col(SUMS).fill_null(0), day=day),
+            turns.filter("current").group_by("model").agg(**_TURN_SUMS),
+            calls.filter("current").group_by("tool").agg(**_CALL_SUMS),
+        ]
+    )
+    return Measures(rows, models, tools)
+
+
+def _pauses(tables: list[pl.LazyFrame], idle: timedelta) -> pl.LazyFrame:
+    """Each moment of a session with the time since the one before, capped for who walked away."""
+    pause = pl.col("ts").diff().over("session").clip(upper_bound=idle).fill_null(timedelta())
+    moments = pl.concat(rows.select(*_KEYS, "ts") for rows in tables)
+    return moments.sort("ts", maintain_order=True).with_columns(pause=pause)

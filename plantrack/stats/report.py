@@ -16,8 +16,11 @@ from plantrack.transcripts.selection import iso, local_zone
 SCHEMA = 1
 
 
-def build(facts: Facts, repo: api.Repo | None) -> dict[str, Any]:
-    """`facts` must reach back over the window before theirs. `repo` has the journal."""
+def build(facts: Facts, repo: api.Repo | None, sessions: bool = True) -> dict[str, Any]:
+    """`facts` must reach back over the window before theirs. `repo` has the journal.
+
+    A view that lists no `sessions` can spare the thousands of records that they may take.
+    """
     measures = measure(facts, timedelta(minutes=settings.load().stats.idle_minutes))
     now, before = measures.rows.filter("current"), measures.rows.filter(~pl.col("current"))
     window, previous = facts.window, facts.window.previous()
@@ -50,5 +53,5 @@ def build(facts: Facts, repo: api.Repo | None) -> dict[str, Any]:
         "by_host": usage.by_key(now, "host"),
         "by_model": usage.by_model(measures),
         "by_tool": usage.by_tool(measures),
-        "by_session": usage.by_session(now),
+        "by_session": usage.by_session(now) if sessions else [],
     }

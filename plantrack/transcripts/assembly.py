@@ -2,19 +2,21 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 
 import polars as pl
 
 from plantrack.settings import Settings
-from plantrack.transcripts import projects, tables
+from plantrack.transcripts import duplicates, projects, tables
 from plantrack.transcripts.cursor import Cursor
 from plantrack.transcripts.discovery import Found
 from plantrack.transcripts.facts import Facts
-from plantrack.transcripts.prices import Prices
+from plantrack.transcripts.prices import Prices, bundled
+from plantrack.transcripts.readers.base import digest
 from plantrack.transcripts.report import ScanReport
 from plantrack.transcripts.schema import TABLES
 from plantrack.transcripts.selection import Selection, Window
-from plantrack.transcripts.store import Store
+from plantrack.transcripts.store import Beaten, Store
 
 
 def assemble(
@@ -25,6 +27,7 @@ def assemble(
     here: str | None,
     settings: Settings,
 ) -> Facts:
+    beaten = duplicates.settle(store)
     placer = placer_of(store, here, settings)
     sources = sources_of(store, placer)
     prices = Prices(settings.prices)
@@ -36,7 +39,9 @@ def assemble(
     )
     filtered = not (selection.all_projects or selection.transcripts or selection.demo)
     repository = here if filtered else None
-    loaded = {table: tables.build(store, table, sources, prices) for table in TABLES}
+    loaded = {
+        table: tables.build(store, table, beaten.rows[table], sources, prices) for table in TABLES
+    }
     facts = Facts(loaded, window, selection, report, repository, None, None)
     if selection.host:
         facts = facts.where(pl.col("host") == selection.host)
@@ -47,7 +52,24 @@ def assemble(
     report.take(_chosen_cursors(store, sources, facts), sizes)
     times = pl.concat(rows.select("ts") for rows in facts.loaded.values())
     first, last = times.select(first=pl.min("ts"), last=pl.max("ts")).collect().row(0)
-    return Facts(facts.loaded, window, selection, report, repository, first, last)
+    revisions = _revisions(store, beaten, sources, digest(settings.prices, bundled()))
+    return replace(facts, first=first, last=last, revisions=revisions, folder=store.folder)
+
+
+def _revisions(
+    store: Store, beaten: Beaten, sources: tables.Sources, prices: str
+) -> dict[str, tuple[float, str]]:
+    found = {}
+    for source in store.index.sources.values():
+        number, cursor = source.number, source.cursor
+        if cursor.rows:
+            places = [
+                sources.projects[number],
+                *map(sources.repositories.get, cursor.notes.folders),
+            ]
+            state = (number, cursor.offset, cursor.probe, beaten.marks.get(number), places, prices)
+            found[sources.files[number]] = (cursor.last, repr(state))
+    return found
 
 
 def placer_of(store: Store, here: str | None, settings: Settings) -> projects.Placer:
@@ -70,12 +92,9 @@ def placer_of(store: Store, here: str | None, settings: Settings) -> projects.Pl
 
 
 def sources_of(store: Store, placer: projects.Placer) -> tables.Sources:
-    files, hosts, origins, parents = {}, {}, {}, {}
+    files, hosts, origins = {}, {}, {}
     folders: set[str] = set()
-    listed = sorted(store.index.sources.items())
-    for path, source in sorted(listed, key=lambda item: item[1].cursor.notes.parent is not None):
-        if source.cursor.notes.parent:
-            parents[source.number] = source.cursor.notes.parent
+    for path, source in store.index.sources.items():
         if source.cursor.host:
             files[source.number] = path.decode(errors="replace")
             hosts[source.number] = source.cursor.host
@@ -84,7 +103,7 @@ def sources_of(store: Store, placer: projects.Placer) -> tables.Sources:
     placed = {origin: _text(placer.project(origin)) for origin in set(origins.values()) if origin}
     roots = {folder: _text(root) for folder in folders if (root := placer.repository(folder))}
     by_source = {number: placed.get(origin or "") for number, origin in origins.items()}
-    return tables.Sources(files, hosts, by_source, parents, roots)
+    return tables.Sources(files, hosts, by_source, roots)
 
 
 def _origin(cursor: Cursor) -> str | None:

@@ -2,6 +2,7 @@
 
 import io
 import zlib
+from datetime import timedelta
 from functools import partial
 from typing import Any
 
@@ -10,7 +11,7 @@ import msgspec
 from plantrack.transcripts import lines
 from plantrack.transcripts.readers import READERS
 from plantrack.transcripts.readers.base import Notes, Reader
-from plantrack.transcripts.rows import Rows
+from plantrack.transcripts.rows import EPOCH, Rows
 
 _PROBE = 4_096
 
@@ -37,6 +38,7 @@ class Cursor(msgspec.Struct, omit_defaults=True):
     skipped: dict[str, tuple[int, int]] = {}  # a reason: how many lines, and the first
     torn: bool = False
     rows: int = 0
+    last: float = 0  # the time of its latest row, in seconds
     error: str | None = None  # why the file could not be read
 
     def is_current(self, stamp: Stamp) -> bool:
@@ -70,7 +72,8 @@ def _advance(path: str, stamp: Stamp, cursor: Cursor, budget: int) -> Pass:
             cursor = Cursor(host=cursor.host or lines.recognise(path))
         if cursor.host is None:
             return Pass(Cursor(stamp=stamp), Rows(), restarted)
-        reader = READERS[cursor.host](path, stamp.modified_ns // 1000, cursor.state, cursor.notes)
+        modified = EPOCH + timedelta(microseconds=stamp.modified_ns // 1000)
+        reader = READERS[cursor.host](path, modified, cursor.state, cursor.notes)
         cursor.torn, cursor.error, cursor.version = False, None, reader.version
         if document:
             _read_document(file, reader, cursor)
@@ -80,16 +83,24 @@ def _advance(path: str, stamp: Stamp, cursor: Cursor, budget: int) -> Pass:
         if resumable:
             cursor.probe, cursor.state = _probe(file, cursor.offset), reader.save()
     rows = reader.rows
-    cursor.rows += len(rows.prompts) + len(rows.turns) + len(rows.calls) + len(rows.marks)
+    for table in (rows.prompts, rows.turns, rows.calls, rows.marks):
+        cursor.rows += len(table)
+        latest = max([row.at.ts for row in table], default=EPOCH)
+        cursor.last = max(cursor.last, latest.timestamp())
     cursor.stamp = stamp if ended else None
     return Pass(cursor, rows, restarted)
 
 
 def _probe(file: "io.BufferedReader[Any]", offset: int) -> int:
-    file.seek(0)
-    head = file.read(min(offset, _PROBE))
-    file.seek(max(offset - _PROBE, 0))
-    return zlib.crc32(file.read(min(offset, _PROBE)), zlib.crc32(head))
+    """Reads around the buffer, which would fetch far more, and puts the position back."""
+    raw, size = file.raw, min(offset, _PROBE)
+    position = raw.tell()
+    raw.seek(0)
+    checksum = zlib.crc32(raw.read(size))
+    raw.seek(offset - size)
+    checksum = zlib.crc32(raw.read(size), checksum)
+    raw.seek(position)
+    return checksum
 
 
 def _resume(file: "io.BufferedReader[Any]", stamp: Stamp, cursor: Cursor) -> bool:

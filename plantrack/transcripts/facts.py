@@ -1,8 +1,9 @@
 """Facts as their users see them: four de-duplicated tables, and how they were chosen."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from pathlib import Path
 
 import polars as pl
 
@@ -31,6 +32,10 @@ class Facts:
     repository: str | None  # the main checkout that facts were chosen for; None for every project
     first: datetime | None  # the times of the first and last facts that are known, in any window
     last: datetime | None
+    # For those who keep what they derive from a file: the time of its latest fact, in
+    # seconds, and a text that changes whenever its facts do.
+    revisions: Mapping[str, tuple[float, str]] = field(default_factory=dict)
+    folder: Path | None = None  # where to keep it, as `*.cache`; None for facts that are not stored
 
     def table(self, name: str) -> pl.LazyFrame:
         return self.loaded[name].filter(within(self.window))
@@ -64,6 +69,12 @@ class Facts:
         return replace(
             self, loaded={name: rows.filter(condition) for name, rows in self.loaded.items()}
         )
+
+    def in_memory(self) -> "Facts":
+        """The same facts, read once: quicker for many queries over a small part of the store."""
+        frames = pl.collect_all(self.loaded.values())
+        loaded = {name: rows.lazy() for name, rows in zip(self.loaded, frames, strict=True)}
+        return replace(self, loaded=loaded)
 
     def sessions(self) -> int:
         """How many main conversations have a fact in the window."""

@@ -16,45 +16,44 @@ from plantrack.transcripts.schema import TABLES
 
 @dataclass(frozen=True)
 class Forgotten:
+    project: str | None
     records: int
     readable_again: int  # transcripts among theirs that still exist
 
 
 def everything() -> None:
-    """Works on a damaged store too, since it reads nothing."""
-    with stores.locked() as error:
-        try:
-            if error:
-                raise error
-            for file in stores.folder().iterdir():
-                if file.name != "lock":
-                    file.unlink()
-        except OSError as cause:
-            raise stores.unusable(stores.folder(), cause) from cause
-
-
-def some(project: str | None, before: datetime | None, dry_run: bool = False) -> Forgotten:
-    """The facts of a project (a path or a name), those older than a time, or those that are both."""
     with stores.locked() as error:
         if error:
             raise stores.unusable(stores.folder(), error)
-        store = stores.DiskStore(stores.folder())
-        placer = assembly.placer_of(store, current_repository(), settings.load())
-        sources = assembly.sources_of(store, placer)
-        unwanted = pl.col("ts") < before if before else pl.col("ts").is_not_null()
-        if project is not None:
-            unwanted &= tables.project(sources).eq_missing(_meant(project, sources))
-        hits = pl.concat(
-            segments.scan(store, table)
-            .filter(pl.col("source").is_in(list(sources.files)), unwanted)
-            .select("source", "id", table=pl.lit(table))
-            for table in TABLES
-        ).collect()
-        touched = set(hits["source"])
-        paths = [path for path, source in store.index.sources.items() if source.number in touched]
-        if paths and not dry_run:
-            _delete(store, unwanted, paths)
-        return Forgotten(hits.n_unique(["table", "id"]), sum(map(os.path.exists, paths)))
+        stores.remove("*")
+
+
+def some(project: str | None, before: datetime | None, dry_run: bool = False) -> Forgotten:
+    """Delete the facts of a project (a path or a name), those before a time, or those of both."""
+    return stores.use(lambda store: _some(store, project, before, dry_run))
+
+
+def _some(store: stores.Store, name: str | None, before: datetime | None, dry: bool) -> Forgotten:
+    if store.folder is None:
+        raise PlanTrackError(f"Cannot write to {stores.folder()}.", "Check its permissions.")
+    placer = assembly.placer_of(store, current_repository(), settings.load())
+    sources = assembly.sources_of(store, placer)
+    project = None if name is None else _meant(name, sources)
+    unwanted = pl.col("ts") < before if before else pl.col("ts").is_not_null()
+    if project is not None:
+        unwanted &= sources.columns["project"].eq_missing(project)
+    hits = pl.concat(
+        segments.scan(store, table)
+        .filter(pl.col("source").is_in(list(sources.files)), unwanted)
+        .select("source", "id", table=pl.lit(table))
+        for table in TABLES
+    ).collect()
+    touched = set(hits["source"])
+    paths = [path for path, source in store.index.sources.items() if source.number in touched]
+    if paths and not dry:
+        _delete(store, unwanted, paths)
+        stores.remove("*.cache", "damaged-*")
+    return Forgotten(project, hits.n_unique(["table", "id"]), sum(map(os.path.exists, paths)))
 
 
 def _delete(store: stores.Store, unwanted: pl.Expr, paths: list[bytes]) -> None:

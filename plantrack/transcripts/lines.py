@@ -13,7 +13,7 @@ from plantrack.transcripts.readers import READERS
 from plantrack.transcripts.readers.base import Reader
 
 LINE_LIMIT = 100 * 2**20
-_BUFFER = 2**18
+_BUFFER = 2**16
 _SNIFFED_LINES = 200
 
 NOT_JSON = "not one JSON object"

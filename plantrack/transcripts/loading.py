@@ -40,9 +40,12 @@ def load(selection: Selection, reach: Reach = "window", watcher: Watcher | None 
         found = discovery.of_paths(selection.transcripts)
         return _load(stores.Store(), found, selection, window, None, watcher)
     since = {"window": window, "previous": window.previous() or window, "all": Window()}[reach]
-    with stores.history(watcher.waiting) as store:
+
+    def work(store: stores.Store) -> "Facts":
         found = discovery.of_hosts(selection.host)
         return _load(store, found, selection, window, since.start, watcher)
+
+    return stores.use(work, watcher.waiting)
 
 
 def current_repository() -> str | None:
@@ -93,4 +96,8 @@ def _demo(selection: Selection, window: Window, watcher: Watcher) -> "Facts":
     # The folder is gone, and its random name would change the output from run to run.
     file = "demo" + pl.col("file").str.strip_prefix(os.path.abspath(folder))
     loaded = {name: rows.with_columns(file=file) for name, rows in facts.loaded.items()}
-    return replace(facts, loaded=loaded, report=replace(facts.report, places=["the demo"]))
+    prefix = os.path.abspath(folder)
+    revisions = {f"demo{name.removeprefix(prefix)}": one for name, one in facts.revisions.items()}
+    return replace(
+        facts, loaded=loaded, revisions=revisions, report=replace(facts.report, places=["the demo"])
+    )

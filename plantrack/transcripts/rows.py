@@ -1,12 +1,14 @@
 """The rows that readers write. They become the tables of `schema`, and need no polars."""
 
+from datetime import UTC, datetime
 from typing import Annotated
 
 from msgspec import Meta, Struct, field
 
-from plantrack.core.redact import redact
+from plantrack.transcripts.screening import redact
 
 CUT = "\n[…]\n"
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 # A count that a transcript gives. The bound keeps any sum of them inside 64 bits.
 Count = Annotated[int, Meta(ge=0, le=10**12)]
@@ -17,6 +19,8 @@ _MARGIN = 16_000
 
 def shorten(text: str, head: int, tail: int) -> str:
     """The redacted text; of a long one, its first `head` and last `tail` characters."""
+    if len(text) <= head:
+        return redact(text)
     if len(text) > head + tail + 2 * _MARGIN:
         text = text[: head + _MARGIN] + CUT + text[-tail - _MARGIN :]
     text = redact(text)
@@ -29,7 +33,7 @@ class At(Struct, gc=False, omit_defaults=True):
     """Where and when something happened."""
 
     session: str
-    ts: int  # microseconds since 1970
+    ts: datetime
     line: int
     cwd: str | None = None
     agent: str | None = None
@@ -73,7 +77,7 @@ class Call(Struct, gc=False, omit_defaults=True):
     detail: str | None = None
     exit_code: int | None = None
     result_line: int | None = None
-    result_ts: int | None = None
+    result_ts: datetime | None = None
     approval: str | None = None
 
 

@@ -37,7 +37,7 @@ def update(store: Store, found: Found, since: datetime | None, progress: Progres
             if size >= _SEGMENT_BYTES:
                 _commit(store, pending)
                 pending, size = [], 0
-    _commit(store, pending, merge=True)
+    _commit(store, pending, last=True)
 
 
 def _jobs(store: Store, found: Found, since: datetime | None) -> list[workers.Job]:
@@ -53,10 +53,10 @@ def _jobs(store: Store, found: Found, since: datetime | None) -> list[workers.Jo
     return jobs
 
 
-def _commit(store: Store, passes: list[workers.Done], merge: bool = False) -> None:
+def _commit(store: Store, passes: list[workers.Done], last: bool = False) -> None:
     """Rows and the cursors that follow them are stored together, or not at all."""
     # Imported here, so that polars loads while the workers are already reading.
-    from plantrack.transcripts import segments
+    from plantrack.transcripts import duplicates, segments
 
     pieces: dict[str, list[tuple[int, bytes, int]]] = {}
     for done in passes:
@@ -67,6 +67,9 @@ def _commit(store: Store, passes: list[workers.Done], merge: bool = False) -> No
             pieces.setdefault(table, []).append((number, data, count))
     for table, rows in pieces.items():
         segments.write(store, table, rows)
-    if merge:
+    store.index.beaten = None
+    if last:
         segments.merge_small(store)
-    store.commit()
+        duplicates.settle(store)
+    else:
+        store.commit()

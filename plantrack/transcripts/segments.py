@@ -5,10 +5,9 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from plantrack.transcripts import store as stores
 from plantrack.transcripts.rows import At
 from plantrack.transcripts.schema import TABLES, TIME, Columns
-from plantrack.transcripts.store import Store
+from plantrack.transcripts.store import Segment, Store
 
 # The index knows these for a whole file, or they are worked out when facts are loaded.
 _DERIVED = {"host", "file", "project", "cost_usd"}
@@ -29,12 +28,11 @@ _SMALL_SEGMENTS = 6
 def write(store: Store, table: str, pieces: Sequence[tuple[int, bytes, int]]) -> None:
     """Add one segment. A piece is a source's number, its rows as JSON lines, and their count."""
     columns = {name: kind for name, kind in STORED[table].items() if name != "source"}
-    plain = {name: pl.Int64() if kind == TIME else kind for name, kind in columns.items()}
+    plain = {name: pl.String() if kind == TIME else kind for name, kind in columns.items()}
     at = pl.Struct({name: plain.pop(name) for name in At.__struct_fields__})
     frame = pl.read_ndjson(b"".join(piece[1] for piece in pieces), schema={"at": at, **plain})
-    sources = pl.concat(
-        pl.repeat(number, count, dtype=pl.Int64, eager=True) for number, _, count in pieces
-    )
+    runs = pl.DataFrame({"source": [one[0] for one in pieces], "rows": [one[2] for one in pieces]})
+    sources = runs.select(pl.col("source").repeat_by("rows").explode()).to_series()
     frame = frame.unnest("at").select(
         sources.alias("source"), *(_completed(name, kind) for name, kind in columns.items())
     )
@@ -43,7 +41,9 @@ def write(store: Store, table: str, pieces: Sequence[tuple[int, bytes, int]]) ->
 
 def _completed(name: str, kind: pl.DataType) -> pl.Expr:
     """Rows leave out their default values."""
-    column = pl.col(name).cast(kind)
+    column = pl.col(name)
+    if kind == TIME:
+        return column.str.to_datetime("%Y-%m-%dT%H:%M:%S%.f%#z", time_unit="us", cache=False)
     if name in _ZERO_WHEN_ABSENT:
         return column.fill_null(0)
     if name == "text":
@@ -54,48 +54,38 @@ def _completed(name: str, kind: pl.DataType) -> pl.Expr:
 def _add(store: Store, table: str, frame: pl.DataFrame) -> None:
     if frame.height:
         parquet = io.BytesIO()
-        frame.write_parquet(parquet, compression="zstd", compression_level=1)
+        frame.write_parquet(parquet, compression="zstd", compression_level=1, statistics=False)
         store.add(table, parquet.getvalue(), frame.height)
 
 
-def scan(store: Store, table: str, names: Sequence[str] | None = None) -> pl.LazyFrame:
+def scan(store: Store, table: str, some: Sequence[Segment] | None = None) -> pl.LazyFrame:
     """The table's rows in the order in which they were written, dead ones included."""
-    if names is None:
-        names = [name for name, _ in store.index.segments.get(table, [])]
-    if not names:
+    chosen = store.index.segments.get(table, []) if some is None else some
+    if not chosen:
         return pl.LazyFrame(schema=STORED[table])
-    files = [store.open(name) for name in names]
-    for name, file in zip(names, files, strict=True):
-        file.seek(0, io.SEEK_END)
-        file.seek(max(file.tell() - 4, 0))
-        if file.read() != b"PAR1":
-            raise stores.damaged(stores.folder() / name)
-        file.seek(0)
+    files = [store.read(segment) for segment in chosen]
     # A later release may add a column that older segments lack.
     return pl.scan_parquet(files, schema=STORED[table], missing_columns="insert")
 
 
-def merge_small(store: Store) -> bool:
+def merge_small(store: Store) -> None:
     """Each run adds a few rows: merge the newest segments before they are many."""
-    merged = False
     for table, segments in store.index.segments.items():
         small = 0
-        while small < len(segments) and segments[-small - 1][1] < _SMALL_ROWS:
+        while small < len(segments) and segments[-small - 1].rows < _SMALL_ROWS:
             small += 1
         if small >= _SMALL_SEGMENTS:
-            names = [name for name, _ in segments[-small:]]
-            frame = scan(store, table, names).filter(_alive(store)).collect()
+            frame = scan(store, table, segments[-small:]).filter(_alive(store)).collect()
             del segments[-small:]
             _add(store, table, frame)
-            merged = True
-    return merged
 
 
 def delete(store: Store, table: str, unwanted: pl.Expr) -> set[int]:
     """Write the table again without these rows, or dead ones. Returns the sources that remain."""
     kept: set[int] = set()
-    for name, _ in store.index.segments.pop(table, []):
-        frame = scan(store, table, [name]).filter(_alive(store)).collect()
+    store.index.beaten = None
+    for segment in store.index.segments.pop(table, []):
+        frame = scan(store, table, [segment]).filter(_alive(store)).collect()
         frame = frame.remove(unwanted)
         kept.update(frame["source"].unique())
         _add(store, table, frame)

@@ -1,8 +1,11 @@
 """Which transcripts, and which stretch of time."""
 
+import os
 import re
+import warnings
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
+from functools import cache
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -14,8 +17,11 @@ _MAX_DAYS = 36_500
 
 def local_zone() -> ZoneInfo:
     """The user's time zone, by name, since days are cut where it changes its clocks too."""
-    import warnings
+    return _zone(os.environ.get("TZ"))
 
+
+@cache
+def _zone(variable: str | None) -> ZoneInfo:
     import tzlocal
 
     try:

@@ -5,14 +5,15 @@ so a run that dies leaves at worst a file that nothing names. Each reading of a 
 number, which its rows carry: when a transcript is rewritten, rows with its old number are dead.
 """
 
-import io
 import os
+import shutil
 import sys
 import time
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO
+from typing import TypeVar
 
 import msgspec
 
@@ -20,8 +21,11 @@ from plantrack.core.errors import PlanTrackError
 from plantrack.core.userdir import user_dir
 from plantrack.transcripts.cursor import Cursor
 
+T = TypeVar("T")
+
 FORMAT = 1
 _INDEX = "index.msgpack"
+_LOCK = "lock"
 _LOCK_SECONDS = 600
 
 
@@ -30,10 +34,28 @@ class Source(msgspec.Struct):
     cursor: Cursor
 
 
+class Segment(msgspec.Struct):
+    name: str
+    rows: int
+    checksum: int
+
+
+class Beaten(msgspec.Struct):
+    """The rows that are dead or repeat another."""
+
+    rows: dict[str, list[int]]  # by table: their positions
+    marks: dict[int, int]  # by source: a number that changes when its share of them does
+
+
+class Damaged(Exception):
+    """A file of the store is not what was written."""
+
+
 class Index(msgspec.Struct):
     format: int = FORMAT
     sources: dict[bytes, Source] = {}  # by path
-    segments: dict[str, list[tuple[str, int]]] = {}  # by table: each name with its row count
+    segments: dict[str, list[Segment]] = {}  # by table
+    beaten: Beaten | None = None  # None when the rows have changed since
     repositories: dict[bytes, bytes] = {}  # a folder's repository, learnt while it existed
     next_number: int = 0
 
@@ -52,6 +74,7 @@ class Store:
     def __init__(self) -> None:
         self.index = Index()
         self.notices: list[str] = []
+        self.folder: Path | None = None  # where what is derived from these facts may be kept
         self._held: dict[str, bytes] = {}
 
     def new_number(self) -> int:
@@ -61,10 +84,11 @@ class Store:
     def add(self, table: str, parquet: bytes, rows: int) -> None:
         name = f"{table}-{self.new_number():08d}.parquet"
         self._write(name, parquet)
-        self.index.segments.setdefault(table, []).append((name, rows))
+        self.index.segments.setdefault(table, []).append(Segment(name, rows, zlib.crc32(parquet)))
+        self.index.beaten = None
 
-    def open(self, name: str) -> IO[bytes]:
-        return io.BytesIO(self._held[name])
+    def read(self, segment: Segment) -> bytes:
+        return self._held[segment.name]
 
     def commit(self) -> None:
         """Make what was added since the last commit count."""
@@ -93,24 +117,33 @@ class Snapshot(Store):
                 )
             self.index = msgspec.msgpack.decode(data, type=Index)
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
-            raise damaged(path / _INDEX) from error
+            raise Damaged(_INDEX) from error
 
-    def open(self, name: str) -> IO[bytes]:
-        if name in self._held:
-            return super().open(name)
-        # In memory, the bytes stay readable when another run merges this segment away.
-        try:
-            return io.BytesIO((self.path / name).read_bytes())
-        except OSError as error:
-            raise damaged(self.path / name) from error
+    def read(self, segment: Segment) -> bytes:
+        """Held in memory, the bytes stay readable when another run merges this segment away."""
+        if segment.name not in self._held:
+            try:
+                data = (self.path / segment.name).read_bytes()
+            except FileNotFoundError as error:
+                raise Damaged(segment.name) from error
+            except OSError as error:
+                raise unusable(self.path, error) from error
+            if zlib.crc32(data) != segment.checksum:
+                raise Damaged(segment.name)
+            self._held[segment.name] = data
+        return self._held[segment.name]
 
 
 class DiskStore(Snapshot):
     """The user's history. Only the holder of the lock has one."""
 
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self.folder = path
+
     def commit(self) -> None:
         self._write(_INDEX, msgspec.msgpack.encode(self.index))
-        named = {name for segments in self.index.segments.values() for name, _ in segments}
+        named = {one.name for segments in self.index.segments.values() for one in segments}
         for file in self.path.iterdir():
             if file.suffix in (".parquet", ".part") and file.name not in named:
                 with suppress(OSError):
@@ -132,12 +165,30 @@ def _private(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
-def damaged(path: Path) -> PlanTrackError:
-    return PlanTrackError(
-        f"The store of facts is damaged: cannot read {path}.",
-        "Restore that folder from a backup, or run `plantrack forget --all`: "
-        "the transcripts that still exist are then read again.",
-    )
+def set_aside() -> Path:
+    """Move a damaged store out of the way, whole: it may be all that is left of old sessions."""
+    path = folder()
+    aside = path / f"damaged-{time.time_ns()}"
+    try:
+        files = [file for file in path.iterdir() if file.is_file() and file.name != _LOCK]
+        aside.mkdir(mode=0o700)
+        for file in files:
+            file.rename(aside / file.name)
+    except OSError as error:
+        raise unusable(path, error) from error
+    return aside
+
+
+def remove(*patterns: str) -> None:
+    """Delete these files and folders of the store. The caller holds the lock."""
+    try:
+        for path in (path for pattern in patterns for path in folder().glob(pattern)):
+            if path.is_dir():
+                shutil.rmtree(path)
+            elif path.name != _LOCK:
+                path.unlink(missing_ok=True)
+    except OSError as error:
+        raise unusable(folder(), error) from error
 
 
 def unusable(path: Path, error: OSError) -> PlanTrackError:
@@ -154,7 +205,7 @@ def locked(on_wait: Callable[[], None] = lambda: None) -> Iterator[OSError | Non
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         path.mkdir(mode=0o700, exist_ok=True)
-        lock = open(path / "lock", "ab", opener=_private)  # noqa: SIM115
+        lock = open(path / _LOCK, "ab", opener=_private)  # noqa: SIM115
     except OSError as error:
         yield error
         return
@@ -171,19 +222,26 @@ def locked(on_wait: Callable[[], None] = lambda: None) -> Iterator[OSError | Non
         yield None
 
 
-@contextmanager
-def history(on_wait: Callable[[], None] = lambda: None) -> Iterator[Store]:
-    """The user's store, for this process alone until the block ends."""
+def use(work: Callable[[Store], T], on_wait: Callable[[], None] = lambda: None) -> T:
+    """Do some work on the user's store, alone. A damaged one is started again."""
     with locked(on_wait) as error:
-        if error is None:
-            yield DiskStore(folder())
-            return
-        # A sandboxed agent may read the user's folder but not write there.
-        store = Snapshot(folder())
-        store.notices.append(
-            f"Cannot write to {folder()} ({error.strerror}), so nothing new was stored."
-        )
-        yield store
+        try:
+            if error is None:
+                return work(DiskStore(folder()))
+            # A sandboxed agent may read the user's folder but not write there.
+            store: Store = Snapshot(folder())
+            store.notices.append(
+                f"Cannot write to {folder()} ({error.strerror}), so nothing new was stored."
+            )
+            return work(store)
+        except Damaged as damage:
+            aside = set_aside()
+            store = DiskStore(folder())
+            store.notices.append(
+                f"The stored {damage} was damaged, so the store was rebuilt from the transcripts "
+                f"that still exist. The old one is in {aside}."
+            )
+            return work(store)
 
 
 def _try_lock(descriptor: int) -> bool:

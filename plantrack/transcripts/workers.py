@@ -93,8 +93,11 @@ def _in_workers(batches: list[list[Job]], count: int) -> Iterator[Done]:
     answers: queue.Queue[list[Done] | Exception | None] = queue.Queue(maxsize=16)
     waiting = batches[::-1]
     command = [sys.executable, "-P", "-m", __name__]
+    # In a session of its own, a worker does not hear Ctrl-C even while it starts.
     children = [
-        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
+        )
         for _ in range(count)
     ]
     try:
@@ -145,7 +148,7 @@ def _receive(pipe: IO[bytes]) -> bytes:
 
 
 def _serve() -> None:
-    # Ctrl-C reaches the whole process group, and is the parent's to handle.
+    # Windows has no sessions: there Ctrl-C reaches the whole console.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.disable()
     with suppress(BrokenPipeError), open(sys.stdout.fileno(), "wb", closefd=False) as out:

@@ -52,7 +52,8 @@ def stats(
 
     from plantrack.stats import report
 
-    document = report.build(facts, None if demo else api.find_repo())
+    sessions = bool(as_json or md or html or by == By.session)
+    document = report.build(facts, None if demo else api.find_repo(), sessions)
     if as_json:
         output.print_json(document)
     elif path := md or html:

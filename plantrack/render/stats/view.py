@@ -237,10 +237,10 @@ def notes(stats: Record) -> list[str]:
             f"Unpriced, and so left out of the cost: {count(stats['usage']['unpriced_tokens'])} "
             f"tokens of {', '.join(unpriced)}. Add [prices] to settings.toml."
         )
-    if stats["scripted"]["sessions"]:
+    if (scripted := stats["scripted"])["sessions"]:
         said.append(
             f"Scripted, in usage but not in the rates of friction: "
-            f"{plural(stats['scripted']['sessions'], 'session')}, {shown(stats['scripted'], _COST)}."
+            f"{plural(scripted['sessions'], 'session')}, {shown(scripted, _COST)}."
         )
     if skipped := stats["scanned"]["skipped"]:
         reasons = "; ".join(f"{lines:,} {reason}" for reason, lines in skipped.items())

@@ -9,8 +9,8 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import msgspec
 
-from plantrack.core.redact import redact
-from plantrack.transcripts.rows import At, Call, Mark, Prompt, Rows, Turn, shorten
+from plantrack.transcripts.rows import EPOCH, At, Call, Mark, Prompt, Rows, Turn, shorten
+from plantrack.transcripts.screening import redact
 
 _OPEN_CALLS = 200
 _NAME_LIMIT = 60
@@ -21,7 +21,7 @@ class State(msgspec.Struct, omit_defaults=True):
     """What a reader must remember to go on from the middle of a file. It is stored: no secrets."""
 
     session: str = ""
-    ts: int = 0
+    ts: datetime = EPOCH
     cwd: str | None = None
     agent: str | None = None
     agent_type: str | None = None
@@ -55,7 +55,7 @@ class Reader(ABC, Generic[S]):
     ignored_types: ClassVar[frozenset[str]]
     state_type: type[S]
 
-    def __init__(self, path: str, modified: int, saved: bytes, notes: Notes) -> None:
+    def __init__(self, path: str, modified: datetime, saved: bytes, notes: Notes) -> None:
         self.path = path
         self.notes = notes
         self.rows = Rows()
@@ -100,8 +100,7 @@ class Reader(ABC, Generic[S]):
 
     def set_time(self, moment: datetime | None) -> None:
         if moment is not None and 1970 < moment.year < 9000:
-            moment = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
-            self.state.ts = round(moment.timestamp() * 1e6)
+            self.state.ts = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
     def set_folder(self, cwd: str, branch: str | None = None) -> None:
         self.state.cwd = cwd
@@ -114,7 +113,7 @@ class Reader(ABC, Generic[S]):
 
     def made_id(self, *parts: object) -> str:
         """An id for what the host gave none."""
-        return digest(self.state.session, self.state.agent, self.state.ts, *parts)
+        return digest(self.state.session, self.state.agent, self.state.ts.timestamp(), *parts)
 
     def start_session(self) -> None:
         state = self.state

@@ -1,11 +1,11 @@
 """Claude Code: one JSON record a line, from version 1.0 on."""
 
 import os
+from datetime import datetime
 from typing import Any
 
 import msgspec
 
-from plantrack.core.redact import redact
 from plantrack.transcripts.readers import claude_text as strings
 from plantrack.transcripts.readers.base import Notes, Reader, State, digest, inside, text_of, words
 from plantrack.transcripts.readers.claude_records import (
@@ -18,6 +18,7 @@ from plantrack.transcripts.readers.claude_records import (
     Record,
 )
 from plantrack.transcripts.rows import VOID, Mark, Prompt, Turn, shorten
+from plantrack.transcripts.screening import redact
 
 # Editors and desktop apps come in through the TypeScript SDK, with a person at the keyboard.
 _HEADLESS = frozenset({"sdk-cli", "sdk-py", "claude-code-github-action"})
@@ -58,7 +59,7 @@ class ClaudeReader(Reader[ClaudeState]):
         tools-used worktree-state"""
     )
 
-    def __init__(self, path: str, modified: int, saved: bytes, notes: Notes) -> None:
+    def __init__(self, path: str, modified: datetime, saved: bytes, notes: Notes) -> None:
         super().__init__(path, modified, saved, notes)
         self._carried_turns = set(self.state.open_turns)
 
@@ -83,15 +84,14 @@ class ClaudeReader(Reader[ClaudeState]):
                 pass
 
     def read(self, record: Record) -> None:
-        kind = record.type
-        if record.message is not None and kind == "assistant":
-            self._enter(record, message=True)
-            self._assistant(record, record.message)
-        elif record.message is not None and kind == "user":
-            self._enter(record, message=True)
-            self._user(record, record.message)
+        kind, message = record.type, record.message
+        if message is not None and kind == "assistant":
+            self._assistant(record, message)
+        elif message is not None and kind == "user":
+            self._user(record, message)
         elif record.data is not None and kind == "progress":
-            self._mirror(record, record.data.message, record.data.agentId)
+            if record.data.message is not None:
+                self._mirror(record, record.data.message, record.data.agentId)
         elif record.attachment is not None and record.attachment.type == "queued_command":
             self._enter(record)
             self._attachment(record, record.attachment)
@@ -103,24 +103,29 @@ class ClaudeReader(Reader[ClaudeState]):
         else:
             self.other(kind)
 
-    def _enter(self, record: Record, message: bool = False) -> None:
-        state = self.state
+    def _enter(self, record: Record) -> None:
+        """Take the time and place from a record."""
         self.set_time(record.timestamp)
+        state = self.state
+        state.agent = (record.agentId or "sidechain") if record.isSidechain else None
         if record.sessionId:
             state.session = record.sessionId
-        if record.cwd and record.cwd != state.cwd:
+        if record.cwd != state.cwd and record.cwd:
             self.set_folder(record.cwd, record.gitBranch)
         if record.entrypoint:
             state.scripted = record.entrypoint in _HEADLESS
-        state.agent = (record.agentId or "sidechain") if record.isSidechain else None
-        if message:
-            self.notes.messages += 1
+
+    def _enter_message(self, record: Record) -> None:
+        self._enter(record)
+        self.notes.messages += 1
+        if self.state.session not in self.state.started:
             self.start_session()
 
     def _id(self, record: Record) -> str:
         return record.uuid or self.made_id(self.line)
 
     def _assistant(self, record: Record, message: Message) -> None:
+        self._enter_message(record)
         if message.model == "<synthetic>":
             return
         self.state.after_rejection = False
@@ -162,7 +167,7 @@ class ClaudeReader(Reader[ClaudeState]):
                 turn.cache_write_1h = min(hour, turn.cache_write)
         return turn
 
-    def _mirror(self, record: Record, copy: Mirrored | str | None, agent: str | None) -> None:
+    def _mirror(self, record: Record, copy: Mirrored | str, agent: str | None) -> None:
         """Where a subagent's own file is missing, these copies are all that is left of its cost."""
         if not isinstance(copy, Mirrored) or copy.type != "assistant" or copy.message is None:
             return
@@ -173,6 +178,7 @@ class ClaudeReader(Reader[ClaudeState]):
             self._turn(copy.message.id, copy.message).mirror = True
 
     def _user(self, record: Record, message: Message) -> None:
+        self._enter_message(record)
         if record.permissionMode:
             self.state.unattended = record.permissionMode in _UNATTENDED
         kind = "plain"

@@ -6,28 +6,30 @@ each is `SCOPE/KEY`, where the scope is the turn's id if there is one, and else 
 
 import os
 import re
+from datetime import datetime, timedelta
 from typing import Any
 
 import msgspec
 
-from plantrack.core.redact import redact
 from plantrack.transcripts.readers import codex_records as records
 from plantrack.transcripts.readers.base import Reader, State, digest, text_of, words
 from plantrack.transcripts.readers.codex_records import Info, Item, Payload, Record, Usage
-from plantrack.transcripts.rows import Turn, shorten
+from plantrack.transcripts.rows import EPOCH, Turn, shorten
+from plantrack.transcripts.screening import redact
 
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")
 _UUID7 = re.compile(r"([0-9a-f]{8})-([0-9a-f]{4})-7")
 _EDITOR_CONTEXT = "## My request for Codex:"
 _RUNNING_LIMIT = 50
+_FAR_FUTURE = 10**14  # in milliseconds: no id of a real session is dated later
 
 
 class CodexState(State, omit_defaults=True):
     thread: str = ""
     turn: str = ""
     ordinal: int = 0  # of the prompts and marks of this turn
-    copied_at: int = 0  # when the turn first took place, if it is a copy
+    copied_at: datetime | None = None  # when the turn first took place, if it is a copy
     model: str = "unknown"
     fast: bool = False
     total: Usage | None = None
@@ -125,7 +127,8 @@ class CodexReader(Reader[CodexState]):
             state.turn, state.ordinal = turn, 0
             # These ids hold their time of creation, which dates a copy without its parent's file.
             began, forked = _created(turn), _created(state.thread)
-            state.copied_at = began if self.notes.parent and 0 < began < forked else 0
+            copied = self.notes.parent and 0 < began < forked < _FAR_FUTURE
+            state.copied_at = EPOCH + timedelta(milliseconds=began) if copied else None
 
     def _scope(self) -> str:
         return self.state.turn or self.state.thread or self.state.session
@@ -287,4 +290,4 @@ class CodexReader(Reader[CodexState]):
 
 def _created(uuid: str) -> int:
     match = _UUID7.match(uuid)
-    return int(match[1] + match[2], 16) * 1000 if match else 0
+    return int(match[1] + match[2], 16) if match else 0

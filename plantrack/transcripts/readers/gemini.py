@@ -14,10 +14,10 @@ from typing import Any
 import msgspec
 from msgspec import Raw, Struct
 
-from plantrack.core.redact import redact
 from plantrack.transcripts.projects import HASHED
 from plantrack.transcripts.readers.base import Reader, State, text_of, without_blocks, words
 from plantrack.transcripts.rows import Count, Turn, shorten
+from plantrack.transcripts.screening import redact
 
 _TOOL_KINDS = {
     tool: kind

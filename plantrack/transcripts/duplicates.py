@@ -1,0 +1,68 @@
+"""Decide which stored rows do not count: once when the store changes, so that no query has to."""
+
+import polars as pl
+
+from plantrack.transcripts import segments
+from plantrack.transcripts.schema import TABLES
+from plantrack.transcripts.store import Beaten, Store
+
+# Of the rows that share an id, the one that sorts first stands. Ties go to the first file in path
+# order (forks last), its first line, and then the row written last, which may revise another.
+_BEST_FIRST: dict[str, list[pl.Expr]] = {
+    "turns": [-pl.col("output"), pl.col("mirror")],
+    "calls": [pl.col("outcome") == "pending"],
+}
+_DEAD_ROWS_KEPT = 10_000
+
+
+def settle(store: Store) -> Beaten:
+    if store.index.beaten is None:
+        store.index.beaten = _find(store)
+        store.commit()
+    return store.index.beaten
+
+
+def _find(store: Store) -> Beaten:
+    sources = [source for _, source in sorted(store.index.sources.items())]
+    sources.sort(key=lambda source: source.cursor.notes.parent is not None)
+    places = pl.DataFrame(
+        [(source.number, source.cursor.notes.parent) for source in sources],
+        schema={"source": pl.Int64, "parent": pl.String},
+        orient="row",
+    ).with_row_index("place")
+    beaten = Beaten({}, {})
+    for table in TABLES:
+        keys = _keys(store, table, places)
+        if keys["place"].null_count() > max(_DEAD_ROWS_KEPT, keys.height // 3):
+            segments.delete(store, table, pl.col("id").is_null())
+            keys = _keys(store, table, places)
+        alive = keys.filter(pl.col("place").is_not_null())
+        lost = pl.concat([_repeats(alive, table), _inherited(alive)])
+        beaten.rows[table] = [*keys.filter(pl.col("place").is_null())["row"], *lost["row"]]
+        marks = lost.group_by("source").agg(pl.sum("line") + pl.len())
+        for source, mark in marks.iter_rows():
+            beaten.marks[source] = beaten.marks.get(source, 0) + mark
+    return beaten
+
+
+def _keys(store: Store, table: str, places: pl.DataFrame) -> pl.DataFrame:
+    ranks = (rank.alias(f"rank{at}") for at, rank in enumerate(_BEST_FIRST.get(table, [])))
+    rows = segments.scan(store, table).with_row_index("row")
+    keys = rows.select("row", "id", "source", "line", *ranks)
+    return keys.join(places.lazy(), on="source", how="left").collect()
+
+
+def _repeats(keys: pl.DataFrame, table: str) -> pl.DataFrame:
+    ranks = [f"rank{at}" for at in range(len(_BEST_FIRST.get(table, [])))]
+    order = [*ranks, "place", "line", -pl.col("row").cast(pl.Int64)]
+    repeated = keys.filter(pl.col("id").is_duplicated()).sort(order)
+    return repeated.filter(~pl.col("id").is_first_distinct())
+
+
+def _inherited(keys: pl.DataFrame) -> pl.DataFrame:
+    """A fork's row `FORK/KEY` is a copy when its parent has `PARENT/KEY`. A sibling's is not."""
+    forks = keys.filter(pl.col("parent").is_not_null())
+    if forks.is_empty():
+        return forks
+    original = pl.col("parent") + pl.col("id").str.extract("(/.*)")
+    return forks.filter(original.is_in(keys["id"].implode()))

@@ -1,0 +1,53 @@
+import pytest
+
+from plantrack import settings
+from plantrack.transcripts.prices import cost
+from tests.support.claude import Session
+from tests.support.facts import read, rows
+
+K = 100_000
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        "claude-opus-4-5",
+        "claude-opus-4-5-20251101",
+        "us.anthropic.claude-opus-4-5-20251101-v1:0",
+        "claude-opus-4-5@20251101",
+        "anthropic/claude-opus-4.5",
+        "claude-opus-4-5[1m]",
+    ],
+)
+def test_a_model_is_priced_under_the_names_that_gateways_give_it(model):
+    assert cost(model, input=K, output=K, cache_read=K, cache_write=K) == pytest.approx(3.675)
+
+
+@pytest.mark.parametrize("model", ["claude-opus-4-99", "gpt-5-enormous", "llama", ""])
+def test_a_near_name_is_unpriced_and_not_free(model):
+    assert cost(model, input=K) is None
+
+
+def test_one_hour_writes_and_fast_mode_cost_more(tmp_path):
+    session, none = Session(), {"input": 0, "output": 0, "cache_read": 0}
+    session.model = "claude-opus-4-8"
+    session.say("a", **none, cache_write=K)
+    session.say("b", **none, cache_write=K, cache_creation={"ephemeral_1h_input_tokens": K})
+    session.say("c", **none, cache_write=K, speed="fast").save(tmp_path)
+
+    assert rows(read(tmp_path).turns, "cost_usd") == pytest.approx([0.625, 1.0, 1.25])
+
+
+def test_a_long_context_raises_the_whole_requests_price():
+    assert cost("gemini-2.5-pro", input=2 * K, output=K) == pytest.approx(1.25)
+    assert cost("gemini-2.5-pro", input=4 * K, output=K) == pytest.approx(2.5)
+
+
+def test_the_users_prices_come_first():
+    settings.path().parent.mkdir()
+    settings.path().write_text(
+        "[prices]\nllama = {input = 0, output = 0}\nclaude-opus-4-5 = {input = 10, output = 0}"
+    )
+
+    assert cost("llama", input=K) == 0
+    assert cost("claude-opus-4-5-20251101", cache_read=K) == pytest.approx(0.1)

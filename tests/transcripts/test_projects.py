@@ -1,0 +1,85 @@
+import shutil
+
+import pytest
+
+from plantrack import settings
+from plantrack.transcripts import Selection, load
+from tests.support.claude import Session
+from tests.support.facts import read, rows
+
+
+def here():
+    return load(Selection())
+
+
+def test_a_repository_has_its_subfolders_and_worktrees_and_no_neighbour(repo, git, monkeypatch):
+    tree, neighbour = repo.parent / "elsewhere", repo.parent / "shop-api"
+    git("worktree", "add", "-q", tree)
+    git("init", "-q", neighbour)
+    (repo / "src").mkdir()
+    for name, folder in enumerate([repo, repo / "src", repo / "deleted", tree, neighbour]):
+        Session(str(name), cwd=folder).prompt(folder.name).save()
+
+    for folder in (repo / "src", tree):
+        monkeypatch.chdir(folder)
+        assert sorted(rows(here().prompts, "text")) == ["deleted", "elsewhere", "shop", "src"]
+    monkeypatch.chdir(repo.parent)
+    assert len(rows(here().prompts, "text")) == 5
+
+
+def test_a_worktree_is_remembered_after_its_removal(repo, git):
+    tree = repo.parent / "elsewhere"
+    git("worktree", "add", "-q", "--detach", tree)
+    Session(cwd=tree).prompt("go").save()
+    here()
+    git("worktree", "remove", tree)
+
+    assert rows(here().prompts, "project") == [str(repo)]
+
+
+@pytest.mark.parametrize(
+    "place",
+    ["shop/.claude/worktrees/x", "shop.worktrees/x", "shop-worktrees/x/src", "worktrees/7f/shop"],
+)
+def test_a_worktree_that_was_never_seen_is_placed_by_its_path(repo, place):
+    Session(cwd=repo.parent / place).prompt("go").save()
+
+    assert rows(here().prompts, "project") == [str(repo)]
+
+
+@pytest.mark.parametrize("removal", ["git", "rm", "merged"])
+def test_a_worktree_that_was_never_seen_is_placed_by_what_git_kept(repo, git, removal):
+    tree = repo.parent / "elsewhere"
+    git("worktree", "add", "-q", "-b", "fix/cart", tree)
+    git("commit", "-q", "--allow-empty", "-m", "Fix", cwd=tree)
+    Session(cwd=tree, gitBranch="HEAD" if removal == "rm" else "fix/cart").prompt("go").save()
+    shutil.rmtree(tree) if removal == "rm" else git("worktree", "remove", tree)
+    if removal == "merged":
+        git("merge", "-q", "fix/cart")
+        git("branch", "-qd", "fix/cart")
+
+    assert rows(here().prompts, "project") == [str(repo)]
+
+
+def test_sessions_that_cannot_be_placed_are_counted_until_the_user_places_them(repo):
+    Session(cwd="/gone/away/src").prompt("go").save()
+    facts = here()
+    assert (rows(facts.prompts, "text"), facts.report.unplaced) == ([], 1)
+
+    settings.path().write_text(f'[projects]\n"/gone/away" = "{repo}"\n')
+    facts = here()
+    assert (rows(facts.prompts, "text"), facts.report.unplaced) == (["go"], 0)
+
+
+def test_another_machines_folders_fold_into_their_projects(tmp_path):
+    folders = ["/Users/a", "/Users/a/cli", "/Users/a/cli/cmd", "/Users/a/cli/.worktrees/1"]
+    for name, folder in enumerate([*folders, r"C:\cli\.claude\worktrees\x"]):
+        session = Session(str(name), cwd=folder).prompt("go")
+        session.cwd = "/Users/a/wandered/off"
+        session.prompt("on").save(tmp_path)
+
+    assert rows(read(tmp_path).prompts, "project")[1::2] == [
+        "/Users/a",
+        *["/Users/a/cli"] * 3,
+        r"C:\cli",
+    ]
