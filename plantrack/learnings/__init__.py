@@ -1,0 +1,1 @@
+"""Write learnings, and check a diff against them. The engine reads and delivers them."""

@@ -1,0 +1,157 @@
+"""What a diff does to named things: constants, settings and functions, in any language."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from plantrack.core import api, files, git
+from plantrack.core.errors import PlanTrackError
+from plantrack.core.text import one_line
+
+_LARGEST = 1_000_000
+_ASSIGNED = re.compile(
+    r"""(?x)^\s*(?:\#define\s+(?P<macro>\w+)\s+
+      |(?:[\w<>\[\]*&?]+\s+){0,6}?["'$@]?(?:(?:self|this)\.)?(?P<name>[A-Za-z_][\w.-]*)["']?
+       (?:(?:\s*:\s*[\w<>\[\]|.&', ]+?|\s+(?:u?int\d*|float\d+|string|bool|\w+\.\w+))??
+          \s*(?::=|<-|=>|=(?!=))|\s*:(?=\s))\s*)
+    (?P<value>\S.*?)\s*[,;]?\s*(?:(?://|\#|/\*)\s.*)?$"""
+)
+_DEFINED = re.compile(
+    r"""(?x)^\s*(?:[\w@]+(?:\([\w ]*\))?\s+)*?
+      (?:def|class|func|function\*?|fn|fun|struct|interface|enum|trait|type|module)\s+
+      (?:\([^)]*\)\s*)?(?P<named>[A-Za-z_$][\w$]*)
+    |^\s*(?:(?:export|const|let|var)\s+)*(?P<bound>[\w$.]+)\s*(?:=|<-)\s*(?:async\s*)?(?:function|\(.*=>)
+    |^\s*(?!(?:if|for|while|switch|catch|else|return|with|elif)\b)
+      (?:[\w<>\[\]*&:,?]+\s+){0,6}[*&]?(?P<method>[\w$]+)\s*\([^;]*\)[^;(]*\{\s*$"""
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    sign: str  # "+", "-" or " "
+    number: int  # in the new file; for a removed line, where it was
+    text: str
+    within: tuple[str, ...]  # the definitions that hold it, or that it starts
+
+    @property
+    def assignment(self) -> tuple[str, str] | None:
+        found = _ASSIGNED.match(self.text[:400])
+        return (found["macro"] or found["name"], found["value"]) if found else None
+
+
+@dataclass(frozen=True, slots=True)
+class Revalued:
+    name: str
+    line: Line
+    old: str
+    new: str | None  # None when the name is no longer set
+
+
+@dataclass
+class FileChange:
+    path: str
+    old_path: str
+    deleted: bool = False
+    lines: list[Line] = field(default_factory=list)
+
+    @property
+    def changed(self) -> list[Line]:
+        """The lines that differ by more than their spacing or their place."""
+        old, new = (
+            {"".join(line.text.split()) for line in self.lines if line.sign == sign}
+            for sign in "-+"
+        )
+        same = (old & new) | {""}
+        return [
+            line
+            for line in self.lines
+            if line.sign != " " and "".join(line.text.split()) not in same
+        ]
+
+    def revalued(self) -> Iterator[Revalued]:
+        changed = [(line, pair) for line in self.changed if (pair := line.assignment)]
+        added = {
+            (line.within, name): (line, value)
+            for line, (name, value) in changed
+            if line.sign == "+"
+        }
+        kept = {pair[0] for line in self.lines if line.sign == "+" and (pair := line.assignment)}
+        for line, (name, old) in changed:
+            now, new = added.get((line.within, name), (line, None))
+            if line.sign == "-" and new != old and (new is not None or name not in kept):
+                yield Revalued(name, now, old, new)
+
+    def symbols(self) -> dict[str, int]:
+        """The innermost definitions that change, and the names outside any that get a new value."""
+        found = {one.name: one.line.number for one in self.revalued() if not one.line.within}
+        for line in self.changed:
+            if line.within:
+                found.setdefault(line.within[-1], line.number)
+        return found
+
+
+def _numbered(rows: list[str]) -> Iterator[Line]:
+    """Indentation tells where a definition ends, in every language that people format."""
+    number = 1
+    scopes: dict[str, list[tuple[int, str]]] = {"+": [], "-": []}
+    for row in rows:
+        sign, text = row[:1] or " ", row[1:].rstrip("\r")
+        indent = len(text) - len(text.lstrip())
+        defined = _DEFINED.match(text[:300])
+        for side in "+-" if sign == " " else sign:
+            if text.strip() and text.strip()[0] not in "{)":
+                scopes[side] = [scope for scope in scopes[side] if scope[0] < indent]
+            if defined and defined.lastgroup:
+                scopes[side].append((indent, defined[defined.lastgroup]))
+        yield Line(
+            sign, number, text, tuple(name for _, name in scopes["-" if sign == "-" else "+"])
+        )
+        number += sign != "-"
+
+
+def changes(repo: api.Repo, *revisions: str, only: list[str] | None = None) -> list[FileChange]:
+    """The changes between two revisions, or from one to the work tree."""
+    listed = git.paths(repo.root, "diff", "--name-status", "-M", *revisions, "--")
+    found = []
+    while listed:
+        status, old = listed.pop(0), listed.pop(0)
+        path = listed.pop(0) if status[0] in "RC" else old
+        if path.startswith(".plantrack/") or (only is not None and old not in only):
+            continue
+        whole = ("--no-color", "--no-ext-diff", "--no-textconv", "-M", f"-U{_LARGEST}")
+        names = [f":(literal){name}" for name in {old, path}]
+        patch = git.run(repo.root, "diff", *whole, *revisions, "--", *names) or ""
+        body = patch.partition("\n@@ ")[2].split("\n")[1:-1] if len(patch) < _LARGEST else []
+        rows = [row for row in body if row[:1] in "+- "]
+        found.append(FileChange(path, old, status == "D", list(_numbered(rows))))
+    return found
+
+
+def untracked(repo: api.Repo) -> Iterator[FileChange]:
+    for path in git.paths(repo.root, "ls-files", "--others", "--exclude-standard"):
+        full = os.path.join(repo.root, path)
+        if (
+            not path.startswith(".plantrack/")
+            and files.size(full) < _LARGEST
+            and os.access(full, os.R_OK)
+        ):
+            rows = ["+" + row for row in files.read_text(full).split("\n")]
+            yield FileChange(path, path, lines=list(_numbered(rows)))
+
+
+def base(repo: api.Repo, chosen: str | None) -> str:
+    """The commit that this branch started from."""
+    usual = ["origin/HEAD", "origin/main", "origin/master", "main", "master", "HEAD"]
+    for name in [chosen] if chosen else usual:
+        if commit := git.value(repo.root, "merge-base", "--end-of-options", "HEAD", name):
+            return commit
+    if chosen:
+        raise PlanTrackError(
+            f"--base {one_line(chosen)} is no commit that this branch shares a history with.",
+            "Give a branch such as origin/main.",
+        )
+    raise PlanTrackError(
+        "There is no commit to compare with.",
+        "Run this in a git repository, after its first commit.",
+    )

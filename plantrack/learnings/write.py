@@ -1,0 +1,135 @@
+"""Write a learning: a short Markdown file that is superseded, and never rewritten."""
+
+import json
+import os
+import re
+import unicodedata
+from dataclasses import dataclass, field, replace
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from plantrack.core import api, learnings
+from plantrack.core.errors import PlanTrackError
+from plantrack.core.redact import redact
+from plantrack.core.text import one_line
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Draft:
+    title: str
+    touches: list[str]
+    decided: list[str] = field(default_factory=list)
+    ruled_out: list[str] = field(default_factory=list)
+    watch_out: list[str] = field(default_factory=list)
+    tokens: int | None = None
+    supersedes: str = ""
+
+
+def _clean(text: str) -> str:
+    return one_line(redact(text))
+
+
+def new_id(title: str) -> str:
+    """The random end keeps two people's files apart when they merge."""
+    plain = unicodedata.normalize("NFKD", _clean(title)).encode("ascii", "ignore").decode().lower()
+    words = re.findall(r"[a-z0-9]+", plain)[:6]
+    return "-".join([date.today().isoformat(), *(word[:16] for word in words), os.urandom(2).hex()])
+
+
+def text(draft: Draft, caller: api.Caller, project: str = "") -> str:
+    """Values are quoted as JSON, which is YAML too, so no title can add a field."""
+
+    def quoted(value: str) -> str:
+        return json.dumps(_clean(value), ensure_ascii=False)
+
+    author = " ".join(filter(None, [caller.name, "(agent)" * caller.agent]))
+    lines = [
+        "---",
+        f"format: {FORMAT}",
+        f"title: {quoted(draft.title)}",
+        f"author: {quoted(author)}",
+    ]
+    lines += [f"date: {date.today()}"]
+    lines += [f"cost: {{ tokens: {draft.tokens} }}"] * (draft.tokens is not None)
+    lines += [f"supersedes: {quoted(draft.supersedes)}"] * bool(draft.supersedes)
+    lines += [f"project: {json.dumps(project)}"] * bool(project)
+    lines += ["touches:", *(f"  - {quoted(touch)}" for touch in draft.touches), "---"]
+    for key, heading in learnings.SECTIONS.items():
+        if points := [_clean(point) for point in getattr(draft, key) if point.strip()]:
+            lines += ["", f"## {heading}", *(f"- {point}" for point in points)]
+    return "\n".join(lines) + "\n"
+
+
+def _from_the_root(repo: api.Repo, touch: str) -> str:
+    """A path typed in a subfolder is stored as git names it."""
+    path, colon, symbol = touch.partition(":")
+    if path and os.path.exists(os.path.join(repo.cwd, path)):
+        inside = repo.relative(path)
+        if inside is None:
+            raise PlanTrackError(
+                f"{one_line(path)} is outside this repository.", "Name one of its files."
+            )
+        return ("**" if inside == "." else inside) + colon + symbol
+    return touch
+
+
+def _superseded(repo: api.Repo, name: str, personal: bool) -> dict[str, Any]:
+    name = os.path.basename(name).removesuffix(".md")
+    known = [one for one in learnings.load(repo) if not one["superseded"]]
+    found = [one for one in known if one["id"] == name] or [
+        one for one in known if name in one["id"]
+    ]
+    if len(found) != 1:
+        problem = f"{len(found)} learnings match" if found else "No learning in force matches"
+        raise PlanTrackError(
+            f"{problem} {one_line(name)}.", "`plantrack learnings` lists their ids."
+        )
+    if personal != found[0]["personal"]:
+        remedy = "Leave --personal out." if personal else "Add --personal."
+        raise PlanTrackError(
+            "A personal learning and a shared one cannot supersede each other.", remedy
+        )
+    return found[0]
+
+
+def save(repo: api.Repo, caller: api.Caller, draft: Draft, personal: bool = False) -> Path:
+    touches = [_from_the_root(repo, touch.strip()) for touch in draft.touches if touch.strip()]
+    old = _superseded(repo, draft.supersedes, personal) if draft.supersedes else {}
+    touches = touches or list(old.get("touches", []))
+    if not _clean(draft.title):
+        raise PlanTrackError("A learning needs a title.", "Say in a few words what was learnt.", 2)
+    if not touches:
+        raise PlanTrackError(
+            "A learning that touches nothing would never be handed to an agent.",
+            "Add --touches PATH (or a glob, or a symbol), or use `plantrack decide`.",
+            2,
+        )
+    whole = replace(draft, touches=touches, supersedes=old.get("id", ""))
+    folder = Path(learnings.personal_folder() if personal else learnings.shared_folder(repo))
+    path = folder / f"{new_id(draft.title)}.md"
+    try:
+        folder.mkdir(parents=True, exist_ok=True, mode=0o700 if personal else 0o777)
+        with path.open("x", encoding="utf-8", newline="\n") as file:
+            file.write(text(whole, caller.at(repo), (repo.main or repo.root) * personal))
+    except OSError as error:
+        raise PlanTrackError(
+            f"Cannot write {path}: {error.strerror}.", "Check the folder's permissions."
+        ) from error
+    return path
+
+
+def session_tokens(session: str) -> int | None:
+    """What the calling session has read and written so far, cache reads apart."""
+    import polars as pl
+
+    from plantrack.transcripts import Selection, load
+
+    try:
+        turns = load(Selection(all_projects=True)).turns.filter(pl.col("session") == session)
+    except PlanTrackError:
+        return None  # The learning matters more than its cost.
+    total = turns.select(pl.sum_horizontal("input", "output", "cache_write").sum()).collect().item()
+    return int(total) or None
