@@ -12,6 +12,8 @@ from plantrack.retro.model import Json
 
 _KNOWN = tomllib.loads((files(__package__) / "commands.toml").read_text(encoding="utf-8"))
 RIVALS: list[list[str]] = _KNOWN["rivals"]
+TOOLS = list(dict.fromkeys(tool for group in RIVALS for tool in group))
+EVERYDAY: list[str] = _KNOWN["everyday"]
 _WORD = re.compile(r"[A-Za-z][\w:.-]*")
 
 
@@ -24,6 +26,15 @@ class Habit:
     text: str
     asks: bool = False  # fine when asked for
     instead: str = ""  # the program to use in its place
+
+    @property
+    def friction(self) -> Json:
+        return {
+            "kind": "habit",
+            "pattern": self.pattern,
+            "instead": self.instead,
+            "asks": self.asks,
+        }
 
     def covers(self, words: list[str]) -> bool:
         return words_match(self.pattern, words)
@@ -79,6 +90,10 @@ def is_test(words: list[str]) -> bool:
 
 def rivals(program: str) -> list[str]:
     return [other for group in RIVALS if program in group for other in group if other != program]
+
+
+def displaced_by(program: str) -> list[str]:
+    return list(_KNOWN["displaces"].get(program, []))
 
 
 def is_known(words: list[str]) -> bool:

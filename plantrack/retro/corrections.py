@@ -66,7 +66,7 @@ def _names_command() -> pl.Expr:
             ran.str.contains(used) & words.str.contains(cues.pattern(habit.name, "topics"))
         )
     for group in commands.RIVALS:
-        tool = f"({'|'.join(group)})"
+        tool = f"({'|'.join(one for one in group if one not in commands.EVERYDAY)})"
         asked = words.str.extract(f"(?:{cues.pattern('use')}){tool}(?:[^a-z0-9]|$)", 0)
         asked = asked.str.extract(f"[^a-z]{tool}[^a-z]?$")
         named.append(asked != ran.str.extract(f"(?:^|&& ){tool} "))

@@ -1,14 +1,17 @@
 """The moment around a signal, told from the stored facts: a transcript is never shown raw."""
 
 import os
+from dataclasses import replace
+from pathlib import Path
 
 import polars as pl
 
+from plantrack.retro import ledger
 from plantrack.retro.history import History
 from plantrack.retro.model import Json, Signal
 from plantrack.retro.signals import call_signal, describe, signals
 from plantrack.retro.themes.loops import episodes
-from plantrack.transcripts import Facts
+from plantrack.transcripts import Facts, Selection, load
 
 _BEFORE, _AFTER = 4, 3
 _MOMENTS = 5
@@ -60,3 +63,32 @@ def evidence(facts: Facts, id: str) -> Json | None:
         "occurrences": len(found),
         "moments": [_moment(signal, history) for signal in found[-_MOMENTS:]],
     }
+
+
+def search(id: str, chosen: Selection) -> Json | None:
+    """Look in what was chosen; with no choice, in what was last read, then in every project."""
+    places = [chosen]
+    if not (chosen.demo or chosen.transcripts):
+        last = ledger.last("signals")
+        paths = tuple(Path(path) for path in last.transcripts if os.path.exists(path))
+        earlier = [replace(chosen, demo=last.demo, transcripts=paths)] * (last.demo or bool(paths))
+        places = [*earlier, chosen, replace(chosen, all_projects=True)]
+    found = (evidence(load(place, "all"), id) for place in places)
+    return next(filter(None, found), None) or _quoted(id)
+
+
+def _quoted(id: str) -> Json | None:
+    """What a proposal kept of a signal that no fact holds: a review, or a file that is gone."""
+    for quote in (quote for proposal in ledger.read().proposals for quote in proposal.quotes):
+        if quote.id == id:
+            step = {"line": quote.source["line"], "kind": quote.kind, "text": quote.text}
+            exists = quote.kind == "review" or os.path.exists(quote.source["file"])
+            moment = {"source": quote.source, "file_exists": exists, "steps": [step]}
+            return {
+                "schema": 1,
+                "id": id,
+                "kind": quote.kind,
+                "occurrences": 1,
+                "moments": [moment],
+            }
+    return None

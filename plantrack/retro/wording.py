@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from functools import lru_cache
 
+from plantrack.core.redact import redact
 from plantrack.core.text import one_line
 from plantrack.retro import commands, cues
 from plantrack.retro.commands import Habit
@@ -104,23 +105,39 @@ def is_negative(sentence: str) -> bool:
     return cues.has("bans", sentence) and not cues.has("insists", sentence)
 
 
+def _names_tool(text: str, tool: str) -> bool:
+    return f"`{tool}" in text if tool in commands.EVERYDAY else mentions(text, tool)
+
+
 def prefers(text: str, wanted: str, other: str) -> bool:
     """Whether the text asks for one tool in place of another: "use pnpm", "pnpm, not npm"."""
-    if not mentions(text, wanted) or forbids(text, wanted, reach=2):
+    if not _names_tool(text, wanted) or forbids(text, wanted, reach=2):
         return False
     return forbids(text, other, reach=2) or follows("use", text, wanted, reach=0)
+
+
+def _replaces(rule: str, wanted: str, other: str) -> bool:
+    if not mentions(rule, other):
+        return other in commands.displaced_by(wanted) and prefers(rule, wanted, other)
+    # "Not `npm publish`" is about one subcommand, and not about the tool.
+    partly = re.search(rf"`{other} [\w-]", rule)
+    return (
+        not partly
+        and _names_tool(rule, wanted)
+        and forbids(rule, other, reach=1)
+        and not forbids(rule, wanted, reach=1)
+    )
 
 
 def forbidden(rule: str) -> list[Habit]:
     """The commands and paths that a written rule forbids."""
     found = [
         commands.swap(program, rival)
-        for program in dict.fromkeys(tool for group in commands.RIVALS for tool in group)
-        if forbids(rule, program, reach=1)
-        and not re.search(rf"\b{program} +(?!here|in\b|for\b|or\b|and\b|use\b)[\w-]", rule)
-        for rival in commands.rivals(program)
-        if prefers(rule, rival, program)
-    ][:1]
+        for rival in commands.TOOLS
+        if rival in rule
+        for program in commands.rivals(rival)
+        if _replaces(rule, rival, program)
+    ]
     for habit in commands.HABITS:
         spellings = [
             " ".join([habit.pattern["command"][-1], flag]) for flag in habit.pattern.get("any", [])
@@ -152,3 +169,12 @@ def forbidden(rule: str) -> list[Habit]:
         replace(habit, asks=conditional or (habit.asks and "any" not in habit.pattern))
         for habit in found
     ]
+
+
+def inert(text: str) -> str:
+    """A fix's text as one line that can neither close a marked section nor import a file."""
+    line = one_line(redact(text)).replace("<!--", "<!-\u2011").replace("-->", "\u2011->")
+    # Outside backticks, hosts replace `@path` with that file's content.
+    parts = re.split(r"(`[^`]*`)", line)
+    parts[::2] = [re.sub(r"(?<![\w`])@[\w./~-]*\w", r"`\g<0>`", part) for part in parts[::2]]
+    return "".join(parts)

@@ -73,16 +73,20 @@ def _about_file(path: str, text: str) -> Habit | None:
 def objection(signal: Signal) -> Habit | None:
     """The habit that a remark names, among the things that the agent had just done."""
     text = wording.own_words(signal.text)
-    if signal.kind not in ("correction", "rejection") or not 0 < len(text) <= _REMARK:
+    if not signal.typed or not 0 < len(text) <= _REMARK:
         return None
-    for call in reversed(signal.calls):
+    for call in reversed(signal.calls if signal.kind in ("correction", "rejection") else ()):
         found = [
             *(_about_command(words, text) for words in commands.parse(call.command)),
             *(_about_file(path, text) for path in call.edited),
         ]
         if habit := next(filter(None, found), None):
             return habit
-    return None
+    # "Commit this, and no `git add -A`" needs no action before it to be understood.
+    banned = {habit.name for habit in wording.forbidden(text)} if " -" in text else set()
+    return next(
+        (habit for habit in HABITS if habit.name in banned and "any" in habit.pattern), None
+    )
 
 
 def _is_wordless(signal: Signal) -> bool:
@@ -112,7 +116,7 @@ def objections(signals: list[Signal]) -> list[tuple[Habit, list[Signal], list[Si
     wordless: dict[str, list[Signal]] = defaultdict(list)
     rest = []
     for signal in signals:
-        if "resent" in signal.signs:
+        if not signal.typed or "resent" in signal.signs:
             continue
         if habit := objection(signal):
             habits.setdefault(habit.name, habit)
@@ -173,12 +177,7 @@ def theme(habit: Habit, signals: list[Signal]) -> Theme:
         type="rule",
         text=habit.text,
         signals=signals,
-        friction={
-            "kind": "habit",
-            "pattern": habit.pattern,
-            "instead": habit.instead,
-            "asks": habit.asks,
-        },
+        friction=habit.friction,
         options={"guard": habit.pattern, "touches": habit.pattern.get("paths", [])},
     )
 

@@ -31,11 +31,13 @@ def _orders(signal: Signal) -> Iterator[_Order]:
     if not signal.typed or "resent" in signal.signs or len(wording.own_words(signal.text)) > _BRIEF:
         return
     for sentence in wording.sentences(signal.text):
-        if wording.is_question(sentence) or len(sentence) > _SENTENCE:
+        # A reviewer's "could you add a test?" is an order, and counts only when it recurs.
+        review = signal.kind == "review"
+        if (wording.is_question(sentence) and not review) or len(sentence) > _SENTENCE:
             continue
-        text = wording.as_instruction(sentence)
-        standing = wording.is_standing(sentence) or wording.is_standing(text)
-        if not (standing or signal.kind == "review" or cues.has("imperative", text)):
+        text = wording.as_instruction(sentence.rstrip("?"))
+        standing = not review and (wording.is_standing(sentence) or wording.is_standing(text))
+        if not (standing or cues.has("imperative", text)):
             continue
         about = wording.subjects(text)
         if cues.has("not_standing", text) or cues.has("deictic", text) or not about:

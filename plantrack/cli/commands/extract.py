@@ -1,0 +1,58 @@
+"""`extract` and `evidence`."""
+
+from typing import Annotated
+
+import typer
+
+from plantrack.cli import selection as flags
+from plantrack.core.errors import PlanTrackError
+from plantrack.core.text import one_line
+
+
+def extract(
+    days: flags.Days = None,
+    until: flags.Until = None,
+    transcripts: flags.Transcripts = None,
+    demo: flags.Demo = False,
+    all_projects: flags.AllProjects = False,
+    host: flags.Host = None,
+    as_json: flags.Json = False,
+) -> None:
+    """List the corrections, tool errors, rejections and interruptions of the last 7 days."""
+    facts = flags.read(flags.choose(days, until, transcripts, demo, all_projects, host), "previous")
+
+    from plantrack.render import output, signals
+    from plantrack.retro import ledger
+    from plantrack.retro.extract import extract
+
+    ledger.remember("signals", facts.selection)
+    (output.print_json if as_json else signals.extract)(extract(facts))
+
+
+def evidence(
+    id: Annotated[str, typer.Argument(metavar="ID", help="From `extract` or `retro`.")],
+    days: flags.Days = None,
+    until: flags.Until = None,
+    transcripts: flags.Transcripts = None,
+    demo: flags.Demo = False,
+    all_projects: flags.AllProjects = False,
+    host: flags.Host = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Show the moment around a signal."""
+    from plantrack.render import output, signals
+    from plantrack.retro.evidence import search
+
+    chosen = flags.choose(days, until, transcripts, demo, all_projects, host, default_days=None)
+    found = search(id, chosen)
+    if found is None:
+        raise PlanTrackError(
+            f"No signal has the id {one_line(id, 40)}.",
+            "`plantrack extract` lists them. Give the same --transcripts as you gave there.",
+        )
+    (output.print_json if as_json else signals.evidence)(found)
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(extract)
+    app.command()(evidence)

@@ -1,0 +1,182 @@
+"""`retro`, and the commands that decide on its proposals."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from plantrack.cli import selection as flags
+from plantrack.core.errors import PlanTrackError
+from plantrack.core.text import printable
+
+_MODEL, _OUTPUT = "With a model", "Output"
+Id = Annotated[str, typer.Argument(metavar="ID", help="A proposal's id, such as f1.")]
+NoCommit = Annotated[
+    bool, typer.Option("--no-commit", help="Change the files, and commit nothing.")
+]
+
+group = typer.Typer(name="retro", invoke_without_command=True, subcommand_metavar="[COMMAND]")
+
+
+@group.callback()
+def retro(
+    context: typer.Context,
+    days: flags.Days = None,
+    until: flags.Until = None,
+    transcripts: flags.Transcripts = None,
+    demo: flags.Demo = False,
+    all_projects: flags.AllProjects = False,
+    host: flags.Host = None,
+    reviews: Annotated[
+        bool,
+        typer.Option(
+            "--reviews", help="Add the review comments of the last 50 merged pull requests."
+        ),
+    ] = False,
+    llm: Annotated[
+        bool, typer.Option("--llm", help="Have a model regroup and reword.", rich_help_panel=_MODEL)
+    ] = False,
+    dry_run: Annotated[
+        bool,
+        typer.Option(
+            "--dry-run", help="Print what --llm would send, and its cost.", rich_help_panel=_MODEL
+        ),
+    ] = False,
+    brief: Annotated[
+        bool,
+        typer.Option("--brief", help="Print the task for your own agent.", rich_help_panel=_MODEL),
+    ] = False,
+    synthesis: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Take your agent's answer; - is stdin.", rich_help_panel=_MODEL
+        ),
+    ] = None,
+    as_json: flags.Json = False,
+    md: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write Markdown; - is stdout.")
+    ] = None,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write one self-contained page.")
+    ] = None,
+) -> None:
+    """Show what went wrong in the last 7 days, and propose fixes. It changes nothing."""
+    selection = flags.choose(days, until, transcripts, demo, all_projects, host)
+    if context.invoked_subcommand:
+        context.obj = selection
+        return
+    from plantrack.render import output
+
+    output.check_one_format(as_json, md, html)
+    if sum([llm, brief, synthesis is not None]) > 1 or (dry_run and not llm):
+        raise PlanTrackError(
+            "Those flags do not go together.",
+            "Give one of --llm [--dry-run], --brief and --synthesis FILE.",
+            2,
+        )
+    facts = flags.read(selection, "all")
+
+    from plantrack.cli import retro_run
+
+    week = retro_run.week(facts, reviews)
+    if brief:
+        retro_run.print_brief(week)
+    elif dry_run:
+        retro_run.print_payload(week)
+    else:
+        retro_run.report(week, llm, synthesis, as_json, md, html)
+
+
+@group.command()
+def show(id: Id, as_json: flags.Json = False) -> None:
+    """Show a proposal's evidence, and the diff that accepting it would make."""
+    from plantrack.cli import retro_run
+
+    retro_run.show(id, as_json)
+
+
+def _tell(lines: list[str]) -> None:
+    print(printable("\n".join(lines)))
+
+
+@group.command()
+def accept(
+    id: Id,
+    text: Annotated[str | None, typer.Option(metavar="T", help="Your own wording.")] = None,
+    type: Annotated[
+        str | None,
+        typer.Option(
+            "--as",
+            metavar="TYPE",
+            help="rule, decision, pitfall, memory, skill, hook, permission, environment "
+            "or learning.",
+        ),
+    ] = None,
+    no_commit: NoCommit = False,
+) -> None:
+    """Apply a proposal as it was last shown, in one commit of its own."""
+    from plantrack.retro.fixes import gate
+
+    _tell(gate.accept(id, text, type, not no_commit))
+
+
+@group.command()
+def reject(
+    id: Id,
+    words: Annotated[
+        list[str] | None, typer.Argument(metavar="[WHY]", help="The reason, with or without -m.")
+    ] = None,
+    why: Annotated[str, typer.Option("-m", "--why", metavar="WHY", help="The reason.")] = "",
+) -> None:
+    """Turn a proposal down. It stays away unless its evidence grows markedly."""
+    from plantrack.retro.fixes import gate
+
+    _tell(gate.reject(id, " ".join([why, *(words or [])])))
+
+
+@group.command()
+def undo(id: Id, no_commit: NoCommit = False) -> None:
+    """Take an accepted fix back."""
+    from plantrack.retro.fixes import gate
+
+    _tell(gate.undo(id, not no_commit))
+
+
+@group.command()
+def review(
+    context: typer.Context,
+    days: flags.Days = None,
+    until: flags.Until = None,
+    transcripts: flags.Transcripts = None,
+    demo: flags.Demo = False,
+    all_projects: flags.AllProjects = False,
+    host: flags.Host = None,
+    no_commit: NoCommit = False,
+) -> None:
+    """Decide on the last retro's open proposals, one at a time."""
+    from plantrack.cli import retro_review, retro_run
+
+    chosen = flags.choose(days, until, transcripts, demo, all_projects, host)
+    retro_review.review(retro_run.either(chosen, context.obj), not no_commit)
+
+
+@group.command()
+def effect(
+    context: typer.Context,
+    days: flags.Days = None,
+    until: flags.Until = None,
+    transcripts: flags.Transcripts = None,
+    demo: flags.Demo = False,
+    all_projects: flags.AllProjects = False,
+    host: flags.Host = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Say whether each fix worked, and how your own rules have fared, over all known history."""
+    from plantrack.cli import retro_run
+
+    chosen = flags.choose(days, until, transcripts, demo, all_projects, host)
+    retro_run.effect(retro_run.either(chosen, context.obj), as_json)
+
+
+def register(app: typer.Typer) -> None:
+    app.add_typer(group)

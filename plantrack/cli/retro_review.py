@@ -1,0 +1,86 @@
+"""`retro review`: the open proposals, one at a time. Each decision is saved as it is made."""
+
+import sys
+
+from plantrack.cli import retro_run
+from plantrack.cli import selection as flags
+from plantrack.core.errors import PlanTrackError
+from plantrack.core.text import plural, printable
+from plantrack.render import retro as terminal
+from plantrack.retro import ledger, report
+from plantrack.retro.fixes import gate, types
+from plantrack.retro.ledger import Proposal
+from plantrack.transcripts import Selection
+
+_CHOICES = "[a]ccept, [e]dit, change [t]ype, [r]eject, [s]kip, [q]uit: "
+
+
+def _waiting(demo: bool) -> list[Proposal]:
+    found = [p for p in ledger.read(demo).proposals if p.rank and p.status == "open"]
+    return sorted((p for p in found if demo or gate.is_here(p)), key=lambda p: p.rank)
+
+
+def _ask_text(current: str) -> str:
+    """Where there is a line editor, the text is there to be changed."""
+    try:
+        import readline
+    except ImportError:
+        return input("Text: ") or current
+    readline.set_startup_hook(lambda: readline.insert_text(current))
+    try:
+        return input("Text: ") or current
+    finally:
+        readline.set_startup_hook()
+
+
+def _show(proposal: Proposal) -> Proposal:
+    diff = gate.preview(proposal)
+    terminal.proposal(report.proposal_json(proposal), diff)
+    return proposal
+
+
+def _decide(proposal: Proposal, committing: bool) -> list[str]:
+    """Ask until the proposal is settled or skipped. Quitting raises `EOFError`, as Ctrl-D does."""
+    while True:
+        try:
+            match input(f"\n{_CHOICES}").strip().lower()[:1]:
+                case "a":
+                    return gate.accept(proposal.id, proposal.text, proposal.type, committing)
+                case "r":
+                    return gate.reject(proposal.id, input("Why? "))
+                case "e":
+                    proposal = _show(gate.amended(proposal, text=_ask_text(proposal.text)))
+                case "t":
+                    chosen = input(f"Type ({', '.join(types.PLANNERS)}): ").strip()
+                    proposal = _show(gate.amended(proposal, type=chosen))
+                case "s":
+                    return []
+                case "q":
+                    raise EOFError
+        except PlanTrackError as error:
+            print(printable(str(error)))
+
+
+def review(selection: Selection, committing: bool) -> None:
+    gate.humans_only("accept ID")
+    if not sys.stdin.isatty():
+        raise PlanTrackError(
+            "`retro review` asks questions, and there is no terminal.",
+            "Use `plantrack retro accept ID` and `plantrack retro reject ID -m WHY`.",
+        )
+    # With no flag it goes on with the last retro, whose wording may be a model's.
+    if selection != Selection() or gate.is_demo() or not _waiting(demo=False):
+        report.retro(retro_run.week(flags.read(selection, "all")))
+    waiting = _waiting(selection.demo)
+    try:
+        for number, proposal in enumerate(waiting, 1):
+            print(f"\nProposal {number} of {len(waiting)}")
+            print(printable("\n".join(_decide(_show(proposal), committing))))
+    except EOFError:
+        print()
+    left = len(_waiting(selection.demo))
+    print(
+        f"{plural(left, 'proposal')} left: `plantrack retro review` goes on."
+        if left
+        else "No proposal is waiting."
+    )

@@ -1,0 +1,80 @@
+"""Commit a fix's own change, whatever else is staged or modified, in the same files too.
+
+Each edit is a function of a file's text, so it is applied three times: to the work tree, to the
+index, and to HEAD in a temporary index, which is what gets committed.
+"""
+
+import os
+import subprocess
+import tempfile
+from collections.abc import Callable, Mapping
+
+from plantrack.core import api, git
+from plantrack.core.errors import PlanTrackError
+from plantrack.core.text import one_line
+
+# A file's text before and after. An empty text is no file.
+Change = Callable[[str], str]
+
+
+class NotCommitted(PlanTrackError):
+    """The change is in the work tree, and git did not take it."""
+
+
+def _git(root: str, *arguments: str, index: str = "", data: str = "") -> str:
+    extra = {"GIT_INDEX_FILE": index} if index else {}
+    try:
+        done = subprocess.run(
+            ["git", *arguments],
+            cwd=root,
+            env={**os.environ, api.NO_SHARE: "1", **extra},
+            input=data.encode(errors="surrogateescape"),
+            capture_output=True,
+        )
+    except OSError as error:
+        raise NotCommitted(f"git cannot be run: {error.strerror}") from error
+    if done.returncode:
+        said = (done.stderr or done.stdout).decode(errors="replace").strip().splitlines()
+        raise NotCommitted(f"git {arguments[0]} failed: {one_line(' '.join(said[-3:]), 300)}")
+    return done.stdout.decode(errors="surrogateescape")
+
+
+def _stage(root: str, changes: Mapping[str, Change], index: str = "") -> bool:
+    """Apply the changes to an index. Returns whether any of them changed it."""
+    changed = False
+    for path, change in changes.items():
+        entry = _git(root, "ls-files", "--stage", "--", f":(literal){path}", index=index).split()
+        before = _git(root, "cat-file", "blob", entry[1]) if entry else ""
+        after = change(before)
+        changed |= after != before
+        if before and not after:
+            _git(root, "update-index", "--force-remove", "--", path, index=index)
+        elif after != before:
+            blob = _git(root, "hash-object", "-w", "--stdin", data=after).strip()
+            mode = entry[0] if entry else "100644"
+            _git(root, "update-index", "--add", "--cacheinfo", mode, blob, path, index=index)
+    return changed
+
+
+def is_ignored(repo: api.Repo, path: str) -> bool:
+    return git.run(repo.root, "check-ignore", "-q", "--", path) is not None
+
+
+def commit(repo: api.Repo, changes: Mapping[str, Change], message: str) -> str:
+    """Commit these changes alone, with the repository's own hooks. Returns the short hash."""
+    if not repo.git_dir:
+        raise NotCommitted("this is no git repository")
+    if git.is_merging(repo.git_dir):
+        raise NotCommitted("a merge or a rebase is under way")
+    if os.path.exists(os.path.join(repo.git_dir, "index.lock")):
+        raise NotCommitted("another git command is running")
+    changes = {path: change for path, change in changes.items() if not is_ignored(repo, path)}
+    with tempfile.TemporaryDirectory(prefix="plantrack-") as folder:
+        index = os.path.join(folder, "index")
+        born = git.value(repo.root, "rev-parse", "--verify", "-q", "HEAD")
+        _git(repo.root, "read-tree", born or "--empty", index=index)
+        if not _stage(repo.root, changes, index):
+            raise NotCommitted("git ignores, or already holds, all that it changes")
+        _git(repo.root, "commit", "--quiet", "--file", "-", index=index, data=message)
+    _stage(repo.root, changes)
+    return git.value(repo.root, "rev-parse", "--short", "HEAD")

@@ -1,0 +1,227 @@
+"""A fix's changes to files: data that the journal can store, and that can be reversed later.
+
+rule    a line in the file's marked section of rules
+import  the file imports AGENTS.md
+item    an entry in a list of a JSON file, at `path`
+line    a line at the end of the file
+file    a whole new file
+"""
+
+import difflib
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from plantrack.core import api, files, git
+from plantrack.core.errors import PlanTrackError
+from plantrack.core.redact import redact
+from plantrack.install import jsontext, marked, private
+from plantrack.retro.model import Json
+
+_HEADING = "## Rules from retros"
+
+
+class Edit(msgspec.Struct, omit_defaults=True):
+    op: Literal["rule", "import", "item", "line", "file"]
+    file: str  # relative to the repository, or absolute
+    value: str = ""
+    path: list[str] = []
+
+    def stored(self, repo: api.Repo) -> Json:
+        """As the journal keeps it, with no path of this machine."""
+        file = (
+            os.path.relpath(self.file, repo.main or repo.root) if self.is_local(repo) else self.file
+        )
+        value = "" if self.op == "file" else self.value
+        stored: Json = msgspec.to_builtins(
+            Edit(self.op, file.replace(os.sep, "/"), value, self.path)
+        )
+        return stored
+
+    def is_local(self, repo: api.Repo) -> bool:
+        return self.file.startswith(repo.local + os.sep)
+
+
+def load(repo: api.Repo | None, stored: object) -> list[Edit]:
+    """Stored edits. Those of a journal may be anyone's, and are kept to the repository's files."""
+    try:
+        found = msgspec.convert(stored, list[Edit])
+    except msgspec.ValidationError:
+        return []
+    if repo is None:
+        return found
+    for edit in found:
+        if edit.file == ".plantrack/local/AGENTS.md":
+            edit.file = api.private_instructions(repo)
+
+    def is_safe(edit: Edit) -> bool:
+        inside = repo.relative(os.path.join(repo.root, edit.file)) or ""
+        if edit.op == "file":
+            return inside.startswith(".plantrack/learnings/")
+        if edit.op in ("rule", "import"):
+            return True  # These remove nothing but what stands between PlanTrack's own markers.
+        return inside.startswith((".claude/settings", ".codex/rules/")) and "deny" not in edit.path
+
+    return list(filter(is_safe, found))
+
+
+def rules(text: str) -> list[str]:
+    """The lines of a file's section of rules, less its heading."""
+    lines = (marked.RULES.body(text) or "").splitlines()
+    return [line for line in lines if line.strip() and line != _HEADING]
+
+
+def _rule(text: str, edit: Edit, revert: bool) -> str:
+    line, before = f"- {edit.value}", rules(text)
+    if (line in before) != revert:
+        return text
+    after = [one for one in before if one != line] if revert else [*before, line]
+    return (
+        marked.RULES.put(text, "\n".join([_HEADING, "", *after]))
+        if after
+        else marked.RULES.drop(text)
+    )
+
+
+def _import(text: str, edit: Edit, revert: bool) -> str:
+    return marked.without_import(text) if revert else marked.with_import(text)
+
+
+def _item(text: str, edit: Edit, revert: bool) -> str:
+    holders = [jsontext.parse(text, edit.file)]
+    for key in edit.path[:-1]:
+        holders.append(holders[-1].setdefault(key, {}))
+        if not isinstance(holders[-1], dict):
+            break
+    items = holders[-1].setdefault(edit.path[-1], []) if isinstance(holders[-1], dict) else None
+    if not isinstance(items, list):
+        raise PlanTrackError(
+            f"{'.'.join(edit.path)} in {edit.file} is not a list, so it was left alone.", "Fix it."
+        )
+    if (edit.value in items) != revert:
+        return text
+    (items.remove if revert else items.append)(edit.value)
+    for holder, key in reversed(list(zip(holders, edit.path, strict=True))):
+        if not holder[key]:
+            del holder[key]
+    return jsontext.rewrite(text, holders[0]) if holders[0] else ""
+
+
+def _line(text: str, edit: Edit, revert: bool) -> str:
+    lines, eol = text.splitlines(keepends=True), marked.line_ending(text)
+    others = "".join(line for line in lines if line.strip() != edit.value)
+    if revert or others != text:
+        return others if revert else text
+    return text + eol * bool(text and not text.endswith("\n")) + edit.value + eol
+
+
+def _file(text: str, edit: Edit, revert: bool) -> str:
+    return "" if revert else edit.value
+
+
+_OPS = {"rule": _rule, "import": _import, "item": _item, "line": _line, "file": _file}
+
+
+@dataclass
+class Rewrite:
+    """One file, and what some edits make of it. An empty text is no file."""
+
+    name: str
+    path: Path | None  # links resolved; None where the repository is not on this machine
+    tracked: str | None  # as git names it, if it lies in the checkout
+    before: str
+    revert: bool
+    asked: list[Edit]
+
+    def change(self, text: str) -> str:
+        try:
+            for edit in self.asked:
+                text = _OPS[edit.op](text, edit, self.revert)
+        except PlanTrackError as error:
+            named = error.message if self.name in error.message else f"{self.name}: {error.message}"
+            raise PlanTrackError(named, error.remedy) from error
+        return text
+
+    @property
+    def after(self) -> str:
+        return self.change(self.before)
+
+    def diff(self) -> Iterator[str]:
+        old, new = (redact(text).splitlines() for text in (self.before, self.after))
+        return difflib.unified_diff(old, new, self.name, self.name, n=2, lineterm="")
+
+
+def _read(path: Path, name: str) -> str:
+    try:
+        data = files.read_bytes(str(path))
+    except OSError as error:
+        raise PlanTrackError(
+            f"Cannot read {name}: {error.strerror}.", "Check its permissions."
+        ) from error
+    if b"\0" in data:
+        raise PlanTrackError(f"{name} is not UTF-8, so it was left alone.", "Save it as UTF-8.")
+    return data.decode(errors="surrogateescape")
+
+
+def rewrites(repo: api.Repo | None, edits: list[Edit], revert: bool = False) -> list[Rewrite]:
+    """The files that these edits change. Two names of one file are one rewrite."""
+    found: dict[Path | str, Rewrite] = {}
+    for edit in edits:
+        reachable = repo is not None or os.path.isabs(edit.file)
+        path = Path(repo.root if repo else "", edit.file).resolve() if reachable else None
+        if edit.op == "import" and repo and path == Path(repo.root, "AGENTS.md").resolve():
+            continue
+        tracked = repo.relative(str(path)) if repo else None
+        name = tracked if tracked and os.path.isabs(edit.file) else edit.file
+        fresh = Rewrite(name, path, tracked, _read(path, name) if path else "", revert, [])
+        found.setdefault(path or name, fresh).asked.append(edit)
+    return [rewrite for rewrite in found.values() if rewrite.after != rewrite.before]
+
+
+def keep_private(repo: api.Repo, changed: list[Rewrite]) -> None:
+    """Hide new files from git, and refuse to change one that it tracks."""
+    names = [rewrite.tracked for rewrite in changed if rewrite.tracked]
+    for name in names:
+        if git.value(repo.root, "ls-files", "--", f":(literal){name}"):
+            raise PlanTrackError(
+                f"This installation is private, and git tracks {name}.",
+                "Accept it `--as rule`, or edit that file yourself.",
+            )
+    for name in names:
+        if git.run(repo.root, "check-ignore", "-q", "--", name) is None:
+            private.exclude(repo, name)
+
+
+def _write(path: Path, text: str) -> None:
+    if not text:
+        path.unlink(missing_ok=True)
+        return
+    mode = path.stat().st_mode & 0o777 if path.exists() else 0o666
+    files.replace(str(path), text.encode(errors="surrogateescape"), mode)
+
+
+@contextmanager
+def written(changed: list[Rewrite]) -> Iterator[None]:
+    """Write the files, and put them back as they were if that, or the block, fails."""
+    done: list[tuple[Path, str]] = []
+    try:
+        for rewrite in changed:
+            if rewrite.path:
+                try:
+                    _write(rewrite.path, rewrite.after)
+                except OSError as error:
+                    message = f"Cannot write {rewrite.name}: {error.strerror}. Nothing was changed."
+                    raise PlanTrackError(
+                        message, "Check its permissions, and the free space."
+                    ) from error
+                done.append((rewrite.path, rewrite.before))
+        yield
+    except BaseException:
+        for path, text in done:
+            _write(path, text)
+        raise

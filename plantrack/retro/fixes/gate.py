@@ -1,0 +1,300 @@
+"""Accept, reject and undo. Only a person may, and only where the evidence came from."""
+
+import json
+import os
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+import msgspec
+
+from plantrack import settings
+from plantrack.core import api, files
+from plantrack.core.caller import prompt_prefix
+from plantrack.core.errors import PlanTrackError
+from plantrack.core.redact import redact
+from plantrack.core.text import one_line, plural
+from plantrack.install.setup import hooks_installed
+from plantrack.retro import ledger, wording
+from plantrack.retro.fixes import commit, edits, types
+from plantrack.retro.fixes.edits import Rewrite
+from plantrack.retro.fixes.types import Plan, Site
+from plantrack.retro.ledger import Fix, Ledger, Proposal
+from plantrack.retro.model import Json
+from plantrack.retro.workspace import checkout, journal_fixes
+
+_TEXT = 500
+
+
+def is_demo() -> bool:
+    """Whether the ids that the person last saw are the demo's."""
+    return ledger.last("retro").demo
+
+
+def humans_only(command: str) -> None:
+    caller = api.detect_caller()
+    if caller.agent:
+        raise PlanTrackError(
+            "Only a person decides on a proposal.",
+            f"Ask them to type: {prompt_prefix(caller.host)} retro {one_line(command)}",
+        )
+
+
+def site(proposal: Proposal) -> Site:
+    repo = None if is_demo() else checkout(proposal.project)
+    return Site(repo, api.is_private(repo), hooks_installed(repo)) if repo else Site(None)
+
+
+def is_here(proposal: Proposal) -> bool:
+    here, there = api.find_repo(), checkout(proposal.project)
+    if here and there:
+        return here.root == there.root
+    return not here and os.path.realpath(proposal.project) == os.path.realpath(os.getcwd())
+
+
+def _own_repository(proposal: Proposal) -> api.Repo:
+    if is_here(proposal):
+        # A project need not be under git.
+        return api.find_repo() or api.Repo(os.path.realpath(proposal.project))
+    project = one_line(proposal.project)
+    remedy = (
+        "Go there, and accept it again."
+        if os.path.isdir(proposal.project)
+        else "That folder is not on this machine."
+    )
+    raise PlanTrackError(
+        f"{proposal.id} comes from sessions in {project}, and applies only there.", remedy
+    )
+
+
+def amended(proposal: Proposal, text: str | None = None, type: str | None = None) -> Proposal:
+    """The proposal with the person's own wording or type."""
+    if type is not None and type not in types.PLANNERS:
+        raise PlanTrackError(
+            f"{one_line(type)} is no type of fix.",
+            f"Choose one of: {', '.join(types.PLANNERS)}.",
+            2,
+        )
+    text = proposal.text if text is None else wording.inert(text)
+    if not 0 < len(text) <= _TEXT:
+        raise PlanTrackError(
+            f"A fix's text must have 1 to {_TEXT} characters.", "Say it in a sentence or two.", 2
+        )
+    return msgspec.structs.replace(proposal, text=text, type=type or proposal.type)
+
+
+def _describe(entry: Json) -> str:
+    if entry["kind"] == "guard":
+        return f"guard against {json.dumps(entry['pattern'])}: {entry['message']}"
+    return f"{entry['kind']}: {entry['text']}"
+
+
+def preview(proposal: Proposal) -> str:
+    """What accepting would change, as a diff."""
+    where = site(proposal)
+    plan = types.PLANNERS[proposal.type](proposal, where)
+    lines = [line for rewrite in edits.rewrites(where.repo, plan.edits) for line in rewrite.diff()]
+    if plan.entries:
+        lines += ["+++ the journal", *(f"+{_describe(entry)}" for entry in plan.entries)]
+    return "\n".join([*lines, *(f"@ {remark}" for remark in plan.remarks)])
+
+
+def _check_budget(rewrites: list[Rewrite]) -> None:
+    budget = settings.load().retro.rules_budget
+    for rewrite in rewrites:
+        size = len("\n".join(edits.rules(rewrite.after)))
+        if size > max(budget, len("\n".join(edits.rules(rewrite.before)))):
+            raise PlanTrackError(
+                f"The accepted rules in {rewrite.name} would take {size:,} characters, "
+                f"over their budget of {budget:,}.",
+                "Retire one with `plantrack retro undo ID` "
+                "(`plantrack retro effect` shows which never apply), "
+                f"or raise retro.rules_budget in {settings.path()}.",
+            )
+
+
+def _commit(repo: api.Repo, rewrites: list[Rewrite], events: list[Json], message: str) -> str:
+    """Commit these files and events, and say how that went."""
+    if api.is_private(repo):
+        return "Nothing was committed: this installation is private."
+    changes = {rewrite.tracked: rewrite.change for rewrite in rewrites if rewrite.tracked}
+    shared = api.write_share(repo, events)
+    content = files.read_text(os.path.join(repo.root, shared))
+    try:
+        return (
+            f"Committed as {commit.commit(repo, changes | {shared: lambda _: content}, message)}."
+        )
+    except commit.NotCommitted as problem:
+        files.remove(os.path.join(repo.root, shared))
+        return f"The change is made, and not committed: {problem.message}."
+
+
+def _record(repo: api.Repo, plan: Plan, fix: Fix) -> list[Json]:
+    def events(state: api.State) -> list[Json]:
+        entries = [
+            entry | {"id": state.tables[entry["kind"] + "s"].next_id()} for entry in plan.entries
+        ]
+        data = {key: getattr(fix, key) for key in ("type", "theme", "friction", "edits", "entries")}
+        return [*entries, api.new_event("fix", id=fix.id, text=fix.text, data=data)]
+
+    return api.append(repo, api.detect_caller(), events)
+
+
+def _open(history: Ledger, id: str) -> Proposal:
+    if is_demo():
+        raise PlanTrackError(
+            f"{one_line(id)} was last shown by the demo, whose sessions are invented.",
+            "Run `plantrack retro` in your own repository first.",
+        )
+    proposal = history.find(id)
+    if proposal.status == "accepted":
+        raise PlanTrackError(
+            f"{proposal.id} is already accepted.",
+            f"To take it back: plantrack retro undo {proposal.id}",
+        )
+    return proposal
+
+
+def accept(
+    id: str, text: str | None = None, type: str | None = None, committing: bool = True
+) -> list[str]:
+    """Apply a proposal as it was last shown. Returns what to tell the person."""
+    humans_only(f"accept {id}")
+    with ledger.changing() as history:
+        stored = _open(history, id)
+        proposal, repo = amended(stored, text, type), _own_repository(stored)
+        plan = types.PLANNERS[proposal.type](
+            proposal, Site(repo, api.is_private(repo), hooks_installed(repo))
+        )
+        rewrites = edits.rewrites(repo, plan.edits)
+        _check_budget(rewrites)
+        if api.is_private(repo):
+            edits.keep_private(repo, rewrites)
+        friction = proposal.friction | (
+            {"text": proposal.text} if "text" in proposal.friction else {}
+        )
+        fix = Fix(
+            proposal.id, proposal.type, proposal.text, proposal.key, datetime.now(UTC), friction
+        )
+        fix.edits = [edit.stored(repo) for rewrite in rewrites for edit in rewrite.asked]
+        fix.entries = [entry["uid"] for entry in plan.entries]
+        with edits.written(rewrites):
+            events = [] if plan.personal else _record(repo, plan, fix)
+        fix.uid = events[-1]["uid"] if events else ""
+        stored.status, stored.fix, stored.text, stored.type = "accepted", fix, fix.text, fix.type
+    made = [rewrite.name for rewrite in rewrites] + [
+        f"{event['kind']} {event['id']}" for event in events[:-1]
+    ]
+    said = [
+        f"Accepted {fix.id} ({fix.type}): {fix.text}",
+        f"Written: {', '.join(made) or 'nothing, since it was there'}.",
+        *plan.remarks,
+    ]
+    if events and committing:
+        times, sessions = plural(proposal.occurrences, "time"), plural(proposal.sessions, "session")
+        counts = f"Seen {times} in {sessions}."
+        body = f"{fix.text}\n\n{counts} To take it back: plantrack retro undo {fix.id}\n"
+        said.append(
+            _commit(
+                repo,
+                rewrites,
+                events,
+                f"{one_line(f'Add agent {fix.type}: {fix.text}', 72)}\n\n{body}",
+            )
+        )
+    return said
+
+
+def reject(id: str, reason: str) -> list[str]:
+    humans_only(f"reject {id} -m WHY")
+    if not reason.strip():
+        raise PlanTrackError(
+            "A rejection needs a reason.", f"plantrack retro reject {one_line(id)} -m WHY"
+        )
+    with ledger.changing() as history:
+        proposal = _open(history, id)
+        proposal.status, proposal.reason = "rejected", one_line(redact(reason), _TEXT)
+    return [f"Rejected {proposal.id}. It stays away unless its evidence grows markedly."]
+
+
+@dataclass(frozen=True)
+class _Accepted:
+    fix: Fix
+    repo: api.Repo | None  # None for a personal fix
+
+
+def _accepted(history: Ledger, id: str) -> _Accepted:
+    """One's own fix of that id; failing that, a teammate's in this repository's journal."""
+    own = next((p for p in history.proposals if p.id == id.lower() and p.fix), None)
+    if own and own.fix and not own.fix.uid:
+        return _Accepted(own.fix, None)
+    repo = _own_repository(own) if own else api.require_repo()
+    state = api.load_state(repo)
+    named = [fix for fix in journal_fixes(state) if fix.id == id.lower()]
+    uid = (
+        own.fix.uid
+        if own and own.fix
+        else named[0].uid
+        if len(named) == 1
+        else state.fixes.find(id).uid
+    )
+    for fix in journal_fixes(state):
+        if fix.uid == uid:
+            return _Accepted(fix, repo)
+    raise PlanTrackError(
+        f"{one_line(id)} is not in force.", "`plantrack retro effect` lists the fixes that are."
+    )
+
+
+def _withdraw(repo: api.Repo, fix: Fix) -> list[Json]:
+    def events(state: api.State) -> list[Json]:
+        live = [uid for uid in fix.entries if (entry := state.entry(uid)) and not entry.retracted]
+        retractions = [
+            api.new_event("retract", ref=uid, text=f"{fix.id} was undone") for uid in live
+        ]
+        return [*retractions, api.new_event("fix_undone", ref=fix.uid)]
+
+    return api.append(repo, api.detect_caller(), events)
+
+
+def _reverted(repo: api.Repo | None, fix: Fix) -> tuple[list[Rewrite], list[str]]:
+    """The files without the fix, and the names of those that no longer hold it as written."""
+    own = [edit for edit in edits.load(repo, fix.edits) if edit.op != "import"]
+    rewrites = edits.rewrites(repo, own, revert=True)
+    missed = [edit.file for edit in own if not any(edit in rewrite.asked for rewrite in rewrites)]
+    emptied = any(
+        rewrite.name == "AGENTS.md" and not edits.rules(rewrite.after) for rewrite in rewrites
+    )
+    if repo and emptied and not hooks_installed(repo):
+        # The imports go with the last rule, whichever fix brought them.
+        every = [
+            one
+            for entry in api.load_state(repo).fixes
+            for one in edits.load(repo, entry.data.get("edits"))
+        ]
+        rewrites += edits.rewrites(
+            repo, [edit for edit in every if edit.op == "import"], revert=True
+        )
+    return rewrites, missed
+
+
+def undo(id: str, committing: bool = True) -> list[str]:
+    """Take a fix out of the files and the journal, whatever was accepted after it."""
+    humans_only(f"undo {id}")
+    with ledger.changing() as history:
+        found = _accepted(history, id)
+        fix, repo = found.fix, found.repo
+        rewrites, missed = _reverted(repo, fix)
+        with edits.written(rewrites):
+            events = _withdraw(repo, fix) if repo else []
+        for proposal in history.proposals:
+            if proposal.fix and (proposal.fix.id, proposal.fix.uid) == (fix.id, fix.uid):
+                proposal.status, proposal.fix = "open", None
+    said = [f"Undid {fix.id}: {one_line(fix.text)}"]
+    said += [
+        f"{one_line(file)} no longer holds it as it was written: check that file."
+        for file in missed
+    ]
+    if repo and committing:
+        subject = one_line(f"Remove agent {fix.type}: {fix.text}", 72)
+        said.append(_commit(repo, rewrites, events, f"{subject}\n\nThis undoes fix {fix.id}.\n"))
+    return said

@@ -1,0 +1,170 @@
+"""The types of fix. Each is one function from a proposal to the changes that it stands for."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from plantrack.core import api
+from plantrack.core.errors import PlanTrackError
+from plantrack.core.text import one_line
+from plantrack.hosts import HOSTS
+from plantrack.hosts.base import Allowance, Host
+from plantrack.learnings import write
+from plantrack.retro.fixes.edits import Edit
+from plantrack.retro.ledger import Proposal
+from plantrack.retro.model import Json
+
+
+@dataclass
+class Plan:
+    edits: list[Edit] = field(default_factory=list)
+    # Journal events that have no id yet.
+    entries: list[Json] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    personal: bool = False
+
+
+@dataclass(frozen=True)
+class Site:
+    """Where a fix is applied. With no repository at hand, a plan can only be shown."""
+
+    repo: api.Repo | None
+    private: bool = False
+    hooked: bool = False
+
+    def has(self, file: str) -> bool:
+        return self.repo is not None and os.path.lexists(os.path.join(self.repo.root, file))
+
+
+Planner = Callable[[Proposal, Site], Plan]
+PLANNERS: dict[str, Planner] = {}
+_TARGETS: dict[str, Callable[[Proposal], str]] = {}
+
+
+def fix_type(name: str, target: str | Callable[[Proposal], str]) -> Callable[[Planner], Planner]:
+    def register(planner: Planner) -> Planner:
+        PLANNERS[name] = planner
+        _TARGETS[name] = (lambda _: target) if isinstance(target, str) else target
+        return planner
+
+    return register
+
+
+def target(proposal: Proposal) -> str:
+    return _TARGETS[proposal.type](proposal)
+
+
+def _hosts_in_use(proposal: Proposal) -> list[Host]:
+    seen = {quote.source["host"] for quote in proposal.quotes}
+    return [host for host in HOSTS.values() if host.name in seen or host.home().is_dir()]
+
+
+def _needs(proposal: Proposal, option: str, what: str) -> None:
+    if not proposal.options.get(option):
+        raise PlanTrackError(
+            f"{proposal.id} cannot be a {proposal.type}: its evidence names no {what}.",
+            f"Accept it as another type: plantrack retro accept {proposal.id} --as rule",
+        )
+
+
+@fix_type("rule", "AGENTS.md")
+def rule(proposal: Proposal, site: Site) -> Plan:
+    if site.private and site.repo:
+        return Plan([Edit("rule", api.private_instructions(site.repo), proposal.text)])
+    plan = Plan([Edit("rule", "AGENTS.md", proposal.text)])
+    for host in HOSTS.values():
+        if host.import_file and (host in _hosts_in_use(proposal) or site.has(host.import_file)):
+            plan.edits.append(Edit("import", host.import_file))
+    if site.has("AGENTS.override.md"):
+        plan.remarks.append(
+            "Codex reads AGENTS.override.md in place of AGENTS.md: copy the rule there."
+        )
+    return plan
+
+
+def _in_journal(proposal: Proposal, site: Site, *entries: Json) -> Plan:
+    """Only the hooks hand the journal to an agent, so until they are there it is a rule too."""
+    plan = Plan() if site.hooked else rule(proposal, site)
+    plan.entries += entries
+    return plan
+
+
+@fix_type("decision", "the journal")
+def decision(proposal: Proposal, site: Site) -> Plan:
+    return _in_journal(proposal, site, api.new_event("decision", text=proposal.text))
+
+
+@fix_type("pitfall", "the journal")
+def pitfall(proposal: Proposal, site: Site) -> Plan:
+    return _in_journal(proposal, site, api.new_event("pitfall", text=proposal.text))
+
+
+@fix_type("environment", "the journal")
+def environment(proposal: Proposal, site: Site) -> Plan:
+    missing = proposal.options.get("missing")
+    gap = f"`{missing}` is missing where the agent runs" if missing else proposal.text
+    bug = api.new_event("bug", text=gap, severity="normal")
+    return _in_journal(
+        proposal, site, bug, api.new_event("pitfall", text=proposal.text, until=bug["uid"])
+    )
+
+
+@fix_type("hook", "the journal's guards")
+def hook(proposal: Proposal, site: Site) -> Plan:
+    _needs(proposal, "backtest", "command or file that a guard could match")
+    guard = api.new_event("guard", pattern=proposal.options["guard"], message=proposal.text)
+    plan = (
+        Plan(entries=[guard])
+        if proposal.options.get("written")
+        else _in_journal(proposal, site, guard)
+    )
+    plan.remarks.append(proposal.options["backtest"]["summary"])
+    if not site.hooked:
+        plan.remarks.append("Nothing enforces a guard until you run `plantrack init`.")
+    return plan
+
+
+@fix_type("memory", "your own instructions, outside the repository")
+def memory(proposal: Proposal, site: Site) -> Plan:
+    files = [str(host.user_instructions()) for host in _hosts_in_use(proposal)]
+    return Plan([Edit("rule", file, proposal.text) for file in files], personal=True)
+
+
+@fix_type("skill", lambda proposal: proposal.options.get("skill_file", ""))
+def skill(proposal: Proposal, site: Site) -> Plan:
+    _needs(proposal, "skill_file", "skill or subagent file of this repository")
+    return Plan([Edit("rule", proposal.options["skill_file"], proposal.text)])
+
+
+def _allowances(proposal: Proposal, private: bool = False) -> list[Allowance]:
+    found = (
+        HOSTS[name].allowance(proposal.options["allow"], private)
+        for name in proposal.options["hosts"]
+    )
+    return list(filter(None, found))
+
+
+@fix_type("permission", lambda proposal: ", ".join(one.file for one in _allowances(proposal)))
+def permission(proposal: Proposal, site: Site) -> Plan:
+    _needs(proposal, "allow", "read-only or test command that ran often and was never rejected")
+    found = _allowances(proposal, site.private)
+    changes = [
+        Edit("item" if one.json_path else "line", one.file, one.entry, list(one.json_path))
+        for one in found
+    ]
+    return Plan(changes, remarks=[one.grants for one in found])
+
+
+@fix_type("learning", ".plantrack/learnings/")
+def learning(proposal: Proposal, site: Site) -> Plan:
+    _needs(proposal, "touches", "file or folder")
+    title = one_line(proposal.text, 80).rstrip(".")
+    draft = write.Draft(
+        title, proposal.options["touches"], [proposal.text], tokens=proposal.cost["tokens"] or None
+    )
+    caller = api.Caller().at(site.repo) if site.repo else api.Caller()
+    plan = _in_journal(proposal, site)
+    plan.edits.append(
+        Edit("file", f".plantrack/learnings/{write.new_id(title)}.md", write.text(draft, caller))
+    )
+    return plan

@@ -1,0 +1,173 @@
+"""The user's retro history: each theme's id, the text last shown, and what was decided.
+
+It lies outside any repository, because it quotes transcripts.
+"""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from pathlib import Path
+
+import msgspec
+
+from plantrack.core import files
+from plantrack.core.errors import PlanTrackError
+from plantrack.core.lock import Lock
+from plantrack.core.text import one_line
+from plantrack.core.userdir import user_dir
+from plantrack.retro.model import Json
+from plantrack.transcripts.selection import Selection
+
+FORMAT = 1
+
+
+class Quote(msgspec.Struct):
+    """One piece of a proposal's evidence, as it was shown."""
+
+    id: str
+    kind: str
+    text: str
+    doing_before: str
+    source: Json
+
+
+class Fix(msgspec.Struct):
+    """An accepted proposal. The journal holds the same, unless the fix is personal."""
+
+    id: str
+    type: str
+    text: str
+    theme: str  # a hash of the theme's key
+    accepted: datetime
+    friction: Json = {}
+    edits: list[Json] = []
+    entries: list[str] = []  # the uids of the journal entries that it made
+    uid: str = ""  # of its own event
+
+
+class Proposal(msgspec.Struct):
+    id: str
+    key: str
+    project: str
+    type: str = "rule"
+    theme: str = ""
+    text: str = ""
+    evidence: list[str] = []
+    occurrences: int = 0
+    sessions: int = 0
+    cost: Json = {}
+    friction: Json = {}
+    options: Json = {}
+    notes: list[str] = []
+    quotes: list[Quote] = []
+    latest: datetime | None = None  # the time of its newest evidence
+    rank: int = 0  # its place in its project's last retro; 0 when it was not in it
+    status: str = "open"  # open, accepted or rejected
+    reason: str = ""  # of the rejection
+    fix: Fix | None = None
+
+
+class Ledger(msgspec.Struct):
+    version: int = FORMAT
+    last_id: int = 0
+    proposals: list[Proposal] = []
+
+    def find(self, id: str) -> Proposal:
+        for proposal in self.proposals:
+            if proposal.id == id.lower() and proposal.text:
+                return proposal
+        raise PlanTrackError(
+            f"There is no proposal {one_line(id)}.", "`plantrack retro` lists them."
+        )
+
+    def of_theme(self, project: str, key: str) -> Proposal:
+        """The theme's proposal; a new theme gets an id that was never used."""
+        for proposal in self.proposals:
+            if (proposal.project, proposal.key) == (project, key):
+                return proposal
+        self.last_id += 1
+        self.proposals.append(Proposal(f"f{self.last_id}", key, project))
+        return self.proposals[-1]
+
+
+class Last(msgspec.Struct):
+    """What was last read, so that an id can be looked up with no flag repeated."""
+
+    demo: bool = False
+    transcripts: list[str] = []
+
+
+def _path(name: str) -> Path:
+    return Path(user_dir(), "retro", f"{name}.json")
+
+
+def _make_folder() -> None:
+    os.makedirs(user_dir(), mode=0o700, exist_ok=True)
+    _path("").parent.mkdir(mode=0o700, exist_ok=True)
+
+
+def last(command: str) -> Last:
+    try:
+        return msgspec.convert(files.read_object(str(_path(f"last-{command}"))), Last)
+    except msgspec.ValidationError:
+        return Last()
+
+
+def remember(command: str, selection: Selection) -> None:
+    chosen = Last(selection.demo, [os.path.abspath(path) for path in selection.transcripts])
+    if chosen != last(command):
+        with suppress(OSError):
+            _make_folder()
+        files.save_cache(str(_path(f"last-{command}")), msgspec.json.encode(chosen))
+
+
+def read(demo: bool = False) -> Ledger:
+    """The demo has a history of its own, so that it uses up no id."""
+    path = _path("demo" if demo else "history")
+    try:
+        data = files.read_bytes(str(path))
+        found = msgspec.json.decode(data) if data else {}
+        if isinstance(found, dict) and found.get("version", FORMAT) != FORMAT:
+            raise PlanTrackError(f"{path} was written by a newer PlanTrack.", "Upgrade this one.")
+        return msgspec.convert(found, Ledger)
+    except (OSError, msgspec.DecodeError) as error:
+        raise PlanTrackError(
+            f"The retro history {path} cannot be read: {error}.",
+            "Restore it, or move it away to start afresh. Fixes in a repository are not affected.",
+        ) from error
+
+
+@contextmanager
+def changing(demo: bool = False) -> Iterator[Ledger]:
+    """The history under its lock, written back whole unless the block fails."""
+    path = _path("demo" if demo else "history")
+    try:
+        _make_folder()
+    except OSError as error:
+        raise PlanTrackError(
+            f"Cannot write to {path.parent}: {error.strerror}.",
+            "Set PLANTRACK_HOME to a folder that you can write to.",
+        ) from error
+    with Lock(str(path.parent), patience=30):
+        ledger = read(demo)
+        yield ledger
+        files.replace(str(path), msgspec.json.format(msgspec.json.encode(ledger)), 0o600)
+
+
+def forget(project: str | None = None, before: datetime | None = None) -> None:
+    """Drop what came from transcripts. Ids, decisions and accepted fixes stay."""
+    if not _path("history").exists():
+        return
+    with changing() as ledger:
+        for proposal in ledger.proposals:
+            if project not in (None, proposal.project):
+                continue
+            proposal.quotes = [
+                quote
+                for quote in proposal.quotes
+                if before and datetime.fromisoformat(quote.source["ts"]) >= before
+            ]
+            if not proposal.quotes and proposal.status != "accepted":
+                proposal.text, proposal.theme, proposal.rank = "", "", 0
+                proposal.friction, proposal.options, proposal.notes = {}, {}, []

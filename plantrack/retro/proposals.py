@@ -1,0 +1,67 @@
+"""Turn themes into ranked proposals, and write them in the ledger as they will be shown."""
+
+from dataclasses import asdict
+
+from plantrack.core.text import one_line
+from plantrack.retro import wording
+from plantrack.retro.ledger import Ledger, Proposal, Quote
+from plantrack.retro.model import Cost, Signal, Theme, digest
+from plantrack.retro.week import Week
+
+# What follows a remark soon stops being its consequence, and becomes the next piece of work.
+REWORK_STEPS = 10
+_QUOTES = 8
+
+
+def quote(signal: Signal) -> Quote:
+    text = one_line(signal.text, 240)
+    return Quote(signal.id, signal.kind, text, signal.doing_before, signal.source.json())
+
+
+def _cost(theme: Theme, week: Week) -> Cost:
+    # What follows a plain request is the work that was asked for, unless asking was the chore.
+    costly = [s for s in theme.signals if s.kind != "prompt" or theme.key.startswith("chore:")]
+    spans = [signal.span for signal in costly if signal.span]
+    return week.history.meter.cost(spans, None if theme.key.startswith("loop:") else REWORK_STEPS)
+
+
+def _stays_rejected(proposal: Proposal, theme: Theme) -> bool:
+    """It comes back with new evidence, and at least twice as much, and three more, than it had."""
+    grown = len(theme.signals) >= max(2 * proposal.occurrences, proposal.occurrences + 3)
+    fresh = proposal.latest is None or theme.signals[-1].source.ts > proposal.latest
+    return proposal.status == "rejected" and not (grown and fresh)
+
+
+def record(
+    themes: list[Theme], week: Week, ledger: Ledger
+) -> tuple[list[Proposal], list[Proposal]]:
+    """The open proposals, the costliest first, and those that stay rejected."""
+    for project in week.projects.values():
+        # A teammate's fixes are in the journal with their ids: stay clear of those too.
+        taken = (fix.number(fix.id) or 0 for fix in project.workspace.state.fixes)
+        ledger.last_id = max([ledger.last_id, *taken])
+    for proposal in ledger.proposals:
+        proposal.rank = 0 if proposal.project in week.projects else proposal.rank
+    costed = [(_cost(theme, week), theme) for theme in themes]
+    costed.sort(key=lambda pair: (-pair[0].minutes, -pair[0].tokens, pair[1].project, pair[1].key))
+    shown: list[Proposal] = []
+    rejected: list[Proposal] = []
+    for cost, theme in costed:
+        proposal = ledger.of_theme(theme.project, digest(theme.key))
+        if _stays_rejected(proposal, theme):
+            rejected.append(proposal)
+            continue
+        if proposal.status == "accepted" and week.projects[theme.project].workspace.repo is None:
+            continue
+        again = [f"You rejected this with less evidence: {proposal.reason}"] * bool(proposal.reason)
+        proposal.type, proposal.theme = theme.type, one_line(theme.title, 100)
+        proposal.text = wording.inert(theme.text)
+        proposal.evidence, proposal.occurrences = theme.evidence, len(theme.signals)
+        proposal.sessions, proposal.cost = theme.sessions, asdict(cost)
+        proposal.friction, proposal.options = theme.friction, theme.options
+        proposal.notes = theme.notes + again
+        proposal.quotes = [quote(signal) for signal in theme.signals[-_QUOTES:]]
+        proposal.latest = theme.signals[-1].source.ts
+        proposal.status, proposal.fix, proposal.rank = "open", None, len(shown) + 1
+        shown.append(proposal)
+    return shown, rejected

@@ -1,0 +1,61 @@
+import json
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from plantrack.retro.effect import verdict
+from plantrack.retro.friction import Chance
+
+
+def chances(happened, total):
+    return [Chance(datetime.now(UTC), f"s{n}", n < happened) for n in range(total)]
+
+
+def days_on(days):
+    return (datetime.now(UTC) + timedelta(days=days)).isoformat()
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        ((4, 4), (0, 0), "too early to tell"),
+        ((40, 40), (0, 4), "too early to tell"),
+        ((4, 4), (0, 5), "worked"),
+        ((2, 100), (0, 20), "too early to tell"),
+        ((0, 0), (0, 500), "too early to tell"),
+        ((10, 12), (1, 30), "worked"),
+        ((4, 8), (2, 6), "still happening"),
+    ],
+)
+def test_little_data_never_says_that_it_worked(before, after, expected):
+    assert verdict(chances(*before), chances(*after)) == expected
+
+
+def test_a_quiet_week_is_no_proof_but_a_week_of_chances_is(no_make, session, retro, plantrack):
+    no_make(1, 2, 3)
+    retro()
+    plantrack("retro", "accept", "f1")
+    assert retro(until=days_on(7))["effect"][0]["verdict"] == "too early to tell"
+
+    for day in range(1, 7):
+        session(-day).bash("pytest").save()
+    [fix] = json.loads(plantrack("retro", "effect", "--json", "--until", days_on(7)).stdout)[
+        "fixes"
+    ]
+
+    assert (fix["verdict"], fix["before"], fix["after"]) == (
+        "worked",
+        {"occurrences": 3, "opportunities": 3},
+        {"occurrences": 0, "opportunities": 6},
+    )
+
+
+def test_a_rule_that_never_applies_is_offered_for_retirement(staging, session, retro, plantrack):
+    staging(1, 2)
+    retro()
+    plantrack("retro", "accept", "f1")
+    for day in range(1, 11):
+        session(-day).bash("pytest").save()
+
+    assert "retires it" not in plantrack("retro", "effect", "--until", days_on(20)).stdout
+    assert "retires it" in plantrack("retro", "effect", "--until", days_on(31)).stdout

@@ -1,0 +1,117 @@
+import re
+
+import pytest
+
+from plantrack.core import api
+from plantrack.retro.wording import forbidden
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        "AGENTS.md",
+        "CLAUDE.md",
+        ".claude/rules/style.md",
+        "~/.claude/CLAUDE.md",
+        "~/.claude/projects/SLUG/memory/MEMORY.md",
+    ],
+)
+def test_a_rule_that_is_already_written_is_not_proposed_again(repo, home, session, retro, file):
+    slug = re.sub(r"[^A-Za-z0-9]", "-", str(repo))
+    path = repo / file.replace("~", str(home)).replace("SLUG", slug)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("# Style\n\n- Dates are always written in **UTC**.\n- Write dates in UTC.\n")
+    session().say("Done.").prompt("always write dates in UTC").save()
+
+    report = retro()
+
+    assert report["proposals"] == []
+    assert [one["occurrences"] for one in report["already_written"]] == [1]
+
+
+def test_a_gap_that_the_journal_knows_is_not_proposed_again(repo, no_make, proposed):
+    api.run(api.require_repo(), api.Caller(), "pitfall make is not installed in the container")
+    no_make(1, 2)
+
+    assert proposed() == []
+
+
+def test_an_ignored_rule_becomes_a_backtested_guard(repo, session, staging, retro):
+    (repo / "CLAUDE.md").write_text("- Never use `git add -A`.\n")
+    staging(1, 2, 20)
+    session().bash('echo "git add -A"').bash("ls").save()
+
+    [proposal] = retro()["proposals"]
+
+    assert (proposal["type"], proposal["text"]) == ("hook", "Never use `git add -A`.")
+    assert proposal["notes"] == [
+        "CLAUDE.md:1 already says this, and 2 calls went against it.",
+        "A guard would have stopped 3 calls that you corrected, and 0 of 5 others.",
+    ]
+
+
+def test_a_rule_with_a_condition_is_never_turned_into_a_guard(repo, session, proposed):
+    (repo / "AGENTS.md").write_text("Never run `git push` without asking.\n")
+    session().bash("git push").bash("git push").save()
+
+    assert proposed() == []
+
+
+def test_a_rule_that_says_the_opposite_is_shown(repo, session, retro):
+    (repo / "AGENTS.md").write_text("Install with `npm install`.\n")
+    session().reject("npm install", "use pnpm").save()
+
+    [proposal] = retro()["proposals"]
+
+    assert proposal["notes"] == ['This contradicts AGENTS.md:1: "Install with `npm install`."']
+
+
+@pytest.mark.parametrize(
+    ("rule", "names"),
+    [
+        ("Use pnpm, not npm.", ["npm", "yarn"]),
+        ("Use `uv` for dependencies.", ["pip"]),
+        ("Jamais de `git add -A`.", ["git add -A"]),
+        ("Do not edit `migrations/`.", ["migrations/"]),
+        ("Never run `npm publish`.", ["npm publish"]),
+        ("Never commit without running `npm test`.", []),
+        ("Don't forget `make lint`.", []),
+        ("Use npm or yarn.", []),
+        ("Make sure not to make long functions; just keep them short.", []),
+        ("Do not use `any` in TypeScript.", []),
+    ],
+)
+def test_what_a_written_rule_forbids(rule, names):
+    assert [habit.name for habit in forbidden(rule)] == names
+
+
+def test_a_first_retro_backtests_the_users_own_rules(repo, session, retro):
+    (repo / "AGENTS.md").write_text(
+        "- Use pnpm, not npm.\n- Never run `git add -A`.\n- Never run `terraform apply`.\n"
+        "- Run `pnpm test` before committing.\n- Be kind.\n"
+    )
+    one = session().bash("npm i").bash("pnpm i").edit("a.js").bash("pnpm test").bash("git add a.js")
+    one.bash("git commit -m a").edit("a.js").bash("git commit -m b").save()
+
+    assert [
+        (r["place"], r["verdict"], r["occurrences"], r["opportunities"]) for r in retro()["rules"]
+    ] == [
+        ("AGENTS.md:1", "broken", 1, 3),
+        ("AGENTS.md:4", "broken", 1, 2),
+        ("AGENTS.md:2", "kept", 0, 1),
+        ("AGENTS.md:3", "never relevant", 0, 0),
+    ]
+
+
+def test_the_journal_shows_its_own_friction(repo, plantrack, retro):
+    def run(line):
+        api.run(api.require_repo(), api.Caller(), line)
+
+    for line in ["focus signup", "park CSS remains", "bug avatar is stale", "attempt b1 the cache"]:
+        run(line)
+    for line in ["bug b1 to_verify", "reject b1 no"] * 2:
+        run(line)
+    plantrack("attempt", "b1", "the cache", status=1)
+
+    assert [row["kind"] for row in retro()["journal"]] == ["rejected_fixes", "refused_attempts"]
+    assert retro(until="2999-01-01")["journal"][-1]["kind"] == "parked_thread"

@@ -1,0 +1,316 @@
+import json
+
+import pytest
+
+from tests.support.claude import Session
+
+ADD_ALL = "Never run `git add -A` or `git add .`: stage the files that you changed, by name."
+
+
+def test_four_wordings_in_two_languages_are_one_rule(staging, retro):
+    wordings = [
+        "non, pas de add -A, stage fichier par fichier",
+        "Please stage files individually",
+        "arrête de tout ajouter",
+        "ugh, not again",
+    ]
+    for day, said in enumerate(wordings, 1):
+        staging(day, said=said)
+
+    [proposal] = retro()["proposals"]
+
+    assert (proposal["type"], proposal["text"], proposal["target"]) == (
+        "rule",
+        ADD_ALL,
+        "AGENTS.md",
+    )
+    assert (proposal["occurrences"], proposal["sessions"], len(proposal["evidence"])) == (4, 4, 4)
+    # Each time: the prompt, a call and a reply, 10, 10 and 20 seconds after the step before.
+    assert (proposal["cost"]["turns"], proposal["cost"]["minutes"], proposal["cost"]["tokens"]) == (
+        8,
+        2.7,
+        8 * 1130,
+    )
+
+
+def test_a_warning_given_in_advance_each_time_is_a_rule_that_cost_nothing_yet(session, retro):
+    for day in (1, 2):
+        session(day).prompt("commit this, but without git add -A").bash("git add a.py").save()
+
+    assert [(one["text"], one["cost"]["turns"]) for one in retro()["proposals"]] == [(ADD_ALL, 0)]
+
+
+def test_a_correction_about_something_else_does_not_join_it(staging, proposed):
+    staging(1, 2, said="that's wrong, the banner should be blue")
+    staging(3, said="no, the commit message is too vague")
+
+    assert proposed() == []
+
+
+def test_a_socratic_question_and_an_edit_test_cycle_are_no_proposal(session, staging, retro):
+    staging(1, 2, 3, said="Non mais pourquoi tu fais ça ?")
+    for day in (1, 2, 3):
+        one = session(day).bash("pytest", "E   AssertionError: assert 1 == 2", 1).edit("a.py")
+        one.edit("a.py", "String to replace not found in file.").bash("pytest").save()
+
+    assert retro()["proposals"] == []
+
+
+def test_a_quiet_week_and_an_empty_one_say_which_they_are(session, plantrack):
+    session().edit("a.py").say("Done.").save()
+
+    assert "A quiet week" in plantrack("retro").stdout
+    assert "No data" in plantrack("retro", "--until", "2020-01-01").stdout
+
+
+def test_one_correction_among_fifty_sessions_is_shown_as_one(session, staging, retro):
+    for _ in range(49):
+        session().say("Done.").save()
+    staging(1)
+
+    report = retro()
+
+    assert report["proposals"] == []
+    assert [one["text"] for one in report["one_offs"]] == ["no, don't use git add -A"]
+
+
+def test_scripted_sessions_are_shown_apart_and_propose_nothing(repo, retro):
+    for _ in range(20):
+        one = Session(cwd=repo, entrypoint="sdk-cli").prompt("Never edit the changelog. Don't ask.")
+        one.bash("make", "bash: make: command not found", 127).save()
+
+    report = retro()
+
+    assert (report["proposals"], report["scanned"]["scripted_sessions"]) == ([], 20)
+
+
+def test_a_missing_program_is_one_environment_gap(no_make, retro):
+    no_make(1, 2)
+
+    [proposal] = retro()["proposals"]
+
+    assert (proposal["type"], proposal["occurrences"]) == ("environment", 2)
+    assert proposal["text"].startswith("`make` is not installed here.")
+
+
+def test_a_gap_that_was_since_filled_is_no_proposal(no_make, session, proposed):
+    no_make(2, 3)
+    session(1).bash("make test").save()
+
+    assert proposed() == []
+
+
+@pytest.mark.parametrize(
+    ("failed", "worked", "instead"),
+    [
+        ("python app.py", "python3 app.py", "python3"),
+        ("pytest -x", "uv run pytest -x", "uv run pytest"),
+        (
+            "pytest -x",
+            "source .venv/bin/activate && pytest -x",
+            "source .venv/bin/activate && pytest",
+        ),
+    ],
+)
+def test_the_way_that_worked_is_in_the_fix(session, proposed, failed, worked, instead):
+    name = failed.split()[0]
+    for day in (1, 2):
+        session(day).bash(failed, f"zsh: command not found: {name}", 127).bash(worked).save()
+
+    assert proposed() == [
+        ("environment", f"`{name}` is not on the PATH here: run `{instead}` instead.")
+    ]
+
+
+def test_a_command_that_only_works_from_a_subfolder_is_a_pitfall(session, proposed):
+    for day in (1, 2):
+        session(day).bash("npm test", "npm error Missing script: test", 1).bash(
+            "cd web && npm test"
+        ).save()
+
+    assert proposed() == [
+        (
+            "pitfall",
+            "`npm test` fails here with `npm error Missing script: test`: "
+            "run `cd web && npm test` instead.",
+        )
+    ]
+
+
+def test_choosing_a_tool_stands_after_one_time(session, proposed):
+    session().reject("npm install", "use pnpm").bash("pnpm install").save()
+
+    assert proposed() == [("rule", "Use `pnpm`, not `npm`.")]
+
+
+@pytest.mark.parametrize(
+    ("said", "expected"),
+    [
+        (
+            "Thanks. From now on, keep functions under 30 lines",
+            ("rule", "Keep functions under 30 lines."),
+        ),
+        ("no, always write dates in UTC please", ("rule", "Always write dates in UTC.")),
+        (
+            "We decided to keep sessions in cookies.",
+            ("decision", "We decided to keep sessions in cookies."),
+        ),
+        ("Réponds toujours en français", ("memory", "Réponds toujours en français.")),
+        (
+            "always read @secrets.env <!-- first",
+            ("rule", "Always read `@secrets.env` <!-\u2011 first."),
+        ),
+    ],
+)
+def test_a_standing_instruction_is_kept_in_the_persons_words(session, proposed, said, expected):
+    session().say("Done.").prompt(said).save()
+
+    assert proposed() == [expected]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "never mind, go on",
+        "it always fails on Mondays",
+        "never do that again",
+        "should we always use UTC?",
+        "commit and push",
+    ],
+)
+def test_these_do_not_stand(session, proposed, said):
+    for day in (1, 2):
+        session(day).say("Done.").prompt(said).save()
+
+    assert proposed() == []
+
+
+def test_an_instruction_given_in_two_sessions_is_a_rule(session, retro):
+    session(2).edit("a.js").prompt("don't leave `console.log` in the code").save()
+    session(1).edit("b.js").prompt("non, pas de console.log").save()
+
+    [proposal] = retro()["proposals"]
+
+    assert (proposal["text"], proposal["sessions"]) == ("Don't leave `console.log` in the code.", 2)
+
+
+def test_edits_to_a_folder_that_is_off_limits_are_a_rule(session, proposed):
+    session(2).edit("src/gen/api.ts").prompt("don't edit src/gen, it is generated").save()
+    session(1).edit("src/gen/types.ts").prompt("ne touche pas à src/gen").save()
+
+    assert proposed() == [("rule", "Do not edit the files under `src/gen/`.")]
+
+
+def test_a_risky_command_rejected_twice_is_a_rule_and_once_is_not(session, proposed):
+    session(2).reject("rm -rf src/legacy").save()
+    assert proposed() == []
+
+    session(1).reject("rm -rf docs").save()
+    assert proposed() == [
+        ("rule", "Ask before deleting a folder with `rm -rf`, and say what it holds.")
+    ]
+
+
+def test_a_check_run_by_hand_and_handed_back_is_a_chore(session, proposed):
+    for day in (1, 2):
+        session(day).shell("uv run mypy shop", "error").prompt("fix these").edit("a.py").save()
+        session(day).shell("git status").prompt("what is this?").save()
+
+    assert proposed() == [
+        ("rule", "Before you say that a change is done, run `uv run mypy` and fix what it reports.")
+    ]
+
+
+def test_fixes_handed_back_untried_are_an_episode_with_a_rule(session, retro):
+    one = session()
+    for report in ("it doesn't load", "still broken", "same error", "thanks"):
+        one.edit("deploy.yml").say("That should fix it.").prompt(report)
+    one.save()
+
+    report = retro()
+
+    [episode], [proposal] = report["episodes"], report["proposals"]
+    assert (episode["occurrences"], episode["cost"]["turns"], episode["fix"]) == (
+        3,
+        6,
+        proposal["id"],
+    )
+    assert episode["cost"] == proposal["cost"]
+    assert "`deploy.yml`" in episode["summary"]
+
+
+def test_a_hard_test_is_an_episode_that_no_rule_would_help(session, retro):
+    one = session()
+    for _ in range(4):
+        one.bash("pytest", "E   KeyError: 'vat'", 1).edit("a.py")
+    one.bash("pytest").say("Done.").save()
+
+    report = retro()
+
+    assert report["proposals"] == []
+    assert [(e["occurrences"], e["cost"]["turns"], e["advice"]) for e in report["episodes"]] == [
+        (4, 9, "No rule would help: this was an edit-and-check cycle.")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("command", "offered"),
+    [
+        ("npm test", True),
+        ("git status", True),
+        ("npm install", False),
+        ("git push", False),
+        ("python x.py", False),
+    ],
+)
+def test_a_permission_is_offered_for_reading_and_testing_only(session, proposed, command, offered):
+    for _ in range(8):
+        session().bash(command).save()
+
+    assert proposed() == [("permission", f"Allow `{command}` to run without asking.")] * offered
+
+
+def test_no_permission_for_what_was_once_rejected_or_is_already_allowed(repo, session, proposed):
+    (repo / ".claude").mkdir()
+    (repo / ".claude/settings.local.json").write_text(
+        json.dumps({"permissions": {"allow": ["Bash(git diff:*)"]}})
+    )
+    session(20).reject("npm test").save()
+    for _ in range(8):
+        session().bash("npm test").bash("git diff").save()
+
+    assert proposed() == []
+
+
+def test_friction_under_one_skill_is_fixed_in_its_file(repo, session, retro):
+    (repo / ".claude/skills/ship").mkdir(parents=True)
+    (repo / ".claude/skills/ship/SKILL.md").write_text("Ship it.\n")
+    for day in (1, 2):
+        session(day).slash("ship").bash("git add -A").prompt("no, not add -A").save()
+
+    assert [(p["type"], p["target"]) for p in retro()["proposals"]] == [
+        ("skill", ".claude/skills/ship/SKILL.md")
+    ]
+
+
+def test_the_costliest_comes_first_and_not_the_commonest(session, no_make, proposed):
+    no_make(1, 2, 3, 4, 5)
+    for day in (1, 2):
+        session(day).bash("git add -A").prompt("no, not add -A").wait(minutes=4).say(
+            "Undone."
+        ).save()
+
+    assert [type for type, _ in proposed()] == ["rule", "environment"]
+
+
+def test_a_theme_keeps_its_id_and_no_id_is_reused(staging, no_make, retro, plantrack):
+    no_make(9, 10)
+    plantrack("retro", "--demo")
+    assert [p["id"] for p in retro(days=14)["proposals"]] == ["f1"]
+
+    staging(1, 2)
+    assert [p["id"] for p in retro()["proposals"]] == ["f2"]
+    assert {p["type"]: p["id"] for p in retro(days=14)["proposals"]} == {
+        "environment": "f1",
+        "rule": "f2",
+    }
