@@ -28,7 +28,7 @@ WEIGHTS = {
     "prohibit": 1.0,  # "don't", at the start of a clause
     "forbids": 1.0,  # and at the very start of the prompt
     "approval": -0.75,  # opens with "great", and no "but" follows
-    "routine": -1.5,  # "continue"
+    "routine": -1.5,  # "continue", or a request to be told something
     "long": -0.75,  # a new brief holds cues by chance
     # Around them.
     "pasted_error": 1.5,
@@ -65,11 +65,10 @@ def _names_command() -> pl.Expr:
         named.append(
             ran.str.contains(used) & words.str.contains(cues.pattern(habit.name, "topics"))
         )
-    for group in commands.RIVALS:
-        tool = f"({'|'.join(one for one in group if one not in commands.EVERYDAY)})"
-        asked = words.str.extract(f"(?:{cues.pattern('use')}){tool}(?:[^a-z0-9]|$)", 0)
-        asked = asked.str.extract(f"[^a-z]{tool}[^a-z]?$")
-        named.append(asked != ran.str.extract(f"(?:^|&& ){tool} "))
+    tool = f"({'|'.join(one for one in commands.TOOLS if one not in commands.EVERYDAY)})"
+    asked = words.str.extract(f"(?:{cues.pattern('use')}){tool}(?:[^a-z0-9]|$)", 0)
+    pair = ran.str.extract(f"(?:^|&& ){tool} ") + " " + asked.str.extract(f"[^a-z]{tool}[^a-z]?$")
+    named.append(pair.is_in([f"{a} {b}" for a in commands.TOOLS for b in commands.rivals(a)]))
     return pl.any_horizontal(named).fill_null(False)
 
 
@@ -80,7 +79,7 @@ def signs(facts: Facts) -> pl.LazyFrame:
     rows = in_context(facts).with_columns(
         # People say what they think first, or last, after what they pasted.
         words=cues.folded(own.str.slice(0, 320) + "\n" + own.str.slice(320).str.tail(120)),
-        before=cues.folded(said),
+        before=cues.folded(pl.when(~pl.col("edited")).then(said).otherwise(pl.lit(""))),
         after=cues.folded(pl.col("reply").fill_null("").str.slice(0, 200)),
         long=own.str.len_chars() > 600,
     )

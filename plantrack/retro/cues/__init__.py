@@ -17,7 +17,7 @@ sentence; `common` words carry no subject. `[topics]` objects in plain words to 
 import re
 import tomllib
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
 
@@ -25,15 +25,15 @@ import polars as pl
 
 _FOLDS = (
     ("[\u0300-\u036f]", ""),
-    ("[’‘]", "'"),
-    (r"'(t|s|re|ve|ll|d|m)([^a-z]|$)", r"\1\2"),  # "don't" is "dont", but "l'erreur" two words
-    ("'", " "),
-    ("[ \t]+", " "),
+    # "Don't" is "dont", but "l'erreur" is two words.
+    ("['’‘](t|s|re|ve|ll|d|m)([^a-z]|$)", r"\1\2"),
+    ("['’‘\t][ \t]*|  +", " "),
 )
 _CLAUSE = r"(?:^|[.!?,;:。、\n] ?|- )"
 _NEVER = r"[^\s\S]"
 
 
+@lru_cache(maxsize=4096)
 def fold(text: str) -> str:
     """Lower case, with no accents and no apostrophes."""
     text = unicodedata.normalize("NFKD", text).lower()
