@@ -65,7 +65,9 @@ def _habit(friction: Json, signals: list[Signal], calls: list[Call]) -> Iterator
 def _is_said_again(text: str, signal: Signal) -> bool:
     about = wording.subjects(text)
     parts = wording.sentences(signal.text[:500])
-    return any(wording.overlap(about, wording.subjects(part)) >= 0.5 for part in parts)
+    return any(
+        wording.alike(about, wording.subjects(part), min(2, len(about)) or 1) for part in parts
+    )
 
 
 def _by_session(signals: list[Signal], happened: list[Signal]) -> Iterator[Chance]:

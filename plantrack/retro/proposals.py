@@ -25,6 +25,24 @@ def _cost(theme: Theme, week: Week) -> Cost:
     return week.history.meter.cost(spans, None if theme.key.startswith("loop:") else REWORK_STEPS)
 
 
+def _key(theme: Theme, ledger: Ledger, shown: list[Proposal]) -> str:
+    """An instruction is still the same theme when this week's wording of it differs."""
+    key, about = digest(theme.key), wording.subjects(theme.text)
+    own = [p for p in ledger.proposals if p.project == theme.project]
+    if theme.friction.get("kind") != "said" or any(p.key == key for p in own):
+        return key
+    for earlier in own:
+        if earlier.friction.get("kind") == "said" and not any(earlier is one for one in shown):
+            same_sense = wording.is_negative(earlier.friction["text"]) == wording.is_negative(
+                theme.text
+            )
+            if same_sense and wording.alike(
+                about, wording.subjects(earlier.friction["text"]), min(2, len(about)) or 1
+            ):
+                return earlier.key
+    return key
+
+
 def _stays_rejected(proposal: Proposal, theme: Theme) -> bool:
     """It comes back with new evidence, and at least twice as much, and three more, than it had."""
     grown = len(theme.signals) >= max(2 * proposal.occurrences, proposal.occurrences + 3)
@@ -47,11 +65,14 @@ def record(
     shown: list[Proposal] = []
     rejected: list[Proposal] = []
     for cost, theme in costed:
-        proposal = ledger.of_theme(theme.project, digest(theme.key))
+        proposal = ledger.of_theme(theme.project, _key(theme, ledger, shown))
         if _stays_rejected(proposal, theme):
             rejected.append(proposal)
             continue
-        if proposal.status == "accepted" and week.projects[theme.project].workspace.repo is None:
+        workspace = week.projects[theme.project].workspace
+        # A teammate may have undone it since.
+        in_force = not workspace.repo or any(fix.theme == proposal.key for fix in workspace.fixes)
+        if proposal.status == "accepted" and in_force:
             continue
         again = [f"You rejected this with less evidence: {proposal.reason}"] * bool(proposal.reason)
         proposal.type, proposal.theme = theme.type, one_line(theme.title, 100)

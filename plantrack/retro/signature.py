@@ -22,7 +22,11 @@ _CAUSES = tuple(
         ("program", rf"Failed to spawn: `{_NAME}`"),
         ("module", rf"No module named '?{_NAME}"),
         ("module", rf"Error(?: \[\w+\])?: Cannot find (?:module|package) '(?![./]){_NAME}'"),
-        ("service", r"(?P<line>Cannot connect to the Docker daemon)"),
+        (
+            "service",
+            r"(?P<line>(?:Cannot|permission denied while trying to) connect to the Docker daemon)",
+        ),
+        ("timeout", r"(?i)^(?P<line>command timed out)"),
         ("service", r"(?P<line>ECONNREFUSED \S+|connection to server .{0,80}Connection refused)"),
         ("code", r"^E {2,}(?P<line>\S.*)"),
         ("code", r"^(?P<line>FAILED \S+.*)"),
@@ -67,7 +71,7 @@ _MASKS = tuple(
 
 @dataclass(frozen=True, slots=True)
 class Cause:
-    kind: str  # program, module, service (each is missing), code, exception, other, silent
+    kind: str  # program, module, service (each is missing), timeout, code, exception, other, silent
     signature: str
     name: str = ""  # of the missing program or module
 
@@ -94,6 +98,8 @@ def cause(output: str, program: str = "") -> Cause:
         if kind == "program":
             name = match["name"].rpartition("/")[2]
             return Cause(kind, f"{name}: command not found", name)
+        if kind == "timeout":
+            return Cause(kind, f"{program}: command timed out")
         if kind == "module":
             return Cause(kind, f"No module named '{match['name']}'", match["name"])
         return Cause(kind, _normalise(match["line"]))

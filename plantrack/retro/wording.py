@@ -43,8 +43,10 @@ def subjects(text: str) -> frozenset[str]:
     return frozenset([*stems, *re.findall(f"(?=({_CJK}{{2}}))", folded)])
 
 
-def overlap(one: frozenset[str], other: frozenset[str]) -> float:
-    return len(one & other) / len(one | other) if one and other else 0.0
+def alike(one: frozenset[str], other: frozenset[str], least: int = 1) -> bool:
+    """Whether the shorter of two texts is mostly in the other, and the other adds little."""
+    shared, (fewer, more) = len(one & other), sorted((len(one), len(other)))
+    return shared >= least and 3 * shared >= 2 * fewer and 3 * shared >= more
 
 
 def _mentions(text: str, phrase: str) -> list[re.Match[str]]:
@@ -87,7 +89,7 @@ def as_instruction(sentence: str) -> str:
         if not drop or (words[0].lower() == "no" and drop == 1):
             break
         words = words[drop:]
-    text = re.sub(r"(?i)[, ]+(please|thanks|stp)$", "", " ".join(words).rstrip("!.。 "))
+    text = re.sub(r"(?i)[, ]+(please|thanks|stp|I told you)$", "", " ".join(words).rstrip("!.。 "))
     first = text.split(" ", 1)[0]
     if first.isalpha() or "'" in first:
         text = text[:1].upper() + text[1:]

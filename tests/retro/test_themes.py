@@ -1,4 +1,5 @@
 import json
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -42,6 +43,7 @@ def test_a_warning_given_in_advance_each_time_is_a_rule_that_cost_nothing_yet(se
 
 def test_a_correction_about_something_else_does_not_join_it(staging, proposed):
     staging(1, 2, said="that's wrong, the banner should be blue")
+    staging(4, 5, said="no, the staging server is still down")
     staging(3, said="no, the commit message is too vague")
 
     assert proposed() == []
@@ -172,6 +174,7 @@ def test_a_standing_instruction_is_kept_in_the_persons_words(session, proposed, 
     "said",
     [
         "never mind, go on",
+        "Always show the sidebar on desktop.",
         "it always fails on Mondays",
         "never do that again",
         "should we always use UTC?",
@@ -192,6 +195,49 @@ def test_an_instruction_given_in_two_sessions_is_a_rule(session, retro):
     [proposal] = retro()["proposals"]
 
     assert (proposal["text"], proposal["sessions"]) == ("Don't leave `console.log` in the code.", 2)
+
+
+@pytest.mark.parametrize(
+    ("wordings", "text"),
+    [
+        (
+            ["stop adding comments", "too many comments", "don't add obvious comments"],
+            "Don't add obvious comments.",
+        ),
+        (["no emojis", "remove the emojis please", "pas d'emojis"], "No emojis."),
+        (
+            ["don't mock the database in tests", "no mocks for the database"],
+            "Don't mock the database in tests.",
+        ),
+    ],
+)
+def test_rewordings_of_one_ban_are_one_rule(session, retro, wordings, text):
+    for said in wordings:
+        session().edit("a.py").prompt(said).save()
+
+    assert [(one["text"], one["occurrences"]) for one in retro()["proposals"]] == [
+        (text, len(wordings))
+    ]
+
+
+def test_an_instruction_keeps_its_id_when_its_wording_changes(session, retro):
+    session(9).say("Done.").prompt("never mock the database in unit tests").save()
+    session(1).say("Done.").prompt("never mock the database").save()
+    last_week = (datetime.now(UTC) - timedelta(days=7)).isoformat()
+
+    assert [one["id"] for one in retro(until=last_week)["proposals"] + retro()["proposals"]] == [
+        "f1",
+        "f1",
+    ]
+
+
+def test_a_command_that_keeps_timing_out_is_a_pitfall(session, proposed):
+    for day in (1, 2):
+        session(day).bash("npm run dev", "Command timed out after 2m 0.0s", 143).save()
+
+    assert [(type, text.partition(":")[0]) for type, text in proposed()] == [
+        ("pitfall", "`npm run dev` outlasts the shell tool's time limit")
+    ]
 
 
 def test_edits_to_a_folder_that_is_off_limits_are_a_rule(session, proposed):

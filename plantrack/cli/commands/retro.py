@@ -137,9 +137,9 @@ def reject(
 @group.command()
 def undo(id: Id, no_commit: NoCommit = False) -> None:
     """Take an accepted fix back."""
-    from plantrack.retro.fixes import gate
+    from plantrack.retro.fixes.undo import undo
 
-    _tell(gate.undo(id, not no_commit))
+    _tell(undo(id, not no_commit))
 
 
 @group.command()

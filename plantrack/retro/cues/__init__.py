@@ -7,7 +7,8 @@ A cue is a regular expression without look-around, matched on whole words of a f
 The others serve proposals: `standing` makes an instruction hold beyond its task, unless
 `not_standing` matches too; `decision` and `personal` choose its type; `negation`, `insists`,
 `hands_off`, `use` and `run` tell what is said of the command or file that follows; `imperative`
-starts an order, `bans` a negative one, and `condition` limits it; a `deictic` one means nothing
+starts an order, `bans` a negative one, and `condition` limits it; a `one_time` one
+concerns one thing, and a `deictic` one means nothing
 out of its context; `asks_check` asks for tests to be run, and `before_commit` says when;
 `absent` says that a tool is missing; `filler` is dropped from the start of a
 sentence; `common` words carry no subject. `[topics]` objects in plain words to the habits of

@@ -9,9 +9,11 @@ import subprocess
 import tempfile
 from collections.abc import Callable, Mapping
 
-from plantrack.core import api, git
+from plantrack.core import api, files, git
 from plantrack.core.errors import PlanTrackError
 from plantrack.core.text import one_line
+from plantrack.retro.fixes.edits import Rewrite
+from plantrack.retro.model import Json
 
 # A file's text before and after. An empty text is no file.
 Change = Callable[[str], str]
@@ -56,11 +58,11 @@ def _stage(root: str, changes: Mapping[str, Change], index: str = "") -> bool:
     return changed
 
 
-def is_ignored(repo: api.Repo, path: str) -> bool:
+def _is_ignored(repo: api.Repo, path: str) -> bool:
     return git.run(repo.root, "check-ignore", "-q", "--", path) is not None
 
 
-def commit(repo: api.Repo, changes: Mapping[str, Change], message: str) -> str:
+def _commit(repo: api.Repo, changes: Mapping[str, Change], message: str) -> str:
     """Commit these changes alone, with the repository's own hooks. Returns the short hash."""
     if not repo.git_dir:
         raise NotCommitted("this is no git repository")
@@ -68,7 +70,7 @@ def commit(repo: api.Repo, changes: Mapping[str, Change], message: str) -> str:
         raise NotCommitted("a merge or a rebase is under way")
     if os.path.exists(os.path.join(repo.git_dir, "index.lock")):
         raise NotCommitted("another git command is running")
-    changes = {path: change for path, change in changes.items() if not is_ignored(repo, path)}
+    changes = {path: change for path, change in changes.items() if not _is_ignored(repo, path)}
     with tempfile.TemporaryDirectory(prefix="plantrack-") as folder:
         index = os.path.join(folder, "index")
         born = git.value(repo.root, "rev-parse", "--verify", "-q", "HEAD")
@@ -78,3 +80,17 @@ def commit(repo: api.Repo, changes: Mapping[str, Change], message: str) -> str:
         _git(repo.root, "commit", "--quiet", "--file", "-", index=index, data=message)
     _stage(repo.root, changes)
     return git.value(repo.root, "rev-parse", "--short", "HEAD")
+
+
+def commit_fix(repo: api.Repo, rewrites: list[Rewrite], events: list[Json], message: str) -> str:
+    """Commit these files and events, and say how that went."""
+    if api.is_private(repo):
+        return "Nothing was committed: this installation is private."
+    changes = {rewrite.tracked: rewrite.change for rewrite in rewrites if rewrite.tracked}
+    shared = api.write_share(repo, events)
+    content = files.read_text(os.path.join(repo.root, shared))
+    try:
+        return f"Committed as {_commit(repo, changes | {shared: lambda _: content}, message)}."
+    except NotCommitted as problem:
+        files.remove(os.path.join(repo.root, shared))
+        return f"The change is made, and not committed: {problem.message}."

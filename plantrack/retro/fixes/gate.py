@@ -1,26 +1,25 @@
-"""Accept, reject and undo. Only a person may, and only where the evidence came from."""
+"""Accept and reject. Only a person may, and only where the evidence came from."""
 
 import json
 import os
-from dataclasses import dataclass
 from datetime import UTC, datetime
 
 import msgspec
 
 from plantrack import settings
-from plantrack.core import api, files
+from plantrack.core import api
 from plantrack.core.caller import prompt_prefix
 from plantrack.core.errors import PlanTrackError
 from plantrack.core.redact import redact
 from plantrack.core.text import one_line, plural
 from plantrack.install.setup import hooks_installed
 from plantrack.retro import ledger, wording
-from plantrack.retro.fixes import commit, edits, types
+from plantrack.retro.fixes import edits, types
 from plantrack.retro.fixes.edits import Rewrite
 from plantrack.retro.fixes.types import Plan, Site
 from plantrack.retro.ledger import Fix, Ledger, Proposal
 from plantrack.retro.model import Json
-from plantrack.retro.workspace import checkout, journal_fixes
+from plantrack.retro.workspace import checkout
 
 _TEXT = 500
 
@@ -51,7 +50,7 @@ def is_here(proposal: Proposal) -> bool:
     return not here and os.path.realpath(proposal.project) == os.path.realpath(os.getcwd())
 
 
-def _own_repository(proposal: Proposal) -> api.Repo:
+def own_repository(proposal: Proposal) -> api.Repo:
     if is_here(proposal):
         # A project need not be under git.
         return api.find_repo() or api.Repo(os.path.realpath(proposal.project))
@@ -112,22 +111,6 @@ def _check_budget(rewrites: list[Rewrite]) -> None:
             )
 
 
-def _commit(repo: api.Repo, rewrites: list[Rewrite], events: list[Json], message: str) -> str:
-    """Commit these files and events, and say how that went."""
-    if api.is_private(repo):
-        return "Nothing was committed: this installation is private."
-    changes = {rewrite.tracked: rewrite.change for rewrite in rewrites if rewrite.tracked}
-    shared = api.write_share(repo, events)
-    content = files.read_text(os.path.join(repo.root, shared))
-    try:
-        return (
-            f"Committed as {commit.commit(repo, changes | {shared: lambda _: content}, message)}."
-        )
-    except commit.NotCommitted as problem:
-        files.remove(os.path.join(repo.root, shared))
-        return f"The change is made, and not committed: {problem.message}."
-
-
 def _record(repo: api.Repo, plan: Plan, fix: Fix) -> list[Json]:
     def events(state: api.State) -> list[Json]:
         entries = [
@@ -161,7 +144,7 @@ def accept(
     humans_only(f"accept {id}")
     with ledger.changing() as history:
         stored = _open(history, id)
-        proposal, repo = amended(stored, text, type), _own_repository(stored)
+        proposal, repo = amended(stored, text, type), own_repository(stored)
         plan = types.PLANNERS[proposal.type](
             proposal, Site(repo, api.is_private(repo), hooks_installed(repo))
         )
@@ -214,87 +197,3 @@ def reject(id: str, reason: str) -> list[str]:
         proposal = _open(history, id)
         proposal.status, proposal.reason = "rejected", one_line(redact(reason), _TEXT)
     return [f"Rejected {proposal.id}. It stays away unless its evidence grows markedly."]
-
-
-@dataclass(frozen=True)
-class _Accepted:
-    fix: Fix
-    repo: api.Repo | None  # None for a personal fix
-
-
-def _accepted(history: Ledger, id: str) -> _Accepted:
-    """One's own fix of that id; failing that, a teammate's in this repository's journal."""
-    own = next((p for p in history.proposals if p.id == id.lower() and p.fix), None)
-    if own and own.fix and not own.fix.uid:
-        return _Accepted(own.fix, None)
-    repo = _own_repository(own) if own else api.require_repo()
-    state = api.load_state(repo)
-    named = [fix for fix in journal_fixes(state) if fix.id == id.lower()]
-    uid = (
-        own.fix.uid
-        if own and own.fix
-        else named[0].uid
-        if len(named) == 1
-        else state.fixes.find(id).uid
-    )
-    for fix in journal_fixes(state):
-        if fix.uid == uid:
-            return _Accepted(fix, repo)
-    raise PlanTrackError(
-        f"{one_line(id)} is not in force.", "`plantrack retro effect` lists the fixes that are."
-    )
-
-
-def _withdraw(repo: api.Repo, fix: Fix) -> list[Json]:
-    def events(state: api.State) -> list[Json]:
-        live = [uid for uid in fix.entries if (entry := state.entry(uid)) and not entry.retracted]
-        retractions = [
-            api.new_event("retract", ref=uid, text=f"{fix.id} was undone") for uid in live
-        ]
-        return [*retractions, api.new_event("fix_undone", ref=fix.uid)]
-
-    return api.append(repo, api.detect_caller(), events)
-
-
-def _reverted(repo: api.Repo | None, fix: Fix) -> tuple[list[Rewrite], list[str]]:
-    """The files without the fix, and the names of those that no longer hold it as written."""
-    own = [edit for edit in edits.load(repo, fix.edits) if edit.op != "import"]
-    rewrites = edits.rewrites(repo, own, revert=True)
-    missed = [edit.file for edit in own if not any(edit in rewrite.asked for rewrite in rewrites)]
-    emptied = any(
-        rewrite.name == "AGENTS.md" and not edits.rules(rewrite.after) for rewrite in rewrites
-    )
-    if repo and emptied and not hooks_installed(repo):
-        # The imports go with the last rule, whichever fix brought them.
-        every = [
-            one
-            for entry in api.load_state(repo).fixes
-            for one in edits.load(repo, entry.data.get("edits"))
-        ]
-        rewrites += edits.rewrites(
-            repo, [edit for edit in every if edit.op == "import"], revert=True
-        )
-    return rewrites, missed
-
-
-def undo(id: str, committing: bool = True) -> list[str]:
-    """Take a fix out of the files and the journal, whatever was accepted after it."""
-    humans_only(f"undo {id}")
-    with ledger.changing() as history:
-        found = _accepted(history, id)
-        fix, repo = found.fix, found.repo
-        rewrites, missed = _reverted(repo, fix)
-        with edits.written(rewrites):
-            events = _withdraw(repo, fix) if repo else []
-        for proposal in history.proposals:
-            if proposal.fix and (proposal.fix.id, proposal.fix.uid) == (fix.id, fix.uid):
-                proposal.status, proposal.fix = "open", None
-    said = [f"Undid {fix.id}: {one_line(fix.text)}"]
-    said += [
-        f"{one_line(file)} no longer holds it as it was written: check that file."
-        for file in missed
-    ]
-    if repo and committing:
-        subject = one_line(f"Remove agent {fix.type}: {fix.text}", 72)
-        said.append(_commit(repo, rewrites, events, f"{subject}\n\nThis undoes fix {fix.id}.\n"))
-    return said

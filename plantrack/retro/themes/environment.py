@@ -93,8 +93,11 @@ def _fix(cause: Cause, ran: str, instead: str) -> tuple[str, str] | None:
         advice = "Ask before installing it, or do without it."
         return "environment", f"The module `{cause.name}` is not installed here. {advice}"
     if cause.kind == "service":
-        advice = "Ask for it to be started instead of retrying."
-        return "environment", f"A service is often down here (`{cause.signature}`). {advice}"
+        advice = "Say so instead of retrying."
+        return "environment", f"A service is out of reach here (`{cause.signature}`). {advice}"
+    if cause.kind == "timeout" and ran:
+        advice = "run it in the background, or with a longer timeout."
+        return "pitfall", f"`{ran}` outlasts the shell tool's time limit: {advice}"
     return None
 
 

@@ -49,7 +49,7 @@ def _about_command(words: list[str], text: str) -> Habit | None:
             return Habit(f"{name} {flag}", pattern, f"Do not run `{name}` with `{flag}`.")
     # A lone word such as "make" or "find" is a command only where the text treats it as one.
     if wording.forbids(text, name, reach=2) and (
-        len(head) > 1 or wording.follows("use", text, name, 0)
+        name not in commands.EVERYDAY or wording.follows("use", text, name, 0)
     ):
         return Habit(name, {"command": head}, f"Do not run `{name}` unless you are asked to.", True)
     return None
@@ -149,6 +149,20 @@ def _mostly_refused(habit: Habit, refusals: list[Signal], calls: list[Call]) -> 
     return enough and 3 * len(refusals) >= 2 * sum(does(call, habit) for call in calls)
 
 
+def _in_own_words(habit: Habit, named: list[Signal]) -> Habit:
+    """The person's sentence knows when the command is wrong, which a template does not."""
+    said = (
+        wording.as_instruction(part)
+        for signal in named
+        for part in wording.sentences(signal.text)
+        if not wording.is_question(part)
+    )
+    fit = [
+        text for text in said if cues.has("imperative", text) and wording.forbids(text, habit.name)
+    ]
+    return replace(habit, text=max(fit, key=len)) if fit and habit.asks else habit
+
+
 def _with_remedy(habit: Habit, named: list[Signal], history: History) -> Habit:
     """Add what to do instead, where the person said it and the agent then did it."""
     if habit in HABITS or habit.instead:
@@ -163,7 +177,7 @@ def _with_remedy(habit: Habit, named: list[Signal], history: History) -> Habit:
         if commands.is_plain(name) and wording.mentions(signal.text, name)
     )
     if not remedies:
-        return habit
+        return _in_own_words(habit, named)
     remedy = remedies.most_common(1)[0][0]
     refusal = habit.text.removesuffix(".").removesuffix(" unless you are asked to")
     return replace(habit, text=f"{refusal}: use `{remedy}` instead.", asks=False, instead=remedy)

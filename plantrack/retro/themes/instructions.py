@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from plantrack.core.text import one_line
 from plantrack.retro import commands, cues, wording
 from plantrack.retro.model import Signal, Theme, sessions
+from plantrack.retro.signals import in_order
 from plantrack.retro.themes import habits
 
 # In a longer prompt, "always" and "never" describe the task at hand.
 _BRIEF = 500
 _SENTENCE = 220
-_ALIKE = 0.6
 # Each word leads to this many groups at most, which keeps the grouping linear.
 _FAN_OUT = 12
 
@@ -24,6 +24,8 @@ class _Order:
     about: frozenset[str]
     negative: bool
     standing: bool
+    # A complaint ("too many comments") supports an order, and cannot be a rule's text.
+    imperative: bool
     banned: str  # a code word that it forbids, which is the same in every language
 
 
@@ -37,22 +39,28 @@ def _orders(signal: Signal) -> Iterator[_Order]:
             continue
         text = wording.as_instruction(sentence.rstrip("?"))
         standing = not review and (wording.is_standing(sentence) or wording.is_standing(text))
-        if not (standing or cues.has("imperative", text)):
+        imperative = standing or cues.has("imperative", text)
+        if not imperative and signal.kind == "prompt":
             continue
-        about = wording.subjects(text)
-        if cues.has("not_standing", text) or cues.has("deictic", text) or not about:
-            continue
-        banned = [word for word in wording.code_words(text) if wording.forbids(text, word, reach=2)]
-        yield _Order(signal, text, about, wording.is_negative(text), standing, "".join(banned[:1]))
+        about, code = wording.subjects(text), wording.code_words(text)
+        banned = "".join([word for word in code if wording.forbids(text, word, reach=2)][:1])
+        if (about or banned) and not any(
+            cues.has(name, text) for name in ("not_standing", "deictic")
+        ):
+            yield _Order(
+                signal, text, about, wording.is_negative(text), standing, imperative, banned
+            )
 
 
 def _groups(orders: list[_Order]) -> list[list[_Order]]:
     groups: list[list[_Order]] = []
     by_word: dict[str, list[list[_Order]]] = defaultdict(list)
-    for order in orders:
+    for order in sorted(orders, key=lambda order: not order.imperative):
         keys = [f"`{order.banned}`"] * bool(order.banned) + sorted(order.about)
         near = (group for key in keys for group in by_word[key][-_FAN_OUT:])
         group = next((group for group in near if _same(order, group[0])), None)
+        if group is None and not order.imperative:
+            continue
         if group is None:
             groups.append(group := [])
             for key in keys:
@@ -64,7 +72,10 @@ def _groups(orders: list[_Order]) -> list[list[_Order]]:
 def _same(one: _Order, other: _Order) -> bool:
     if one.banned and one.banned == other.banned:
         return True
-    return one.negative == other.negative and wording.overlap(one.about, other.about) >= _ALIKE
+    agrees = one.negative == other.negative or not one.imperative
+    # One word is subject enough for a ban ("no emojis"), and not for a request ("add a test").
+    least = 1 if other.negative else 2
+    return agrees and wording.alike(one.about, other.about, least)
 
 
 def _holds(group: list[_Order], signals: list[Signal]) -> bool:
@@ -73,7 +84,12 @@ def _holds(group: list[_Order], signals: list[Signal]) -> bool:
     # "Run the tests" comes daily and is a request. It is a rule once the person has to insist.
     insisted = any(order.negative or order.signal.kind != "prompt" for order in group)
     repeated = sessions(signals) >= 2 or sum(signal.kind == "correction" for signal in signals) >= 3
-    return insisted and repeated and len(group[0].about) >= 2 - bool(group[0].banned)
+    # Fixing one thing twice is no rule: a ban, or at least a stated way of working, is.
+    return (
+        insisted
+        and repeated
+        and not all(cues.has("one_time", order.text) for order in group if order.imperative)
+    )
 
 
 def _type(group: list[_Order]) -> str:
@@ -84,17 +100,22 @@ def _type(group: list[_Order]) -> str:
 
 
 def _as_habit(text: str) -> commands.Habit | None:
-    """ "Always use pnpm, not npm" can be recognised in later calls, and guarded."""
+    """An instruction that forbids a command can be recognised in later calls, and guarded."""
     return next(iter(wording.forbidden(text)), None)
+
+
+def _fitness(order: _Order) -> tuple[bool, bool, bool, int]:
+    """The fullest wording, from among those that were meant to last."""
+    lasting = not cues.has("one_time", order.text)
+    return order.standing, order.imperative, lasting, min(len(order.text), 120)
 
 
 def themes(signals: list[Signal]) -> Iterator[Theme]:
     for group in _groups([order for signal in signals for order in _orders(signal)]):
-        found = list({id(order.signal): order.signal for order in group}.values())
+        found = in_order(list({id(order.signal): order.signal for order in group}.values()))
         if not _holds(group, found):
             continue
-        # The fullest wording, from among those that were meant to last.
-        best = max(group, key=lambda order: (order.standing, min(len(order.text), 120)))
+        best = max(group, key=_fitness)
         if habit := _as_habit(best.text):
             theme = habits.theme(habit, found)
             theme.text = best.text

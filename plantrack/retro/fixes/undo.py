@@ -1,0 +1,101 @@
+"""Take an accepted fix back."""
+
+from dataclasses import dataclass
+
+from plantrack.core import api
+from plantrack.core.errors import PlanTrackError
+from plantrack.core.text import one_line
+from plantrack.install.setup import hooks_installed
+from plantrack.retro import ledger
+from plantrack.retro.fixes import commit, edits
+from plantrack.retro.fixes.edits import Rewrite
+from plantrack.retro.fixes.gate import humans_only, own_repository
+from plantrack.retro.ledger import Fix, Ledger
+from plantrack.retro.model import Json
+from plantrack.retro.workspace import journal_fixes
+
+
+@dataclass(frozen=True)
+class _Accepted:
+    fix: Fix
+    repo: api.Repo | None  # None for a personal fix
+
+
+def _accepted(history: Ledger, id: str) -> _Accepted:
+    """One's own fix of that id; failing that, a teammate's in this repository's journal."""
+    own = next((p for p in history.proposals if p.id == id.lower() and p.fix), None)
+    if own and own.fix and not own.fix.uid:
+        return _Accepted(own.fix, None)
+    repo = own_repository(own) if own else api.require_repo()
+    state = api.load_state(repo)
+    named = [fix for fix in journal_fixes(state) if fix.id == id.lower()]
+    uid = (
+        own.fix.uid
+        if own and own.fix
+        else named[0].uid
+        if len(named) == 1
+        else state.fixes.find(id).uid
+    )
+    for fix in journal_fixes(state):
+        if fix.uid == uid:
+            return _Accepted(fix, repo)
+    raise PlanTrackError(
+        f"{one_line(id)} is not in force.", "`plantrack retro effect` lists the fixes that are."
+    )
+
+
+def _withdraw(repo: api.Repo, fix: Fix) -> list[Json]:
+    def events(state: api.State) -> list[Json]:
+        live = [uid for uid in fix.entries if (entry := state.entry(uid)) and not entry.retracted]
+        retractions = [
+            api.new_event("retract", ref=uid, text=f"{fix.id} was undone") for uid in live
+        ]
+        return [*retractions, api.new_event("fix_undone", ref=fix.uid)]
+
+    return api.append(repo, api.detect_caller(), events)
+
+
+def _reverted(repo: api.Repo | None, fix: Fix) -> tuple[list[Rewrite], list[str]]:
+    """The files without the fix, and the names of those that no longer hold it as written."""
+    own = [edit for edit in edits.load(repo, fix.edits) if edit.op != "import"]
+    rewrites = edits.rewrites(repo, own, revert=True)
+    missed = [edit.file for edit in own if not any(edit in rewrite.asked for rewrite in rewrites)]
+    emptied = any(
+        rewrite.name == "AGENTS.md" and not edits.rules(rewrite.after) for rewrite in rewrites
+    )
+    if repo and emptied and not hooks_installed(repo):
+        # The imports go with the last rule, whichever fix brought them.
+        every = [
+            one
+            for entry in api.load_state(repo).fixes
+            for one in edits.load(repo, entry.data.get("edits"))
+        ]
+        rewrites += edits.rewrites(
+            repo, [edit for edit in every if edit.op == "import"], revert=True
+        )
+    return rewrites, missed
+
+
+def undo(id: str, committing: bool = True) -> list[str]:
+    """Take a fix out of the files and the journal, whatever was accepted after it."""
+    humans_only(f"undo {id}")
+    with ledger.changing() as history:
+        found = _accepted(history, id)
+        fix, repo = found.fix, found.repo
+        rewrites, missed = _reverted(repo, fix)
+        with edits.written(rewrites):
+            events = _withdraw(repo, fix) if repo else []
+        for proposal in history.proposals:
+            if proposal.fix and (proposal.fix.id, proposal.fix.uid) == (fix.id, fix.uid):
+                proposal.status, proposal.fix = "open", None
+    said = [f"Undid {fix.id}: {one_line(fix.text)}"]
+    said += [
+        f"{one_line(file)} no longer holds it as it was written: check that file."
+        for file in missed
+    ]
+    if repo and committing:
+        subject = one_line(f"Remove agent {fix.type}: {fix.text}", 72)
+        said.append(
+            commit.commit_fix(repo, rewrites, events, f"{subject}\n\nThis undoes fix {fix.id}.\n")
+        )
+    return said
