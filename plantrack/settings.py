@@ -45,7 +45,9 @@ class Price(_Table, frozen=True):
     cache_write: Dollars | None = None  # 1.25 times `input`
     cache_write_1h: Dollars | None = None  # twice `input`
     fast: Dollars = 1.0  # what the host's fast mode multiplies the cost by
-    long_context: Positive | None = None  # beyond it, input costs double and output half more
+    long_context: Positive | None = None  # the context beyond which a whole request costs more
+    long_input: Dollars = 2.0  # by these factors
+    long_output: Dollars = 1.5
 
 
 class Settings(_Table, frozen=True):

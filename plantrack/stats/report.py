@@ -6,8 +6,8 @@ from typing import Any
 import polars as pl
 
 from plantrack import settings
-from plantrack.core import api
-from plantrack.stats import usage
+from plantrack.core import api, timeline
+from plantrack.stats import fixes, sessions, usage
 from plantrack.stats.journal import History
 from plantrack.stats.measures import measure
 from plantrack.transcripts import Facts, prices
@@ -16,10 +16,10 @@ from plantrack.transcripts.selection import iso, local_zone
 SCHEMA = 1
 
 
-def build(facts: Facts, repo: api.Repo | None, sessions: bool = True) -> dict[str, Any]:
+def build(facts: Facts, repo: api.Repo | None, every_session: bool = True) -> dict[str, Any]:
     """`facts` must reach back over the window before theirs. `repo` has the journal.
 
-    A view that lists no `sessions` can spare the thousands of records that they may take.
+    A view that lists no session of `by_session` can spare the thousands that it may hold.
     """
     measures = measure(facts, timedelta(minutes=settings.load().stats.idle_minutes))
     now, before = measures.rows.filter("current"), measures.rows.filter(~pl.col("current"))
@@ -27,6 +27,9 @@ def build(facts: Facts, repo: api.Repo | None, sessions: bool = True) -> dict[st
     history = History(repo)
     used, friction = usage.totals(now)
     used_before, friction_before = usage.totals(before)
+    hooked = sessions.in_window(repo, facts)
+    listed = pl.col("session").is_in([one["session"] for one in hooked])
+    by_session = usage.by_session(now if every_session else now.filter(listed))
     return {
         "schema": SCHEMA,
         "window": window.as_json(),
@@ -53,5 +56,8 @@ def build(facts: Facts, repo: api.Repo | None, sessions: bool = True) -> dict[st
         "by_host": usage.by_key(now, "host"),
         "by_model": usage.by_model(measures),
         "by_tool": usage.by_tool(measures),
-        "by_session": usage.by_session(now) if sessions else [],
+        "by_session": by_session,
+        "sessions": sessions.with_usage(hooked, by_session),
+        "fixes": fixes.effects(facts, repo),
+        "plan": timeline.rows(api.load_state(repo)) if repo else [],
     }

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from plantrack.transcripts import lines
+from plantrack.transcripts import documents, lines
 from plantrack.transcripts.readers import READERS
 from plantrack.transcripts.readers.base import Notes, Reader
 from plantrack.transcripts.rows import EPOCH, Rows
@@ -65,7 +65,7 @@ def advance(path: str, stamp: Stamp, cursor: Cursor, budget: int) -> Pass:
 
 def _advance(path: str, stamp: Stamp, cursor: Cursor, budget: int) -> Pass:
     with lines.opened(path) as (file, seekable):
-        document = lines.is_document(file)
+        document = documents.is_one(file.peek(1))
         resumable = seekable and not document
         restarted = not (resumable and _resume(file, stamp, cursor))
         if restarted:
@@ -166,15 +166,10 @@ def _read_document(file: "io.BufferedReader[Any]", reader: Reader[Any], cursor: 
     if file.peek(1):
         _skip(cursor, lines.TOO_LONG, 1)
         return
-    try:
-        for number, part in reader.parts(lines.repaired(data)):
-            reader.line = number
-            if reason := lines.read_damaged(reader, part):
-                _skip(cursor, reason, reader.line)
-    except msgspec.DecodeError:
-        _skip(cursor, lines.NOT_JSON, 1)
-    except RecursionError:
-        _skip(cursor, lines.TOO_DEEP, 1)
+    for number, record in documents.records(lines.repaired(data)):
+        reader.line = number
+        if reason := lines.read_damaged(reader, record):
+            _skip(cursor, reason, number)
 
 
 def _skip(cursor: Cursor, reason: str, line: int) -> None:

@@ -5,10 +5,13 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import islice
 from typing import IO, Any
 
 import msgspec
 
+from plantrack.transcripts import documents
 from plantrack.transcripts.readers import READERS
 from plantrack.transcripts.readers.base import Reader
 
@@ -35,10 +38,10 @@ class _Typed(msgspec.Struct):
 
 
 class _Utf8(io.RawIOBase):
-    """A UTF-16 file, as PowerShell's `>` writes, read as UTF-8."""
+    """A file that another program saved again, read as UTF-8 with ordinary line breaks."""
 
-    def __init__(self, file: IO[bytes]) -> None:
-        self._text = io.TextIOWrapper(file, encoding="utf-16", errors="replace", newline="")
+    def __init__(self, file: IO[bytes], encoding: str) -> None:
+        self._text = io.TextIOWrapper(file, encoding=encoding, errors="replace")
 
     def readable(self) -> bool:
         return True
@@ -53,8 +56,8 @@ class _Utf8(io.RawIOBase):
 def opened(path: str) -> Iterator[tuple["io.BufferedReader[Any]", bool]]:
     """The file as UTF-8 bytes, and whether an offset in them is an offset in the file."""
     with io.BufferedReader(io.FileIO(path), _BUFFER) as file:
-        start = file.peek(4)[:4]
-        if start == _ZSTD:
+        start = file.peek(4)
+        if start.startswith(_ZSTD):
             import zstandard
 
             stream: Any = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
@@ -63,7 +66,9 @@ def opened(path: str) -> Iterator[tuple["io.BufferedReader[Any]", bool]]:
             except zstandard.ZstdError as error:
                 raise OSError(0, "damaged zstd data") from error
         elif start.startswith(_UTF16):
-            yield io.BufferedReader(_Utf8(file), _BUFFER), False
+            yield io.BufferedReader(_Utf8(file, "utf-16"), _BUFFER), False
+        elif b"\n" not in start and b"}\r{" in start:
+            yield io.BufferedReader(_Utf8(file, "utf-8"), _BUFFER), False
         else:
             yield file, True
 
@@ -95,20 +100,13 @@ def read_damaged(reader: Reader[Any], line: bytes) -> str | None:
     return None
 
 
-def is_document(file: "io.BufferedReader[Any]") -> bool:
-    """Whether the file starts as one indented JSON document does."""
-    return re.match(rb'(?:\xef\xbb\xbf)?\s*\{\s*\n\s*"', file.peek(200)[:200]) is not None
-
-
 def recognise(path: str) -> str | None:
     """The host that wrote this file, from its content."""
     with opened(path) as (file, _):
-        if is_document(file):
-            return _host_of(file.read(LINE_LIMIT))
-        for _ in range(_SNIFFED_LINES):
-            if host := _host_of(file.readline(LINE_LIMIT)):
-                return host
-    return None
+        records: Iterator[bytes] = iter(partial(file.readline, LINE_LIMIT), b"")
+        if documents.is_one(file.peek(1)):
+            records = (record for _, record in documents.records(repaired(file.read(LINE_LIMIT))))
+        return next(filter(None, map(_host_of, islice(records, _SNIFFED_LINES))), None)
 
 
 def _host_of(data: bytes) -> str | None:

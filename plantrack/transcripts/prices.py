@@ -63,15 +63,18 @@ class Prices:
             return pl.col("model").replace_strict(rates, default=None, return_dtype=pl.Float64)
 
         context = pl.col("input") + pl.col("cache_read") + pl.col("cache_write")
-        long = ((rate("long_context") > 0) & (context > rate("long_context"))).cast(pl.Float64)
+        long = pl.when(rate("long_context") > 0, context > rate("long_context"))
         read = (
             pl.col("input") * rate("input")
             + pl.col("cache_read") * rate("cache_read")
             + (pl.col("cache_write") - pl.col("cache_write_1h")) * rate("cache_write")
             + pl.col("cache_write_1h") * rate("cache_write_1h")
         )
-        total = read * (1 + long) + pl.col("output") * rate("output") * (1 + long / 2)
-        return total * pl.when("fast").then(rate("fast")).otherwise(1.0) / 1e6
+        written = pl.col("output") * rate("output")
+        dearer = read * rate("long_input") + written * rate("long_output")
+        total = long.then(dearer).otherwise(read + written)
+        # Not a division, whose last bit polars lets depend on how the rows are chunked.
+        return total * pl.when("fast").then(rate("fast")).otherwise(1.0) * 1e-6
 
 
 def cost(

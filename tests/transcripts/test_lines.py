@@ -129,3 +129,28 @@ def test_a_change_of_format_is_visible():
         "claude transcripts hold 2 record types that PlanTrack ignores without knowing: "
         "hologram (1), utterance (1)."
     ]
+
+
+@pytest.mark.parametrize(
+    ("resave", "second_line"),
+    [
+        (lambda records: "\r".join(map(json.dumps, records)), 2),
+        (lambda records: json.dumps(records), 1),
+        (lambda records: json.dumps(records, indent=2), 16),
+        (lambda records: "\n".join(json.dumps(record, indent=2) for record in records), 15),
+    ],
+)
+def test_a_transcript_that_another_tool_laid_out_again_is_read(tmp_path, resave, second_line):
+    facts = facts_of(tmp_path, resave(Session().prompt("one").prompt("two").records).encode())
+
+    assert rows(facts.prompts, "line", "text")[1] == (second_line, "two")
+    assert facts.report.warnings() == []
+
+
+def test_a_document_that_was_cut_short_loses_only_its_last_message(tmp_path):
+    messages = [{"id": text, "type": "user", "content": text} for text in ("one", "two")]
+    document = json.dumps({"sessionId": "s", "projectHash": "h", "messages": messages}, indent=2)
+    facts = facts_of(tmp_path, document[:-20].encode())
+
+    assert rows(facts.prompts, "session", "text") == [("s", "one")]
+    assert facts.report.first_skipped == {lines.NOT_JSON: f"{tmp_path}/s.jsonl:10"}

@@ -1,5 +1,6 @@
 """`export` and `forget`: the stored facts are the user's to take away or delete."""
 
+import shutil
 import sys
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
@@ -11,6 +12,7 @@ import typer
 from plantrack.cli import selection as flags
 from plantrack.core.errors import PlanTrackError
 from plantrack.core.text import one_line, plural
+from plantrack.core.userdir import user_dir
 
 
 class Format(StrEnum):
@@ -72,6 +74,7 @@ def forget(
     if everything:
         _confirm("Delete every stored fact?", yes)
         store.everything()
+        _forget_quotes(None, None)
         print("Forgot every stored fact. Transcripts that still exist are read again when needed.")
         return
     before = None if older_than is None else datetime.now(UTC) - timedelta(days=older_than)
@@ -81,12 +84,21 @@ def forget(
         return
     _confirm(f"Delete {plural(records, 'stored fact')}?", yes)
     done = store.some(project, before)
+    _forget_quotes(done.project, before)
     print(f"Forgot {plural(done.records, 'fact')}.")
     if done.readable_again:
         print(
             f"Still on disk, and read again when needed: "
             f"{plural(done.readable_again, 'transcript')} that they came from."
         )
+
+
+def _forget_quotes(project: str | None, before: datetime | None) -> None:
+    """The retro's history and the model's cached answers quote the same transcripts."""
+    from plantrack.retro import ledger
+
+    ledger.forget(project, before)
+    shutil.rmtree(Path(user_dir(), "answers"), ignore_errors=True)
 
 
 def _confirm(question: str, yes: bool) -> None:

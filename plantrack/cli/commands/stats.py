@@ -45,15 +45,17 @@ def stats(
     """Usage, cost and friction over 14 days, beside the 14 before."""
     from plantrack.core import api
     from plantrack.render import output
+    from plantrack.stats import fixes
 
     output.check_one_format(as_json, md, html)
     chosen = flags.choose(days, until, transcripts, demo, all_projects, host, DAYS)
-    facts = flags.read(chosen, "previous")
+    repo = None if demo else api.find_repo()
+    facts = flags.read(chosen, "all" if fixes.first_accepted(repo) else "previous")
 
     from plantrack.stats import report
 
     sessions = bool(as_json or md or html or by == By.session)
-    document = report.build(facts, None if demo else api.find_repo(), sessions)
+    document = report.build(facts, repo, sessions)
     if as_json:
         output.print_json(document)
     elif path := md or html:

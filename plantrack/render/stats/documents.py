@@ -23,11 +23,13 @@ _CHARTS = (
 
 def _tables(stats: Record) -> list[Table]:
     """A breakdown by project or host with one row would only repeat the totals."""
-    return [
+    hooked = [view.hooked_sessions(stats, _TOP)] if stats["sessions"] else []
+    breakdowns = [
         view.table(stats, by, _TOP)
         for by in ("project", "host", "model", "tool", "session")
         if len(stats[f"by_{by}"]) > (by in ("project", "host"))
     ]
+    return breakdowns + hooked
 
 
 def markdown(stats: Record) -> str:
@@ -37,6 +39,9 @@ def markdown(stats: Record) -> str:
         parts.append(_grid(heads, [_cells(line) for line in lines]))
     if captured := view.captures(stats):
         parts.append(f"Captured: {captured}.")
+    if stats["fixes"]:
+        rows = [[md(f"{fix.id} {fix.text}"), fix.verdict, fix.counts] for fix in view.fixes(stats)]
+        parts.append(_grid(["Accepted fix", "verdict", ""], rows))
     for table in _tables(stats):
         rows = [[md(row[0]), *row[1:]] for row in table.rows]
         grid = _grid(table.heads, rows)
@@ -70,6 +75,7 @@ def page(stats: Record) -> str:
         sections=sections,
         captured=view.captures(stats),
         rough=_roughest_tools(stats),
+        fixes=view.fixes(stats),
         tables=_tables(stats),
         days=view.table(stats, "day"),
         notes=view.notes(stats),

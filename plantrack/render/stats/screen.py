@@ -10,7 +10,8 @@ from plantrack.render.stats.view import Line, Record, Table
 
 WIDTH = 80
 _HALF = WIDTH // 2 - 2
-_TOP = 4
+_TOP = 3
+_LATEST = 3
 _TONES = {"good": "green", "bad": "red", "": ""}
 
 
@@ -19,6 +20,8 @@ def show(stats: Record, by: str | None = None) -> None:
     console.print(Text.assemble((view.title(stats), "bold"), f" · {view.period(stats)}"))
     if by:
         _table(console, view.table(stats, by))
+        if by == "session" and stats["sessions"]:
+            _table(console, view.hooked_sessions(stats))
     else:
         _summary(console, stats)
     if notes := view.notes(stats):
@@ -39,6 +42,13 @@ def _summary(console: Console, stats: Record) -> None:
             console.print(_figure(line, compared))
         if name == "Journal" and view.captures(stats):
             console.print(Text(f"  Captured: {view.captures(stats)}", "dim"))
+    if stats["fixes"]:
+        console.print(Text("\nAccepted fixes", "bold"))
+    for fix in view.fixes(stats):
+        line = Text.assemble(f"  {fix.id:<4} ", (f"{fix.verdict:<18}", _TONES[fix.tone]), fix.text)
+        console.print(line, no_wrap=True, overflow="ellipsis")
+    if stats["sessions"]:
+        _table(console, view.hooked_sessions(stats, _LATEST))
     if stats["has_data"]:
         _leaders(console, stats)
 

@@ -4,9 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
+from plantrack.core import times
 from plantrack.core.text import one_line, plural
 from plantrack.render import figures
 from plantrack.render.figures import MISSING, count, decimal, dollars, duration, percent
@@ -44,6 +45,15 @@ class Table:
     title: str
     heads: list[str]
     rows: list[list[str]]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    id: str
+    text: str
+    verdict: str
+    tone: str
+    counts: str
 
 
 USAGE = (
@@ -87,6 +97,15 @@ _TOKENS = Figure("tokens", "tokens")
 _ACTIVE = Figure("active", "active_minutes", duration)
 _PROMPTS = Figure("prompts", "prompts")
 _GROUP = (Figure("sessions", "sessions"), _ACTIVE, _PROMPTS, _TOKENS, _COST)
+_HOOKED = (
+    Figure("length", "minutes", duration),
+    _TOKENS,
+    Figure("peak", "context_peak"),
+    Figure("agents", "subagents"),
+    Figure("commits", "commits"),
+    Figure("tasks", "tasks_closed"),
+    Figure("health", "health"),
+)
 COLUMNS = {
     "day": (*_GROUP[:3], Figure("corrections", "corrections"), _TOKENS, _COST),
     "project": _GROUP,
@@ -120,7 +139,9 @@ def shown(record: Record, figure: Figure) -> str:
 
 
 def title(stats: Record) -> str:
-    return one_line(name_of(stats["repository"])) if stats["repository"] else "All projects"
+    projects = [record["project"] for record in stats["by_project"]]
+    only = stats["repository"] or (projects[0] if len(projects) == 1 else None)
+    return one_line(name_of(only)) if only else "All projects"
 
 
 def period(stats: Record) -> str:
@@ -181,8 +202,9 @@ def table(stats: Record, by: str, limit: int | None = None) -> Table:
         [name, *(shown(record, figure) for figure in COLUMNS[by])]
         for name, record in zip(names, records[:limit], strict=False)
     ]
-    more = f" ({limit} of {len(records):,})" if limit and len(records) > limit else ""
-    return Table(f"By {by}{more}", [by, *(figure.label for figure in COLUMNS[by])], rows)
+    return Table(
+        f"By {by}{_of(limit, records)}", [by, *(figure.label for figure in COLUMNS[by])], rows
+    )
 
 
 def labels(records: list[Record], by: str) -> list[str]:
@@ -196,8 +218,7 @@ def labels(records: list[Record], by: str) -> list[str]:
 
 
 def _session_name(record: Record) -> str:
-    began = _time(record["from"])
-    when = figures.moment(began)[5:] if began else MISSING
+    when = _short_time(record["from"])
     return one_line(f"{when} {record['session'][:8]} {name_of(record['project'] or '')}")
 
 
@@ -211,6 +232,47 @@ def _project_names(projects: list[str]) -> list[str]:
             for name, project in zip(names, projects, strict=True)
         ]
     return [one_line(name) for name in names]
+
+
+def hooked_sessions(stats: Record, limit: int | None = None) -> Table:
+    """The sessions that the hooks saw."""
+    records = stats["sessions"]
+    rows = [
+        [
+            one_line(f"{_short_time(record['started'])} {record['type']}"),
+            *(shown(record, figure) for figure in _HOOKED),
+        ]
+        for record in records[:limit]
+    ]
+    heads = ["session", *(figure.label for figure in _HOOKED)]
+    return Table(f"Latest sessions{_of(limit, records)}", heads, rows)
+
+
+def fixes(stats: Record) -> list[Verdict]:
+    def rate(side: Record) -> str:
+        return f"{side['occurrences']:,} in {side['opportunities']:,}"
+
+    return [
+        Verdict(
+            one_line(fix["id"]),
+            one_line(fix["text"]),
+            fix["verdict"],
+            {"worked": "good", "still happening": "bad"}.get(fix["verdict"], ""),
+            f"friction {rate(fix['before'])} chances before, {rate(fix['after'])} after"
+            if fix["measurable"]
+            else "not recorded in transcripts",
+        )
+        for fix in stats["fixes"]
+    ]
+
+
+def _of(limit: int | None, records: list[Record]) -> str:
+    return f" ({limit} of {len(records):,})" if limit and len(records) > limit else ""
+
+
+def _short_time(text: str | None) -> str:
+    seconds = times.seconds(text)
+    return figures.moment(datetime.fromtimestamp(seconds, UTC))[5:] if seconds > 0 else MISSING
 
 
 def captures(stats: Record) -> str:

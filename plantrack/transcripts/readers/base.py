@@ -3,7 +3,6 @@
 import hashlib
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -79,10 +78,6 @@ class Reader(ABC, Generic[S]):
     @abstractmethod
     def read(self, record: Any) -> None:
         """Take in the record at `self.line`."""
-
-    def parts(self, document: bytes) -> Iterator[tuple[int, bytes]]:
-        """The records of a file that is one indented document, each with its first line."""
-        yield 1, document
 
     def file_name(self) -> str:
         return os.path.basename(self.path).partition(".")[0].encode(errors="replace").decode()

@@ -6,7 +6,6 @@ that a retro is after.
 
 import os
 import re
-from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -77,13 +76,6 @@ class Record(Struct, gc=False):
     rewind: Raw = msgspec.field(name="$rewindTo", default=Raw())
 
 
-class _Document(Struct):
-    sessionId: Any = None
-    projectHash: Any = None
-    kind: Any = None
-    messages: list[Raw] = []
-
-
 class GeminiState(State, omit_defaults=True):
     copying: bool = False  # a compression is writing recent messages again, under new ids
     turn: Turn | None = None
@@ -112,16 +104,6 @@ class GeminiReader(Reader[GeminiState]):
             if root:
                 self.set_folder(root)
             break
-
-    def parts(self, document: bytes) -> Iterator[tuple[int, bytes]]:
-        parsed = msgspec.json.decode(document, type=_Document)
-        yield 1, msgspec.json.encode(msgspec.structs.replace(parsed, messages=[]))
-        offset, line = 0, 1
-        for message in map(bytes, parsed.messages):
-            start = document.find(message, offset)
-            line += document.count(b"\n", offset, start)
-            offset = start
-            yield line, message
 
     def read(self, record: Record) -> None:
         self.set_time(record.timestamp)

@@ -1,0 +1,33 @@
+"""The retro's verdict on each accepted fix."""
+
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any
+
+from plantrack.core import api, times
+from plantrack.retro import ledger
+
+if TYPE_CHECKING:
+    from plantrack.transcripts import Facts
+
+
+def first_accepted(repo: api.Repo | None) -> datetime | None:
+    """When the oldest fix in force was accepted, in this journal or by this user anywhere."""
+    if repo is None:
+        return None
+    own = [proposal.fix.accepted for proposal in ledger.read().proposals if proposal.fix]
+    shared = api.load_state(repo).fixes.live()
+    moments = [*own, *(datetime.fromtimestamp(times.seconds(fix.ts), UTC) for fix in shared)]
+    return min(moments, default=None)
+
+
+def effects(facts: "Facts", repo: api.Repo | None) -> list[dict[str, Any]]:
+    first = None if facts.selection.demo else first_accepted(repo)
+    if first is None or (facts.window.end and facts.window.end <= first):
+        return []
+    # Loaded late: this module is asked before a scan starts, and most users have no fix.
+    import polars as pl
+
+    from plantrack.retro.effect import BASELINE
+    from plantrack.retro.report import fix_effects
+
+    return fix_effects(facts.where(pl.col("ts") >= first - BASELINE))
