@@ -97,6 +97,12 @@ def has(name: str, text: str, table: str = "cues") -> bool:
     return _compiled(name, table).search(fold(text)) is not None
 
 
+def is_english(name: str, text: str) -> bool:
+    """Whether a text holds one of the English cues of this list."""
+    parts = _alternatives(_languages()["en"]["cues"][name], spaced=True)
+    return any(re.search(part, fold(text)) for part in parts)
+
+
 @cache
 def whole(name: str) -> re.Pattern[str]:
     """The cues of a list, to be matched against all of a folded word or phrase."""

@@ -14,7 +14,7 @@ from plantrack.core.redact import redact
 from plantrack.core.text import one_line, plural
 from plantrack.install.setup import hooks_installed
 from plantrack.retro import ledger, wording
-from plantrack.retro.fixes import edits, types
+from plantrack.retro.fixes import commit, edits, types
 from plantrack.retro.fixes.edits import Rewrite
 from plantrack.retro.fixes.types import Plan, Site
 from plantrack.retro.ledger import Fix, Ledger, Proposal
@@ -177,7 +177,7 @@ def accept(
         counts = f"Seen {times} in {sessions}."
         body = f"{fix.text}\n\n{counts} To take it back: plantrack retro undo {fix.id}\n"
         said.append(
-            _commit(
+            commit.commit_fix(
                 repo,
                 rewrites,
                 events,

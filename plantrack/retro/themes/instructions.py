@@ -104,10 +104,11 @@ def _as_habit(text: str) -> commands.Habit | None:
     return next(iter(wording.forbidden(text)), None)
 
 
-def _fitness(order: _Order) -> tuple[bool, bool, bool, int]:
-    """The fullest wording, from among those that were meant to last."""
+def _fitness(order: _Order) -> tuple[int, ...]:
+    """The fullest wording, from among those that were meant to last; in English if any is."""
     lasting = not cues.has("one_time", order.text)
-    return order.standing, order.imperative, lasting, min(len(order.text), 120)
+    english = cues.is_english("imperative", order.text)
+    return order.standing, order.imperative, lasting, english, min(len(order.text), 120)
 
 
 def themes(signals: list[Signal]) -> Iterator[Theme]:
