@@ -51,7 +51,7 @@ _ISSUED = {
 # A JSON-escaped line break or an encoded "=" may stand right before a token.
 _TOKEN_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=%3D))"
 
-_PASSWORD = r"pass(?:word|wd|phrase)|(?<=[_.-])(?:pass|pwd|pw)"
+_PASSWORD = r"pass(?:word|wd|phrase)|(?<=[_.-])(?:pass|pwd|pw)|(?<![a-z])p(?:ass|wd)(?==[^/])"
 _NAME = (
     rf"(?:{_PASSWORD}|secret|token|credentials?|(?<=_)auth"
     r"|(?:api|access|account|private|secret|auth|signing|encryption|master|license)[_-]?key)"
@@ -162,6 +162,7 @@ _RULES: tuple[tuple[tuple[str, ...], str, _Replace], ...] = (
         rf" -p ?(?P<v>{_VALUE})",
         _hide,
     ),
+    (("pass:",), r"-pass(?:in|out)? pass:(?P<v>\S+)", _hide),
     (("redis-cli",), rf"redis-cli[^\n|;&]{{0,200}}? -a (?P<v>{_VALUE})", _hide),
     (
         ("pass", "token", "secret", "key"),

@@ -32,6 +32,9 @@ def test_an_issued_token_is_hidden_wherever_it_stands(prefix):
         "export DB_PASSWORD={}",
         "PGPASSWORD={} psql",
         "DB_PASS='{}'",
+        "USER=me PASS={} ./run",
+        "Server=db;Uid=me;Pwd={};",
+        "openssl enc -pass pass:{} -in a",
         "AWS_SECRET_ACCESS_KEY={}",
         'SECRET_KEY = "{}"',
         '{{"apiKey": "{}", "n": 1}}',
@@ -61,6 +64,7 @@ def test_a_private_key_is_hidden_even_when_its_end_is_missing():
     "text",
     [
         "max_tokens=4096",
+        "PWD=/home/dev bypass=1",
         "SyntaxError: Unexpected token: }",
         "the token is expired",
         "def login(password: str) -> None:",
