@@ -61,12 +61,12 @@ def _decide(proposal: Proposal, committing: bool) -> list[str]:
             print(printable(str(error)))
 
 
-def review(selection: Selection, committing: bool) -> None:
+def review(selection: Selection, committing: bool, yes: bool) -> None:
     gate.humans_only("accept ID")
-    if not sys.stdin.isatty():
+    if not (yes or sys.stdin.isatty()):
         raise PlanTrackError(
             "`retro review` asks questions, and there is no terminal.",
-            "Use `plantrack retro accept ID` and `plantrack retro reject ID -m WHY`.",
+            "Use `plantrack retro accept ID` and `retro reject ID -m WHY`; --yes accepts all.",
         )
     # With no flag it goes on with the last retro, whose wording may be a model's.
     if selection != Selection() or gate.is_demo() or not _waiting(demo=False):
@@ -75,7 +75,13 @@ def review(selection: Selection, committing: bool) -> None:
     try:
         for number, proposal in enumerate(waiting, 1):
             print(f"\nProposal {number} of {len(waiting)}")
-            print(printable("\n".join(_decide(_show(proposal), committing))))
+            _show(proposal)
+            said = (
+                gate.accept(proposal.id, committing=committing)
+                if yes
+                else _decide(proposal, committing)
+            )
+            print(printable("\n".join(said)))
     except EOFError:
         print()
     left = len(_waiting(selection.demo))

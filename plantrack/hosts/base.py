@@ -39,8 +39,11 @@ class Host(Protocol):
     def memory_files(self, root: Path) -> list[Path]:
         """What else the host remembers for this user about a repository."""
 
-    def allowance(self, words: list[str], private: bool) -> Allowance | None:
-        """An allow entry for a command, or None where the host has no safe form of one."""
+    def allowance(self, words: list[str], exact: bool, private: bool) -> Allowance | None:
+        """An allow entry for a command, with no more arguments if `exact`.
+
+        None where the host has no safe form of one.
+        """
 
     def already_allows(self, root: Path, words: list[str]) -> bool:
         """Whether the user's or the project's settings let this command run without asking."""

@@ -43,12 +43,13 @@ def memory_files(root: Path) -> list[Path]:
     return sorted([*project.glob("memory/*.md"), *home().glob("rules/**/*.md")])
 
 
-def allowance(words: list[str], private: bool) -> Allowance | None:
+def allowance(words: list[str], exact: bool, private: bool) -> Allowance | None:
     command = " ".join(words)
+    arguments = "no arguments" if exact else "any arguments"
     return Allowance(
         file=_LOCAL if private else _SHARED,
-        entry=f"Bash({command}:*)",
-        grants=f"{title} runs `{command}`, with any arguments, without asking.",
+        entry=f"Bash({command})" if exact else f"Bash({command}:*)",
+        grants=f"{title} runs `{command}`, with {arguments}, without asking.",
         json_path=("permissions", "allow"),
     )
 
@@ -62,6 +63,7 @@ def already_allows(root: Path, words: list[str]) -> bool:
             continue
         for entry in entries:
             rule = re.fullmatch(r"Bash(?:\((.*)\))?", entry)
-            if rule and fnmatchcase(command + " ", (rule[1] or "*").replace(":*", " *")):
+            glob = (rule[1] or "*").replace(":*", " *") if rule else ""
+            if glob == command or fnmatchcase(command + " ", glob):
                 return True
     return False

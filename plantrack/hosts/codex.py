@@ -30,7 +30,9 @@ def memory_files(root: Path) -> list[Path]:
     return sorted(home().glob("AGENTS.override.md"))
 
 
-def allowance(words: list[str], private: bool) -> Allowance | None:
+def allowance(words: list[str], exact: bool, private: bool) -> Allowance | None:
+    if exact:
+        return None  # Its rules match prefixes only.
     return Allowance(
         file=".codex/rules/plantrack.rules",
         entry=f'prefix_rule(pattern={json.dumps(words)}, decision="allow")',

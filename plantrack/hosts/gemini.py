@@ -28,7 +28,7 @@ def memory_files(root: Path) -> list[Path]:
     return []
 
 
-def allowance(words: list[str], private: bool) -> Allowance | None:
+def allowance(words: list[str], exact: bool, private: bool) -> Allowance | None:
     # `tools.allowed` denies every command that it does not list, project policies are not
     # loaded, and a user policy would hold in every repository.
     return None

@@ -74,7 +74,11 @@ def name(words: list[str]) -> str:
 
 
 def is_check(words: list[str]) -> bool:
-    return re.fullmatch(_KNOWN["checks"], shell.program(head(words)[-1])) is not None
+    named = head(words)
+    if named[0] in _KNOWN["no_checks"] or name(words) in _KNOWN["no_checks"]:
+        return False
+    is_target = len(named) > 1 and re.fullmatch(_KNOWN["check_targets"], named[-1])
+    return bool(is_target or re.fullmatch(_KNOWN["checks"], shell.program(named[-1])))
 
 
 def is_read_only(words: list[str]) -> bool:
@@ -82,10 +86,11 @@ def is_read_only(words: list[str]) -> bool:
 
 
 def is_test(words: list[str]) -> bool:
-    named = head(words)
-    # Each of these tools takes a target named `test`, and does something else with it.
-    other = named[0] in ("git", "gh", "docker", "podman", "kubectl", "helm", "terraform", "brew")
-    return not other and re.fullmatch(_KNOWN["tests"], named[-1]) is not None
+    return is_check(words) and re.fullmatch(_KNOWN["tests"], head(words)[-1]) is not None
+
+
+def takes_many_targets(words: list[str]) -> bool:
+    return any(shell.program(word) in _KNOWN["multi_target"] for word in words)
 
 
 def rivals(program: str) -> list[str]:

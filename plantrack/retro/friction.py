@@ -111,7 +111,7 @@ def chances(
             for s in signals
             if s.kind == "correction" and s.signs & {"persists", "symptom", "pasted_error"}
         ]
-        failed = set(map(id, failures))
+        failed = set(failures)
         replies = [s for s in signals if "after_work" in s.signs]
-        return [Chance(s.source.ts, s.source.session, id(s) in failed) for s in replies]
+        return [Chance(s.source.ts, s.source.session, s in failed) for s in replies]
     return []

@@ -37,10 +37,12 @@ def says(rule: Rule, theme: Theme) -> bool:
     if pattern := friction.get("pattern"):
         if any(_same_pattern(habit.pattern, pattern) for habit in rule.forbids):
             return True
-        if cues.has(patterns.describe(pattern), rule.text, "topics") and not _asks_for(rule, theme):
-            return "any" in pattern and wording.is_negative(rule.text)
         if _asks_for(rule, theme):
             return False
+        name = patterns.describe(pattern)
+        against = wording.is_negative(rule.text) and cues.has(name, rule.text, "topics")
+        if against or cues.has(f"instead of {name}", rule.text, "topics"):
+            return True
     if command := friction.get("command"):
         return wording.mentions(rule.text, command) and cues.has("condition", rule.text)
     if missing := theme.options.get("missing"):
@@ -115,7 +117,7 @@ def escalations(workspace: Workspace, signals: list[Signal], calls: list[Call]) 
             title=f"The rule against `{habit.name}` is ignored",
             type="hook",
             text=text,
-            signals=in_order(list({id(signal): signal for signal in evidence}.values())),
+            signals=in_order(list(set(evidence))),
             friction=habit.friction,
             options={"guard": habit.pattern, "written": True},
             notes=[

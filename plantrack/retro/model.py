@@ -87,7 +87,7 @@ class Cost:
     usd: float | None = 0.0  # None when a model has no price
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Signal:
     """One moment worth a look. Like errors share an id, and so do like rejections."""
 

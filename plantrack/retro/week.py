@@ -95,8 +95,8 @@ class Week:
     def _drafts(self, project: Project, episodes: list[loops.Episode]) -> list[Theme]:
         signals, calls, history = project.signals, project.calls, self.history
         found = [*habits.themes(signals, calls, history), *chores.themes(signals, history)]
-        taken = {id(signal) for theme in found for signal in theme.signals}
-        found += instructions.themes([signal for signal in signals if id(signal) not in taken])
+        taken = {signal for theme in found for signal in theme.signals}
+        found += instructions.themes([signal for signal in signals if signal not in taken])
         found += [*environment.themes(signals, calls, history), *loops.themes(episodes)]
         if project.workspace.root:
             found += permissions.themes(project.workspace.root, calls, history)

@@ -1,9 +1,12 @@
-"""The whole loop, with the real Claude Code at the point where a guard must stop it."""
+"""Accepted fixes, as the real programs meet them."""
 
 import json
+import subprocess
 from datetime import UTC, datetime, timedelta
 
+from plantrack.hosts import HOSTS
 from tests.real.mock import shell
+from tests.real.programs import BIN
 from tests.support.claude import Session
 
 RULE = "Never run `git add -A` or `git add .`: stage the files that you changed, by name."
@@ -73,3 +76,49 @@ def test_three_weeks_from_a_friction_to_a_guard_that_worked(repo, claude, mock, 
     third = retro(7)
     assert verdicts(third) == [("f1", "still happening"), ("f2", "worked")]
     assert proposals(third) == []
+
+
+def test_a_correction_given_to_two_hosts_is_one_rule_that_reaches_all_three(
+    repo, claude, codex, gemini, mock, plantrack
+):
+    for program, said in ((codex, "no, never git add -A"), (claude, "non, pas de add -A")):
+        program.run("commit this", shell("git add -A"))
+        program.run(said, resume=True)
+
+    [proposal] = json.loads(plantrack("retro", "--json").stdout)["proposals"]
+    plantrack("retro", "accept", proposal["id"])
+
+    assert [quote["source"]["host"] for quote in proposal["quotes"]] == ["codex", "claude"]
+    for program in (claude, codex, gemini):
+        program.run("hello")
+        assert RULE in mock.last, program.name
+
+
+def test_a_permission_lets_claude_run_that_command_and_no_other(repo, claude, plantrack):
+    (repo / "Makefile").write_text("test:\n\ttouch tested\ndeploy:\n\ttouch deployed\n")
+    for _ in range(8):
+        Session(cwd=repo).prompt("check").bash("make test").save()
+    claude._allow = ["--permission-mode", "default"]
+    claude.run("check", shell("make test"))
+    assert not (repo / "tested").exists()
+    # That refusal was the headless program's, and would rule a permission out.
+    for file in claude.transcripts.rglob("*-*-*-*.jsonl"):
+        file.unlink()
+    plantrack("retro")
+
+    plantrack("retro", "accept", "f1")
+
+    claude.run("check", shell("make test"), shell("make test deploy"))
+    assert [(repo / name).exists() for name in ("tested", "deployed")] == [True, False]
+
+
+def test_codex_reads_the_permission_that_is_written_for_it(repo, codex, tmp_path):
+    rules = tmp_path / "plantrack.rules"
+    rules.write_text(HOSTS["codex"].allowance(["npm", "test"], False, False).entry + "\n")
+
+    def decision(*words):
+        command = [BIN / "codex", "execpolicy", "check", "--rules", rules, *words]
+        done = subprocess.run(command, env=codex.env, capture_output=True, check=True)
+        return json.loads(done.stdout).get("decision")
+
+    assert (decision("npm", "test", "cart"), decision("npm", "publish")) == ("allow", None)

@@ -316,6 +316,7 @@ def test_a_damaged_history_is_named_and_left_alone(home, f1, plantrack):
 
 def test_review_does_not_hang_without_a_terminal(f1, plantrack):
     assert "no terminal" in plantrack("retro", "review", status=1).stderr
+    assert "Accepted f1" in plantrack("retro", "review", "--yes").stdout
 
 
 def test_review_edits_retypes_quits_and_goes_on_later(repo, staging, no_make, plantrack):

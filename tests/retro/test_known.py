@@ -29,6 +29,13 @@ def test_a_rule_that_is_already_written_is_not_proposed_again(repo, home, sessio
     assert [one["occurrences"] for one in report["already_written"]] == [1]
 
 
+def test_a_rule_that_gives_the_remedy_alone_is_already_written(repo, staging, proposed):
+    (repo / "AGENTS.md").write_text("Stage your files one by one.\n")
+    staging(1, 2)
+
+    assert proposed() == []
+
+
 def test_a_gap_that_the_journal_knows_is_not_proposed_again(repo, no_make, proposed):
     api.run(api.require_repo(), api.Caller(), "pitfall make is not installed in the container")
     no_make(1, 2)

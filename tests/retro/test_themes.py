@@ -260,7 +260,9 @@ def test_a_risky_command_rejected_twice_is_a_rule_and_once_is_not(session, propo
 def test_a_check_run_by_hand_and_handed_back_is_a_chore(session, proposed):
     for day in (1, 2):
         session(day).shell("uv run mypy shop", "error").prompt("fix these").edit("a.py").save()
-        session(day).shell("git status").prompt("what is this?").save()
+        session(day).shell("verify b1").shell("npm ci").shell("git status").prompt(
+            "what is this?"
+        ).save()
 
     assert proposed() == [
         ("rule", "Before you say that a change is done, run `uv run mypy` and fix what it reports.")

@@ -152,12 +152,15 @@ def review(
     all_projects: flags.AllProjects = False,
     host: flags.Host = None,
     no_commit: NoCommit = False,
+    yes: Annotated[
+        bool, typer.Option("--yes", help="Show and accept each, without asking.")
+    ] = False,
 ) -> None:
     """Decide on the last retro's open proposals, one at a time."""
     from plantrack.cli import retro_review, retro_run
 
     chosen = flags.choose(days, until, transcripts, demo, all_projects, host)
-    retro_review.review(retro_run.either(chosen, context.obj), not no_commit)
+    retro_review.review(retro_run.either(chosen, context.obj), not no_commit, yes)
 
 
 @group.command()

@@ -138,7 +138,7 @@ def skill(proposal: Proposal, site: Site) -> Plan:
 
 def _allowances(proposal: Proposal, private: bool = False) -> list[Allowance]:
     found = (
-        HOSTS[name].allowance(proposal.options["allow"], private)
+        HOSTS[name].allowance(proposal.options["allow"], proposal.options["exact"], private)
         for name in proposal.options["hosts"]
     )
     return list(filter(None, found))

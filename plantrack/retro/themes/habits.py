@@ -7,6 +7,7 @@ the remark names. So "pas de add -A" and "stop staging everything" meet in one t
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from plantrack.core import patterns, shell
@@ -70,6 +71,7 @@ def _about_file(path: str, text: str) -> Habit | None:
     return None
 
 
+@lru_cache(maxsize=65536)
 def objection(signal: Signal) -> Habit | None:
     """The habit that a remark names, among the things that the agent had just done."""
     text = wording.own_words(signal.text)

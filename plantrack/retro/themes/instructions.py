@@ -113,7 +113,7 @@ def _fitness(order: _Order) -> tuple[int, ...]:
 
 def themes(signals: list[Signal]) -> Iterator[Theme]:
     for group in _groups([order for signal in signals for order in _orders(signal)]):
-        found = in_order(list({id(order.signal): order.signal for order in group}.values()))
+        found = in_order(list({order.signal for order in group}))
         if not _holds(group, found):
             continue
         best = max(group, key=_fitness)

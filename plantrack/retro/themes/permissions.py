@@ -35,11 +35,12 @@ def themes(root: Path, calls: list[Call], history: History) -> Iterator[Theme]:
     found = []
     for name, group in sorted(runs.items(), key=lambda item: (-len(item[1]), item[0])):
         words = name.split()
+        exact = commands.takes_many_targets(words)
         hosts = [
             host.name
             for host in HOSTS.values()
             if any(call.host == host.name for call in group)
-            if host.allowance(words, False) and not host.already_allows(root, words)
+            if host.allowance(words, exact, False) and not host.already_allows(root, words)
         ]
         group = [call for call in group if call.host in hosts]
         if len(group) >= OFTEN and name not in refused and commands.is_plain(name):
@@ -50,7 +51,7 @@ def themes(root: Path, calls: list[Call], history: History) -> Iterator[Theme]:
                     type="permission",
                     text=f"Allow `{name}` to run without asking.",
                     signals=[call_signal(call) for call in group],
-                    options={"allow": words, "hosts": hosts},
+                    options={"allow": words, "exact": exact, "hosts": hosts},
                 )
             )
     yield from found[:_MOST]
