@@ -23,6 +23,7 @@ WEIGHTS = {
     "hedge": 2.0,  # "yes, but"
     "doubt": 1.25,  # "hmm", "wait"
     "taste": 1.25,  # "too long"
+    "retract": 1.25,  # "remove that", "we already have one"
     "redirect": 0.75,  # "instead"
     "reminder": 1.0,  # "remember to"
     "prohibit": 1.0,  # "don't", at the start of a clause
@@ -78,7 +79,9 @@ def signs(facts: Facts) -> pl.LazyFrame:
     said = pl.col("said").fill_null("")
     rows = in_context(facts).with_columns(
         # People say what they think first, or last, after what they pasted.
-        words=cues.folded(own.str.slice(0, 320) + "\n" + own.str.slice(320).str.tail(120)),
+        words=cues.folded(own.str.slice(0, 320) + "\n" + own.str.slice(320).str.tail(120))
+        .str.replace_all(cues.pattern("hypothetical"), " ")
+        .str.strip_chars(),
         before=cues.folded(pl.when(~pl.col("edited")).then(said).otherwise(pl.lit(""))),
         after=cues.folded(pl.col("reply").fill_null("").str.slice(0, 200)),
         long=own.str.len_chars() > 600,

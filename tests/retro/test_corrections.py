@@ -13,6 +13,8 @@ def found(session):
 @pytest.mark.parametrize(
     "text",
     [
+        "no",
+        "we already have a helper for that",
         "the badge is still not showing",
         "Fine, but the total must include VAT",
         "do we really need a new table for that?",
@@ -36,6 +38,7 @@ def test_pushing_back_on_finished_work_is_a_correction(session, text):
         ("Did it show a warning?", "No warning was shown"),
         ("Shall I add a test too?", "no"),
         ("Done.", "great, now add a footer that doesn't scroll"),
+        ("Done.", "add a retry when it fails"),
         ("Pronto.", "adicione um botão no rodapé"),
         ("Done.", "summarise this log\n```\nyou forgot the key, still waiting\n```"),
     ],

@@ -2,7 +2,8 @@
 
 A cue is a regular expression without look-around, matched on whole words of a folded text (see
 `fold`), so accents and apostrophes may be typed or left out. `^` is the start of the text and
-`§` that of a clause. `corrections.py` says what the lists of the first part are worth.
+`§` that of a clause. `corrections.py` says what the lists of the first part are worth;
+`hypothetical` phrases ("if it fails") are taken out before those are tried.
 
 The others serve proposals: `standing` makes an instruction hold beyond its task, unless
 `not_standing` matches too; `decision` and `personal` choose its type; `negation`, `insists`,
