@@ -30,6 +30,19 @@ class Chance:
     stopped: bool = False  # by a guard
 
 
+def is_whole(friction: Json) -> bool:
+    """Whether a stored friction has what its kind needs. A pulled journal may hold anything."""
+    needs = {"error": "signature", "chore": "command", "said": "text"}
+    kind = friction.get("kind")
+    if kind == "habit":
+        return isinstance(friction.get("pattern"), dict) and isinstance(
+            friction.get("instead"), str
+        )
+    return "pattern" not in friction and (
+        kind == "loop" or isinstance(friction.get(needs.get(str(kind), "")), str)
+    )
+
+
 def error_key(signature: str) -> str:
     return digest(signature)
 

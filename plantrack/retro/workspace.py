@@ -15,7 +15,7 @@ from plantrack.core.redact import redact
 from plantrack.core.text import one_line
 from plantrack.hosts import HOSTS
 from plantrack.hosts.base import read
-from plantrack.retro import wording
+from plantrack.retro import friction, wording
 from plantrack.retro.commands import Habit
 from plantrack.retro.ledger import Fix, Ledger
 
@@ -61,9 +61,11 @@ def journal_fixes(state: api.State) -> list[Fix]:
         accepted = datetime.fromtimestamp(times.seconds(entry.ts), UTC)
         fields = {"id": entry.id, "uid": entry.uid, "text": entry.text, "accepted": accepted}
         try:
-            found.append(msgspec.convert({**entry.data, **fields}, Fix))
+            fix = msgspec.convert({**entry.data, **fields}, Fix)
         except msgspec.ValidationError:
             continue  # A pulled journal may hold anything.
+        fix.friction = fix.friction if friction.is_whole(fix.friction) else {}
+        found.append(fix)
     return found
 
 

@@ -3,6 +3,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from plantrack.core import api
 from plantrack.retro.effect import verdict
 from plantrack.retro.friction import Chance
 
@@ -59,3 +60,27 @@ def test_a_rule_that_never_applies_is_offered_for_retirement(staging, session, r
 
     assert "retires it" not in plantrack("retro", "effect", "--until", days_on(20)).stdout
     assert "retires it" in plantrack("retro", "effect", "--until", days_on(31)).stdout
+
+
+@pytest.mark.parametrize(
+    "friction",
+    [
+        {"kind": "habit"},
+        {"kind": "said", "text": 3},
+        {"kind": [], "pattern": "x"},
+        {"kind": "newer"},
+    ],
+)
+def test_a_pulled_fix_that_cannot_be_recognised_has_no_verdict(staging, retro, friction):
+    data = {"type": "rule", "theme": "x", "friction": friction}
+    api.append(
+        api.require_repo(),
+        api.Caller(),
+        lambda _: [api.new_event("fix", id="f1", text="x", data=data)],
+    )
+    staging(1, 2)
+
+    report = retro()
+
+    assert [(fix["id"], fix["measurable"]) for fix in report["effect"]] == [("f1", False)]
+    assert [proposal["id"] for proposal in report["proposals"]] == ["f2"]

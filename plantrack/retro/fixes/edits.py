@@ -9,6 +9,7 @@ file    a whole new file
 
 import difflib
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ import msgspec
 from plantrack.core import api, files, git
 from plantrack.core.errors import PlanTrackError
 from plantrack.core.redact import redact
+from plantrack.hosts import HOSTS
 from plantrack.install import jsontext, marked, private
 from plantrack.retro.model import Json
 
@@ -55,19 +57,28 @@ def load(repo: api.Repo | None, stored: object) -> list[Edit]:
         return []
     if repo is None:
         return found
+    found = [edit for edit in found if _is_plausible(repo, edit)]
     for edit in found:
         if edit.file == ".plantrack/local/AGENTS.md":
             edit.file = api.private_instructions(repo)
+    return found
 
-    def is_safe(edit: Edit) -> bool:
+
+def _is_plausible(repo: api.Repo, edit: Edit) -> bool:
+    """Whether accepting a fix could have made this edit."""
+    if os.path.isabs(edit.file) or ".." in re.split(r"[/\\]", edit.file) or "\0" in edit.file:
+        return False
+    if edit.op in ("rule", "import"):
+        return True  # These remove nothing but what stands between PlanTrack's own markers.
+    if edit.op == "file":
         inside = repo.relative(os.path.join(repo.root, edit.file)) or ""
-        if edit.op == "file":
-            return inside.startswith(".plantrack/learnings/")
-        if edit.op in ("rule", "import"):
-            return True  # These remove nothing but what stands between PlanTrack's own markers.
-        return inside.startswith((".claude/settings", ".codex/rules/")) and "deny" not in edit.path
-
-    return list(filter(is_safe, found))
+        return inside.startswith(".plantrack/learnings/")
+    places = (
+        host.allowance([], False, private) for host in HOSTS.values() for private in (True, False)
+    )
+    return (edit.file, edit.path, edit.op == "item") in [
+        (one.file, list(one.json_path), bool(one.json_path)) for one in places if one
+    ]
 
 
 def rules(text: str) -> list[str]:
