@@ -1,0 +1,62 @@
+"""The manual cannot drift: each page's `sh` blocks run, in order, and its links lead somewhere."""
+
+import json
+import re
+import subprocess
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+
+from plantrack.transcripts import demo
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# These install, test or benchmark PlanTrack itself, from its checkout.
+OF_THE_CHECKOUT = re.compile(r"(?m)^(?:uvx? |npm |pipx? |\.ci/run).*$")
+
+
+def script(page):
+    blocks = re.findall(r"(?ms)^```sh\n(.*?)^```", page.read_text(encoding="utf-8"))
+    return OF_THE_CHECKOUT.sub("", "".join(blocks)).strip()
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if script(page)], ids=lambda page: page.name
+)
+def test_every_command_shown_runs(page, repo, home, plantrack):
+    transcripts = home / ".claude/projects/shop"
+    transcripts.mkdir(parents=True)
+    demo.write(transcripts, datetime.now(UTC))
+    for file in transcripts.iterdir():
+        file.write_text(file.read_text().replace(demo.PROJECT, json.dumps(str(repo))[1:-1]))
+    if "plantrack init" not in script(page):
+        plantrack("init")
+
+    done = subprocess.run(
+        ["bash", "-exo", "pipefail", "-c", script(page)],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+    )
+
+    assert done.returncode == 0, done.stderr[-1500:]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_to_a_file_and_a_heading(page):
+    prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"))
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)$", target.read_text(encoding="utf-8"))
+            assert anchor in [
+                re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings
+            ]
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text(encoding="utf-8")
+
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
