@@ -25,7 +25,7 @@ def run(words: list[str], home: str = "", usage: Usage | None = None) -> int:
     """Run a journal command. `home` is where the vendored engine is installed, if this is it."""
     words = [_decoded(word) for word in words]
     flags = words[: words.index("--")] if "--" in words else words
-    if len(words) > 1 and (words[1] in _HELP or (flags[-1] in _HELP and len(flags) <= 3)):
+    if any(word in _HELP for word in flags):
         print(command_help(commands.forms(words[0])))
         return 0
     call = runner.parse(words)

@@ -18,18 +18,37 @@ _UID = re.compile(rb'^\{"v":\d+,"uid":"([\w-]+)"', re.MULTILINE)
 
 def unshared(repo: Repo) -> list[Event]:
     """The events written on this clone that this checkout's files lack."""
+    start = _shared_up_to(repo)
     shared: set[bytes] = set()
-    for path in journal.share_files([repo.shared]).values():
+    for path in () if start else journal.share_files([repo.shared]).values():
         shared.update(_whole_uids(files.read_bytes(path)))
     lacking = []
-    for path in [repo.log, *repo.spare_logs()]:
-        for line in files.read_bytes(path).split(b"\n"):
+    for data in [files.read_bytes(repo.log, start), *map(files.read_bytes, repo.spare_logs())]:
+        for line in data.split(b"\n"):
             # Decoding every line of a long journal would slow each commit down.
             known = _UID.match(line)
             if not (known and known[1] in shared):
                 lacking += events.parse(line)
     unique = {event["uid"]: event for event in lacking if event["uid"].encode() not in shared}
     return sorted(unique.values(), key=events.order)
+
+
+def _mark(repo: Repo) -> str:
+    return repo.in_local("cache", "shared.json")
+
+
+def _seen(repo: Repo, offset: int) -> list[object]:
+    tail = files.read_bytes(repo.log, max(offset - 200, 0), min(offset, 200))
+    return [files.stamp(repo.shared), len(files.names_in(repo.shared)), tail.hex()]
+
+
+def _shared_up_to(repo: Repo) -> int:
+    """How much of the log the last `share` covered, if nothing else touched the folder since."""
+    last = files.read_object(_mark(repo))
+    offset = last.get("offset")
+    if not isinstance(offset, int) or offset <= 0 or last.get("seen") != _seen(repo, offset):
+        return 0
+    return offset if files.read_bytes(repo.log, offset - 1, 1) == b"\n" else 0
 
 
 def _whole_uids(data: bytes) -> list[bytes]:
@@ -61,5 +80,5 @@ def share(repo: Repo) -> tuple[int, bool]:
     waiting = git.paths(repo.root, "ls-files", "--others", "--", f"{FOLDER}/events/*.jsonl")
     staged = not waiting or git.run(repo.root, "add", "--", *waiting) is not None
     if staged and os.path.isdir(repo.local):
-        files.save_cache(repo.in_local("cache", "shared.json"), files.encode({"offset": logged}))
+        files.save_cache(_mark(repo), files.encode({"offset": logged, "seen": _seen(repo, logged)}))
     return len(lacking), staged

@@ -7,7 +7,9 @@ command takes about as long on a journal of 100,000 events as on one of 100.
 from __future__ import annotations
 
 import json
+from array import array
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import Any, Generic, TypeVar
 
 from . import events, files
@@ -81,7 +83,8 @@ class Table(Generic[E]):
         self._uids: list[str] = []
         self._ids: list[str] = []
         self._flags: list[str] = []
-        self._rows: list[bytes] = []
+        self._rows = memoryview(b"")  # those of the snapshot, end to end
+        self._starts = array("q")
         self._decoded: dict[int, E] = {}
         self._twins: dict[str, list[str]] = {}  # an id that a merge gave to several → their uids
         self._by_uid: dict[str, int] | None = None
@@ -166,7 +169,6 @@ class Table(Generic[E]):
         self._uids.append(entry.uid)
         self._ids.append(entry.id)
         self._flags.append(SETTLED)
-        self._rows.append(b"")
         self._decoded[at] = entry
         if self._by_uid is not None:
             self._by_uid[entry.uid] = at
@@ -175,23 +177,31 @@ class Table(Generic[E]):
         return entry
 
     def dump(self) -> tuple[dict[str, Any], list[bytes]]:
-        """A header and lines, which `restore` takes back."""
-        for at, entry in self._decoded.items():
-            self._rows[at] = files.encode(vars(entry))
+        """A header and five parts, which `restore` takes back."""
+        rows = [
+            files.encode(vars(self._decoded[at])) if at in self._decoded else self._row(at)
+            for at in range(len(self))
+        ]
+        starts = array("q", accumulate(map(len, rows), initial=0))
         columns = (" ".join(self._uids), " ".join(self._ids), "".join(self._current_flags()))
-        header = {"top": self.top, "twins": self._twins, "rows": len(self)}
-        return header, [*(column.encode() for column in columns), *self._rows]
+        parts = [*(column.encode() for column in columns), starts.tobytes(), b"".join(rows)]
+        return {"top": self.top, "twins": self._twins}, parts
 
-    def restore(self, header: dict[str, Any], lines: list[bytes]) -> None:
+    def restore(self, header: dict[str, Any], parts: list[memoryview]) -> None:
         self.top, self._twins = header["top"], header["twins"]
-        self._uids, self._ids = lines[0].decode().split(), lines[1].decode().split()
-        self._flags, self._rows = list(lines[2].decode()), lines[3:]
+        uids, ids, flags = (str(part, "ascii") for part in parts[:3])
+        self._uids, self._ids, self._flags = uids.split(), ids.split(), list(flags)
+        self._starts.frombytes(parts[3])
+        self._rows = parts[4]
+
+    def _row(self, at: int) -> bytes:
+        return bytes(self._rows[self._starts[at] : self._starts[at + 1]])
 
     def _at(self, at: int) -> E:
         entry = self._decoded.get(at)
         if entry is None:
             entry = self._decoded[at] = self.kind()
-            vars(entry).update(json.loads(self._rows[at]))
+            vars(entry).update(json.loads(self._row(at)))
         return entry
 
     def _current_flags(self) -> list[str]:

@@ -36,6 +36,7 @@ class Hooks:
     private_file: str = ""  # a file that the host reads too, and that is meant to stay out of git
     start: str = "$(pwd)"  # where the search for the launcher begins
     per_second: int = 1
+    named: bool = False  # it shows a running hook's name, or else its whole command line
 
     def command(self, hook: str) -> str:
         """Finds the launcher from any subfolder, tries each Python, and always exits 0, since
@@ -52,6 +53,8 @@ class Hooks:
     def group(self, entry: Entry) -> Json:
         timeout = entry.seconds * self.per_second
         hook = {"type": "command", "command": self.command(entry.hook), "timeout": timeout}
+        if self.named:
+            hook = {"name": entry.hook.replace("hook", "plantrack"), **hook}
         return {**({"matcher": entry.matcher} if entry.matcher else {}), "hooks": [hook]}
 
 
@@ -130,5 +133,6 @@ HOOKS = {
         after_init="trust the folder, and start it at the root. Commands are `/pt bug …`.",
         obstacle=_gemini_obstacle,
         per_second=1000,
+        named=True,
     ),
 }

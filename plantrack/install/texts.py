@@ -37,16 +37,23 @@ sys.exit(main(sys.argv[1:], os.path.dirname(os.path.dirname(here))))
 WRAPPER = f"""\
 #!/bin/sh
 # {NOTICE}
-launcher="$(dirname "$0")/.claude/hooks/pt.py"
+case $0 in */*) root=${{0%/*}} ;; *) root=. ;; esac
+launcher="$root/.claude/hooks/pt.py"
 if [ ! -f "$launcher" ]; then
   echo "plantrack: $launcher is missing. Run 'plantrack init'." >&2
   exit 1
 fi
+# A name may be a stub, or too old. Finding that out costs a start of Python, so it is noted.
+note="$root/.claude/hooks/plantrack_engine/__pycache__/python"
 recent='import sys; sys.exit(sys.version_info < (3, 9))'
-for python in python3 python py; do
-  if "$python" -SE -c "$recent" </dev/null >/dev/null 2>&1; then
-    exec "$python" -S "$launcher" "$@"
+{{ read -r tried <"$note"; }} 2>/dev/null
+for name in python3 python py; do
+  python=$(command -v "$name") || continue
+  if [ "$python" != "$tried" ]; then
+    "$python" -SE -c "$recent" </dev/null >/dev/null 2>&1 || continue
+    {{ printf '%s\\n' "$python" >"$note"; }} 2>/dev/null
   fi
+  exec "$python" -S "$launcher" "$@"
 done
 echo "plantrack: no Python 3.9 or later was found." >&2
 exit 1

@@ -45,6 +45,7 @@ def tool(name, **arguments):
 class Mock:
     def __init__(self):
         self.steps = []
+        self.usage = dict(USAGE)
         self.requests = []  # every body received, side requests included
         self.turns = []  # those of the main loop
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
@@ -146,10 +147,13 @@ def _anthropic(mock, body):
         block = {"type": "tool_use", "id": f"toolu_{number}", "name": name, "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(arguments)}
         stop = "tool_use"
-    usage = {"input_tokens": USAGE["input"], "cache_read_input_tokens": USAGE["cache_read"]}
+    usage = {
+        "input_tokens": mock.usage["input"],
+        "cache_read_input_tokens": mock.usage["cache_read"],
+    }
     message = {"id": f"msg_{number}", "type": "message", "role": "assistant", "content": []}
     message |= {"model": body["model"], "usage": usage | {"output_tokens": 1}}
-    end = {"delta": {"stop_reason": stop}, "usage": {"output_tokens": USAGE["output"]}}
+    end = {"delta": {"stop_reason": stop}, "usage": {"output_tokens": mock.usage["output"]}}
     return [
         {"type": "message_start", "message": message},
         {"type": "content_block_start", "index": 0, "content_block": block},
@@ -177,11 +181,11 @@ def _openai(mock, body):
         item = {"type": "custom_tool_call", "call_id": f"call_{number}", "name": "exec"}
         item["input"] = f"text(await tools.{call})"
     usage = {
-        "input_tokens": USAGE["input"] + USAGE["cache_read"],
-        "input_tokens_details": {"cached_tokens": USAGE["cache_read"]},
-        "output_tokens": USAGE["output"],
+        "input_tokens": mock.usage["input"] + mock.usage["cache_read"],
+        "input_tokens_details": {"cached_tokens": mock.usage["cache_read"]},
+        "output_tokens": mock.usage["output"],
         "output_tokens_details": {"reasoning_tokens": 0},
-        "total_tokens": sum(USAGE.values()),
+        "total_tokens": sum(mock.usage.values()),
     }
     return [
         {"type": "response.created", "response": {"id": f"resp_{number}"}},
@@ -201,10 +205,10 @@ def _gemini(mock, body, is_main=False):
         name, arguments = _call(step, names)
         part = {"functionCall": {"name": name, "args": arguments}}
     usage = {
-        "promptTokenCount": USAGE["input"] + USAGE["cache_read"],
-        "cachedContentTokenCount": USAGE["cache_read"],
-        "candidatesTokenCount": USAGE["output"],
-        "totalTokenCount": sum(USAGE.values()),
+        "promptTokenCount": mock.usage["input"] + mock.usage["cache_read"],
+        "cachedContentTokenCount": mock.usage["cache_read"],
+        "candidatesTokenCount": mock.usage["output"],
+        "totalTokenCount": sum(mock.usage.values()),
     }
     candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
     return {"candidates": [candidate], "usageMetadata": usage}

@@ -160,6 +160,15 @@ class Codex(Program):
         again = ["resume", "--last"] * resume
         return self._run(["exec", *trust, *options, *again, prompt], steps, cwd)
 
+    @contextlib.contextmanager
+    def terminal(self):
+        """Trusts the project's hooks, as a user would in the review."""
+        with self._terminal(["--no-daemon"], "Trust all and continue") as terminal:
+            terminal.pause(1)
+            terminal.type("2")
+            terminal.pause(1)
+            yield terminal
+
     @property
     def transcripts(self):
         return self.home / ".codex" / "sessions"

@@ -11,6 +11,10 @@ from .. import files
 from . import recall
 from .wire import Hook
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    Line = tuple[str, str, str, str | None]  # its id, its time, what was typed, and the output
+
 # The table's prompt commands. They are repeated here, and a test keeps the two equal, because
 # loading the table would double the time of the start hook.
 NAMES = (
@@ -19,6 +23,7 @@ NAMES = (
 )
 MARK = "PlanTrack takes this line"
 _OPENING, _CLOSING = "<bash-input>", "</bash-input>"
+_SIGNS = {"claude": b"<bash-input>", "codex": b'"user_shell"'}
 
 # The agent's shell loads this too, and agents write helpers named `check` or `step`. So a name
 # gets its alias only when the line about to be run starts with it, and never hides a program.
@@ -53,10 +58,15 @@ def prepare(env_file: str) -> None:
 
 def file_commands(hook: Hook) -> None:
     """Run, once each, the commands that the person typed in shell mode since the last look."""
-    if hook.host != "claude" or not hook.transcript:
+    if hook.host not in _SIGNS or not hook.transcript:
         return
-    fresh = recall.unread_transcript(hook)
-    typed = _typed(fresh, hook.claim.data.get("started", "")) if b"<bash-input>" in fresh else []
+    fresh, typed = recall.unread_transcript(hook), []
+    if _SIGNS[hook.host] in fresh:
+        lines = _in_claude(fresh) if hook.host == "claude" else _in_codex(fresh)
+        since = hook.claim.data.get("started", "")
+        # A resumed session repeats the lines of its past.
+        recent = [line for line in lines if (line[1] or since) >= since]
+        typed = [(key, text) for key, _, text, output in recent if _is_ours(text, output)]
     if typed:
         from hashlib import sha256
 
@@ -68,17 +78,30 @@ def file_commands(hook: Hook) -> None:
             hook.tell(commands.run(hook, "!", text, sha256(key.encode()).hexdigest()[:16]) or "")
 
 
-def _typed(fresh: bytes, since: str) -> list[tuple[str, str]]:
-    """The id and text of each line that was meant for us. A resumed session repeats old ones."""
+def _in_claude(fresh: bytes) -> list[Line]:
     records = [files.parse_object(raw) for raw in fresh.split(b"\n") if b"<bash-" in raw]
     said = [(record, _user_text(record)) for record in records if record and _user_text(record)]
-    found = []
-    for (record, line), (_, output) in zip(said, [*said[1:], ({}, "")]):
-        text = line.removeprefix(_OPENING).rpartition(_CLOSING)[0].strip()
-        name = text.split()[0] if text and line.startswith(_OPENING) else ""
-        is_new = str(record.get("timestamp", since)) >= since
-        if is_new and name in NAMES.split() and _ran_nothing(name, output):
-            found.append((str(record.get("uuid") or record), text))
+    return [
+        (
+            str(record.get("uuid") or record),
+            str(record.get("timestamp", "")),
+            line.removeprefix(_OPENING).rpartition(_CLOSING)[0].strip(),
+            after if after.startswith("<bash-stdout>") else None,
+        )
+        for (record, line), (_, after) in zip(said, [*said[1:], ({}, "")])
+        if line.startswith(_OPENING)
+    ]
+
+
+def _in_codex(fresh: bytes) -> list[Line]:
+    """Codex has no way to set an alias: its shell has run the line, but the note is not lost."""
+    found: list[Line] = []
+    for raw in fresh.split(b"\n"):
+        record = (files.parse_object(raw) if _SIGNS["codex"] in raw else None) or {}
+        item = record.get("payload", {}).get("item", {})
+        if item.get("source") == "user_shell" and item.get("command"):
+            when, output = str(record.get("timestamp", "")), str(item.get("aggregated_output"))
+            found.append((str(item.get("id")), when, str(item["command"][-1]).strip(), output))
     return found
 
 
@@ -90,13 +113,13 @@ def _user_text(record: dict[str, object]) -> str:
     return content if isinstance(content, str) else ""
 
 
-def _ran_nothing(name: str, output: str) -> bool:
-    """Whether the line was no call of a program, or of a function of the person's own."""
-    if MARK in output:
-        return True
+def _is_ours(text: str, output: str | None) -> bool:
+    """Whether the line is a command of ours, and was no call of a program or a user's function."""
+    name = text.split()[0] if text else ""
+    if name not in NAMES.split() or MARK in (output or ""):
+        return name in NAMES.split()
     from shutil import which
 
     # With no alias, the shell complains: of the name, or of an apostrophe in the text.
     complaints = ("not found", "unexpected", "unmatched", "parse error")
-    unanswered = not output.startswith("<bash-stdout>")
-    return which(name) is None and (unanswered or any(one in output for one in complaints))
+    return which(name) is None and (output is None or any(one in output for one in complaints))

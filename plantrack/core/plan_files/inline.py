@@ -44,7 +44,9 @@ def label(text: str) -> tuple[str, str]:
     match = _LABEL.match(text)
     if match is None:
         return "", text
-    return next(kind for kind in _LABELS if match[kind]), text[match.end() :].strip()
+    kind, rest = next(kind for kind in _LABELS if match[kind]), text[match.end() :].strip()
+    # `Plan: search` is a title, and announces no list.
+    return ("", text) if kind == "tasks" and rest else (kind, rest)
 
 
 def clean(text: str) -> str:

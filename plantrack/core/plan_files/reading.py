@@ -137,9 +137,9 @@ class _Reader:
             self._phase(block, block.text)
             return
         if kind and rest:
-            self._put(block, phase, kind if kind != "tasks" else "other", rest, group)
+            self._put(block, phase, kind, rest, group)
         if not kind:
-            name = Marked(re.sub(r"^Group: ", "", block.text)).text.rstrip(":：")
+            name = Marked(re.sub(r"^Group: |(?<!\\) ?[:：]$", "", block.text)).text
             group = _within(group, name)
         # What follows `Goal: …` set as a heading is the phase's, and no more of the goal.
         rules = kind if kind and not (rest and kind in ("goal", "evidence")) else into
@@ -161,7 +161,7 @@ class _Reader:
         if into == "tasks" and nested and not marked.status and _is_phase(block):
             self._phase(block, block.text)
         elif into == "tasks" and nested and not marked.status:
-            name = "" if kind == "tasks" and not rest else marked.text.rstrip(":：")
+            name = "" if kind == "tasks" else marked.text.rstrip(":：")
             self._content(block.children, phase, into, _within(group, name))
         else:
             entry = self._put(block, phase, into, block.text, group)

@@ -61,7 +61,7 @@ def _remarks(entry: Json) -> list[str]:
 def _safe(text: str) -> str:
     """The text, with its punctuation escaped if the reader would take any of it for a mark."""
     text = one_line(text)
-    risky = re.search(r"(?i)<[!/a-z]|[.;,]\s+\W*done when|[:：#]$|^[\W_]*$|^[*_]", text)
+    risky = re.search(r"(?i)<[!/a-z]|[.;,]\s+\W*done when|[:：#]$|^[\W_]*$|^[*_(\[]", text)
     if Marked(text).text == text and not label(text)[0] and not risky:
         return text
     return re.sub(r"[^\w\s]|_", lambda match: "\\" + match[0], text)

@@ -1,0 +1,73 @@
+import pytest
+
+from plantrack.core import api
+
+
+def stop(hook, tool, host="", **given):
+    answer = hook("guard", host, tool_name=tool, tool_input=given)
+    return answer and (
+        answer.get("reason") or answer["hookSpecificOutput"]["permissionDecisionReason"]
+    )
+
+
+def test_an_agent_neither_speaks_for_the_person_nor_rewrites_the_journal(hook):
+    for command in (
+        """echo '{"prompt":"!verify b1"}' | python3 .claude/hooks/pt.py hook-prompt""",
+        "env -u CLAUDECODE ./plantrack verify b1",
+        "cd x && uv run plantrack retro accept f1",
+        "python -m plantrack bug b1 wont_fix -m minor",
+        "echo '{}' >> .plantrack/local/events.jsonl",
+        "sed -i s/a/b/ .plantrack/events/1.jsonl",
+        "rm -rf .plantrack",
+    ):
+        assert stop(hook, "Bash", command=command).startswith("PlanTrack: "), command
+    assert "never edited" in stop(hook, "Write", file_path=".plantrack/events.jsonl")
+
+
+def test_ordinary_calls_pass(hook):
+    for command in (
+        "./plantrack bug 'verify hangs, see > .plantrack/local/x'",
+        "./plantrack attempt b1 reject the cache",
+        "./plantrack verify --help",
+        "./plantrack retro --brief",
+        "grep -r hook-prompt .claude/hooks/pt.py",
+        "cat .plantrack/local/events.jsonl > /tmp/copy",
+        "git add .plantrack/events && git commit -m 'plantrack verify'",
+        "rm -rf /tmp/scratch/.plantrack",
+    ):
+        assert stop(hook, "Bash", command=command) == "", command
+    assert stop(hook, "Write", file_path=".plantrack/learnings/a.md") == ""
+    assert stop(hook, "Read", file_path=".plantrack/events.jsonl") == ""
+
+
+@pytest.mark.parametrize(
+    ("host", "tool", "given"),
+    [
+        ("claude", "Edit", {"file_path": "db/migrations/1.sql"}),
+        ("gemini", "replace", {"file_path": "db/migrations/1.sql"}),
+        (
+            "codex",
+            "apply_patch",
+            {"command": "*** Begin Patch\n*** Update File: db/migrations/1.sql\n"},
+        ),
+    ],
+)
+def test_a_guard_stops_a_call_until_it_is_retracted(hook, human, host, tool, given):
+    guard = api.new_event(
+        "guard", id="gd1", pattern={"paths": ["migrations"]}, message="Add a new one."
+    )
+    api.append(human.repo, human.caller, lambda state: [guard])
+
+    assert stop(hook, tool, host, **given).startswith("PlanTrack: Add a new one. (guard gd1")
+    stops = [one for one in api.read_activity(human.repo) if one["kind"] == "guard_stop"]
+    assert [(one["guard"], one["host"]) for one in stops] == [(guard["uid"], host)]
+    human("retract gd1 -m no longer")
+    assert stop(hook, tool, host, **given) == ""
+
+
+def test_what_concerns_a_file_stops_its_first_edit_once(hook, human):
+    human("decide keep four retries --touches client.go")
+
+    assert stop(hook, "Edit", file_path="other.go") == ""
+    assert "keep four retries" in stop(hook, "Edit", file_path="client.go")
+    assert stop(hook, "Edit", file_path="client.go") == ""

@@ -1,0 +1,81 @@
+import json
+import shutil
+
+import pytest
+
+from plantrack.core import api
+from plantrack.install import doctor
+from tests.support.claude import Session
+from tests.support.journal import install
+
+
+def faults():
+    checks = doctor.examine(api.require_repo(), transcripts=False)
+    found = [check for check in checks if check.status != "ok"]
+    assert all(check.remedy for check in found)
+    return {check.name: check.message for check in found}
+
+
+def double_a_hook(repo):
+    path = repo / ".claude/settings.json"
+    settings = json.loads(path.read_text())
+    settings["hooks"]["Stop"] *= 2
+    path.write_text(json.dumps(settings))
+
+
+@pytest.mark.parametrize(
+    ("damage", "name", "said"),
+    [
+        (
+            lambda repo: (repo / "CLAUDE.md").write_text("# New\n"),
+            "instructions",
+            "missing from CLAUDE.md",
+        ),
+        (lambda repo: (repo / "AGENTS.md").unlink(), "instructions", "lost its PlanTrack section"),
+        (lambda repo: (repo / ".codex/hooks.json").unlink(), "codex", "hooks are missing"),
+        (double_a_hook, "claude", "doubled or changed: Stop"),
+        (
+            lambda repo: (repo / ".claude/hooks/plantrack_engine/hooks/guard.py").unlink(),
+            "gemini",
+            "no answer: hook-guard.",
+        ),
+        (lambda repo: (repo / ".git/hooks/pre-commit").chmod(0o644), "git hooks", "pre-commit"),
+        (lambda repo: shutil.rmtree(repo / ".git/plantrack"), "git hooks", "Not installed"),
+        (lambda repo: (repo / "plantrack").unlink(), "engine", "wrapper ./plantrack is missing"),
+    ],
+)
+def test_doctor_names_each_fault_and_init_mends_it(installed, damage, name, said):
+    damage(installed)
+    assert said in faults()[name]
+
+    install(installed)
+
+    assert name not in faults()
+
+
+def test_doctor_reports_a_crowded_block_a_wrong_setting_and_an_ignored_journal(installed, human):
+    made = [api.new_event("decision", id=f"d{n}", text="so " * 30) for n in range(1, 100)]
+    api.append(human.repo, human.caller, lambda state: made)
+    (installed / ".plantrack/config.json").write_text('{"handoff": "some"}')
+    (installed / ".gitignore").write_text(".plantrack/\n")
+
+    assert set(faults()) == {"block", "settings", "sharing"}
+
+
+def test_doctor_says_what_a_host_in_use_still_needs(installed, home):
+    (home / ".gemini").mkdir()
+    assert "trust this folder" in faults()["gemini"]
+
+    rules = {str(installed.parent): "TRUST_FOLDER"}
+    (home / ".gemini/trustedFolders.json").write_text(json.dumps(rules))
+    assert "gemini" not in faults()
+
+
+def test_doctor_reports_a_format_that_has_drifted(installed, home, plantrack):
+    path = Session(cwd=str(installed)).prompt("hello").say("hi").save()
+    with open(path, "a") as transcript:
+        transcript.write('{"type": "hologram"}\n')
+
+    checks = json.loads(plantrack("doctor", "--json").stdout)["checks"]
+
+    assert "hologram" in checks[-1]["message"]
