@@ -77,12 +77,12 @@ def fit(sections: list[Json]) -> str:
     # Narrow enough to leave room for more than each section's first line.
     roomy = (w for w in _NARROWER if len(_render(sections, counts, w)) <= LIMIT * 0.75)
     width = next(roomy, _NARROWER[-1])
-    used = [len(_line(one["lines"][0], width)) for one in sections]
+    used = [len(_line(one, 0, width)) for one in sections]
     room = LIMIT - len(_render(sections, counts, width))
     growing = {at for at, one in enumerate(sections) if len(one["lines"]) > 1}
     while growing:
         at = min(growing, key=lambda at: (used[at] / sections[at]["weight"], at))
-        cost = len(_line(sections[at]["lines"][counts[at]], width)) + 1
+        cost = len(_line(sections[at], counts[at], width)) + 1
         if cost <= room:
             room, used[at], counts[at] = room - cost, used[at] + cost, counts[at] + 1
         else:
@@ -95,16 +95,24 @@ def fit(sections: list[Json]) -> str:
 def _render(sections: list[Json], counts: list[int], width: int) -> str:
     lines = [HEADER]
     for one, count in zip(sections, counts):
-        shown = [_line(parts, width) for parts in one["lines"][:count]]
+        shown = [_line(one, at, width) for at in range(count)]
         lines += [one["title"], *shown] if one["title"] else shown
         if count < one["total"]:
             lines.append(f"  (+{one['total'] - count} more: `{one['more']}`)")
-        elif one["more"] and any(len(part) > width for line in one["lines"] for part in line):
+        elif one["more"] and any(
+            len(part) > _room(one, width) for line in one["lines"] for part in line
+        ):
             lines.append(f"  (in full: `{one['more']}`)")
     return "\n".join(lines)
 
 
-def _line(parts: Line, width: int) -> str:
+def _room(one: Json, width: int) -> int:
+    """What a warm restart rests on is the last to be cut."""
+    return min(width * 3, WIDEST) if one["key"] in ("goal", "checkpoint") else width
+
+
+def _line(one: Json, at: int, width: int) -> str:
+    parts, width = one["lines"][at], _room(one, width)
     return "- " + "".join(part if len(part) <= width else part[: width - 1] + "…" for part in parts)
 
 

@@ -19,8 +19,16 @@ class Thread(Entry):
     owner = ""  # an email; empty for a thread of PlanTrack 1.x, which is everybody's
     clone = ""
     task = ""
-    files: Sequence[str] = ()
-    commits: Sequence[str] = ()
+
+    def __init__(self) -> None:
+        # Changed in place: a 1.x journal has a line for every edit and commit.
+        self.touched: dict[str, None] = {}
+        self.commits: list[str] = []
+
+    @property
+    def files(self) -> list[str]:
+        """The latest last."""
+        return list(self.touched)
 
     @property
     def is_open(self) -> bool:

@@ -42,7 +42,7 @@ def is_whole(event: Event) -> bool:
     return (
         type(event.get("v")) is int
         and type(event.get("clock")) is int
-        and 0 < event["clock"] < 2**53
+        and event["clock"] > 0
         and isinstance(event.get("ts"), str)
         and isinstance(event.get("kind"), str)
         and _UID.fullmatch(text(event, "uid")) is not None

@@ -99,11 +99,12 @@ def find(start: str | os.PathLike[str] | None = None) -> Repo | None:
         cwd = os.path.realpath(start or os.getcwd())
     except (OSError, ValueError):
         return None
-    folder, plain = cwd, None
+    folder, plain, home = cwd, None, os.path.realpath(os.path.expanduser("~"))
     while True:
         if _git_dir(folder):
             return Repo(folder, cwd)
-        if plain is None and os.path.isdir(os.path.join(folder, FOLDER)):
+        # In the home folder, that name is more likely someone's PLANTRACK_HOME.
+        if plain is None and folder != home and os.path.isdir(os.path.join(folder, FOLDER)):
             plain = folder
         parent = os.path.dirname(folder)
         if parent == folder:

@@ -101,6 +101,7 @@ def transact(
             if lines:
                 files.append_lines(os.path.join(folder, "events.jsonl"), lines, locked=True)
     except OSError as error:
+        activity.record_failure(repo, "write", error)
         raise PlanTrackError(
             f"The journal could not be written: {error.strerror or error} ({repo.local}).",
             "Free some space or fix the folder's permissions, then try again.",

@@ -19,7 +19,7 @@ _STOPS = ("attempt_refused", "guard_stop")
 
 class Session:
     def __init__(self, start: Json) -> None:
-        self.id = str(start["session"])
+        self.id = str(start.get("session"))
         self.facts = {key: str(start.get(key, "")) for key in ("host", "checkout", "transcript")}
         self.status = "live"
         self.spans: list[list[str]] = []  # a resumed session has several
@@ -94,10 +94,11 @@ def _from_claims(repo: Repo, records: list[Json]) -> dict[str, Session]:
             reason = str(record.get("reason"))
             _note(found[name], record, reason if reason in ("wrapped", "died") else "ended")
     for claim in claims.opened(repo):
-        if claim.session in found:
-            alive = claim.is_alive()
-            found[claim.session].spans[-1][1] = times.now() if alive else times.iso(claim.last_seen)
-            _note(found[claim.session], claim.data, "live" if alive else "died")
+        session, alive = found.setdefault(claim.session, Session(claim.data)), claim.is_alive()
+        # Its start may have left the activity log, which is bounded.
+        session.spans = session.spans or [[str(claim.data.get("started")), ""]]
+        session.spans[-1][1] = times.now() if alive else times.iso(claim.last_seen)
+        _note(session, claim.data, "live" if alive else "died")
     return found
 
 

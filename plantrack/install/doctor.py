@@ -224,6 +224,10 @@ def _journal(repo: Repo) -> Iterator[Check]:
         )
     else:
         yield Check("journal", "ok", f"{plural(len(found), 'event')}, all whole.")
+    if shutil.disk_usage(repo.root).free < 1_000_000:
+        yield Check(
+            "journal", "fail", "The disk is full: nothing can be saved.", "Free some space."
+        )
     later = sum(event["v"] > events.FORMAT for event in found)
     if later:
         message = f"{plural(later, 'event')} of a later format: kept, but ignored."
@@ -260,8 +264,15 @@ def _failures(repo: Repo) -> Iterator[Check]:
     recent = [one for one in files.read_records(path) if str(one.get("ts")) >= since]
     if recent:
         last = one_line(" ".join(str(recent[-1].get(key)) for key in ("hook", "error", "at")))
-        message = f"Hooks failed {plural(len(recent), 'time')} this week. The last: {last}"
-        yield Check("failures", "warn", message, f"{_UPDATE} To clear the list, delete {path}.")
+        message = (
+            f"A hook or a write failed {plural(len(recent), 'time')} this week. The last: {last}"
+        )
+        yield Check(
+            "failures",
+            "warn",
+            message,
+            f"If it goes on, run `plantrack update`. The list is in {path}.",
+        )
 
 
 def _transcripts() -> Iterator[Check]:

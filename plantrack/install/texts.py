@@ -101,6 +101,8 @@ This project keeps a journal. Its state reaches you at each start and compaction
   `{cli} bug "what is broken"`, `{cli} pitfall "the trap"`, `{cli} question "…"`.
 - Before fixing a bug, read `{cli} attempts b1`, then say `{cli} attempt b1 "hypothesis"`.
   Once it is fixed, stop at `{cli} bug b1 to_verify`: only a person verifies.
+- When you had to dig to understand some code, save it: `{cli} learn --help`. Before a pull
+  request, run `{cli} check-diff`.
 - Never edit the files under `.plantrack/`. `{cli} --help` lists the other commands.
 """
 

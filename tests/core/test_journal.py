@@ -76,7 +76,7 @@ def test_after_a_torn_line_every_event_is_read_and_doctor_reports_it(human, repo
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
-def test_on_a_full_disk_a_command_shows_its_text_and_leaves_no_half_line(human, repo):
+def test_on_a_full_disk_a_command_shows_its_text_and_leaves_no_half_line(human, repo, plantrack):
     import resource
 
     human("bug before")
@@ -94,6 +94,7 @@ def test_on_a_full_disk_a_command_shows_its_text_and_leaves_no_half_line(human, 
     assert done.stderr.endswith("Not saved: bug no room for this\n")
     assert log_of(repo).read_bytes() == before
     assert human("bug after").startswith("Bug b2 ")
+    assert "write OSError: [Errno 27] File too large" in plantrack("doctor", status=1).stdout
 
 
 def test_a_command_gives_up_on_a_held_lock_and_reading_never_waits(human):

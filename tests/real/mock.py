@@ -166,7 +166,8 @@ def _anthropic(mock, body):
 
 def _openai(mock, body):
     summarising = "CONTEXT CHECKPOINT COMPACTION" in text_of(body["input"][-1:])
-    step = mock.next_step(body, not summarising)
+    naming_the_session = "format" in body.get("text", {})
+    step = mock.next_step(body, not (summarising or naming_the_session))
     number, given = len(mock.requests), step.arguments
     if step.kind == "say":
         content = [{"type": "output_text", "text": given["text"]}]

@@ -10,7 +10,7 @@ import os
 from . import seams
 from .wire import Hook
 
-_OURS = ("plantrack", "pt.py", "pt ")
+_OURS = ("plantrack", "pt.py", "/pt ")
 
 
 def before_tool(hook: Hook) -> None:
@@ -32,30 +32,27 @@ def before_tool(hook: Hook) -> None:
         hook.inject(known)
 
 
-def is_journal_file(path: str) -> bool:
-    inside = f"/{os.path.normpath(path)}/".replace("\\", "/").partition("/.plantrack/")
-    return bool(inside[1]) and inside[2].partition("/")[0] in (
-        "",
-        "events",
-        "events.jsonl",
-        "local",
-    )
+def why_untouchable(hook: Hook, path: str) -> str:
+    """Empty for a file that is not one of those that only PlanTrack's commands write."""
+    inside = f"/{os.path.normpath(path)}/".replace("\\", "/").rpartition("/.plantrack/")
+    part = inside[2].partition("/")[0] if inside[1] else None
+    if part == "learnings":
+        return f"a learning is written, or superseded, by `{hook.hot['cli']} learn`, never by hand."
+    if part in ("", "events", "events.jsonl", "local"):
+        return f"the journal's files are never edited. Use `{hook.hot['cli']} amend` or `retract`."
+    return ""
 
 
 def _journal_stop(hook: Hook, command: str) -> tuple[str, str] | None:
-    paths = [os.path.join(hook.repo.cwd, path) for path in hook.edited_anywhere]
-    if any(map(is_journal_file, paths)):
-        return "journal", journal_is_append_only(hook)
+    for path in hook.edited_anywhere:
+        why = why_untouchable(hook, os.path.join(hook.repo.cwd, path))
+        if why:
+            return "journal", why
     if not any(sign in command for sign in _OURS):
         return None
     from . import shell_calls
 
     return shell_calls.check(hook, command)
-
-
-def journal_is_append_only(hook: Hook) -> str:
-    cli = hook.hot["cli"]
-    return f"the journal's files are never edited. Use `{cli} amend`, `retract` or `--help`."
 
 
 def _guard_stop(hook: Hook, command: str, edited: list[str]) -> tuple[str, str] | None:

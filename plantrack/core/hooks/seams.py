@@ -16,9 +16,10 @@ def learnings_for(hook: Hook, paths: list[str]) -> str:
     seen = hook.claim.data.get("seen", [])
     found = learnings.deliver(hook.repo, paths, seen)
     hook.claim.data["seen"] = [*seen, *(key for key, _ in found)]
-    for key, _ in found:
+    told = {key: text for key, text in found if text}
+    for key in told:
         hook.record("learning_delivered", learning=key)
-    return "\n\n".join(text for _, text in found)
+    return "\n".join(told.values())
 
 
 def map_for_prompt(hook: Hook, prompt: str) -> str:

@@ -8,11 +8,11 @@ import re
 from .. import shell
 from ..caller import prompt_prefix
 from ..hot import WRAPPERS
-from .guard import is_journal_file, journal_is_append_only
+from .guard import why_untouchable
 from .wire import Hook
 
 # Words that may make a call human-only. Any other call is let through without loading the table.
-SUSPECT = {"verify", "reject", "answer", "wont_fix", "validated", "accept", "undo", "review"}
+_SUSPECT = {"verify", "reject", "answer", "wont_fix", "validated", "accept", "undo", "review"}
 _RETRO_GATES = ("accept", "reject", "undo", "review")
 _CHANGERS = ("rm", "mv", "tee", "truncate", "shred", "unlink")
 _REDIRECT = r""">\|?\s*["']?([^\s"';&|<>]*\.plantrack/[^\s"';&|<>]*)"""
@@ -24,23 +24,25 @@ def check(hook: Hook, script: str) -> tuple[str, str] | None:
         arguments = _our_arguments(words)
         if arguments[:1] == ["hook-prompt"]:
             return "human_only", f"hook-prompt speaks for the person. Use `{hook.hot['cli']}`."
-        if SUSPECT.intersection(arguments) and _is_human_only(arguments):
+        if _SUSPECT.intersection(arguments) and _is_human_only(arguments):
             typed = f"{prompt_prefix(hook.host)} {' '.join(arguments)[:200]}"
             return "human_only", f"only a person may do that. Ask them to type `{typed}`."
     if ".plantrack" in script:
         targets = [path for words in found for path in _changed_by(words)] + _redirected(
             script, found
         )
-        if any(_is_ours(hook, path) for path in targets):
-            return "journal", journal_is_append_only(hook)
+        for path in _in_this_clone(hook, targets):
+            why = why_untouchable(hook, path)
+            if why:
+                return "journal", why
     return None
 
 
-def _is_ours(hook: Hook, path: str) -> bool:
-    """Of this clone: a scratch repository's journal is the agent's own business."""
-    full = os.path.realpath(os.path.join(hook.tool_folder, path))
+def _in_this_clone(hook: Hook, paths: list[str]) -> list[str]:
+    """A scratch repository's journal is the agent's own business."""
+    known = [os.path.join(hook.tool_folder, path) for path in paths if path[:1] not in "$~"]
     roots = (hook.repo.root + os.sep, (hook.repo.main or hook.repo.root) + os.sep)
-    return is_journal_file(full) and full.startswith(roots) and "$" not in path
+    return [path for path in map(os.path.realpath, known) if path.startswith(roots)]
 
 
 def _our_arguments(words: list[str]) -> list[str]:

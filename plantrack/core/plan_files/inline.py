@@ -12,12 +12,14 @@ _LABELS = {
     r"|termin[eé] quand|验收标准|验收条件",
     "decisions": r"(?:key |design )?d[eé]cisions?|decided|决策",
     "tasks": r"(?:sub-?)?tasks|to-?dos?|(?:implementation |next )?steps|checklist|phases|milestones"
+    r"|(?:proposed |required )?changes(?: to make| needed| required)?|implementation"
     r"|(?:implementation )?plan|t[aâ]ches|[eé]tapes|[aà] faire|任务|子任务",
     "evidence": r"evidence|proof|preuves?|证据",
     "other": r"notes?|context|contexte|background|overview|summary|r[eé]sum[eé]|risks?|risques?"
     r"|out of scope|non-goals?|references?|links|(?:open )?questions|assumptions|dependencies"
     r"|(?:table of )?contents|status|owner|date|estimate|说明"
-    r"|files(?: to (?:modify|change|create))?",
+    r"|(?:key |critical )?files?(?: to (?:modify|change|create)| changed| modified)?"
+    r"|problems?|root cause|analysis|current (?:state|behaviou?r)|benefits|rationale",
 }
 _NAMED = "|".join(f"(?P<{kind}>{names})" for kind, names in _LABELS.items())
 _LABEL = re.compile(rf"(?i)[^\w\\(\[`]*(?:\d+[.)] )?(?:{_NAMED})[*_]*\s*(?:$|[:：](?:\*\*|__)?)")
@@ -36,7 +38,8 @@ _ENDINGS = {
 }
 _ENDING = re.compile(r"(?i)\s*[*_`]*(?<![\\\w])[(\[]([\w ,é-]+)[)\]][*_`]*$")
 _INLINE_EVIDENCE = re.compile(rf"(?i)\s(?:[—–-]+\s*|\()(?:{_LABELS['evidence']})\s*[:：]\s*(.*)$")
-NUMBERED = re.compile(r"(?i)\W*(?:phase|milestone|stage|sprint|[eé]tape|jalon|阶段)(?:\b|\d)")
+STEP = re.compile(r"(?i)[\W_]*(?:(?:step|task|t[aâ]che) \d+|\d+[.):] |\d+(?:\.\d+)+\.? )")
+NUMBERED = re.compile(r"(?i)\W*(?:phase|fase|milestone|stage|sprint|[eé]tape|jalon|阶段)(?:\b|\d)")
 
 
 def label(text: str) -> tuple[str, str]:
@@ -88,7 +91,8 @@ class Marked:
         return text
 
     def _without_endings(self, text: str) -> str:
-        if text.endswith(("✅", "✓", "✔")) and not text[:-1].endswith("\\"):
+        ticked = text.endswith(("✅", "✓", "✔")) and not text[:-1].endswith("\\")
+        if ticked and self.status in ("", "done"):
             self.status, text = "done", text[:-1].strip()
         while (ending := _ENDING.search(text)) and ending.start():
             meant = [_meaning(word.strip()) for word in ending[1].split(",")]

@@ -11,7 +11,7 @@ from ..table import Refusal
 from ..text import printable
 from . import blocks
 from .blocks import Block
-from .inline import NUMBERED, Marked, clean, label
+from .inline import NUMBERED, STEP, Marked, clean, label
 
 Json = dict[str, Any]
 MARK = "<!-- plantrack:plan"
@@ -26,7 +26,10 @@ def read(path: str, name: str) -> Json:
         raise Refusal(f"{name} cannot be read: {error.strerror}.", "Check its path.") from error
     text = _decoded(data)
     if len(data) > _LARGEST or "\0" in text:
-        raise Refusal(f"{name} is no Markdown plan: it is binary, or over 2 MB.")
+        why = (
+            "it is over 2 MB" if len(data) > _LARGEST else "it holds NUL bytes, as binary files do"
+        )
+        raise Refusal(f"{name} is no Markdown plan: {why}.", "Check the file.")
     found = outline(redact(printable(text)))
     if not found["phases"]:
         raise Refusal(
@@ -60,6 +63,8 @@ def outline(text: str) -> Json:
         for phase in reader.phases
         if phase.pop("named") | any(phase[key] for key in ("goal", "criteria", "tasks"))
     ]
+    for phase in phases:
+        _doubt_its_tick(phase)
     overall = phases[0] if len(phases) > 1 and phases[0] is reader.phases[0] else None
     if overall and overall["title"] and not overall["tasks"]:
         # The title's goal and criteria span the phases below, so it is under way with them.
@@ -67,8 +72,25 @@ def outline(text: str) -> Json:
     return {"phases": phases, "left_out": sorted(set(reader.left_out))}
 
 
+def _doubt_its_tick(phase: Json) -> None:
+    """A heading that ends in a tick over open tasks is decorated, and not done."""
+    written = phase.pop("written")
+    if phase["status"] == "done" and any(
+        task["status"] in ("todo", "in_progress") for task in phase["tasks"]
+    ):
+        decorated = not written.endswith((")", "]"))
+        phase.update({"title": written, "status": ""} if decorated else {"status": "in_progress"})
+
+
 def _is_phase(heading: Block) -> bool:
     return bool(NUMBERED.match(heading.text))
+
+
+def _is_step(heading: Block) -> bool:
+    """A numbered or boxed heading with no list under it is itself the task."""
+    listed = any(one.kind == "item" for one in _below(heading))
+    boxed = heading.text.startswith("[") and Marked(heading.text).status
+    return bool(boxed or STEP.match(heading.text)) and not listed and not _states_its_aim(heading)
 
 
 def _states_its_aim(block: Block) -> bool:
@@ -91,18 +113,26 @@ class _Reader:
         self._promoted: list[Block] = []
 
     def document(self, top: Block, unnamed: bool) -> None:
-        """Under a title that has a goal of its own, plain headings are groups of its tasks.
+        """Under a title with a goal or a task section of its own, plain headings are groups.
         Otherwise they are the phases."""
         parts = [part for part in _parts(top) if not part.text.startswith("Group: ")]
+        parts = [part for part in parts if not _is_step(part)]
         own = [part for part in parts if _is_phase(part) or _states_its_aim(part)]
-        if own or not _states_its_aim(top):
+        lists_tasks = any(
+            label(one.text)[0] == "tasks" for one in top.children if one.kind == "heading"
+        )
+        if own or not (_states_its_aim(top) or lists_tasks):
             self._promoted = [one for one in parts if own or one.depth != blocks.BOLD_LEVEL]
         self._phase(top, "" if unnamed else top.text or "Plan", is_title=True)
 
     def _phase(self, block: Block, title: str, is_title: bool = False) -> None:
         marked = Marked(title)
-        phase: Json = {"title": clean(re.sub(r"^Phase: ", "", marked.raw)), "status": marked.status}
+        phase: Json = {
+            "title": clean(re.sub(r"^Phase: |(?<!\\) ?[:：]$", "", marked.raw)),
+            "status": marked.status,
+        }
         phase.update(goal="", criteria=[], tasks=[], decisions=[])
+        phase["written"] = clean(title)
         phase["named"] = _is_phase(block) and not is_title
         self.phases.append(phase)
         first = block.children[0] if block.children else None
@@ -135,6 +165,10 @@ class _Reader:
         kind, rest = label(block.text)
         if block in self._promoted or (not kind and _is_phase(block)):
             self._phase(block, block.text)
+            return
+        if not kind and into == "tasks" and _is_step(block):
+            self._put(block, phase, into, block.text, group)
+            self.left_out += [one.line for one in _below(block)]
             return
         if kind and rest:
             self._put(block, phase, kind, rest, group)

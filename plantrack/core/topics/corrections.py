@@ -62,6 +62,6 @@ def _changeable(state: State, caller: Caller, entry_id: str, instead: str) -> En
         raise Refusal(f"{entry_id} is a fix of the retro.", command=f"retro undo {entry_id}")
     if entry.by == "human" or isinstance(entry, Guard):
         humans_only(caller, "change what a person wrote", instead)
-    if getattr(entry, "rejected", "") or getattr(entry, "verdict", ""):
+    if any(getattr(entry, mark, "") for mark in ("rejected", "rejections", "verdict")):
         humans_only(caller, "change what a person has judged", instead)
     return entry

@@ -44,11 +44,9 @@ def _left(state: State, event: Event) -> None:
     thread = state.threads.get(events.text(event, "ref"))
     if thread is None:
         return
-    touched = events.texts(event, "files")
-    if touched:
-        again = set(touched)
-        thread.files = [path for path in thread.files if path not in again] + touched
-    thread.commits = [*thread.commits, *events.texts(event, "commits")]
+    for path in events.texts(event, "files"):
+        thread.touched[path] = thread.touched.pop(path, None)
+    thread.commits += events.texts(event, "commits")
     if event["kind"] == "thread_work":
         return
     if event["kind"] == "park":
@@ -183,4 +181,4 @@ def threads(
 
 
 def _joined(stored: Sequence[str], recent: list[str]) -> list[str]:
-    return [one for one in stored if one not in recent] + recent
+    return list(dict.fromkeys(reversed([*stored, *recent])))[::-1]

@@ -22,6 +22,7 @@ def test_an_agent_neither_speaks_for_the_person_nor_rewrites_the_journal(hook):
     ):
         assert stop(hook, "Bash", command=command).startswith("PlanTrack: "), command
     assert "never edited" in stop(hook, "Write", file_path=".plantrack/events.jsonl")
+    assert "`./plantrack learn`" in stop(hook, "Edit", file_path=".plantrack/learnings/a.md")
 
 
 def test_ordinary_calls_pass(hook):
@@ -36,7 +37,6 @@ def test_ordinary_calls_pass(hook):
         "rm -rf /tmp/scratch/.plantrack",
     ):
         assert stop(hook, "Bash", command=command) == "", command
-    assert stop(hook, "Write", file_path=".plantrack/learnings/a.md") == ""
     assert stop(hook, "Read", file_path=".plantrack/events.jsonl") == ""
 
 

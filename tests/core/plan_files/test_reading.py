@@ -77,6 +77,14 @@ PLANS = {
             " | Serveur > reçu"
         ],
     ),
+    "ticks at the end": (
+        "## Old ✅\n- pack ✅\n## New ✅\n- [ ] show a ✅",
+        ["Old: pack <done>", "New ✅: show a ✅"],
+    ),
+    "a heading a step": (
+        "# Fix\n## Problem\n- it is slow\n## Changes\n### 1. Cache\nIn `a.py`.\n### Step 2: Test",
+        ["Fix: 1. Cache | Step 2: Test"],
+    ),
     "a table": (
         "# Move\n| # | Task | Status |\n|---|---|---|\n| 1 | pack | ✅ Done |\n"
         "| 2 | drive | not done |",
