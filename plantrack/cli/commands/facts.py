@@ -1,7 +1,6 @@
 """`export` and `forget`: the stored facts are the user's to take away or delete."""
 
 import shutil
-import sys
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Annotated
 import typer
 
 from plantrack.cli import selection as flags
+from plantrack.cli.confirm import confirm
 from plantrack.core.errors import PlanTrackError
 from plantrack.core.text import one_line, plural
 from plantrack.core.userdir import user_dir
@@ -102,8 +102,5 @@ def _forget_quotes(project: str | None, before: datetime | None) -> None:
 
 
 def _confirm(question: str, yes: bool) -> None:
-    question += " Those of deleted transcripts cannot come back."
-    if not yes and not sys.stdin.isatty():
-        raise PlanTrackError(question, "There is no terminal to ask on: add --yes.")
-    if not yes and not typer.confirm(question):
-        raise PlanTrackError("Nothing was deleted.")
+    warning = "The facts of transcripts that are gone cannot come back."
+    confirm(f"{warning} {question}", yes, "Nothing was deleted.")

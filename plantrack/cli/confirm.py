@@ -1,0 +1,16 @@
+"""Ask before something that cannot be undone. Without a terminal, never wait."""
+
+import sys
+
+import typer
+
+from plantrack.core.errors import PlanTrackError
+
+
+def confirm(question: str, yes: bool, declined: str) -> None:
+    if yes:
+        return
+    if not sys.stdin.isatty():
+        raise PlanTrackError(f"{question} {declined}", "There is no terminal to ask on: add --yes.")
+    if not typer.confirm(question, err=True):
+        raise PlanTrackError(declined)
