@@ -1,0 +1,58 @@
+"""One tool for each journal command that an agent may use, made from the table of commands."""
+
+from functools import partial
+from typing import Any, Literal
+
+from plantrack.cli.mcp.tool import Tool, Words
+from plantrack.core import api, commands, runner
+from plantrack.core.arguments import Grammar
+from plantrack.core.commands import Command
+
+# `--run` would start a program outside the host's sandbox, with nobody asked.
+_WITHHELD_FLAGS = ("run", "json")
+_PERSONS_WORDS = ("testcheck", "wont_fix", "validated")
+# Where two forms of a command would share a name, that of the one about an existing entry.
+_SUFFIXES = {"bug": "status", "guide": "show", "task add": "to_phase"}
+
+
+def tools() -> list[Tool]:
+    forms = [form for forms in commands.COMMANDS.values() for form in forms]
+    return [_tool(form) for form in forms if _is_offered(form)]
+
+
+def _is_offered(form: Command) -> bool:
+    """Commands that work on the repository itself, such as `config`, stay with the person."""
+    on_journal = form.mode in ("read", "write") or form.name == "status"
+    return on_journal and not form.human_only and form.name not in _PERSONS_WORDS
+
+
+def _tool(form: Command) -> Tool:
+    grammar = Grammar(form.usage)
+    required: dict[str, Any] = {}
+    optional: dict[str, Any] = {}
+    for slot in grammar.slots:
+        word = slot.strip("[].")
+        if word.isupper():
+            name = word.partition("|")[0].lower()
+            (optional if slot.startswith("[") else required)[name] = Words
+        elif "|" in word:
+            choices = tuple(one for one in word.split("|") if one not in _PERSONS_WORDS)
+            required["choice"] = Literal[choices]
+    for flag in grammar.flags.values():
+        if flag.key not in _WITHHELD_FLAGS:
+            optional[flag.key] = list[str] if flag.repeats else Words if flag.value else bool
+    if "why" in optional:
+        optional.pop("reason", None)
+    suffix = _SUFFIXES.get(form.verb, "") if form.about else ""
+    name = "_".join(f"{form.verb} {suffix}".split())
+    summary = form.summary.partition(" --run")[0]
+    return Tool(name, summary, partial(_run, form), required, optional, form.mode != "write")
+
+
+def _run(form: Command, repo: api.Repo, caller: api.Caller, given: dict[str, Any]) -> str:
+    arguments = {
+        "entry_id" if name == "id" else name: value.strip() if isinstance(value, str) else value
+        for name, value in given.items()
+        if value is not False
+    }
+    return runner.run(repo, caller, runner.Call(form, arguments)).text
