@@ -2,8 +2,8 @@
 
     python benchmarks/map_accuracy.py python|typescript|go FOLDER [--differences]
 
-FOLDER holds a package's source. The oracles need jedi, `typescript` on NODE_PATH, or Go. Each prints
-one JSON line a call: its `file`, `line` and `name`, whether the tool knows what it reaches
+FOLDER holds a package's source. The oracles need jedi, `typescript` on NODE_PATH, or Go. Each
+prints one JSON line a call: its `file`, `line` and `name`, whether it knows what that reaches
 (`known`), and the `[file, line]` of its `targets` inside the package.
 
 A link is a call and one target. Links at calls that the oracle cannot resolve are not judged.

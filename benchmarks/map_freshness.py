@@ -23,7 +23,7 @@ FILES, ROUNDS, TARGET = 2_000, 41, 3.0
 def source(number: int) -> str:
     other = (number * 7 + 1) % FILES
     functions = (
-        f"def step_{number}_{at}(value: int) -> int:\n    return other.step_{other}_{at}(value) + 1\n"
+        f"def step_{number}_{at}(size: int) -> int:\n    return other.step_{other}_{at}(size)\n"
         for at in range(20)
     )
     return f"from part{other % 50} import module{other} as other\n\n" + "\n".join(functions)

@@ -21,7 +21,9 @@ CREATE TABLE files (
     path TEXT PRIMARY KEY, stamp TEXT, digest TEXT, skipped TEXT, shape TEXT
 ) WITHOUT ROWID;
 CREATE TABLE parsed (path TEXT PRIMARY KEY, outline BLOB, calls BLOB, words TEXT);
-CREATE TABLE definitions (path TEXT, name TEXT, qualified TEXT, kind TEXT, line INT, signature TEXT);
+CREATE TABLE definitions (
+    path TEXT, name TEXT, qualified TEXT, kind TEXT, line INT, signature TEXT
+);
 CREATE INDEX definitions_by_path ON definitions (path);
 CREATE INDEX definitions_by_name ON definitions (name COLLATE NOCASE);
 CREATE TABLE links (path TEXT, line INT, caller TEXT, target_path TEXT, target TEXT, certainty INT);
@@ -70,7 +72,7 @@ def fresh(repo: Repo, progress: Progress = lambda count: None) -> Iterator[sqlit
     except (OSError, sqlite3.Error) as error:
         raise PlanTrackError(
             f"Cannot use the code map in {path}: {error}.",
-            "Check that folder's free space and permissions. The file is a cache: you may delete it.",
+            "Check that folder's free space and permissions. The file is only a cache.",
         ) from error
 
 
@@ -78,7 +80,8 @@ def require_extra() -> None:
     if not (find_spec("tree_sitter") and find_spec("tree_sitter_language_pack")):
         raise PlanTrackError(
             "The code map needs the extra `map`, which is not installed.",
-            "Install PlanTrack again with it: uv tool install --force 'plantrack[map] @ PATH_OR_GIT_URL'",
+            "Install PlanTrack again with it: "
+            "uv tool install --force 'plantrack[map] @ PATH_OR_GIT_URL'",
         )
 
 

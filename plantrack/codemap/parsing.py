@@ -181,10 +181,10 @@ class _Builder:
         capture = "field" if "field" in match else "variable"
         target, here = expression(self._text(match, capture)), self._scope(match[capture])
         definitions = self._outline.definitions
-        if here != TOP and definitions[here].name == target[-1] and len(target) == 1:
-            # `const load = () => …` names the function that it starts.
-            if self._starts[here] == match[capture].start_byte:
-                here = definitions[here].scope
+        # In `const load = () => …` the name stands inside the definition that it starts.
+        starts = here != TOP and self._starts[here] == match[capture].start_byte
+        if starts and (definitions[here].name,) == target:
+            here = definitions[here].scope
         value = type_of(self._text(match, "type")) if "type" in match else ()
         if not value and "value" in match:
             value = value_of(self._text(match, "value"))

@@ -245,9 +245,9 @@ class Resolver:
         names, start = self.names(file), scope
         while scope != TOP:
             one = names.outline.definitions[scope]
-            if one.kind not in TYPES or scope == start:
-                if found := self._local(name, file, scope):
-                    return found
+            is_visible = one.kind not in TYPES or scope == start
+            if is_visible and (found := self._local(name, file, scope)):
+                return found
             if names.language.implicit and (one.kind in TYPES or (one.owner and one.scope == TOP)):
                 own = self._own_class(file, scope)
                 if found := own and self._in_class(own, name, set()):

@@ -1,4 +1,4 @@
-"""`map build --deep`: a sentence on each file, from a model that is shown outlines and no bodies."""
+"""`map build --deep`: a sentence on each file, from a model that is only shown its outline."""
 
 import json
 import sqlite3

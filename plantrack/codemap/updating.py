@@ -130,7 +130,8 @@ def index_terms(database: sqlite3.Connection, path: str) -> None:
     """The words by which a prompt or a search finds this file. Those of its name weigh most."""
     folder, _, name = path.rpartition("/")
     texts = database.execute(
-        "SELECT name FROM definitions WHERE path = ?1 UNION SELECT text FROM summaries WHERE path = ?1",
+        "SELECT name FROM definitions WHERE path = ?1 "
+        "UNION SELECT text FROM summaries WHERE path = ?1",
         (path,),
     )
     weights = dict.fromkeys(codemap.terms(" ".join([folder, *(row[0] for row in texts)])), 1)

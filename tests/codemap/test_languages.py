@@ -124,7 +124,7 @@ def test_java(links):
     assert links(
         {
             "src/old/Cart.java": "package old; class Cart { void pay() {} }",
-            "src/shop/Cart.java": "package shop; class Cart { void pay() { tax(); } int tax() {} }",
+            "src/shop/Cart.java": "class Cart { void pay() { tax(); } int tax() {} }",
             "src/app/Page.java": """
                 package app;
                 import shop.Cart;
@@ -193,7 +193,7 @@ def test_php(links):
 def test_swift(links):
     assert links(
         {
-            "Cart.swift": "class Cart {\n public func tax() {}\n}\nstruct Other {\n func pay() {}\n}",
+            "Cart.swift": "class Cart {\n public func tax() {}\n}\nstruct B {\n func pay() {}\n}",
             "Pay.swift": "extension Cart {\n func pay() { tax() }\n}",
             "Page.swift": "func show(of cart: Cart) {\n cart.pay()\n let c = Cart()\n c.tax()\n}",
         }
@@ -246,7 +246,7 @@ def test_c(links):
         {
             "cart.h": "char *label(void);\n#define TWICE(x) (2 * (x))",
             "cart.c": "static int tax(void) { return 1; }\nchar *label(void) { tax(); }",
-            "main.c": '#include "cart.h"\nstatic int tax() {}\nint main() { label(); TWICE(tax()); }',
+            "main.c": '#include "cart.h"\nstatic int tax() {}\nint main() {label(); TWICE(tax());}',
         }
     ) == [
         "label -> cart.c:tax",

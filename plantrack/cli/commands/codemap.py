@@ -128,6 +128,7 @@ def _summarise(index: "sqlite3.Connection", dry_run: bool, yes: bool) -> list[di
             raise PlanTrackError("No outline fits in a request.", "Raise llm.max_input_tokens.")
         print("Every file has its summary.", file=sys.stderr)
         return []
+    chosen = sum(len(batch.shapes) for batch in batches)
     costs = [client.most_usd(batch.request) for batch in batches]
     price = (
         "at an unknown price"
@@ -135,8 +136,8 @@ def _summarise(index: "sqlite3.Connection", dry_run: bool, yes: bool) -> list[di
         else f"for at most {dollars(sum(filter(None, costs)))}"
     )
     print(
-        f"This sends to {client.limits.model} the paths and signatures, redacted and without bodies, "
-        f"of {sum(len(batch.shapes) for batch in batches):,} of the {plural(waiting, 'file')} "
+        f"This sends to {client.limits.model} the paths and signatures, redacted and without "
+        f"bodies, of {chosen:,} of the {plural(waiting, 'file')} "
         f"that have no summary: about {sum(batch.request.tokens for batch in batches):,} tokens "
         f"in {plural(len(batches), 'request')}, {price}.",
         file=sys.stderr,

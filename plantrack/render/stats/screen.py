@@ -45,8 +45,8 @@ def _summary(console: Console, stats: Record) -> None:
     if stats["fixes"]:
         console.print(Text("\nAccepted fixes", "bold"))
     for fix in view.fixes(stats):
-        line = Text.assemble(f"  {fix.id:<4} ", (f"{fix.verdict:<18}", _TONES[fix.tone]), fix.text)
-        console.print(line, no_wrap=True, overflow="ellipsis")
+        row = Text.assemble(f"  {fix.id:<4} ", (f"{fix.verdict:<18}", _TONES[fix.tone]), fix.text)
+        console.print(row, no_wrap=True, overflow="ellipsis")
     if stats["sessions"]:
         _table(console, view.hooked_sessions(stats, _LATEST))
     if stats["has_data"]:
