@@ -28,5 +28,6 @@ def paths(root: str, command: str, *arguments: str) -> list[str]:
 
 def is_merging(git_dir: str) -> bool:
     """Whether the commit being made carries other commits' changes."""
-    marks = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
+    heads = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD")
+    marks = (*heads, "SQUASH_MSG", "rebase-merge", "rebase-apply")
     return any(os.path.exists(os.path.join(git_dir, mark)) for mark in marks)

@@ -124,8 +124,8 @@ HOOKS = {
         (
             Entry("SessionStart", "hook-context"),
             Entry("BeforeAgent", "hook-prompt", 60),
-            Entry("BeforeTool", "hook-guard", matcher=f"^({_GEMINI_TOOLS}|read_file)$"),
-            Entry("AfterTool", "hook-filelog", matcher=f"^({_GEMINI_TOOLS})$"),
+            Entry("BeforeTool", "hook-guard", matcher=f"^({_GEMINI_TOOLS})$"),
+            Entry("AfterTool", "hook-filelog", matcher=f"^({_GEMINI_TOOLS}|read_file)$"),
             # `auto` fires before every request, whether or not anything is compressed.
             Entry("PreCompress", "hook-precompact", 60, matcher="manual"),
             Entry("SessionEnd", "hook-end", 10),

@@ -185,6 +185,13 @@ def _git_hooks(repo: Repo) -> Check:
     if lacking or version is None or not (git_hooks.home(repo) / "hook").exists():
         names = " and ".join(lacking or git_hooks.NAMES)
         remedy = git_hooks.by_hand(where) if where.is_global and version else _INIT
+        if config.is_private(repo) and where.folder / names.split()[0] in Changes(repo).tracked:
+            return Check(
+                "git hooks",
+                "warn",
+                f"A private installation leaves the tracked {names} alone.",
+                "Mind the files of parked threads yourself.",
+            )
         return Check("git hooks", "fail", f"Not installed on this clone: {names}.", remedy)
     if engine.is_newer(engine.version_in(setup.engine_folder(repo)), version):
         return Check("git hooks", "warn", f"They still run the engine {version}.", _UPDATE)

@@ -25,10 +25,17 @@ def next_steps(changes: Changes) -> str:
     lines = [f"  {HOSTS[host].title}: {HOOKS[host].after_init}" for host in hosts]
     if changes.private:
         last = "This installation is private: git sees none of it."
-    else:
+    elif any(not path.is_relative_to(changes.repo.common_dir or path) for path in changes.pending):
         last = "Commit these files; from then on, each commit carries the journal's new entries."
+    else:
+        last = "Each commit carries the journal's new entries." if changes.repo.git_dir else ""
     return "\n".join(
-        ["", "In each agent that you use:", *lines, last, "`plantrack doctor` checks it all."]
+        [
+            "",
+            "In each agent that you use:",
+            *lines,
+            f"{last} `plantrack doctor` checks it all.".strip(),
+        ]
     )
 
 

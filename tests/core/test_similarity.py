@@ -8,7 +8,7 @@ from plantrack.core.similarity import ratio, similarity
 TEXTS = st.text("ab cé缓存😀", max_size=150)
 
 
-@settings(derandomize=True, database=None, max_examples=300)
+@settings(derandomize=True, database=None, deadline=None, max_examples=300)
 @given(TEXTS, TEXTS)
 def test_ratio_is_that_of_rapidfuzz(first, second):
     assert ratio(first, second) == pytest.approx(fuzz.ratio(first, second) / 100)

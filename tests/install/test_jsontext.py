@@ -14,7 +14,7 @@ VALUES = st.recursive(
 OBJECTS = st.dictionaries(st.sampled_from("abc"), VALUES)
 
 
-@settings(derandomize=True, database=None, max_examples=200)
+@settings(derandomize=True, database=None, deadline=None, max_examples=200)
 @given(OBJECTS, OBJECTS, st.sampled_from([None, 2, "\t"]))
 def test_a_rewritten_file_holds_the_new_value(before, after, indent):
     assert json.loads(rewrite(json.dumps(before, indent=indent), after)) == after

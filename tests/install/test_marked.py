@@ -8,7 +8,7 @@ from plantrack.install.marked import INSTRUCTIONS, RULES, with_import, without_i
 LINES = st.lists(st.sampled_from(["", "a", " ", "see `<!-- plantrack:rules -->`"]), max_size=5)
 
 
-@settings(derandomize=True, database=None)
+@settings(derandomize=True, database=None, deadline=None)
 @given(st.sampled_from(["", "\ufeff"]), LINES, st.sampled_from(["\n", "\r\n"]))
 def test_putting_sections_and_dropping_them_gives_the_original_back(bom, lines, eol):
     text = bom + eol.join(lines)

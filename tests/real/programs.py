@@ -133,8 +133,8 @@ class Claude(Program):
         """One headless turn, in which the model plays `steps`. Returns what was printed."""
         return self._run([*self._allow, *["--continue"] * resume, "-p", prompt], steps, cwd)
 
-    def terminal(self):
-        return self._terminal(self._allow, "for shortcuts")
+    def terminal(self, ready="for shortcuts"):
+        return self._terminal(self._allow, ready)
 
     @property
     def transcripts(self):

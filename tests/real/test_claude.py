@@ -175,3 +175,14 @@ def test_a_private_installation_reaches_the_model(claude, plantrack, git, mock):
     assert "- d1 cookies, not JWT" in mock.last
     assert "only a person verifies" in mock.last
     assert git("status", "--porcelain") == ""
+
+
+def test_the_status_line_shows_in_the_terminal(claude, plantrack):
+    plantrack("init", "--statusline")
+    plantrack("focus", "signup page")
+
+    with claude.terminal(ready="t1 signup page") as terminal:
+        terminal.type("/pt bug cards are refused --blocker")
+        terminal.wait_for_text("Bug b1")
+        terminal.type("hello")
+        terminal.wait_for_text("1 blocker")

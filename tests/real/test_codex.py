@@ -58,6 +58,7 @@ def test_in_the_terminal_trusted_hooks_take_both_forms_of_a_command(codex, plant
         terminal.wait_for_text("unexpected EOF")
         terminal.type("hello")
         terminal.wait_until(lambda: mock.turns)
+        assert " live " in plantrack("sessions").stdout
 
     bugs = json.loads(plantrack("bugs", "--json").stdout)["bugs"]
     assert [(bug["text"], bug["by"]) for bug in bugs] == [

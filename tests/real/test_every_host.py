@@ -45,7 +45,7 @@ def test_a_session_gets_the_block_is_guarded_and_is_read_back(program, plantrack
         write(repo / "form.py", "print(1)\n"),
         shell("cd . && git add -A"),
         shell("./plantrack verify b1"),
-        shell("./plantrack bug 'the footer is off'"),
+        shell("./plantrack bug 'the footer is off'; ./plantrack sessions"),
         shell("nosuchtool --version"),
         say("done"),
     )
@@ -56,6 +56,7 @@ def test_a_session_gets_the_block_is_guarded_and_is_read_back(program, plantrack
     assert "Stage files by name." in mock.last
     assert not (repo / ".git" / "index").read_bytes().count(b"form.py")
     assert "only a person may do that" in mock.last
+    assert "work       live" in mock.last
     assert bugs(plantrack) == [
         ("the avatar is lost", "to_verify", "human"),
         ("the footer is off", "open", "agent"),

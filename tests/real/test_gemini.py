@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.real.mock import SUMMARY, say, shell, write
+from tests.real.mock import SUMMARY, read, say, shell, write
 
 
 @pytest.fixture(autouse=True)
@@ -62,3 +62,23 @@ def test_the_block_comes_back_within_the_turn_of_an_automatic_compression(gemini
 
     assert SUMMARY in mock.last
     assert "- pg1 the cache ignores the locale (agent)" in mock.last
+
+
+def test_what_concerns_a_file_arrives_with_its_first_read(gemini, plantrack, repo, mock):
+    plantrack("decide", "keep the title short", "--touches", "README.md")
+    plantrack("config", "handoff", "no")
+
+    gemini.run("work", read(repo / "README.md"), read(repo / "README.md"))
+
+    assert mock.last.count("keep the title short") == 1
+
+
+def test_a_bug_typed_in_shell_mode_is_saved_at_the_next_prompt(gemini, plantrack, mock):
+    with gemini.terminal() as terminal:
+        terminal.pause(1)
+        terminal.type("!bug l'avatar is `lost`")
+        terminal.wait_for_text("unexpected EOF")
+        terminal.type("!hello")  # The same key leaves shell mode.
+        terminal.wait_until(lambda: mock.turns)
+
+    assert plantrack("bugs").stdout == "b1 [open] l'avatar is `lost`\n"

@@ -25,4 +25,6 @@ def after_tool(hook: Hook) -> None:
     # A subagent's context is thrown away: what is owed to the session must wait for its own turn.
     if not hook.text("agent_id"):
         recall.keep_informed(hook)
+    if hook.host == "gemini" and not failed:
+        hook.inject(seams.learnings_for(hook, hook.read))
     hook.inject(seams.map_after_edit(hook, paths))

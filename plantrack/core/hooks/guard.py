@@ -24,7 +24,8 @@ def before_tool(hook: Hook) -> None:
         hook.refuse(f"PlanTrack: {stop[1]}")
         hook.record("guard_stop", guard=stop[0])
         return
-    known = seams.learnings_for(hook, edited or hook.read)
+    # Gemini drops context that is added before a call, so its reads are served afterwards.
+    known = seams.learnings_for(hook, edited or ([] if hook.host == "gemini" else hook.read))
     if known and edited:
         # Added context arrives only after the call, which is too late for an edit.
         hook.refuse(f"{known}\n\nPlanTrack stopped this edit once, so that you read this first.")

@@ -35,7 +35,7 @@ def inject_block(hook: Hook, source: str) -> None:
     if warm and source in ("compact", "resume"):
         extra.append(block.section("checkpoint", "Just before the compaction:", warm, weight=2))
     if source == "compact":
-        data.pop("seen", None)  # The learnings that were delivered are gone with the rest.
+        data.pop("delivered", None)  # The learnings that were delivered are gone with the rest.
     data.pop("owed", None)
     text = block.compose(hook.repo, hook.hot, level, extra)
     hook.inject(files.read_text(config.private_instructions(hook.repo)).strip())
@@ -46,11 +46,11 @@ def inject_block(hook: Hook, source: str) -> None:
 
 def keep_informed(hook: Hook) -> None:
     """In the course of a session: make up for a compaction that had no hook, or a new rival."""
-    data = hook.claim.data
-    if hook.host == "gemini" and _was_compressed(hook) and data.get("owed") != "compact":
+    if hook.host == "gemini" and _was_compressed(hook) and hook.claim.data.get("owed") != "compact":
         from .ending import before_compaction
 
         before_compaction(hook)
+    data = hook.claim.data
     if data.get("owed"):
         inject_block(hook, data["owed"])
         return
@@ -59,22 +59,22 @@ def keep_informed(hook: Hook) -> None:
         hook.inject(f"[PlanTrack] {rival}")
 
 
-def unread_transcript(hook: Hook) -> bytes:
-    """The whole lines that the transcript gained since the last look."""
+def unread_transcript(hook: Hook, reader: str) -> bytes:
+    """The whole lines that the transcript gained since this reader's last look."""
     data, size = hook.claim.data, files.size(hook.transcript)
-    start = data.get("offset", 0) if data.get("offset", 0) <= size else 0
-    start = max(start, size - _MOST_SCANNED)
+    seen: int = data.get(f"offset_{reader}") or data.get("offset", 0)
+    start = max(seen if seen <= size else 0, size - _MOST_SCANNED)
     fresh = files.read_bytes(hook.transcript, start) if size > start else b""
     fresh = fresh[: fresh.rfind(b"\n") + 1]
     if fresh:
-        data["offset"] = start + len(fresh)
+        data[f"offset_{reader}"] = start + len(fresh)
     return fresh
 
 
 def _was_compressed(hook: Hook) -> bool:
     """Gemini announces a compression before every request, and none after it: its transcript
     alone says when there was one."""
-    fresh = unread_transcript(hook)
+    fresh = unread_transcript(hook, "summary")
     if _GEMINI_SUMMARY not in fresh:
         return False
     found = [files.parse_object(line) for line in fresh.split(b"\n") if _GEMINI_SUMMARY in line]

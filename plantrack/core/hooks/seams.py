@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from types import ModuleType
-
 from .wire import Hook
 
 
@@ -13,9 +11,11 @@ def learnings_for(hook: Hook, paths: list[str]) -> str:
         return ""
     from .. import learnings
 
-    seen = hook.claim.data.get("seen", [])
+    # A subagent has a context of its own: what it was told, its parent has not heard.
+    reader, by_reader = hook.text("agent_id"), hook.claim.data.setdefault("delivered", {})
+    seen = by_reader.get(reader, [])
     found = learnings.deliver(hook.repo, paths, seen)
-    hook.claim.data["seen"] = [*seen, *(key for key, _ in found)]
+    by_reader[reader] = [*seen, *(key for key, _ in found)]
     told = {key: text for key, text in found if text}
     for key in told:
         hook.record("learning_delivered", learning=key)
@@ -25,16 +25,14 @@ def learnings_for(hook: Hook, paths: list[str]) -> str:
 def map_for_prompt(hook: Hook, prompt: str) -> str:
     if not hook.hot["settings"]["map"]:
         return ""
-    return str(_codemap().for_prompt(hook.repo, prompt))
+    from .. import codemap
+
+    return codemap.for_prompt(hook.repo, prompt)
 
 
 def map_after_edit(hook: Hook, paths: list[str]) -> str:
     if not paths or not hook.hot["settings"]["map"]:
         return ""
-    return str(_codemap().after_edit(hook.repo, paths))
+    from .. import codemap
 
-
-def _codemap() -> ModuleType:
-    from importlib import import_module
-
-    return import_module("..codemap", __package__)
+    return codemap.after_edit(hook.repo, paths)

@@ -1,19 +1,17 @@
-"""`!bug …` in Claude Code's terminal, where a leading `!` hands the line to the shell.
+"""`!bug …` in a host's terminal, where a leading `!` hands the line to the shell.
 
-An alias turns the rest of the line into a comment, so that nothing in it runs. The shell cannot
-tell a person from an agent, but the transcript can: only a person makes a `<bash-input>` line.
-So the next hook files the command from there.
+The shell cannot tell a person from an agent, but the transcript can, so the next hook files the
+command from there. In Claude Code, an alias also turns the rest of the line into a comment, so
+that nothing in it runs. The other hosts have no way to set one.
 """
 
 from __future__ import annotations
 
-from .. import files
-from . import recall
-from .wire import Hook
+import re
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    Line = tuple[str, str, str, str | None]  # its id, its time, what was typed, and the output
+from .. import files
+from . import recall, shell_lines
+from .wire import Hook
 
 # The table's prompt commands. They are repeated here, and a test keeps the two equal, because
 # loading the table would double the time of the start hook.
@@ -22,8 +20,6 @@ NAMES = (
     "piege pitfall pt question reject retract session state status step testcheck verify wrap"
 )
 MARK = "PlanTrack takes this line"
-_OPENING, _CLOSING = "<bash-input>", "</bash-input>"
-_SIGNS = {"claude": b"<bash-input>", "codex": b'"user_shell"'}
 
 # The agent's shell loads this too, and agents write helpers named `check` or `step`. So a name
 # gets its alias only when the line about to be run starts with it, and never hides a program.
@@ -58,15 +54,14 @@ def prepare(env_file: str) -> None:
 
 def file_commands(hook: Hook) -> None:
     """Run, once each, the commands that the person typed in shell mode since the last look."""
-    if hook.host not in _SIGNS or not hook.transcript:
-        return
-    fresh, typed = recall.unread_transcript(hook), []
-    if _SIGNS[hook.host] in fresh:
-        lines = _in_claude(fresh) if hook.host == "claude" else _in_codex(fresh)
-        since = hook.claim.data.get("started", "")
+    fresh = recall.unread_transcript(hook, "shell")
+    since = hook.claim.data.get("started", "")
+    typed = [
+        (key, text.strip())
+        for key, when, text, output in shell_lines.typed_in(hook.host, fresh)
         # A resumed session repeats the lines of its past.
-        recent = [line for line in lines if (line[1] or since) >= since]
-        typed = [(key, text) for key, _, text, output in recent if _is_ours(text, output)]
+        if (when or since) >= since and _is_ours(text.strip(), output)
+    ]
     if typed:
         from hashlib import sha256
 
@@ -78,41 +73,6 @@ def file_commands(hook: Hook) -> None:
             hook.tell(commands.run(hook, "!", text, sha256(key.encode()).hexdigest()[:16]) or "")
 
 
-def _in_claude(fresh: bytes) -> list[Line]:
-    records = [files.parse_object(raw) for raw in fresh.split(b"\n") if b"<bash-" in raw]
-    said = [(record, _user_text(record)) for record in records if record and _user_text(record)]
-    return [
-        (
-            str(record.get("uuid") or record),
-            str(record.get("timestamp", "")),
-            line.removeprefix(_OPENING).rpartition(_CLOSING)[0].strip(),
-            after if after.startswith("<bash-stdout>") else None,
-        )
-        for (record, line), (_, after) in zip(said, [*said[1:], ({}, "")])
-        if line.startswith(_OPENING)
-    ]
-
-
-def _in_codex(fresh: bytes) -> list[Line]:
-    """Codex has no way to set an alias: its shell has run the line, but the note is not lost."""
-    found: list[Line] = []
-    for raw in fresh.split(b"\n"):
-        record = (files.parse_object(raw) if _SIGNS["codex"] in raw else None) or {}
-        item = record.get("payload", {}).get("item", {})
-        if item.get("source") == "user_shell" and item.get("command"):
-            when, output = str(record.get("timestamp", "")), str(item.get("aggregated_output"))
-            found.append((str(item.get("id")), when, str(item["command"][-1]).strip(), output))
-    return found
-
-
-def _user_text(record: dict[str, object]) -> str:
-    message = record.get("message")
-    if record.get("type") != "user" or record.get("isSidechain") or not isinstance(message, dict):
-        return ""
-    content = message.get("content")
-    return content if isinstance(content, str) else ""
-
-
 def _is_ours(text: str, output: str | None) -> bool:
     """Whether the line is a command of ours, and was no call of a program or a user's function."""
     name = text.split()[0] if text else ""
@@ -120,6 +80,9 @@ def _is_ours(text: str, output: str | None) -> bool:
         return name in NAMES.split()
     from shutil import which
 
+    # `file` is a program everywhere, but these are no files.
+    if re.fullmatch(r"file n\d+(-\w+)? (bug|decision|pitfall|piege|task)", text):
+        return True
     # With no alias, the shell complains: of the name, or of an apostrophe in the text.
     complaints = ("not found", "unexpected", "unmatched", "parse error")
     return which(name) is None and (output is None or any(one in output for one in complaints))

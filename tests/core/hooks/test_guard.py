@@ -71,3 +71,12 @@ def test_what_concerns_a_file_stops_its_first_edit_once(hook, human):
     assert stop(hook, "Edit", file_path="other.go") == ""
     assert "keep four retries" in stop(hook, "Edit", file_path="client.go")
     assert stop(hook, "Edit", file_path="client.go") == ""
+
+
+def test_what_a_subagent_was_told_still_stops_its_parents_edit(hook, human):
+    human("decide keep four retries --touches client.go")
+
+    told = hook("guard", agent_id="a1", tool_name="Read", tool_input={"file_path": "client.go"})
+
+    assert "keep four retries" in told["hookSpecificOutput"]["additionalContext"]
+    assert "keep four retries" in stop(hook, "Edit", file_path="client.go")

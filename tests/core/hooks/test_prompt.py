@@ -158,7 +158,9 @@ def test_a_line_of_shell_mode_is_filed_once_and_only_if_a_person_typed_it(hook, 
         line("<bash-stdout>the person's own function ran</bash-stdout>", "out"),
         line(forged, "u3"),
         line("<bash-input>bug of a subagent</bash-input>", "u4", isSidechain=True),
-        line("<bash-input>pt decide cookies</bash-input>", "u5"),
+        line("<bash-input>pt revisit the logo</bash-input>", "u5"),
+        line("<bash-input>file n1 decision</bash-input>", "u6"),
+        line("<bash-stdout>n1: cannot open</bash-stdout>", "out"),
     ]
     transcript.write_text("\n".join(lines) + "\n")
 
@@ -167,7 +169,8 @@ def test_a_line_of_shell_mode_is_filed_once_and_only_if_a_person_typed_it(hook, 
 
     assert first["systemMessage"].splitlines() == [
         "[PlanTrack] Bug b1 noted: l'avatar > x",
-        "[PlanTrack] Decision d1 recorded: cookies",
+        "[PlanTrack] Note n1 is in the inbox: revisit the logo",
+        "[PlanTrack] n1 is now decision d1: revisit the logo",
     ]
     assert again == ""
-    assert len(human.data("log")["events"]) == 2
+    assert len(human.data("log")["events"]) == 4
