@@ -127,7 +127,7 @@ class Writer:
         if self.random.random() < 0.7:
             hook = {"type": "hook_progress", "hookEvent": "PostToolUse", "command": self.prose(200)}
             lines.append(self.line("progress", data=hook, toolUseID=id))
-        printed = self.code(2_400 if tool == "Read" else 350)
+        printed = self.code(4_400 if tool == "Read" else 800)
         result = {"tool_use_id": id, "type": "tool_result", "content": printed, "is_error": False}
         chance = self.random.random()
         if chance < 0.04:
@@ -135,7 +135,7 @@ class Writer:
         elif chance < 0.055:
             refusal = "The user doesn't want to proceed with this tool use."
             result |= {"content": refusal, "is_error": True}
-        echo = {"stdout": printed, "originalFile": self.code(5_000) if tool == "Edit" else ""}
+        echo = {"stdout": printed, "originalFile": self.code(8_000) if tool == "Edit" else ""}
         message = {"role": "user", "content": [result]}
         return [*lines, self.line("user", message=message, toolUseResult=echo)]
 

@@ -1,3 +1,8 @@
+import re
+import tomllib
+from pathlib import Path
+
+import msgspec
 import pytest
 
 from plantrack import settings
@@ -33,3 +38,12 @@ def test_a_mistake_is_named_with_its_file(data, cause):
         settings.load()
     assert cause in caught.value.message
     assert str(settings.path()) in caught.value.message
+
+
+def test_the_manuals_examples_are_valid_and_its_defaults_true():
+    manual = (Path(__file__).parents[1] / "docs" / "settings.md").read_text(encoding="utf-8")
+    blocks = re.findall(r"(?s)```toml\n(.*?)```", manual)
+    defaults, *others = (msgspec.convert(tomllib.loads(one), settings.Settings) for one in blocks)
+
+    assert defaults == settings.Settings()
+    assert [list(one.prices or one.projects) for one in others] == [["my-model"], ["~/old/shop"]]

@@ -16,7 +16,7 @@ from plantrack.transcripts.readers import READERS
 from plantrack.transcripts.readers.base import Reader
 
 LINE_LIMIT = 100 * 2**20
-_BUFFER = 2**16
+_BUFFER = 2**17
 _SNIFFED_LINES = 200
 
 NOT_JSON = "not one JSON object"

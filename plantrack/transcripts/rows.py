@@ -85,7 +85,7 @@ class Mark(Struct, gc=False, omit_defaults=True):
     at: At
     id: str
     kind: str
-    text: str | None = None
+    text: str = ""
     detail: str | None = None
 
 

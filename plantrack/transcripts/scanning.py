@@ -12,7 +12,7 @@ from plantrack.transcripts.store import Source, Store
 
 Progress = Callable[[int, int], None]  # bytes read, and bytes to read
 
-_SEGMENT_BYTES = 16 * 2**20
+_SEGMENT_BYTES = 10 * 2**20
 # A copy or a wrong clock can date a file somewhat before its own content.
 _CLOCK_SLACK_SECONDS = 86_400
 
@@ -33,7 +33,7 @@ def update(store: Store, found: Found, since: datetime | None, progress: Progres
             left[done.job.path] = now_left
             progress(read, total)
             pending.append(done)
-            size += sum(len(data) for data, _ in done.tables.values())
+            size += sum(map(len, done.tables.values()))
             if size >= _SEGMENT_BYTES:
                 _commit(store, pending)
                 pending, size = [], 0
@@ -58,13 +58,13 @@ def _commit(store: Store, passes: list[workers.Done], last: bool = False) -> Non
     # Imported here, so that polars loads while the workers are already reading.
     from plantrack.transcripts import duplicates, segments
 
-    pieces: dict[str, list[tuple[int, bytes, int]]] = {}
+    pieces: dict[str, list[tuple[int, bytes]]] = {}
     for done in passes:
         source = store.index.sources.get(done.job.path)
         number = store.new_number() if source is None or done.restarted else source.number
         store.index.sources[done.job.path] = Source(number, done.job.cursor)
-        for table, (data, count) in done.tables.items():
-            pieces.setdefault(table, []).append((number, data, count))
+        for table, data in done.tables.items():
+            pieces.setdefault(table, []).append((number, data))
     for table, rows in pieces.items():
         segments.write(store, table, rows)
     store.index.beaten = None

@@ -1,60 +1,55 @@
 """Write rows as Parquet segments, merge those, and read them back."""
 
 import io
+from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 import polars as pl
 
-from plantrack.transcripts.rows import At
+from plantrack.transcripts import columns
 from plantrack.transcripts.schema import TABLES, TIME, Columns
 from plantrack.transcripts.store import Segment, Store
 
 # The index knows these for a whole file, or they are worked out when facts are loaded.
 _DERIVED = {"host", "file", "project", "cost_usd"}
 _EXTRA: dict[str, Columns] = {"turns": {"fast": pl.Boolean(), "mirror": pl.Boolean()}}
-_ZERO_WHEN_ABSENT = {"input", "output", "cache_read", "cache_write", "cache_write_1h"}
 
 STORED: dict[str, Columns] = {
     table: {"source": pl.Int64()}
-    | {name: kind for name, kind in columns.items() if name not in _DERIVED}
+    | {name: kind for name, kind in public.items() if name not in _DERIVED}
     | _EXTRA.get(table, {})
-    for table, columns in TABLES.items()
+    for table, public in TABLES.items()
 }
 
 _SMALL_ROWS = 20_000
-_SMALL_SEGMENTS = 6
+_SMALL_SEGMENTS = 10
 
 
-def write(store: Store, table: str, pieces: Sequence[tuple[int, bytes, int]]) -> None:
-    """Add one segment. A piece is a source's number, its rows as JSON lines, and their count."""
-    columns = {name: kind for name, kind in STORED[table].items() if name != "source"}
-    plain = {name: pl.String() if kind == TIME else kind for name, kind in columns.items()}
-    at = pl.Struct({name: plain.pop(name) for name in At.__struct_fields__})
-    frame = pl.read_ndjson(b"".join(piece[1] for piece in pieces), schema={"at": at, **plain})
-    runs = pl.DataFrame({"source": [one[0] for one in pieces], "rows": [one[2] for one in pieces]})
-    sources = runs.select(pl.col("source").repeat_by("rows").explode()).to_series()
-    frame = frame.unnest("at").select(
-        sources.alias("source"), *(_completed(name, kind) for name, kind in columns.items())
+def write(store: Store, table: str, pieces: Sequence[tuple[int, bytes]]) -> None:
+    """Add one segment. A piece is a source's number, and rows as `columns` packs them."""
+    kinds = STORED[table]
+    runs: list[tuple[Any, ...]] = []
+    values: dict[str, list[Any]] = defaultdict(list)
+    for number, packed in pieces:
+        piece = columns.unpack(packed)
+        runs += [(number, *run) for run in piece.runs]
+        for name, column in piece.values.items():
+            values[name] += column
+    schema = {name: kinds[name] for name in ("source", *columns.STEADY)} | {"rows": pl.UInt32()}
+    steady = pl.DataFrame(runs, schema, orient="row")
+    steady = steady.select(pl.all().gather(pl.int_range(pl.len()).repeat_by("rows").explode()))
+    frame = steady.with_columns(
+        pl.Series(name, column, pl.Int64 if kinds[name] == TIME else kinds[name]).cast(kinds[name])
+        for name, column in values.items()
     )
-    _add(store, table, frame)
-
-
-def _completed(name: str, kind: pl.DataType) -> pl.Expr:
-    """Rows leave out their default values."""
-    column = pl.col(name)
-    if kind == TIME:
-        return column.str.to_datetime("%Y-%m-%dT%H:%M:%S%.f%#z", time_unit="us", cache=False)
-    if name in _ZERO_WHEN_ABSENT:
-        return column.fill_null(0)
-    if name == "text":
-        return column.fill_null("")
-    return column.fill_null(False) if kind == pl.Boolean() else column
+    _add(store, table, frame.select(list(kinds)))
 
 
 def _add(store: Store, table: str, frame: pl.DataFrame) -> None:
     if frame.height:
         parquet = io.BytesIO()
-        frame.write_parquet(parquet, compression="zstd", compression_level=1, statistics=False)
+        frame.write_parquet(parquet, compression="lz4", statistics=False)
         store.add(table, parquet.getvalue(), frame.height)
 
 

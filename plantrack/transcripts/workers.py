@@ -18,6 +18,7 @@ from typing import IO
 import msgspec
 
 from plantrack.core.errors import PlanTrackError
+from plantrack.transcripts import columns
 from plantrack.transcripts.cursor import Cursor, Stamp, advance
 from plantrack.transcripts.rows import Rows
 
@@ -36,11 +37,11 @@ class Job(msgspec.Struct):
 
 
 class Done(msgspec.Struct):
-    """One pass over one file. `tables` holds its rows as JSON lines, and how many they are."""
+    """One pass over one file. `tables` holds its rows, as `columns` packs them."""
 
     job: Job
     restarted: bool
-    tables: dict[str, tuple[bytes, int]]
+    tables: dict[str, bytes]
 
     @property
     def finished(self) -> bool:
@@ -75,12 +76,11 @@ def _batches(jobs: list[Job]) -> list[list[Job]]:
 
 
 def _work(batch: list[Job]) -> list[Done]:
-    encoder = msgspec.json.Encoder()
     passes = []
     for job in batch:
         step = advance(os.fsdecode(job.path), job.stamp, job.cursor, BATCH_BYTES)
         tables = {
-            name: (encoder.encode_lines(rows), len(rows))
+            name: columns.pack(rows)
             for name in Rows.__struct_fields__
             if (rows := getattr(step.rows, name))
         }

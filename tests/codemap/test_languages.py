@@ -246,7 +246,7 @@ def test_c(links):
         {
             "cart.h": "char *label(void);\n#define TWICE(x) (2 * (x))",
             "cart.c": "static int tax(void) { return 1; }\nchar *label(void) { tax(); }",
-            "main.c": '#include "cart.h"\nstatic int tax() {}\nint main() {label(); TWICE(tax());}',
+            "main.c": '#include "cart.h"\nint tax() {}\nint main() { label(); TWICE(tax()); }',
         }
     ) == [
         "label -> cart.c:tax",

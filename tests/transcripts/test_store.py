@@ -46,7 +46,7 @@ def test_a_file_that_grows_anywhere_reads_as_it_would_at_once():
         path.write_bytes(data[:cut])
 
         assert everything(stored()) == everything(read(path)), cut
-    assert len(list(store.folder().glob("*.parquet"))) < 24
+    assert len(list(store.folder().glob("*.parquet"))) < 40
 
 
 @pytest.mark.parametrize(

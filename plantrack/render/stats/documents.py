@@ -74,7 +74,7 @@ def page(stats: Record) -> str:
         charts=[_chart(stats, *chart) for chart in _CHARTS] if stats["has_data"] else [],
         sections=sections,
         captured=view.captures(stats),
-        rough=_roughest_tools(stats),
+        mishaps=_mishaps(stats),
         fixes=view.fixes(stats),
         tables=_tables(stats),
         days=view.table(stats, "day"),
@@ -82,10 +82,10 @@ def page(stats: Record) -> str:
     )
 
 
-def _roughest_tools(stats: Record) -> list[tuple[str, int, str]]:
-    tools = sorted(stats["by_tool"], key=lambda tool: -tool["tool_errors"])[:4]
-    errors = [(tool["tool"], tool["tool_errors"]) for tool in tools]
-    return [(name, number, figures.count(number)) for name, number in errors if number]
+def _mishaps(stats: Record) -> list[tuple[str, int, str]]:
+    keys = ("corrections", "tool_errors", "rejections", "interruptions", "denials")
+    counts = {key.replace("_", " ").capitalize(): stats["usage"][key] for key in keys}
+    return [(name, number, figures.count(number)) for name, number in counts.items()]
 
 
 def _chart(stats: Record, figure: Figure, tone: str) -> Record:

@@ -128,7 +128,7 @@ class Reader(ABC, Generic[S]):
         if text := text.strip():
             turn.text = shorten(f"{turn.text}\n{text}" if turn.text else text, 300, 300)
 
-    def mark(self, id: str, kind: str, text: str | None = None) -> Mark:
+    def mark(self, id: str, kind: str, text: str = "") -> Mark:
         mark = Mark(self.at(), id, kind, text)
         self.rows.marks.append(mark)
         return mark

@@ -61,7 +61,8 @@ class ClaudeReader(Reader[ClaudeState]):
 
     def __init__(self, path: str, modified: datetime, saved: bytes, notes: Notes) -> None:
         super().__init__(path, modified, saved, notes)
-        self._carried_turns = set(self.state.open_turns)
+        # Turns that an earlier pass wrote: another line of theirs writes them again.
+        self._carried_turns = dict(self.state.open_turns)
 
     @staticmethod
     def recognises(record: dict[str, Any]) -> bool:
@@ -114,26 +115,25 @@ class ClaudeReader(Reader[ClaudeState]):
             self.set_folder(record.cwd, record.gitBranch)
         if record.entrypoint:
             state.scripted = record.entrypoint in _HEADLESS
-
-    def _enter_message(self, record: Record) -> None:
-        self._enter(record)
-        self.notes.messages += 1
-        if self.state.session not in self.state.started:
-            self.start_session()
+        if record.message is not None:
+            self.notes.messages += 1
+            if state.session not in state.started:
+                self.start_session()
 
     def _id(self, record: Record) -> str:
         return record.uuid or self.made_id(self.line)
 
     def _assistant(self, record: Record, message: Message) -> None:
-        self._enter_message(record)
+        self._enter(record)
         if message.model == "<synthetic>":
             return
         self.state.after_rejection = False
         turn = self._turn(message.id or record.requestId or self._id(record), message)
-        if isinstance(message.content, str):
-            self.say(turn, message.content)
+        content = message.content
+        if isinstance(content, str):
+            self.say(turn, content)
             return
-        for block in message.content or ():
+        for block in content or ():
             if block.type == "tool_use":
                 tool = block.name or "unknown"
                 target = strings.target(block.input) if isinstance(block.input, Input) else ""
@@ -150,10 +150,8 @@ class ClaudeReader(Reader[ClaudeState]):
             turn = turns[id] = Turn(self.at(), id, message.model or "unknown")
             self.rows.turns.append(turn)
             if len(turns) > _OPEN_TURNS:
-                oldest = next(iter(turns))
-                self._carried_turns.discard(turns.pop(oldest).id)
-        elif id in self._carried_turns:
-            self._carried_turns.remove(id)
+                del turns[next(iter(turns))]
+        elif self._carried_turns and self._carried_turns.pop(id, None) is turn:
             self.rows.turns.append(turn)
         usage = message.usage
         if usage is not None and (usage.output_tokens or 0) >= turn.output:
@@ -162,8 +160,7 @@ class ClaudeReader(Reader[ClaudeState]):
             turn.cache_read = usage.cache_read_input_tokens or 0
             turn.cache_write = usage.cache_creation_input_tokens or 0
             turn.fast = usage.speed == "fast"
-            if usage.cache_creation is not None:
-                hour = usage.cache_creation.ephemeral_1h_input_tokens or 0
+            if usage.cache_creation and (hour := usage.cache_creation.ephemeral_1h_input_tokens):
                 turn.cache_write_1h = min(hour, turn.cache_write)
         return turn
 
@@ -178,7 +175,7 @@ class ClaudeReader(Reader[ClaudeState]):
             self._turn(copy.message.id, copy.message).mirror = True
 
     def _user(self, record: Record, message: Message) -> None:
-        self._enter_message(record)
+        self._enter(record)
         if record.permissionMode:
             self.state.unattended = record.permissionMode in _UNATTENDED
         kind = "plain"
