@@ -2,8 +2,11 @@
 
 import json
 import sys
+from contextlib import suppress
 from datetime import date, datetime
 from pathlib import Path
+
+import msgspec
 
 from plantrack.core.errors import PlanTrackError
 from plantrack.core.text import one_line
@@ -19,7 +22,12 @@ def check_one_format(as_json: bool, md: Path | None, html: Path | None) -> None:
 
 def print_json(document: object) -> None:
     """ASCII only, so that no locale can garble it and no text can drive a terminal."""
-    print(json.dumps(document, indent=2, default=_plain, allow_nan=False))
+    text = json.dumps(document, default=_plain, allow_nan=False)
+    # Given an indent, the standard library uses its slow encoder. msgspec adds one quickly, unless
+    # a file's name is not valid text.
+    with suppress(msgspec.DecodeError):
+        text = msgspec.json.format(text, indent=2)
+    print(text)
 
 
 def _plain(value: object) -> object:

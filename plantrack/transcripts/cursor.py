@@ -37,7 +37,7 @@ class Cursor(msgspec.Struct, omit_defaults=True):
     notes: Notes = msgspec.field(default_factory=Notes)
     skipped: dict[str, tuple[int, int]] = {}  # a reason: how many lines, and the first
     torn: bool = False
-    rows: int = 0
+    rows: int = 0  # leaving out the marks that only say that a session started
     last: float = 0  # the time of its latest row, in seconds
     error: str | None = None  # why the file could not be read
 
@@ -87,6 +87,7 @@ def _advance(path: str, stamp: Stamp, cursor: Cursor, budget: int) -> Pass:
         cursor.rows += len(table)
         latest = max([row.at.ts for row in table], default=EPOCH)
         cursor.last = max(cursor.last, latest.timestamp())
+    cursor.rows -= sum(mark.kind == "start" for mark in rows.marks)
     cursor.stamp = stamp if ended else None
     return Pass(cursor, rows, restarted)
 

@@ -97,7 +97,8 @@ class Placer:
             if root := self._known.get(above) or self._registered.get(above):
                 return root
             if _is_here(above):
-                if root := repository(above):
+                # Someone's dotfiles may make a repository of their whole home.
+                if (root := repository(above)) and root != os.path.realpath(Path.home()):
                     return root
                 break
         if (nested := _outside_worktree(folder)) != folder and _is_here(nested):

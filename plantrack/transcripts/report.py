@@ -77,8 +77,7 @@ class ScanReport:
 
 def _is_suspect(cursor: Cursor) -> bool:
     """A file of known bookkeeping alone is normal. One that we did not understand is not."""
-    notes = cursor.notes
-    return cursor.host is None or bool(notes.messages or notes.unknown or cursor.skipped)
+    return cursor.host is None or bool(cursor.notes.unknown or cursor.skipped)
 
 
 def _some(names: list[str]) -> str:

@@ -246,7 +246,7 @@ def test_c(links):
         {
             "cart.h": "char *label(void);\n#define TWICE(x) (2 * (x))",
             "cart.c": "static int tax(void) { return 1; }\nchar *label(void) { tax(); }",
-            "main.c": '#include "cart.h"\nint tax() {}\nint main() { label(); TWICE(tax()); }',
+            "main.c": "int tax() {}\nint main() { label(); TWICE(tax()); }",
         }
     ) == [
         "label -> cart.c:tax",
@@ -308,7 +308,7 @@ def test_cycles_and_broken_code_end_well(links):
     assert (
         links(
             {
-                "a.py": "from b import *\nfrom b import x\nclass A(B): ...\ny = y.y()\nA().m()\nx()",
+                "a.py": "from b import *\nfrom b import x\nclass A(B): 1\ny = y.y()\nA().m()\nx()",
                 "b.py": "from a import *\nfrom a import x\nclass B(A): ...\ndef f(:\n",
                 "c.py": "def f(): ...\n" + "(" * 3_000 + "\n" + "f()" + ".g()\\\n" * 3_000,
             }

@@ -119,6 +119,7 @@ def test_a_change_of_format_is_visible():
     changed = Session("b").add("utterance", words="two").save()
     Session("c").add("summary").save()
     Session("d").save()
+    Session("e", isSidechain=True).prompt("a brief that got no answer").save()
     found = drift()
 
     assert found.problems == [

@@ -71,6 +71,14 @@ def test_sessions_that_cannot_be_placed_are_counted_until_the_user_places_them(r
     assert (rows(facts.prompts, "text"), facts.report.unplaced) == (["go"], 0)
 
 
+def test_a_home_that_is_a_repository_does_not_take_a_removed_worktree(repo, git, monkeypatch):
+    monkeypatch.setenv("HOME", str(repo.parent))
+    git("init", "-q", repo.parent)
+    Session(cwd=repo.parent / "shop.worktrees" / "x").prompt("go").save()
+
+    assert rows(here().prompts, "project") == [str(repo)]
+
+
 def test_another_machines_folders_fold_into_their_projects(tmp_path):
     folders = ["/Users/a", "/Users/a/cli", "/Users/a/cli/cmd", "/Users/a/cli/.worktrees/1"]
     for name, folder in enumerate([*folders, r"C:\cli\.claude\worktrees\x"]):

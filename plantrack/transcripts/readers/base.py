@@ -37,7 +37,6 @@ class Notes(msgspec.Struct, omit_defaults=True):
     folders: dict[str, str] = {}  # each working folder, the first one first, with its git branch
     unknown: dict[str, int] = {}  # record types that the reader does not know
     parent: str | None = None  # the thread whose history this file starts by copying
-    messages: int = 0  # records of the conversation itself, whether or not they gave a row
 
 
 S = TypeVar("S", bound=State)
@@ -47,7 +46,7 @@ class Reader(ABC, Generic[S]):
     """Turns the records of one file into rows. One instance serves one pass."""
 
     host: ClassVar[str]
-    version: ClassVar[int]  # raise it when rows would differ, and stored files are read again
+    version: ClassVar[int]  # raise it when rows or redaction change: files are then read again
     patterns: ClassVar[tuple[str, ...]]  # names of the transcripts in the host's folders
     decoder: ClassVar["msgspec.json.Decoder[Any]"]
     read_types: ClassVar[frozenset[str]]  # records in which a field of a wrong type is a loss

@@ -115,10 +115,8 @@ class ClaudeReader(Reader[ClaudeState]):
             self.set_folder(record.cwd, record.gitBranch)
         if record.entrypoint:
             state.scripted = record.entrypoint in _HEADLESS
-        if record.message is not None:
-            self.notes.messages += 1
-            if state.session not in state.started:
-                self.start_session()
+        if record.message is not None and state.session not in state.started:
+            self.start_session()
 
     def _id(self, record: Record) -> str:
         return record.uuid or self.made_id(self.line)

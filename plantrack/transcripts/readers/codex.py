@@ -160,7 +160,6 @@ class CodexReader(Reader[CodexState]):
 
     def _typed(self, text: str) -> None:
         self._end_draft()
-        self.notes.messages += 1
         if text.startswith("# Context from my IDE setup"):
             text = text.partition(_EDITOR_CONTEXT)[2] or text
         if (text := text.strip()) and self.state.agent is None:
@@ -168,7 +167,6 @@ class CodexReader(Reader[CodexState]):
 
     def _said(self, text: str) -> None:
         state = self.state
-        self.notes.messages += 1
         state.after_rejection = False
         state.draft = state.draft or Turn(self.at(), "", state.model)
         self.say(state.draft, text)
@@ -208,7 +206,6 @@ class CodexReader(Reader[CodexState]):
 
     def _call(self, id: str, call: Payload) -> None:
         state, tool = self.state, call.name or "local_shell"
-        self.notes.messages += 1
         state.after_rejection = False
         if tool == "exec" and call.type == "custom_tool_call":
             inner = records.calls_in_script(text_of(call.input), state.cwd)

@@ -138,7 +138,6 @@ class GeminiReader(Reader[GeminiState]):
         if self.state.copying and message.tokens is None:
             return
         self.state.copying = False
-        self.notes.messages += 1
         self.start_session()
         if message.type == "gemini":
             self._response(message)
