@@ -87,6 +87,17 @@ def parse(language: Language, code: bytes) -> tuple[Outline, list[Call]]:
     return _Builder(language, code).build(_matches(language, code))
 
 
+def _body_start(node: Node, name: Node) -> int | None:
+    """Where the body begins, in the definition or in the function that is assigned to its name."""
+    for holder in (node, *node.named_children[-1:]):
+        body = holder.child_by_field_name("body")
+        for child in holder.named_children:
+            is_body = child == body or child.type.endswith(("comment", "_body", "preproc_arg"))
+            if is_body and child.start_byte >= name.end_byte:
+                return child.start_byte
+    return None
+
+
 class _Builder:
     def __init__(self, language: Language, code: bytes) -> None:
         self._language = language
@@ -162,12 +173,12 @@ class _Builder:
     def _signature(self, node: Node, name: Node, kind: str) -> str:
         """The line of its name, up to its body. A constant's value may be a secret."""
         start = max(node.start_byte, name.start_byte - name.start_point.column)
-        body = node.child_by_field_name("body")
-        end = body.start_byte if body and body.start_byte > start else node.end_byte
-        end = name.end_byte if kind == "constant" else min(end, start + 2_000)
-        text = self._code[start:end].decode(errors="replace")
-        text = text if body else text.partition("\n")[0]
-        return one_line(redact(text).rstrip(" \t\r\n{:="), _SIGNATURE)
+        body = name.end_byte if kind == "constant" else _body_start(node, name)
+        text = self._code[start : min(body or node.end_byte, start + 2_000)].decode(
+            errors="replace"
+        )
+        text = one_line(redact(text if body else text.partition("\n")[0])).rstrip(" {:=")
+        return one_line(text.replace("( ", "(").replace(", )", ")"), _SIGNATURE)
 
     def _call(self, match: Match, node: Node) -> Call:
         name = self._text(match, "call.name")

@@ -57,7 +57,7 @@ def find(database: sqlite3.Connection, query: str, limit: int) -> Json:
     shown = {one["file"] for one in found}
     files = [
         {"file": path, "summary": codemap.summary(database, path) or None}
-        for path in codemap.files_about(database, _text(query), limit)
+        for path in codemap.files_about(database, _text(query), limit, least=2 if found else 1)
         if path not in shown
     ]
     return {"schema": SCHEMA, "definitions": found, "total": len(rows), "files": files[:5]}

@@ -41,8 +41,8 @@ def terms(text: str) -> list[str]:
     return list(dict.fromkeys(stems))
 
 
-def files_about(database: sqlite3.Connection, text: str, limit: int) -> list[str]:
-    """The files that share the text's rarer words: two of them, or one that names the file."""
+def files_about(database: sqlite3.Connection, text: str, limit: int, least: int = 2) -> list[str]:
+    """The files that share the text's rarer words: `least` of them, the file's name counting two."""
     [total] = database.execute("SELECT count(*) FROM files").fetchone()
     scores: dict[str, float] = {}
     weights: dict[str, int] = {}
@@ -52,7 +52,7 @@ def files_about(database: sqlite3.Connection, text: str, limit: int) -> list[str
             scores[path] = scores.get(path, 0) + weight * log(1 + total / len(rows))
             weights[path] = weights.get(path, 0) + weight
     best = max(scores.values(), default=0)
-    close = [path for path in scores if weights[path] >= 2 and scores[path] >= best / 2]
+    close = [path for path in scores if weights[path] >= least and scores[path] >= best / 2]
     return sorted(close, key=lambda path: (-scores[path], path))[:limit]
 
 

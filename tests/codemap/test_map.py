@@ -51,6 +51,24 @@ def test_the_three_questions(plantrack, shop, repo):
     assert "not in the code map" in plantrack("map", "impact", "README.md", status=1).stderr
 
 
+def test_a_signature_stops_before_the_body(write):
+    write(
+        {
+            "a.py": "def f(\n    x,\n):\n    # private\n    return 1",
+            "b.js": "const g = (x) => private(x)",
+            "c.kt": "fun h(x: Int) = private(x)",
+            "d.c": "#define I(x) private(x)",
+        }
+    )
+
+    assert [row[-1] for row in dump()[0]] == [
+        "def f(x)",
+        "g = (x) =>",
+        "fun h(x: Int)",
+        "#define I(x)",
+    ]
+
+
 def test_the_index_is_ignored_and_holds_no_secret(shop, git):
     before = git("status", "--porcelain")
     dump()
