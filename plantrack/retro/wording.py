@@ -77,6 +77,10 @@ def forbids(text: str, phrase: str, reach: int = 4) -> bool:
     return not wanted and follows("negation", text, phrase, reach)
 
 
+def _refuses(sentence: str) -> bool:
+    return cues.has("refusal", sentence) and not cues.has("remark", sentence)
+
+
 def as_instruction(sentence: str) -> str:
     """The person's sentence without its sighs: "no, I told you, use tabs" is "Use tabs."."""
     words = sentence.split()
@@ -85,8 +89,9 @@ def as_instruction(sentence: str) -> str:
         lengths = range(min(8, len(words) - 2), 0, -1)
         starts = ((n, cues.fold(" ".join(words[:n])).strip(",.:;!- ")) for n in lengths)
         drop = next((n for n, start in starts if not start or filler.fullmatch(start)), 0)
-        # "No, use tabs" sighs, and "No tabs" forbids.
-        if not drop or (words[0].lower() == "no" and drop == 1):
+        # "No, use tabs" and "no use tabs" sigh, and "No tabs" forbids.
+        bare_no = drop == 1 and words[0].lower() == "no"
+        if not drop or (bare_no and not _refuses(" ".join(words))):
             break
         words = words[drop:]
     text = re.sub(r"(?i)[, ]+(please|thanks|stp|I told you)$", "", " ".join(words).rstrip("!.。 "))
@@ -99,7 +104,7 @@ def as_instruction(sentence: str) -> str:
 def is_standing(sentence: str) -> bool:
     """Whether an instruction is meant to hold beyond the task at hand."""
     lasting = any(cues.has(name, sentence) for name in ("standing", "decision", "personal"))
-    return lasting and not cues.has("not_standing", sentence)
+    return lasting and not any(cues.has(name, sentence) for name in ("not_standing", "remark"))
 
 
 def is_negative(sentence: str) -> bool:

@@ -6,7 +6,8 @@ A cue is a regular expression without look-around, matched on whole words of a f
 `hypothetical` phrases ("if it fails") are taken out before those are tried.
 
 The others serve proposals: `standing` makes an instruction hold beyond its task, unless
-`not_standing` matches too; `decision` and `personal` choose its type; `negation`, `insists`,
+`not_standing` matches too; a `remark` ("no problem") only looks like an order; `decision`,
+`personal` and `own` choose an instruction's type; `negation`, `insists`,
 `hands_off`, `use` and `run` tell what is said of the command or file that follows; `imperative`
 starts an order, `bans` a negative one, and `condition` limits it; a `one_time` one
 concerns one thing, and a `deictic` one means nothing

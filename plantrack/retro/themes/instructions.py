@@ -38,6 +38,9 @@ def _orders(signal: Signal) -> Iterator[_Order]:
         if (wording.is_question(sentence) and not review) or len(sentence) > _SENTENCE:
             continue
         text = wording.as_instruction(sentence.rstrip("?"))
+        # A reviewer's "missing test" asks for one. In a prompt it reports a symptom.
+        if not review and cues.has("remark", text):
+            continue
         standing = not review and (wording.is_standing(sentence) or wording.is_standing(text))
         imperative = standing or cues.has("imperative", text)
         if not imperative and signal.kind == "prompt":
@@ -93,7 +96,7 @@ def _holds(group: list[_Order], signals: list[Signal]) -> bool:
 
 
 def _type(group: list[_Order]) -> str:
-    for name, type in (("personal", "memory"), ("decision", "decision")):
+    for name, type in (("personal", "memory"), ("own", "memory"), ("decision", "decision")):
         if any(cues.has(name, order.text) for order in group):
             return type
     return "rule"
