@@ -163,7 +163,7 @@ def generate(folder: Path, megabytes: int, until: datetime, one_file: bool = Fal
     """Sessions over the 27 days before `until`, so that `stats` needs every one of them."""
     writer, left = Writer(megabytes), megabytes * 10**6
     if one_file:
-        writer.session(folder, until - timedelta(days=20), left)
+        writer.session(folder, until - timedelta(days=13), left)
         return
     while left > 0:
         start = until - timedelta(days=writer.random.uniform(0.5, 27))

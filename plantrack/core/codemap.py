@@ -42,7 +42,7 @@ def terms(text: str) -> list[str]:
 
 
 def files_about(database: sqlite3.Connection, text: str, limit: int, least: int = 2) -> list[str]:
-    """The files that share the text's rarer words: `least` of them, the file's name counting two."""
+    """The files with `least` of the text's rarer words. One in a file's name counts twice."""
     [total] = database.execute("SELECT count(*) FROM files").fetchone()
     scores: dict[str, float] = {}
     weights: dict[str, int] = {}

@@ -4,7 +4,6 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 from plantrack.core import api, times
-from plantrack.retro import ledger
 
 if TYPE_CHECKING:
     from plantrack.transcripts import Facts
@@ -14,6 +13,8 @@ def first_accepted(repo: api.Repo | None) -> datetime | None:
     """When the oldest fix in force was accepted, in this journal or by this user anywhere."""
     if repo is None:
         return None
+    from plantrack.retro import ledger
+
     own = [proposal.fix.accepted for proposal in ledger.read().proposals if proposal.fix]
     shared = api.load_state(repo).fixes.live()
     moments = [*own, *(datetime.fromtimestamp(times.seconds(fix.ts), UTC) for fix in shared)]

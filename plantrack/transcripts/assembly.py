@@ -39,9 +39,7 @@ def assemble(
     )
     filtered = not (selection.all_projects or selection.transcripts or selection.demo)
     repository = here if filtered else None
-    loaded = {
-        table: tables.build(store, table, beaten.rows[table], sources, prices) for table in TABLES
-    }
+    loaded = {table: tables.build(store, table, beaten, sources, prices) for table in TABLES}
     facts = Facts(loaded, window, selection, report, repository, None, None)
     if selection.host:
         facts = facts.where(pl.col("host") == selection.host)

@@ -30,7 +30,8 @@ def _find(store: Store) -> Beaten:
         schema={"source": pl.Int64, "parent": pl.String},
         orient="row",
     ).with_row_index("place")
-    beaten = Beaten({}, {})
+    models = segments.scan(store, "turns").select(pl.col("model").unique().sort()).collect()
+    beaten = Beaten({}, {}, models["model"].to_list())
     for table in TABLES:
         keys = _keys(store, table, places)
         if keys["place"].null_count() > max(_DEAD_ROWS_KEPT, keys.height // 3):

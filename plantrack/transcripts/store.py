@@ -41,10 +41,11 @@ class Segment(msgspec.Struct):
 
 
 class Beaten(msgspec.Struct):
-    """The rows that are dead or repeat another."""
+    """The rows that are dead or repeat another, found when the store changes."""
 
     rows: dict[str, list[int]]  # by table: their positions
     marks: dict[int, int]  # by source: a number that changes when its share of them does
+    models: list[str] = []  # of all turns, which pricing needs to know before it reads any
 
 
 class Damaged(Exception):

@@ -1,6 +1,6 @@
 """From stored rows to the tables of `schema`: each thing once, placed and priced."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,7 +10,7 @@ from plantrack.transcripts import segments
 from plantrack.transcripts.prices import Prices
 from plantrack.transcripts.rows import VOID
 from plantrack.transcripts.schema import TABLES
-from plantrack.transcripts.store import Store
+from plantrack.transcripts.store import Beaten, Store
 
 
 @dataclass(frozen=True)
@@ -35,18 +35,16 @@ class Sources:
 
 
 def build(
-    store: Store, table: str, beaten: Sequence[int], sources: Sources, prices: Prices
+    store: Store, table: str, beaten: Beaten, sources: Sources, prices: Prices
 ) -> pl.LazyFrame:
     rows = segments.scan(store, table)
-    if table == "turns":
-        models = rows.select(pl.col("model").unique()).collect()["model"]
-    if beaten:
-        lost = pl.Series(beaten, dtype=pl.get_index_type()).implode()
+    if beaten.rows[table]:
+        lost = pl.Series(beaten.rows[table], dtype=pl.get_index_type()).implode()
         rows = rows.with_row_index("row").filter(~pl.col("row").is_in(lost))
     if table == "prompts":
         rows = rows.filter(pl.col("kind") != VOID)
     if table == "turns":
-        rows = rows.with_columns(cost_usd=prices.expression(models))
+        rows = rows.with_columns(cost_usd=prices.expression(beaten.models))
     return rows.with_columns(**sources.columns).select(list(TABLES[table]))
 
 
