@@ -14,6 +14,7 @@ _KNOWN = tomllib.loads((files(__package__) / "commands.toml").read_text(encoding
 RIVALS: list[list[str]] = _KNOWN["rivals"]
 TOOLS = list(dict.fromkeys(tool for group in RIVALS for tool in group))
 EVERYDAY: list[str] = _KNOWN["everyday"]
+GENERATED: list[str] = _KNOWN["generated"]
 _WORD = re.compile(r"[A-Za-z][\w:.-]*")
 
 

@@ -12,7 +12,8 @@ The others serve proposals: `standing` makes an instruction hold beyond its task
 starts an order, `bans` a negative one, and `condition` limits it; a `one_time` one
 concerns one thing, and a `deictic` one means nothing
 out of its context; `asks_check` asks for tests to be run, and `before_commit` says when;
-`absent` says that a tool is missing; `filler` is dropped from the start of a
+`absent` says that a tool is missing, and `off_limits` that the file just edited is not to be;
+`filler` is dropped from the start of a
 sentence; `common` words carry no subject. `[topics]` objects in plain words to the habits of
 `commands.toml`.
 """

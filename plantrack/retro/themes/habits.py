@@ -56,8 +56,29 @@ def _about_command(words: list[str], text: str) -> Habit | None:
     return None
 
 
+def _is_nameable(path: str) -> bool:
+    return not path.startswith(("/", "..")) and commands.is_plain(path)
+
+
+def _editing(glob: str) -> Habit:
+    what = f"the files under `{glob}`" if glob.endswith("/") else f"`{glob}`"
+    return Habit(glob, {"paths": [glob]}, f"Do not edit {what}.")
+
+
+def _just_edited(signal: Signal) -> Habit | None:
+    """What "that file" is, when there is no doubt."""
+    paths = {path for call in signal.calls for path in call.edited}
+    globs = {_generated_folder(path) or path for path in paths}
+    return _editing(globs.pop()) if len(globs) == 1 and all(map(_is_nameable, paths)) else None
+
+
+def _generated_folder(path: str) -> str:
+    folders = reversed(PurePosixPath(path).parents)
+    return next((f"{folder}/" for folder in folders if folder.name in commands.GENERATED), "")
+
+
 def _about_file(path: str, text: str) -> Habit | None:
-    if path.startswith(("/", "..")) or not commands.is_plain(path):
+    if not _is_nameable(path):
         return None
     file = PurePosixPath(path)
     names = [(path, path), (file.name, path)]
@@ -66,8 +87,7 @@ def _about_file(path: str, text: str) -> Habit | None:
     ]
     for name, glob in names:
         if wording.follows("hands_off", text, name, reach=3):
-            what = f"the files under `{glob}`" if glob.endswith("/") else f"`{glob}`"
-            return Habit(glob, {"paths": [glob]}, f"Do not edit {what}.")
+            return _editing(glob)
     return None
 
 
@@ -77,13 +97,16 @@ def objection(signal: Signal) -> Habit | None:
     text = wording.own_words(signal.text)
     if not signal.typed or not 0 < len(text) <= _REMARK:
         return None
-    for call in reversed(signal.calls if signal.kind in ("correction", "rejection") else ()):
+    objects = signal.kind in ("correction", "rejection")
+    for call in reversed(signal.calls if objects else ()):
         found = [
             *(_about_command(words, text) for words in commands.parse(call.command)),
             *(_about_file(path, text) for path in call.edited),
         ]
         if habit := next(filter(None, found), None):
             return habit
+    if objects and cues.has("off_limits", text) and (habit := _just_edited(signal)):
+        return habit
     # "Commit this, and no `git add -A`" needs no action before it to be understood.
     banned = {habit.name for habit in wording.forbidden(text)} if " -" in text else set()
     return next(
@@ -94,7 +117,10 @@ def objection(signal: Signal) -> Habit | None:
 def _is_wordless(signal: Signal) -> bool:
     """A rejection with no reason, or a bare "not again": the action alone says what was wrong."""
     if signal.kind == "rejection":
-        return len(wording.subjects(signal.text)) <= 1
+        # Whatever the reason ("the billing job needs it"), a risky command was refused.
+        ran = commands.parse(signal.calls[-1].command)
+        risky = any("any" in habit.pattern for words in ran for habit in _known(words))
+        return risky or len(wording.subjects(signal.text)) <= 1
     pushes_back = signal.kind == "correction" and bool(signal.signs & _PUSHBACK)
     vague = len(wording.subjects(signal.text)) <= 1 and not wording.is_question(signal.text)
     return pushes_back and vague and bool(signal.calls)
@@ -105,6 +131,8 @@ def _suspects(signal: Signal) -> Iterator[Habit]:
     ran = commands.parse(signal.calls[-1].command)
     known = [found[0] for words in ran if (found := _known(words))]
     yield from known
+    if signal.kind == "rejection" and (edit := _just_edited(signal)):
+        yield replace(edit, text=edit.text.replace("Do not edit", "Ask before editing"), asks=True)
     if signal.kind == "rejection" and len(ran) == 1 and not known:
         name = commands.name(ran[0])
         if commands.is_plain(name) and not commands.is_read_only(ran[0]):
@@ -148,6 +176,8 @@ def _mostly_refused(habit: Habit, refusals: list[Signal], calls: list[Call]) -> 
     known = habit in HABITS and "any" in habit.pattern
     rejected = sum(signal.kind == "rejection" for signal in refusals)
     enough = len(refusals) >= 3 or (rejected >= 2 and (known or sessions(refusals) >= 2))
+    # Edits to one file are refused for what they hold, unless it happens session after session.
+    enough &= "paths" not in habit.pattern or (rejected >= 3 and sessions(refusals) >= 2)
     return enough and 3 * len(refusals) >= 2 * sum(does(call, habit) for call in calls)
 
 
