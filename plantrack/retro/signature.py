@@ -28,6 +28,10 @@ _CAUSES = tuple(
         ),
         ("timeout", r"(?i)^(?P<line>command timed out)"),
         ("service", r"(?P<line>ECONNREFUSED \S+|connection to server .{0,80}Connection refused)"),
+        ("setup", r"^(?P<line>npm (?:ERR!|error) Missing script: .*|.*ERR_PNPM_NO_SCRIPT.*)"),
+        ("setup", r"^(?P<line>make: \*\*\* No rule to make target \S+\.  Stop\.)"),
+        ("setup", r"^error: (?P<line>externally-managed-environment)"),
+        ("setup", r"^\S*sh: (?:line )?(?:\d+: )?(?P<line>\./\S+: Permission denied)"),
         ("code", r"^E {2,}(?P<line>\S.*)"),
         ("code", r"^(?P<line>FAILED \S+.*)"),
         ("code", r"^\s*--- (?P<line>FAIL: \S+)"),
@@ -71,7 +75,9 @@ _MASKS = tuple(
 
 @dataclass(frozen=True, slots=True)
 class Cause:
-    kind: str  # program, module, service (each is missing), timeout, code, exception, other, silent
+    # program, module, service (each is missing), setup (the project is not set up for the
+    # command), timeout, code, exception, other, silent
+    kind: str
     signature: str
     name: str = ""  # of the missing program or module
 

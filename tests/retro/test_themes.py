@@ -139,6 +139,30 @@ def test_a_command_that_only_works_from_a_subfolder_is_a_pitfall(session, propos
     ]
 
 
+@pytest.mark.parametrize(
+    ("command", "printed", "starts"),
+    [
+        ("npm run lint", 'npm error Missing script: "lint"', "`npm run lint` fails here with `npm"),
+        ("make lint", "make: *** No rule to make target 'lint'.  Stop.", "`make lint` fails here"),
+        ("pip install x", "error: externally-managed-environment", "`pip install` fails here with"),
+        ("./run.sh", "bash: ./run.sh: Permission denied", "`./run.sh` fails here: do not retry"),
+        ("node a.js", "Error: connect ECONNREFUSED ::1:6379", "The service on port 6379 is out of"),
+        (
+            "docker ps",
+            "Cannot connect to the Docker daemon at",
+            "The Docker daemon is out of reach",
+        ),
+    ],
+)
+def test_what_each_session_finds_not_set_up_is_told_without_masks(
+    session, proposed, command, printed, starts
+):
+    for day in (1, 2):
+        session(day).bash(command, printed, 1).save()
+
+    assert [text[: len(starts)] for _, text in proposed()] == [starts]
+
+
 def test_a_risky_command_refused_twice_is_a_rule_whatever_the_reasons(session, proposed):
     session(2).reject("rm -rf src/legacy", "keep it, the billing job imports it").save()
     session(1).reject("rm -rf src/legacy").save()

@@ -80,12 +80,33 @@ def _is_mended(signals: list[Signal], calls: list[Call]) -> bool:
     )
 
 
-def _fix(cause: Cause, ran: str, instead: str) -> tuple[str, str] | None:
+def _ran(call: Call) -> str:
+    return "".join(map(commands.name, commands.parse(call.command)[-1:]))
+
+
+def _fails(ran: str, cause: Cause) -> str:
+    # Masks group the repeats of an error, and mean nothing to the reader of a rule.
+    masked = re.search(r"<(?:n|id|path|url)>", cause.signature)
+    return f"`{ran}` fails here" + ("" if masked else f" with `{cause.signature}`")
+
+
+def _service(failed: Call) -> str:
+    port = re.search(r"(?:ECONNREFUSED \S*:|, port )(\d{1,5})\b", failed.detail)
+    if "Docker daemon" in call_cause(failed).signature:
+        return "The Docker daemon"
+    return f"The service on port {port[1]}" if port else "A service that the project needs"
+
+
+def _fix(failed: Call, ran: str, instead: str) -> tuple[str, str] | None:
     """The type and the text of the fix."""
+    cause = call_cause(failed)
     if cause.kind == "program" and instead:
         return "environment", f"`{cause.name}` is not on the PATH here: run `{instead}` instead."
     if instead and ran:
-        return "pitfall", f"`{ran}` fails here with `{cause.signature}`: run `{instead}` instead."
+        return "pitfall", f"{_fails(ran, cause)}: run `{instead}` instead."
+    if cause.kind == "setup" and ran:
+        advice = "do not retry it, and look up how this project does it."
+        return "pitfall", f"{_fails(ran, cause)}: {advice}"
     if cause.kind == "program":
         advice = "Do not run it or retry it: say that it is missing, and go on another way."
         return "environment", f"`{cause.name}` is not installed here. {advice}"
@@ -94,7 +115,7 @@ def _fix(cause: Cause, ran: str, instead: str) -> tuple[str, str] | None:
         return "environment", f"The module `{cause.name}` is not installed here. {advice}"
     if cause.kind == "service":
         advice = "Say so instead of retrying."
-        return "environment", f"A service is out of reach here (`{cause.signature}`). {advice}"
+        return "environment", f"{_service(failed)} is out of reach here. {advice}"
     if cause.kind == "timeout" and ran:
         advice = "run it in the background, or with a longer timeout."
         return "pitfall", f"`{ran}` outlasts the shell tool's time limit: {advice}"
@@ -123,10 +144,13 @@ def themes(signals: list[Signal], calls: list[Call], history: History) -> Iterat
             continue
         ways = Counter(_workaround(signal.calls[0], history) for signal in group)
         instead = next((way for way, _ in ways.most_common() if _PLAIN.fullmatch(way)), "")
+        # A masked signature may join the failures of unrelated commands.
+        if cause.kind == "setup" and len({_ran(signal.calls[0]) for signal in group}) > 1:
+            continue
         if cause.kind in ("other", "exception") and ways[instead] < 2:
             continue
-        ran = "".join(map(commands.name, commands.parse(first.command)[-1:]))
-        fix = _fix(cause, ran if _PLAIN.fullmatch(ran) else "", instead)
+        ran = _ran(first)
+        fix = _fix(first, ran if _PLAIN.fullmatch(ran) else "", instead)
         if fix is None or (
             not instead and (_is_mended(group, calls) or _is_own_module(cause, calls))
         ):
