@@ -1,7 +1,10 @@
 """One window of facts, project by project: its signals, its episodes and its themes."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+import polars as pl
+
+from plantrack.core import api
 from plantrack.retro import effect, known
 from plantrack.retro.history import History
 from plantrack.retro.ledger import Ledger
@@ -30,10 +33,20 @@ class Project:
     calls: list[Call] = field(default_factory=list)
 
 
+def _placed(facts: Facts) -> Facts:
+    """Transcripts that were named, and that record no folder, are taken as this repository's."""
+    repo = api.find_repo() if facts.selection.transcripts else None
+    if repo is None:
+        return facts
+    project = pl.col("project").fill_null(repo.main or repo.root)
+    loaded = {name: rows.with_columns(project) for name, rows in facts.loaded.items()}
+    return replace(facts, loaded=loaded)
+
+
 class Week:
     def __init__(self, facts: Facts, ledger: Ledger) -> None:
         self.facts = facts
-        self.history = history = History(facts.history())
+        self.history = history = History(_placed(facts).history())
         self._ledger = ledger
         self.projects: dict[str, Project] = {}
         if facts.repository:

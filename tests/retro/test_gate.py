@@ -345,3 +345,15 @@ def test_review_edits_retypes_quits_and_goes_on_later(repo, staging, no_make, pl
     assert [one.text for one in state().decisions.live()] == ["Stage by name."]
     assert "1 proposal left" in review((ask, "s"))
     assert "No proposal is waiting" in review((ask, "r"), ("Why? ", "not needed"))
+
+
+def test_a_named_transcript_that_records_no_folder_is_this_repositorys(
+    session, plantrack, repo, tmp_path
+):
+    one = session().bash("npm install").prompt("no, use pnpm")
+    one.records = [{k: v for k, v in record.items() if k != "cwd"} for record in one.records]
+    plantrack("retro", "--transcripts", str(one.save(tmp_path / "elsewhere")))
+
+    plantrack("retro", "accept", "f1")
+
+    assert "- Use `pnpm`, not `npm`." in (repo / "AGENTS.md").read_text()

@@ -54,6 +54,11 @@ def own_repository(proposal: Proposal) -> api.Repo:
     if is_here(proposal):
         # A project need not be under git.
         return api.find_repo() or api.Repo(os.path.realpath(proposal.project))
+    if not proposal.project:
+        raise PlanTrackError(
+            f"{proposal.id} comes from sessions that record no folder.",
+            "In the repository that they concern, run `plantrack retro --transcripts PATH`.",
+        )
     project = one_line(proposal.project)
     remedy = (
         "Go there, and accept it again."
