@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from .. import activity, caller, commands, runner
 from ..caller import Caller
 from ..errors import PlanTrackError
@@ -14,6 +16,7 @@ from .wire import Hook
 _PACKAGE = ("retro", "stats", "doctor", "check-diff")
 _PACKAGE_SECONDS = 50  # The hosts are told to wait 60 for this hook.
 _LONGEST = 8000
+_TAKES_ID = (["ID"], ["[ID]"], ["STEP"], ["GUIDE"], [])
 
 
 def run(hook: Hook, prefix: str, text: str, uid: str = "") -> str | None:
@@ -47,6 +50,8 @@ def _outcome(hook: Hook, who: Caller, prefix: str, text: str, uid: str) -> str |
         from ..cli import command_help
 
         return command_help(forms)
+    if prefix == "/pt" and _is_a_sentence(forms, words):
+        forms = []
     call = runner.parse(text) if any(form.prompt for form in forms) else None
     if call is None and forms and prefix != "!":
         call = _if_clearly_a_command(text, words)
@@ -56,6 +61,14 @@ def _outcome(hook: Hook, who: Caller, prefix: str, text: str, uid: str) -> str |
         return None
     reply = runner.run(hook.repo, who, call, uid)
     return reply.text if reply.text or uid else "Done."
+
+
+def _is_a_sentence(forms: Sequence[commands.Command], words: list[str]) -> bool:
+    """`/pt file upload is broken` starts as a command that needs an id, and has none."""
+    needs_id = all(form.usage.split()[1:2] in _TAKES_ID for form in forms)
+    # A digit or a flag shows that the command was meant, even if it is mistyped.
+    meant = any(char.isdigit() or char == "-" for char in "".join(words[1:2]))
+    return needs_id and len(words) > 2 and not meant
 
 
 def _if_clearly_a_command(text: str, words: list[str]) -> Call | None:

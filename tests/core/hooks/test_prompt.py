@@ -56,6 +56,15 @@ def test_other_text_after_slash_pt_goes_to_the_inbox(hook, human):
     ]
 
 
+def test_a_sentence_that_starts_as_a_command_with_no_id_is_a_note(hook, human):
+    sentences = ["file upload is broken", "check the logs tomorrow", "close the modal on click"]
+    for sentence in sentences:
+        hook("prompt", prompt=f"/pt {sentence}")
+
+    assert hook("prompt", prompt="/pt check s1 okay")["reason"].endswith("Not saved: check s1 okay")
+    assert [note["text"] for note in human.data("inbox")["notes"]] == sentences
+
+
 def test_with_the_lock_held_a_prompt_goes_on_and_a_command_shows_its_text(hook, human, repo):
     human("bug before")
     for cache in (repo / ".plantrack/local/cache").iterdir():
