@@ -19,7 +19,7 @@ _EVENTS = {
     "hook-filelog": ("PostToolUse", "AfterTool"),
 }
 _GEMINI_EVENTS = ("BeforeAgent", "AfterAgent", "BeforeTool", "AfterTool", "PreCompress")
-_SHELL_TOOLS = ("Bash", "run_shell_command", "shell", "exec_command", "PowerShell")
+_SHELL_TOOLS = ("Bash", "run_shell_command", "shell", "exec_command", "PowerShell", "")
 _READ_TOOLS = ("Read", "read_file")
 _EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit", "replace", "write_file", "")
 _PATCH_LINES = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")

@@ -25,6 +25,12 @@ def test_an_agent_neither_speaks_for_the_person_nor_rewrites_the_journal(hook):
     assert "`./plantrack learn`" in stop(hook, "Edit", file_path=".plantrack/learnings/a.md")
 
 
+def test_a_command_with_no_tool_name_is_checked_too(hook):
+    answer = hook("guard", tool_input={"command": "./plantrack verify b1"})
+
+    assert answer["hookSpecificOutput"]["permissionDecision"] == "deny"
+
+
 def test_ordinary_calls_pass(hook):
     for command in (
         "./plantrack bug 'verify hangs, see > .plantrack/local/x'",
