@@ -10,7 +10,10 @@ from plantrack.retro import commands, cues
 from plantrack.retro.commands import Habit
 from plantrack.retro.corrections import PASTED
 
-_CODE = re.compile(r"`([^`\n]+)`|(?<![\w`])(--?[A-Za-z][\w-]*|\w[\w-]*(?:[._/][\w*-]+)+/?|\w+/)")
+_CODE = re.compile(
+    r"`([^`\n]+)`|(?<![\w`])(--?[A-Za-z][\w-]*|\w[\w-]*(?:[._/][\w*-]+)+/?|\w+/"
+    r"|[A-Z][a-z]+(?:-[A-Za-z]+){2,})"  # a trailer or a header: Co-Authored-By
+)
 _CJK = r"[\u3040-\u30ff\u4e00-\u9fff]"
 
 
@@ -121,6 +124,13 @@ def prefers(text: str, wanted: str, other: str) -> bool:
     if not _names_tool(text, wanted) or forbids(text, wanted, reach=2):
         return False
     return forbids(text, other, reach=2) or follows("use", text, wanted, reach=0)
+
+
+def only_names(text: str, tool: str) -> bool:
+    """Whether a short remark holds up a tool, with no complaint about it: "it's a pnpm repo"."""
+    complains = is_question(text) or any(cues.has(name, text) for name in ("symptom", "persists"))
+    brief = len(text.split()) <= 10
+    return brief and not complains and _names_tool(text, tool) and not forbids(text, tool, reach=2)
 
 
 def _replaces(rule: str, wanted: str, other: str) -> bool:

@@ -192,6 +192,41 @@ def test_edits_refused_session_after_session_are_a_rule(session, proposed, repo)
     assert proposed() == [("rule", "Ask before editing `package-lock.json`.")]
 
 
+@pytest.mark.parametrize(
+    "said",
+    [
+        "no, it fails. Should we use pnpm?",
+        "no, it's broken. CI does use yarn",
+        "no, use bun for this one experiment",
+        "No, this is a pnpm repo",
+    ],
+)
+def test_naming_another_tool_once_does_not_choose_it(session, proposed, said):
+    session().bash("npm install").say("Done.").prompt(said).save()
+
+    assert proposed() == []
+
+
+@pytest.mark.parametrize(
+    ("command", "remarks", "expected"),
+    [
+        ("yarn add x", ["no, pnpm!", "No, this is a pnpm repo"], "Use `pnpm`, not `yarn`."),
+        ("npm install", ["No, this project uses pnpm"], "Use `pnpm`, not `npm`."),
+        ("git add .", ["Nein, nicht alles hinzufügen", "No, no añadas todo"], ADD_ALL),
+        (
+            "git commit -m x",
+            ["no, don't add Co-Authored-By to commits", "no, remove the Co-Authored-By line"],
+            "Don't add Co-Authored-By to commits.",
+        ),
+    ],
+)
+def test_terse_remarks_about_one_thing_meet(session, proposed, command, remarks, expected):
+    for day, said in enumerate(remarks, 1):
+        session(day).bash(command).say("Done.").prompt(said).save()
+
+    assert proposed() == [("rule", expected)]
+
+
 def test_choosing_a_tool_stands_after_one_time(session, proposed):
     session().reject("npm install", "use pnpm").bash("pnpm install").save()
 
@@ -205,6 +240,12 @@ def test_choosing_a_tool_stands_after_one_time(session, proposed):
             "Thanks. From now on, keep functions under 30 lines",
             ("rule", "Keep functions under 30 lines."),
         ),
+        (
+            "Whenever you add a flag, update the docs",
+            ("rule", "Whenever you add a flag, update the docs."),
+        ),
+        ("以后都用中文写注释", ("rule", "以后都用中文写注释。")),
+        ("毎回テストを書いてください", ("rule", "毎回テストを書いてください。")),
         ("no we always use tabs", ("rule", "We always use tabs.")),
         ("no, always write dates in UTC please", ("rule", "Always write dates in UTC.")),
         (
@@ -249,6 +290,11 @@ def test_a_standing_instruction_is_kept_in_the_persons_words(session, proposed, 
         "Ne marche pas",
         "Ne change rien pour le moment",
         "No funciona",
+        "Whenever you click the button, the page freezes",
+        "In this repo we have three packages",
+        "The decision is yours",
+        "总是报错",
+        "毎回エラーになります",
     ],
 )
 def test_these_do_not_stand(session, proposed, said):
@@ -336,6 +382,15 @@ def test_a_check_run_by_hand_and_handed_back_is_a_chore(session, proposed):
 
     assert proposed() == [
         ("rule", "Before you say that a change is done, run `uv run mypy` and fix what it reports.")
+    ]
+
+
+def test_a_check_that_was_forgotten_twice_is_a_chore(session, proposed):
+    for day, said in enumerate(["You forgot to run the tests", "Tu as oublié de lancer les tests"]):
+        session(day + 1).edit("a.py").say("Done.").prompt(said).bash("pytest").save()
+
+    assert proposed() == [
+        ("rule", "Before you say that a change is done, run `pytest` and fix what it reports.")
     ]
 
 

@@ -7,15 +7,13 @@ A cue is a regular expression without look-around, matched on whole words of a f
 
 The others serve proposals: `standing` makes an instruction hold beyond its task, unless
 `not_standing` matches too; a `remark` ("no problem") only looks like an order; `decision`,
-`personal` and `own` choose an instruction's type; `negation`, `insists`,
-`hands_off`, `use` and `run` tell what is said of the command or file that follows; `imperative`
-starts an order, `bans` a negative one, and `condition` limits it; a `one_time` one
-concerns one thing, and a `deictic` one means nothing
-out of its context; `asks_check` asks for tests to be run, and `before_commit` says when;
-`absent` says that a tool is missing, and `off_limits` that the file just edited is not to be;
-`filler` is dropped from the start of a
-sentence; `common` words carry no subject. `[topics]` objects in plain words to the habits of
-`commands.toml`.
+`personal` and `own` choose an instruction's type; `negation`, `insists`, `hands_off`, `removes`,
+`use` and `run` tell what is said of the command or file that follows; `imperative` starts an
+order, `bans` a negative one, and `condition` limits it; a `one_time` one concerns one thing, and a
+`deictic` one means nothing out of its context; `asks_check` asks for tests to be run, and
+`before_commit` says when; `absent` says that a tool is missing, and `off_limits` that the file
+just edited is not to be; `filler` is dropped from the start of a sentence; `common` words carry no
+subject. `[topics]` objects in plain words to the habits of `commands.toml`.
 """
 
 import re

@@ -37,7 +37,9 @@ def themes(signals: list[Signal], history: History) -> Iterator[Theme]:
             groups[name].append(signal)
     for name, group in groups.items():
         by_hand = [s for s in group if s.kind == "shell" and s.span and s.span.first != END]
-        if len(by_hand) + sum(signal.typed for signal in group) < 3 and sessions(by_hand) < 2:
+        forgotten = [s for s in group if s.kind == "correction" and cues.has("insists", s.text)]
+        asked = len(by_hand) + sum(signal.typed for signal in group)
+        if asked < 3 and sessions(by_hand) < 2 and len(forgotten) < 2:
             continue
         yield Theme(
             key=f"chore:{name}",

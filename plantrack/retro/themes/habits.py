@@ -39,7 +39,8 @@ def _about_command(words: list[str], text: str) -> Habit | None:
         if named or cues.has(habit.name, text, "topics"):
             return habit
     for rival in commands.rivals(program):
-        if wording.prefers(text, rival, program) and rival not in words:
+        named = wording.prefers(text, rival, program) or wording.only_names(text, rival)
+        if named and rival not in words:
             return commands.swap(program, rival)
     name = " ".join(head)
     if not commands.is_plain(name):
@@ -165,11 +166,16 @@ def objections(signals: list[Signal]) -> list[tuple[Habit, list[Signal], list[Si
 def _stands(habit: Habit, signal: Signal) -> bool:
     """Whether one remark is enough: it chooses a tool, says "never", or was already a repeat."""
     parts = wording.sentences(signal.text)
-    if any(cues.has("not_standing", part) for part in parts) or all(
-        map(wording.is_question, parts)
-    ):
+    if any(cues.has("not_standing", part) for part in parts):
         return False
-    return bool(habit.instead) or any(map(wording.is_standing, parts))
+    # "Should we use pnpm?" and "CI does use yarn" choose nothing.
+    told = [part for part in parts if not wording.is_question(part) and not _describes(part)]
+    chooses = habit.instead and any(wording.prefers(one, habit.instead, habit.name) for one in told)
+    return bool(chooses) or any(map(wording.is_standing, told))
+
+
+def _describes(sentence: str) -> bool:
+    return cues.has("remark", sentence.rpartition(", ")[2])
 
 
 def _mostly_refused(habit: Habit, refusals: list[Signal], calls: list[Call]) -> bool:

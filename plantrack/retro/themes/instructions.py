@@ -29,6 +29,11 @@ class _Order:
     banned: str  # a code word that it forbids, which is the same in every language
 
 
+def _bans(text: str, word: str) -> bool:
+    """Whether it says "no X", or "remove X", which is the same once X is there."""
+    return wording.forbids(text, word, reach=2) or wording.follows("removes", text, word, reach=1)
+
+
 def _orders(signal: Signal) -> Iterator[_Order]:
     if not signal.typed or "resent" in signal.signs or len(wording.own_words(signal.text)) > _BRIEF:
         return
@@ -46,7 +51,7 @@ def _orders(signal: Signal) -> Iterator[_Order]:
         if not imperative and signal.kind == "prompt":
             continue
         about, code = wording.subjects(text), wording.code_words(text)
-        banned = "".join([word for word in code if wording.forbids(text, word, reach=2)][:1])
+        banned = next((word for word in code if _bans(text, word)), "")
         if (about or banned) and not any(
             cues.has(name, text) for name in ("not_standing", "deictic")
         ):
