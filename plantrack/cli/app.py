@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 from typer.core import TyperGroup
+from typer.models import CommandInfo, TyperInfo
 
 from plantrack.cli import commands
 from plantrack.core.version import VERSION
@@ -31,7 +32,7 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-def build() -> typer.Typer:
+def build(first_word: str = "") -> typer.Typer:
     app = typer.Typer(
         name="plantrack",
         cls=_EverydayFirst,
@@ -54,17 +55,31 @@ def build() -> typer.Typer:
     for module in pkgutil.iter_modules(commands.__path__):
         importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
     _sort_into_panels(app)
+    _keep_only(app, first_word)
     return app
+
+
+def _name(one: CommandInfo | TyperInfo) -> str | None:
+    if isinstance(one, CommandInfo):
+        return one.name or getattr(one.callback, "__name__", "")
+    own = one.typer_instance.info.name if one.typer_instance else None
+    return one.name if isinstance(one.name, str) else own
+
+
+def _keep_only(app: typer.Typer, name: str) -> None:
+    """Typer prepares every parameter of every command that it holds, which is slow."""
+    singles = [command for command in app.registered_commands if _name(command) == name]
+    groups = [group for group in app.registered_groups if _name(group) == name]
+    if singles or groups:
+        app.registered_commands, app.registered_groups = singles, groups
 
 
 def _sort_into_panels(app: typer.Typer) -> None:
     """Typer shows the panel named Commands first, so no command may be left in it."""
     for command in app.registered_commands:
-        name = command.name or getattr(command.callback, "__name__", "")
-        command.rich_help_panel = _panel(name, command.rich_help_panel)
+        command.rich_help_panel = _panel(_name(command), command.rich_help_panel)
     for group in app.registered_groups:
-        own = group.typer_instance.info.name if group.typer_instance else None
-        group.rich_help_panel = _panel(group.name if isinstance(group.name, str) else own, None)
+        group.rich_help_panel = _panel(_name(group), None)
 
 
 def _panel(name: str | None, chosen: object) -> str:

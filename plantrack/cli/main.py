@@ -1,5 +1,6 @@
 """The entry point. Journal commands go to the engine before typer is even imported."""
 
+import gc
 import sys
 
 from plantrack.core.failures import guarded
@@ -16,7 +17,14 @@ def _run(words: list[str]) -> int:
         from plantrack.cli.usage import of_session
 
         return engine.run(words, usage=of_session)
-    from plantrack.cli.app import build
+    # Imports make many objects and no garbage: collecting among them only slows the start.
+    gc.disable()
+    try:
+        from plantrack.cli.app import build
 
-    build()(args=words, prog_name="plantrack")
+        app = build(words[0] if words else "")
+    finally:
+        gc.freeze()
+        gc.enable()
+    app(args=words, prog_name="plantrack")
     return 0
