@@ -128,7 +128,7 @@ def measure(folder: Path, size: int, repeats: int, program: str) -> tuple[dict[s
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=int, default=1000)
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--ccusage", default=str(ROOT / ".ci/tools/node_modules/.bin/ccusage"))
     options = parser.parse_args()
     if not shutil.which(options.ccusage):

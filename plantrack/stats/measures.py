@@ -68,7 +68,8 @@ def measure(facts: Facts, idle: timedelta) -> Measures:
                 both.calls.select(*_WHO, "ts", "result_ts", "tool", "outcome", **keys),
                 both.marks.select(*_WHO, "ts", "kind", **keys),
                 both.prompts.select(*_WHO, "ts", "id", **keys),
-            ]
+            ],
+            engine="streaming",
         )
     )
     prompts = prompts.with_columns(correction=pl.col("id").is_in(found.corrections.implode()))
@@ -102,6 +103,7 @@ def measure(facts: Facts, idle: timedelta) -> Measures:
 
 def _pauses(tables: list[pl.LazyFrame], idle: timedelta) -> pl.LazyFrame:
     """Each moment of a session with the time since the one before, capped for who walked away."""
-    pause = pl.col("ts").diff().over("thread").clip(upper_bound=idle).fill_null(timedelta())
+    goes_on = pl.col("thread") == pl.col("thread").shift()
+    pause = pl.when(goes_on).then(pl.col("ts").diff().clip(upper_bound=idle)).otherwise(timedelta())
     moments = pl.concat(rows.select(*_KEYS, "thread", "ts") for rows in tables)
-    return moments.sort("ts", maintain_order=True).with_columns(pause=pause)
+    return moments.sort("thread", "ts", maintain_order=True).with_columns(pause=pause)

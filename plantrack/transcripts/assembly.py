@@ -48,7 +48,8 @@ def assemble(
         facts = facts.where(pl.col("project") == _text(repository))
     sizes = {path: stamp.size for path, (stamp, _) in found.files.items()}
     report.take(_chosen_cursors(store, sources, facts), sizes)
-    times = pl.concat(rows.select("ts") for rows in facts.loaded.values())
+    # A session starts with a mark and, but for its last call, ends with a turn or a prompt.
+    times = pl.concat(facts.loaded[table].select("ts") for table in ("marks", "turns", "prompts"))
     first, last = times.select(first=pl.min("ts"), last=pl.max("ts")).collect().row(0)
     revisions = _revisions(store, beaten, sources, digest(settings.prices, bundled()))
     return replace(facts, first=first, last=last, revisions=revisions, folder=store.folder)
@@ -65,8 +66,8 @@ def _revisions(
                 sources.projects[number],
                 *map(sources.repositories.get, cursor.notes.folders),
             ]
-            state = (number, cursor.offset, cursor.probe, beaten.marks.get(number), places, prices)
-            found[sources.files[number]] = (cursor.last, repr(state))
+            state = f"{number} {cursor.offset} {beaten.marks.get(number)} {places} {prices}"
+            found[sources.files[number]] = (cursor.last, state)
     return found
 
 

@@ -73,7 +73,9 @@ def _walk(folder: str, found: Found, linked: set[str]) -> Iterator[os.DirEntry[s
         found.unreadable[folder] = error.strerror or "unreadable"
         return
     for entry in entries:
-        if entry.is_symlink() and os.path.isdir(entry.path):
+        if entry.is_file(follow_symlinks=False):
+            yield entry
+        elif entry.is_symlink() and os.path.isdir(entry.path):
             # People link a moved project's folder to its old name; a link can also make a loop.
             target = os.path.realpath(entry.path)
             if not any(f"{target}{os.sep}".startswith(f"{seen}{os.sep}") for seen in linked):

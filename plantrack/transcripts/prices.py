@@ -58,9 +58,12 @@ class Prices:
         if not known:
             return pl.lit(None, dtype=pl.Float64)
 
+        # Looking the model's name up once, and each rate by its position, is much the faster way.
+        place = pl.col("model").cast(pl.Enum(list(known)), strict=False).to_physical()
+
         def rate(name: str) -> pl.Expr:
-            rates = {model: float(getattr(price, name) or 0) for model, price in known.items()}
-            return pl.col("model").replace_strict(rates, default=None, return_dtype=pl.Float64)
+            rates = [float(getattr(price, name) or 0) for price in known.values()]
+            return pl.lit(pl.Series(rates)).gather(place)
 
         context = pl.col("input") + pl.col("cache_read") + pl.col("cache_write")
         long = pl.when(rate("long_context") > 0, context > rate("long_context"))

@@ -1,4 +1,4 @@
-"""Whatever a field holds, a reader skips its line or reads it, and stats can be made of the rest."""
+"""Whatever a field holds, its line is read or skipped, and stats can be made of the rest."""
 
 import copy
 import random
