@@ -40,8 +40,7 @@ def says(rule: Rule, theme: Theme) -> bool:
         if _asks_for(rule, theme):
             return False
         name = patterns.describe(pattern)
-        against = wording.is_negative(rule.text) and cues.has(name, rule.text, "topics")
-        if against or cues.has(f"instead of {name}", rule.text, "topics"):
+        if wording.is_negative(rule.text) and cues.has(name, rule.text, "topics"):
             return True
     if command := friction.get("command"):
         return wording.mentions(rule.text, command) and cues.has("condition", rule.text)

@@ -160,6 +160,7 @@ def forbidden(rule: str) -> list[Habit]:
             " ".join([habit.pattern["command"][-1], flag]) for flag in habit.pattern.get("any", [])
         ]
         named = any(forbids(rule, spelling) for spelling in [habit.name, *spellings] if spellings)
+        named |= cues.has(f"instead of {habit.name}", rule, "topics") and not is_negative(rule)
         if named or ("any" not in habit.pattern and cues.has(habit.name, rule, "topics")):
             found.append(habit)
     for code in code_words(rule):

@@ -29,9 +29,16 @@ def test_a_rule_that_is_already_written_is_not_proposed_again(repo, home, sessio
     assert [one["occurrences"] for one in report["already_written"]] == [1]
 
 
-def test_a_rule_that_gives_the_remedy_alone_is_already_written(repo, staging, proposed):
+def test_a_rule_that_gives_the_remedy_alone_is_escalated_too(repo, staging, proposed):
     (repo / "AGENTS.md").write_text("Stage your files one by one.\n")
     staging(1, 2)
+
+    assert proposed() == [("hook", "Stage your files one by one.")]
+
+
+def test_a_decision_that_is_written_as_a_fact_is_not_proposed_again(repo, session, proposed):
+    (repo / "AGENTS.md").write_text("We use Postgres (not SQLite).\n")
+    session().say("Done.").prompt("No, we decided to use Postgres, not SQLite.").save()
 
     assert proposed() == []
 
@@ -84,6 +91,7 @@ def test_a_rule_that_says_the_opposite_is_shown(repo, session, retro):
         ("Never commit without running `npm test`.", []),
         ("Don't forget `make lint`.", []),
         ("Use npm or yarn.", []),
+        ("Add type hints explicitly.", []),
         ("Make sure not to make long functions; just keep them short.", []),
         ("Do not use `any` in TypeScript.", []),
     ],
