@@ -139,6 +139,7 @@ _RULES: tuple[tuple[tuple[str, ...], str, _Replace], ...] = (
         rf"(?P<v>{_VALUE})",
         _hide_assigned,
     ),
+    (_NAME_HINTS, rf"(?i)<[\w.-]{{0,40}}{_NAME}>(?P<v>[^<\n]{{1,4096}})</", _hide),
     (
         ("_key=",),
         r"""[A-Z]_KEY=(?P<v>["']?[\w+/=.-]{12,}["']?)""",

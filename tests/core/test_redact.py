@@ -40,6 +40,7 @@ def test_an_issued_token_is_hidden_wherever_it_stands(prefix):
         '{{"apiKey": "{}", "n": 1}}',
         '{{\\"password\\":\\"{}\\"}}',
         "password: {}\nuser: me",
+        "<server><password>{}</password></server>",
         "the password is {}",
         "le mot de passe est {}",
         "//npm.example.com/:_authToken={}",
