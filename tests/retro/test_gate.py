@@ -357,3 +357,11 @@ def test_a_named_transcript_that_records_no_folder_is_this_repositorys(
     plantrack("retro", "accept", "f1")
 
     assert "- Use `pnpm`, not `npm`." in (repo / "AGENTS.md").read_text()
+
+
+def test_the_last_undo_takes_the_imports_that_uninstall_left(staging, plantrack, repo):
+    staging(1, 2)
+    for line in ("init", "retro", "retro accept f1", "uninstall", "retro undo f1"):
+        plantrack(*line.split())
+
+    assert [path.name for path in repo.glob("*.md")] == ["README.md"]

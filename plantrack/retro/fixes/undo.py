@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from plantrack.core import api
 from plantrack.core.errors import PlanTrackError
 from plantrack.core.text import one_line
+from plantrack.hosts import HOSTS
 from plantrack.install.setup import hooks_installed
 from plantrack.retro import ledger
 from plantrack.retro.fixes import commit, edits
-from plantrack.retro.fixes.edits import Rewrite
+from plantrack.retro.fixes.edits import Edit, Rewrite
 from plantrack.retro.fixes.gate import humans_only, own_repository
 from plantrack.retro.ledger import Fix, Ledger
 from plantrack.retro.model import Json
@@ -64,15 +65,9 @@ def _reverted(repo: api.Repo | None, fix: Fix) -> tuple[list[Rewrite], list[str]
         rewrite.name == "AGENTS.md" and not edits.rules(rewrite.after) for rewrite in rewrites
     )
     if repo and emptied and not hooks_installed(repo):
-        # The imports go with the last rule, whichever fix brought them.
-        every = [
-            one
-            for entry in api.load_state(repo).fixes
-            for one in edits.load(repo, entry.data.get("edits"))
-        ]
-        rewrites += edits.rewrites(
-            repo, [edit for edit in every if edit.op == "import"], revert=True
-        )
+        # The imports go with the last rule, whether a fix brought them or `uninstall` left them.
+        names = [host.import_file for host in HOSTS.values() if host.import_file]
+        rewrites += edits.rewrites(repo, [Edit("import", name) for name in names], revert=True)
     return rewrites, missed
 
 
