@@ -230,6 +230,8 @@ def uninstall(repo: Repo) -> Changes:
     if repo.git_dir:
         git_hooks.remove(changes)
         changes.edit(exclude_file(repo), marked.SCRIPT.drop)
+        if changes.private and files.names_in(f"{repo.folder}/learnings"):
+            changes.notes.append(f"Git now sees {FOLDER}/learnings/, which was private.")
     return changes
 
 

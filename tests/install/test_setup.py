@@ -268,3 +268,10 @@ def test_init_works_outside_git_and_refuses_the_home_folder(plantrack, tmp_path)
     assert "no git repository" in plantrack("init", cwd=tmp_path / "plain").stdout
     plantrack("bug", "x", cwd=tmp_path / "plain" / "sub")
     assert "- b1 x" in call_hook(tmp_path / "plain", "context")
+
+
+def test_uninstall_says_that_private_learnings_come_into_sight(repo, plantrack):
+    plantrack("init", "--private")
+    plantrack("learn", "Keep it", "--touches", "README.md", "--decided", "It stays.")
+
+    assert "Git now sees .plantrack/learnings/" in plantrack("uninstall").stdout
