@@ -16,7 +16,7 @@ from .wire import Hook
 _PACKAGE = ("retro", "stats", "doctor", "check-diff")
 _PACKAGE_SECONDS = 50  # The hosts are told to wait 60 for this hook.
 _LONGEST = 8000
-_TAKES_ID = (["ID"], ["[ID]"], ["STEP"], ["GUIDE"], [])
+_TAKES_ID: tuple[list[str], ...] = (["ID"], ["[ID]"], ["STEP"], ["GUIDE"], [])
 
 
 def run(hook: Hook, prefix: str, text: str, uid: str = "") -> str | None:
