@@ -58,7 +58,10 @@ _NAME = (
     r"(?:[_-]?(?:key|base|value|prod|dev|test|\d+)){0,2}"
 )
 _NAME_HINTS = ("pass", "pw", "secret", "token", "credential", "key", "_auth")
-_VALUE = r"""\\"[^"\n]{1,4096}?\\"|"(?:[^"\\\n]|\\.){1,4096}"|'[^'\n]{1,4096}'|["']?[^\s"'`]+"""
+_QUOTED = r"""\\"[^"\n]{1,4096}?\\"|"(?:[^"\\\n]|\\.){1,4096}"|'[^'\n]{1,4096}'"""
+_VALUE = rf"""{_QUOTED}|["']?[^\s"'`]+"""
+# Most sentences about a token go on with a plain word, and need no closer look.
+_NO_WORD = r"""["']?[^\s"'`]{0,200}(?:[\d!@#$%^&*+]|(?-i:[a-z][A-Z]))[^\s"'`]*"""
 
 # What stands for a secret without being one: a variable, a placeholder, a type, a switch.
 _HARMLESS = (
@@ -168,7 +171,7 @@ _RULES: tuple[tuple[tuple[str, ...], str, _Replace], ...] = (
     (
         ("pass", "token", "secret", "key"),
         r"(?i)(?:password|passphrase|mot de passe|token|secret|api key|_access_key)"
-        rf"(?: is| est| to| :)? (?P<v>{_VALUE})",
+        rf"(?: is| est| to| :)? `?(?P<v>{_QUOTED}|{_NO_WORD})",
         _hide_unless_word,
     ),
 )

@@ -71,6 +71,8 @@ def redact(text: str) -> str:
     if _screen()(text):
         # Most suspects are prose, such as "the token expired", that one rule alone can clear.
         for suspects, (pattern, replace) in zip(_screens(), _rules(), strict=True):
-            if suspects(text) and re.sub(pattern, replace, text) != text:
-                return rules.redact(text)
+            # Every rule shows within one line, and most of a long text's lines are innocent.
+            for line in filter(suspects, text.split("\n")) if suspects(text) else ():
+                if re.sub(pattern, replace, line) != line:
+                    return rules.redact(text)
     return text

@@ -42,6 +42,7 @@ def test_an_issued_token_is_hidden_wherever_it_stands(prefix):
         "password: {}\nuser: me",
         "<server><password>{}</password></server>",
         "the password is {}",
+        "the password is `{}`",
         "le mot de passe est {}",
         "//npm.example.com/:_authToken={}",
     ],
