@@ -1,4 +1,4 @@
-"""The entry point. Journal commands go to the engine before typer is even imported."""
+"""The entry point. Journal commands and a plain `stats` run before typer is even imported."""
 
 import gc
 import sys
@@ -11,6 +11,8 @@ def main() -> None:
 
 
 def _run(words: list[str]) -> int:
+    if words[:1] == ["stats"] and _ran_plain_stats(words[1:]):
+        return 0
     from plantrack.core import cli as engine
 
     if words and engine.is_command(words[0]):
@@ -28,3 +30,14 @@ def _run(words: list[str]) -> int:
         gc.enable()
     app(args=words, prog_name="plantrack")
     return 0
+
+
+def _ran_plain_stats(words: list[str]) -> bool:
+    gc.disable()
+    from plantrack.cli import stats_run
+
+    options = stats_run.plain_options(words)
+    if options is not None:
+        stats_run.run(**options)
+        gc.freeze()  # Or the interpreter would search all that it holds before it exits.
+    return options is not None

@@ -2,8 +2,7 @@
 
 import sys
 
-from plantrack.cli import retro_run
-from plantrack.cli import selection as flags
+from plantrack.cli import reading, retro_run
 from plantrack.core.errors import PlanTrackError
 from plantrack.core.text import plural, printable
 from plantrack.render import retro as terminal
@@ -70,7 +69,7 @@ def review(selection: Selection, committing: bool, yes: bool) -> None:
         )
     # With no flag it goes on with the last retro, whose wording may be a model's.
     if selection != Selection() or gate.is_demo() or not _waiting(demo=False):
-        report.retro(retro_run.week(flags.read(selection, "all")))
+        report.retro(retro_run.week(reading.read(selection, "all")))
     waiting = _waiting(selection.demo)
     try:
         for number, proposal in enumerate(waiting, 1):

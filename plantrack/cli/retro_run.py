@@ -5,7 +5,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from plantrack.cli import selection as flags
+from plantrack.cli import reading
 from plantrack.core.errors import PlanTrackError
 from plantrack.core.text import one_line
 from plantrack.llm.client import Client
@@ -107,6 +107,6 @@ def show(id: str, as_json: bool) -> None:
 
 
 def effect(selection: Selection, as_json: bool) -> None:
-    facts = flags.read(replace(selection, default_days=None), "all")
+    facts = reading.read(replace(selection, default_days=None), "all")
     found = reports.effect_report(week(facts))
     (output.print_json if as_json else terminal.effect_report)(found)

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from plantrack.cli import reading
 from plantrack.cli import selection as flags
 from plantrack.core.errors import PlanTrackError
 from plantrack.core.text import one_line
@@ -19,7 +20,9 @@ def extract(
     as_json: flags.Json = False,
 ) -> None:
     """List the corrections, tool errors, rejections and interruptions of the last 7 days."""
-    facts = flags.read(flags.choose(days, until, transcripts, demo, all_projects, host), "previous")
+    facts = reading.read(
+        reading.choose(days, until, transcripts, demo, all_projects, host), "previous"
+    )
 
     from plantrack.render import output, signals
     from plantrack.retro import ledger
@@ -43,7 +46,7 @@ def evidence(
     from plantrack.render import output, signals
     from plantrack.retro.evidence import search
 
-    chosen = flags.choose(days, until, transcripts, demo, all_projects, host, default_days=None)
+    chosen = reading.choose(days, until, transcripts, demo, all_projects, host, default_days=None)
     found = search(id, chosen)
     if found is None:
         raise PlanTrackError(

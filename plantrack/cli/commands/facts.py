@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from plantrack.cli import reading
 from plantrack.cli import selection as flags
 from plantrack.cli.confirm import confirm
 from plantrack.core.errors import PlanTrackError
@@ -39,7 +40,7 @@ def export(
     as_json: flags.Json = False,
 ) -> None:
     """Write the fact tables as Parquet or CSV: all history, unless --days is given."""
-    facts = flags.read(flags.choose(days, until, transcripts, demo, all_projects, host, None))
+    facts = reading.read(reading.choose(days, until, transcripts, demo, all_projects, host, None))
 
     from plantrack.render import output
     from plantrack.transcripts.export import write

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from plantrack.cli import reading
 from plantrack.cli import selection as flags
 from plantrack.core.errors import PlanTrackError
 from plantrack.core.text import printable
@@ -61,7 +62,7 @@ def retro(
     ] = None,
 ) -> None:
     """Show what went wrong in the last 7 days, and propose fixes. It changes nothing."""
-    selection = flags.choose(days, until, transcripts, demo, all_projects, host)
+    selection = reading.choose(days, until, transcripts, demo, all_projects, host)
     if context.invoked_subcommand:
         context.obj = selection
         return
@@ -74,7 +75,7 @@ def retro(
             "Give one of --llm [--dry-run], --brief and --synthesis FILE.",
             2,
         )
-    facts = flags.read(selection, "all")
+    facts = reading.read(selection, "all")
 
     from plantrack.cli import retro_run
 
@@ -159,7 +160,7 @@ def review(
     """Decide on the last retro's open proposals, one at a time."""
     from plantrack.cli import retro_review, retro_run
 
-    chosen = flags.choose(days, until, transcripts, demo, all_projects, host)
+    chosen = reading.choose(days, until, transcripts, demo, all_projects, host)
     retro_review.review(retro_run.either(chosen, context.obj), not no_commit, yes)
 
 
@@ -177,7 +178,7 @@ def effect(
     """Say whether each fix worked, and how your own rules have fared, over all known history."""
     from plantrack.cli import retro_run
 
-    chosen = flags.choose(days, until, transcripts, demo, all_projects, host)
+    chosen = reading.choose(days, until, transcripts, demo, all_projects, host)
     retro_run.effect(retro_run.either(chosen, context.obj), as_json)
 
 

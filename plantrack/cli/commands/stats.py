@@ -7,8 +7,7 @@ from typing import Annotated
 import typer
 
 from plantrack.cli import selection as flags
-
-DAYS = 14
+from plantrack.cli import stats_run
 
 
 class By(StrEnum):
@@ -43,26 +42,4 @@ def stats(
     ] = None,
 ) -> None:
     """Usage, cost and friction over 14 days, beside the 14 before."""
-    from plantrack.core import api
-    from plantrack.render import output
-    from plantrack.stats import fixes
-
-    output.check_one_format(as_json, md, html)
-    chosen = flags.choose(days, until, transcripts, demo, all_projects, host, DAYS)
-    repo = None if demo else api.find_repo()
-    facts = flags.read(chosen, "all" if fixes.first_accepted(repo) else "previous")
-
-    from plantrack.stats import report
-
-    sessions = bool(as_json or md or html or by == By.session)
-    document = report.build(facts, repo, sessions)
-    if as_json:
-        output.print_json(document)
-    elif path := md or html:
-        from plantrack.render.stats import documents
-
-        output.write(path, documents.markdown(document) if md else documents.page(document))
-    else:
-        from plantrack.render.stats import screen
-
-        screen.show(document, by)
+    stats_run.run(days, until, transcripts, demo, all_projects, host, by, as_json, md, html)

@@ -1,0 +1,124 @@
+"""Read the chosen transcripts, and tell the person how that goes."""
+
+import gc
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from plantrack.core.text import one_line, plural
+
+if TYPE_CHECKING:
+    from rich.progress import Progress, TaskID
+
+    from plantrack.transcripts import Facts, Selection
+    from plantrack.transcripts.loading import Reach, Watcher
+
+_QUIET_SECONDS = 0.5
+
+
+def choose(
+    days: int | None,
+    until: str | None,
+    transcripts: list[Path] | None,
+    demo: bool,
+    all_projects: bool,
+    host: str | None,
+    default_days: int | None = 7,
+) -> "Selection":
+    from plantrack.transcripts.selection import Selection
+
+    paths = tuple(transcripts or ())
+    return Selection(days, until, paths, demo, all_projects, host, default_days)
+
+
+def read(selection: "Selection", reach: "Reach" = "window") -> "Facts":
+    """Load facts. Progress, warnings, and why there are none, go to stderr."""
+    # Importing polars and reading the index make many objects and no cycles worth looking for.
+    gc.disable()
+    try:
+        from plantrack.transcripts.loading import load
+
+        with _watching() as watcher:
+            facts = load(selection, reach, watcher)
+    finally:
+        gc.freeze()
+        gc.enable()
+    for warning in facts.report.warnings():
+        print(f"plantrack: {warning}", file=sys.stderr)
+    if facts.is_empty():
+        print(nothing_found(facts), file=sys.stderr)
+    return facts
+
+
+def nothing_found(facts: "Facts") -> str:
+    """Where we looked, and what to try."""
+    from plantrack.transcripts.selection import local_zone
+
+    report, selection = facts.report, facts.selection
+    scope = f" for {one_line(facts.repository)}" if facts.repository else ""
+    scope += f" from {selection.host}" if selection.host else ""
+    tries = []
+    if facts.first and facts.last:
+        first, last = (
+            f"{day.astimezone(local_zone()):%Y-%m-%d}" for day in (facts.first, facts.last)
+        )
+        lines = [f"No session{scope} in this window. Those known run from {first} to {last}."]
+        tries.append((f"--until {last}", "the latest sessions"))
+    else:
+        scope += " in this window" if report.found and facts.window.start else ""
+        lines = [f"No transcript found{scope}. Looked in:"]
+        lines += [f"  {one_line(place)}{_remark(place)}" for place in report.places]
+    if report.found and facts.window.start:
+        tries.append(("--days 90", "a longer window"))
+    if report.found and facts.repository:
+        tries.append(("--all-projects", f"every project ({plural(report.found, 'file')} in all)"))
+    if not selection.transcripts:
+        tries.append(("--transcripts PATH", "a file or folder somewhere else"))
+    tries.append(("--demo", "a bundled example"))
+    return "\n".join([*lines, "Try:", *(f"  {flag:<20}{what}" for flag, what in tries)])
+
+
+def _remark(place: str) -> str:
+    return " (no such folder)" if os.path.isabs(place) and not os.path.exists(place) else ""
+
+
+@contextmanager
+def _watching() -> Iterator["Watcher"]:
+    """A bar for a scan that lasts, on a terminal only."""
+    from plantrack.transcripts.loading import Watcher
+
+    shown = sys.stderr.isatty() and not os.environ.get("NO_COLOR")
+    began = time.monotonic()
+    told = False
+    bars: list[tuple[Progress, TaskID]] = []
+
+    def waiting() -> None:
+        nonlocal told
+        if not told and time.monotonic() - began > _QUIET_SECONDS:
+            told = True
+            print("plantrack: waiting for another run to finish its scan.", file=sys.stderr)
+
+    def progress(done: int, total: int) -> None:
+        if not shown or time.monotonic() - began < _QUIET_SECONDS:
+            return
+        if not bars:
+            from rich import console, progress
+
+            bar = progress.Progress(
+                "Reading transcripts",
+                progress.BarColumn(),
+                progress.DownloadColumn(),
+                progress.TimeRemainingColumn(),
+                console=console.Console(stderr=True),
+                transient=True,
+            )
+            bars.append((stack.enter_context(bar), bar.add_task("", total=total)))
+        bar, task = bars[0]
+        bar.update(task, completed=done)
+
+    with ExitStack() as stack:
+        yield Watcher(progress, waiting)
