@@ -18,6 +18,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 import corpus
@@ -59,11 +60,11 @@ def environment(home: Path) -> dict[str, str]:
     return {"PATH": os.environ["PATH"], "HOME": str(home), "PYTHONPYCACHEPREFIX": cache}
 
 
-def run(command: list[str], home: Path) -> Run:
+def run(command: list[str], home: Path, sampled: bool = False) -> Run:
     began, peak = time.perf_counter(), 0
     quiet = subprocess.DEVNULL
     with subprocess.Popen(command, cwd=home, env=environment(home), stdout=quiet) as child:
-        while child.poll() is None:
+        while sampled and child.poll() is None:
             peak = max(peak, resident(child.pid))
             time.sleep(0.01)
     if child.returncode:
@@ -71,26 +72,25 @@ def run(command: list[str], home: Path) -> Run:
     return Run(time.perf_counter() - began, peak / 1e6)
 
 
-def cold(home: Path) -> Run:
+def cold(home: Path, sampled: bool = False) -> Run:
     shutil.rmtree(home / ".local", ignore_errors=True)
-    return run(STATS, home)
+    return run(STATS, home, sampled)
 
 
-def grown(home: Path, writer: corpus.Writer) -> Run:
+def grown(home: Path, writer: corpus.Writer, sampled: bool) -> Run:
     """What a person meets: the store is there, and a session has gone on since."""
     writer.session(home / ".claude/projects", datetime.now(UTC) - timedelta(hours=3), 10**6)
-    return run(STATS, home)
+    return run(STATS, home, sampled)
 
 
-def best(repeats: int, contestants: dict[str, Callable[[], Run]]) -> dict[str, Run]:
-    """The least time and the most memory of each. They take turns, to share the machine's moods."""
-    rounds = [{name: go() for name, go in contestants.items()} for _ in range(repeats)]
-    return {
-        name: Run(
-            min(one[name].seconds for one in rounds), max(one[name].megabytes for one in rounds)
-        )
-        for name in contestants
-    }
+def best(repeats: int, contestants: dict[str, Callable[[bool], Run]]) -> dict[str, Run]:
+    """The least time of each, and its memory. They take turns, to share the machine's moods.
+
+    Memory has a round of its own: sampling it takes processor time from a run that uses every core.
+    """
+    memory = {name: go(True).megabytes for name, go in contestants.items()}
+    rounds = [{name: go(False).seconds for name, go in contestants.items()} for _ in range(repeats)]
+    return {name: Run(min(one[name] for one in rounds), memory[name]) for name in contestants}
 
 
 def tokens_agree(home: Path, ccusage: list[str]) -> bool:
@@ -113,13 +113,13 @@ def measure(folder: Path, size: int, repeats: int, program: str) -> tuple[dict[s
     runs = best(
         repeats,
         {
-            "json.loads loop": lambda: run([sys.executable, "-c", LOOP], whole),
-            "ccusage": lambda: run(ccusage, whole),
-            "cold stats": lambda: cold(whole),
-            "warm stats": lambda: run(STATS, whole),
-            "warm stats, 1 MB new": lambda: grown(whole, writer),
-            "cold stats, a tenth": lambda: cold(tenth),
-            "cold stats, one file": lambda: cold(single),
+            "json.loads loop": partial(run, [sys.executable, "-c", LOOP], whole),
+            "ccusage": partial(run, ccusage, whole),
+            "cold stats": partial(cold, whole),
+            "warm stats": partial(run, STATS, whole),
+            "warm stats, 1 MB new": partial(grown, whole, writer),
+            "cold stats, a tenth": partial(cold, tenth),
+            "cold stats, one file": partial(cold, single),
         },
     )
     return runs, tokens_agree(whole, ccusage)
