@@ -269,6 +269,7 @@ def test_a_standing_instruction_is_kept_in_the_persons_words(session, proposed, 
     "said",
     [
         "never mind, go on",
+        'Make the tagline "Shop smart. Always stay ahead. Never overpay."',
         "Always show the sidebar on desktop.",
         "it always fails on Mondays",
         "never do that again",

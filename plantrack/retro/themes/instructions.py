@@ -1,5 +1,6 @@
 """Instructions that hold beyond their task: said to stand, or given again in another session."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from plantrack.retro.themes import habits
 # In a longer prompt, "always" and "never" describe the task at hand.
 _BRIEF = 500
 _SENTENCE = 220
+# Whole sentences between quotation marks are copy for the product, or someone else's words.
+_QUOTED = re.compile(r'["“«][^"”»]*[.!] ?["”»]')
 # Each word leads to this many groups at most, which keeps the grouping linear.
 _FAN_OUT = 12
 
@@ -37,7 +40,7 @@ def _bans(text: str, word: str) -> bool:
 def _orders(signal: Signal) -> Iterator[_Order]:
     if not signal.typed or "resent" in signal.signs or len(wording.own_words(signal.text)) > _BRIEF:
         return
-    for sentence in wording.sentences(signal.text):
+    for sentence in wording.sentences(_QUOTED.sub(".", signal.text)):
         # A reviewer's "could you add a test?" is an order, and counts only when it recurs.
         review = signal.kind == "review"
         if (wording.is_question(sentence) and not review) or len(sentence) > _SENTENCE:
