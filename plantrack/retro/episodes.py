@@ -14,7 +14,9 @@ _COLUMNS = ("kind", "session", "project", "file", "ts", "first", "last", "lines"
 
 def _reported(prompts: pl.LazyFrame) -> pl.LazyFrame:
     """The person keeps saying that it does not work, with at most one other prompt between."""
-    failure = pl.col("correction") & pl.any_horizontal("persists", "symptom", "pasted_error")
+    # "Won't that break on Windows?" foresees a failure, and reports none.
+    seen = pl.col("symptom") & ~pl.col("text").str.contains(r"[?？]\s*$")
+    failure = pl.col("correction") & pl.any_horizontal("persists", seen, "pasted_error")
     position = pl.int_range(pl.len()).over("file")
     apart = pl.col("position").diff().over("file").fill_null(_END) > 2
     return (

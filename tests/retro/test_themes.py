@@ -413,6 +413,25 @@ def test_fixes_handed_back_untried_are_an_episode_with_a_rule(session, retro):
     assert "`deploy.yml`" in episode["summary"]
 
 
+def test_doubts_about_a_design_are_no_episode(session, retro):
+    one = session()
+    for doubt in (
+        "but that will break on Windows?",
+        "it only works with a token?",
+        "and it fails offline?",
+    ):
+        one.edit("deploy.yml").say("Done.").prompt(doubt)
+    one.save()
+
+    report = retro()
+
+    assert (report["signals"]["corrections"], report["episodes"], report["proposals"]) == (
+        3,
+        [],
+        [],
+    )
+
+
 def test_a_hard_test_is_an_episode_that_no_rule_would_help(session, retro):
     one = session()
     for _ in range(4):
