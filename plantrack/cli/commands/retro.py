@@ -10,7 +10,7 @@ from plantrack.cli import selection as flags
 from plantrack.core.errors import PlanTrackError
 from plantrack.core.text import printable
 
-_MODEL, _OUTPUT = "With a model", "Output"
+_MODEL = "With a model"
 Id = Annotated[str, typer.Argument(metavar="ID", help="A proposal's id, such as f1.")]
 NoCommit = Annotated[
     bool, typer.Option("--no-commit", help="Change the files, and commit nothing.")
