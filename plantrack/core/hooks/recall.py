@@ -59,11 +59,11 @@ def keep_informed(hook: Hook) -> None:
         hook.inject(f"[PlanTrack] {rival}")
 
 
-def unread_transcript(hook: Hook, reader: str) -> bytes:
-    """The whole lines that the transcript gained since this reader's last look."""
+def unread_transcript(hook: Hook, reader: str, whole: bool = False) -> bytes:
+    """The lines that the transcript gained since this reader's last look: the latest, or all."""
     data, size = hook.claim.data, files.size(hook.transcript)
     seen: int = data.get(f"offset_{reader}") or data.get("offset", 0)
-    start = max(seen if seen <= size else 0, size - _MOST_SCANNED)
+    start = max(seen if seen <= size else 0, 0 if whole else size - _MOST_SCANNED)
     fresh = files.read_bytes(hook.transcript, start) if size > start else b""
     fresh = fresh[: fresh.rfind(b"\n") + 1]
     if fresh:

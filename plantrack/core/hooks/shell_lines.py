@@ -29,6 +29,13 @@ def typed_in(host: str, transcript: bytes) -> list[Line]:
     return read([record for record in records if record])
 
 
+def outputs_with(sign: str, transcript: bytes) -> int:
+    """How many shell outputs in Claude Code's transcript, a person's or the agent's, hold this."""
+    wanted = sign.encode()
+    records = [files.parse_object(raw) for raw in transcript.split(b"\n") if wanted in raw]
+    return sum(_at(record, "type") == "user" for record in records)
+
+
 def _at(value: object, *path: str | int) -> object:
     """What lies at the end of a path of keys and indexes; None when it leads nowhere."""
     for step in path:

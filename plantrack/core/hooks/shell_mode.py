@@ -3,11 +3,16 @@
 The shell cannot tell a person from an agent, but the transcript can, so the next hook files the
 command from there. In Claude Code, an alias also turns the rest of the line into a comment, so
 that nothing in it runs. The other hosts have no way to set one.
+
+On a busy disk, Claude Code runs a hook before its transcript is written. So the alias keeps a
+tally, and a hook that finds one waits for those lines. No other turn is delayed.
 """
 
 from __future__ import annotations
 
+import os
 import re
+import time
 
 from .. import files
 from . import recall, shell_lines
@@ -20,12 +25,15 @@ NAMES = (
     "piege pitfall pt question reject retract session state status step testcheck verify wrap"
 )
 MARK = "PlanTrack takes this line"
+_PATIENCE, _POLL = 6.0, 0.05  # Claude Code is told to wait 10 seconds for a session's last hook.
+_LATE = "[PlanTrack] If you typed a `!` command, it is saved once it reaches the transcript."
 
 # The agent's shell loads this too, and agents write helpers named `check` or `step`. So a name
 # gets its alias only when the line about to be run starts with it, and never hides a program.
 _SCRIPT = f"""\
 # PlanTrack: keep the shell from running the text of `!bug …`.
 _plantrack_line() {{
+  set +C; {{ echo >> "$_plantrack_tally"; }} 2>/dev/null || :
   echo '{MARK} from the person when the turn ends: there is nothing to do about it.'
   echo '(If you are the agent and ran it yourself, nothing was saved: use the PlanTrack CLI.)'
   exit 0
@@ -47,14 +55,38 @@ _plantrack_aliases
 """
 
 
-def prepare(env_file: str) -> None:
-    if MARK not in files.read_text(env_file):
-        files.append_lines(env_file, [_SCRIPT.encode()])
+def prepare(hook: Hook, env_file: str) -> None:
+    quoted = _tally(hook).replace("'", "'\\''")
+    script = os.fsencode(f"_plantrack_tally='{quoted}'\n{_SCRIPT}")
+    if script not in files.read_bytes(env_file):
+        files.append_lines(env_file, [script])
+
+
+def _tally(hook: Hook) -> str:
+    """A file that grows by one byte each time an alias runs."""
+    return hook.repo.in_local("sessions", f"{hook.claim.name}.typed")
+
+
+def _unread(hook: Hook) -> bytes:
+    """What the transcript gained, with every line that the tally announces."""
+    due = files.size(_tally(hook))
+    if not due:
+        return recall.unread_transcript(hook, "shell")
+    fresh, end = b"", time.monotonic() + _PATIENCE
+    while True:
+        fresh += (more := recall.unread_transcript(hook, "shell", whole=True))
+        due -= shell_lines.outputs_with(MARK, more)
+        if due <= 0 or time.monotonic() > end:
+            break
+        time.sleep(_POLL)
+    files.remove(_tally(hook))
+    hook.tell(_LATE if due > 0 else "")
+    return fresh
 
 
 def file_commands(hook: Hook) -> None:
     """Run, once each, the commands that the person typed in shell mode since the last look."""
-    fresh = recall.unread_transcript(hook, "shell")
+    fresh = _unread(hook)
     since = hook.claim.data.get("started", "")
     typed = [
         (key, text.strip())

@@ -25,7 +25,7 @@ def on_start(hook: Hook) -> None:
     if hook.host == "claude" and os.environ.get("CLAUDE_ENV_FILE"):
         from . import shell_mode
 
-        shell_mode.prepare(os.environ["CLAUDE_ENV_FILE"])
+        shell_mode.prepare(hook, os.environ["CLAUDE_ENV_FILE"])
     if source != "compact" and hook.session:
         _give_notices(hook)
 
