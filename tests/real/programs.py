@@ -11,11 +11,16 @@ import time
 from pathlib import Path
 
 import pexpect
+import pyte
 import pytest
 
 BIN = Path(__file__).parents[2] / ".ci" / "tools" / "node_modules" / ".bin"
 KEY = "dummy-key-for-the-loopback-mock"
 PATIENCE = 120
+ROWS, COLUMNS = 50, 160
+# Colours, queries and keyboard modes draw nothing, and pyte misreads the newer ones.
+UNSEEN = re.compile(rb"\x1b\[(?:[<=>][0-?]*[ -/]*[@-~]|[0-?]*[ -/]*[cmnpqu])")
+UNFINISHED = re.compile(rb"\x1b(?:\[[ -?]*)?\Z|\Z")
 
 
 def require(found, what):
@@ -60,51 +65,69 @@ class Program:
     @contextlib.contextmanager
     def _terminal(self, arguments, ready):
         child = pexpect.spawn(
-            str(BIN / self.name), arguments, cwd=self.repo, env=self.env, dimensions=(50, 160)
+            str(BIN / self.name), arguments, cwd=self.repo, env=self.env, dimensions=(ROWS, COLUMNS)
         )
         try:
             terminal = Terminal(child)
             terminal.wait_for_text(ready)
             yield terminal
         finally:
-            child.close(force=True)
+            try:
+                child.close(force=True)
+            except pexpect.ExceptionPexpect:  # Killed, but slow to die on a busy disk.
+                child.wait()
 
 
 class Terminal:
+    """The programs redraw only the cells that changed, so their output is read through a screen."""
+
     def __init__(self, child):
         self._child = child
-        self._shown = b""
-
-    @property
-    def screen(self):
-        """All that was ever drawn, without escapes or white space."""
-        text = self._shown.decode("utf-8", "replace")
-        return re.sub(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*|\s", "", text)
+        self._screen = pyte.Screen(COLUMNS, ROWS)
+        self._stream = pyte.ByteStream(self._screen)
+        self._unfinished = b""
+        self._frames = [""]
 
     def type(self, line):
         """The first key on its own, as a person's comes: that is what enters shell mode."""
-        for keys in (line[:1], line[1:], "\r"):
+        for keys in filter(None, (line[:1], line[1:])):
+            self.pause(0.1)
+            drawn = len(self._frames)
             self._child.send(keys.encode())
-            self.pause(0.5)
+            self.wait_until(lambda drawn=drawn: len(self._frames) > drawn)
+            self.pause(0.3)
+        self._child.send(b"\r")
+        self.pause(0.4)
 
     def pause(self, seconds):
         end = time.monotonic() + seconds
         while time.monotonic() < end:
             try:
-                self._shown += self._child.read_nonblocking(65536, timeout=0.05)
+                self._draw(self._child.read_nonblocking(65536, timeout=0.05))
             except pexpect.TIMEOUT:
                 continue
             except pexpect.EOF:
                 time.sleep(0.05)
 
+    def _draw(self, data):
+        data = self._unfinished + data
+        cut = UNFINISHED.search(data).start()
+        self._unfinished = data[cut:]
+        self._stream.feed(UNSEEN.sub(b"", data[:cut]))
+        frame = "\n".join(self._screen.display)
+        if frame != self._frames[-1]:
+            self._frames.append(frame)
+
     def wait_until(self, condition):
         end = time.monotonic() + PATIENCE / 2
         while not condition():
-            assert time.monotonic() < end, f"timed out; the screen ends: {self.screen[-1500:]}"
+            assert time.monotonic() < end, f"timed out; the screen:\n{self._frames[-1].rstrip()}"
             self.pause(0.1)
 
     def wait_for_text(self, text):
-        self.wait_until(lambda: text.replace(" ", "") in self.screen)
+        """In any frame so far, however it is wrapped."""
+        wanted = re.compile(r"\s*".join(map(re.escape, text.split())))
+        self.wait_until(lambda: any(map(wanted.search, self._frames)))
 
     def quit(self, command):
         self.type(command)
@@ -201,8 +224,13 @@ class Gemini(Program):
         again = ["--resume", "latest"] * resume
         return self._run([*self._options, *again, "-p", prompt], steps, cwd)
 
+    @contextlib.contextmanager
     def terminal(self):
-        return self._terminal(self._options, "Type your message")
+        """The input box is drawn early, and queues its lines until the start hook has been run."""
+        with self._terminal(self._options, "Type your message") as terminal:
+            terminal.wait_until(lambda: any(self.repo.glob(".plantrack/local/sessions/*")))
+            terminal.pause(1)
+            yield terminal
 
     @property
     def transcripts(self):

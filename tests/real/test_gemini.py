@@ -75,7 +75,6 @@ def test_what_concerns_a_file_arrives_with_its_first_read(gemini, plantrack, rep
 
 def test_a_bug_typed_in_shell_mode_is_saved_at_the_next_prompt(gemini, plantrack, mock):
     with gemini.terminal() as terminal:
-        terminal.pause(1)
         terminal.type("!bug l'avatar is `lost`")
         terminal.wait_for_text("unexpected EOF")
         terminal.type("!hello")  # The same key leaves shell mode.
