@@ -2,7 +2,7 @@
 
 import re
 
-from plantrack.core.text import one_line, printable
+from plantrack.core.text import one_line
 
 _MARKUP = re.compile(r"[\\`*_\[\]|~#!$]|^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
 # On a forge these would notify a person, or become a link that hides nothing but is still live.
@@ -21,17 +21,6 @@ def md_code(text: str, limit: int | None = None, cell: bool = False) -> str:
     line = one_line(text, limit)
     if not line:
         return ""
-    fence = _fence(line, 1)
+    fence = "`" * (1 + max(map(len, re.findall("`+", line)), default=0))
     pad = " " if "`" in line else ""
     return fence + pad + (line.replace("|", "\\|") if cell else line) + pad + fence
-
-
-def md_block(text: str, language: str = "") -> str:
-    """The text as a fenced block that it cannot close."""
-    body = printable(text).strip("\n")
-    fence = _fence(body, 3)
-    return f"{fence}{language}\n{body}\n{fence}"
-
-
-def _fence(text: str, least: int) -> str:
-    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])

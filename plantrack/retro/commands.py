@@ -66,7 +66,8 @@ def head(words: list[str]) -> list[str]:
         rest = words[len(runner) :]
         if [program, *words[1 : len(runner)]] == runner and rest and _WORD.fullmatch(rest[0]):
             return [words[0], *runner[1:], *head(rest)]
-    depth = 2 if program == "gh" else int(program in _KNOWN["subcommands"])
+    grouped = program == "gh" or " ".join([program, *operands(words)[:1]]) in _KNOWN["groups"]
+    depth = 2 if grouped else int(program in _KNOWN["subcommands"])
     return [words[0], *(word for word in operands(words)[:depth] if _WORD.fullmatch(word))]
 
 
@@ -82,12 +83,31 @@ def is_check(words: list[str]) -> bool:
     return bool(is_target or re.fullmatch(_KNOWN["checks"], shell.program(named[-1])))
 
 
+def is_formatter(words: list[str]) -> bool:
+    return re.fullmatch(_KNOWN["formatters"], shell.program(head(words)[-1])) is not None
+
+
 def is_read_only(words: list[str]) -> bool:
     return name(words) in _KNOWN["read_only"]
 
 
+def is_search(words: list[str]) -> bool:
+    return shell.program(words[0]) in _KNOWN["searches"]
+
+
+def prepares(words: list[str]) -> bool:
+    """Whether a command starts, installs or generates something."""
+    return any(re.fullmatch(_KNOWN["prepares"], word) for word in operands(words)[:3])
+
+
 def is_test(words: list[str]) -> bool:
     return is_check(words) and re.fullmatch(_KNOWN["tests"], head(words)[-1]) is not None
+
+
+def job(words: list[str]) -> str:
+    """What a check is for: two commands with one job are two ways to do it."""
+    last = shell.program(head(words)[-1])
+    return next((job for job, names in _KNOWN["jobs"].items() if re.fullmatch(names, last)), last)
 
 
 def takes_many_targets(words: list[str]) -> bool:

@@ -43,7 +43,9 @@ def says(rule: Rule, theme: Theme) -> bool:
         if wording.is_negative(rule.text) and cues.has(name, rule.text, "topics"):
             return True
     if command := friction.get("command"):
-        return wording.mentions(rule.text, command) and cues.has("condition", rule.text)
+        # To know the command is not yet to know when to run it.
+        enough = theme.key.startswith("way:") or cues.has("condition", rule.text)
+        return enough and wording.mentions(rule.text, command)
     if missing := theme.options.get("missing"):
         return wording.mentions(rule.text, missing) and cues.has("absent", rule.text)
     same_sense = wording.is_negative(rule.text) == wording.is_negative(theme.text)
@@ -90,7 +92,9 @@ def _written_habits(workspace: Workspace) -> Iterator[tuple[str, str, Habit, dat
             yield f"Fix {fix.id}", fix.text, habit, fix.accepted
     for rule in workspace.rules:
         for habit in rule.forbids:
-            yield rule.place, rule.text, habit, None
+            # "Package manager: pnpm" would not tell what the guard stops.
+            unsaid = habit.instead and not wording.mentions(rule.text, habit.name)
+            yield rule.place, habit.text if unsaid else rule.text, habit, None
 
 
 def escalations(workspace: Workspace, signals: list[Signal], calls: list[Call]) -> Iterator[Theme]:

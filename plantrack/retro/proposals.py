@@ -20,7 +20,8 @@ def quote(signal: Signal) -> Quote:
 
 def _cost(theme: Theme, week: Week) -> Cost:
     # What follows a plain request is the work that was asked for, unless asking was the chore.
-    costly = [s for s in theme.signals if s.kind != "prompt" or theme.key.startswith("chore:")]
+    asking = theme.friction.get("kind") == "chore"
+    costly = [s for s in theme.signals if s.kind != "prompt" or asking]
     spans = [signal.span for signal in costly if signal.span]
     return week.history.meter.cost(spans, None if theme.key.startswith("loop:") else REWORK_STEPS)
 

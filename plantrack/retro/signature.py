@@ -10,6 +10,9 @@ _NAME = r"(?P<name>[\w@.+/-]{1,80})"
 _SHELL = r"^(?:[^\s:]+(?:\[\d+\])?: ?)?(?:eval: )?(?:(?:line|ligne|Zeile) )?(?:\d+: )?"
 _NOT_FOUND = "command not found|commande introuvable|Kommando nicht gefunden|orden no encontrada"
 
+_PORT = re.compile(r"(?i)(?::|port )(\d{2,5})\b")
+_PLACE = r"^\s*(?:e: |\[ERROR\] )?\S+\.\w+(?::\d+:\d+:?|\(\d+,\d+\):|:\[\d+,\d+\]|:\d+: (?=error))"
+
 # From the most telling kind of line to the least. The first kind that is present wins.
 _CAUSES = tuple(
     (kind, re.compile(pattern, re.MULTILINE))
@@ -19,30 +22,49 @@ _CAUSES = tuple(
         ("program", rf"^\S*sh: (?:\d+: )?{_NAME}: not found$"),
         ("program", rf"^(?:\S*env|make(?:\[\d+\])?): [‘']?{_NAME}[’']?: No such file or dir"),
         ("program", rf"'{_NAME}' is not recognized as "),
+        ("program", rf"^Command '{_NAME}' not found"),
         ("program", rf"Failed to spawn: `{_NAME}`"),
         ("module", rf"No module named '?{_NAME}"),
-        ("module", rf"Error(?: \[\w+\])?: Cannot find (?:module|package) '(?![./]){_NAME}'"),
+        ("module", rf"Cannot find (?:module|package) '(?![./]|@/){_NAME}'(?! or its)"),
+        ("module", rf"cannot load such file -- (?![./]){_NAME}"),
         (
             "service",
             r"(?P<line>(?:Cannot|permission denied while trying to) connect to the Docker daemon)",
         ),
         ("timeout", r"(?i)^(?P<line>command timed out)"),
         ("service", r"(?P<line>ECONNREFUSED \S+|connection to server .{0,80}Connection refused)"),
+        ("service", r"(?P<line>Can't reach database server.*)"),
+        ("service", r"(?P<line>connecting to \S+ Connection refused)"),
+        ("busy", r"(?i)(?P<line>address already in use.*|port \d+ is already in use)"),
         ("setup", r"^(?P<line>npm (?:ERR!|error) Missing script: .*|.*ERR_PNPM_NO_SCRIPT.*)"),
         ("setup", r"^(?P<line>make: \*\*\* No rule to make target \S+\.  Stop\.)"),
         ("setup", r"^error: (?P<line>externally-managed-environment)"),
         ("setup", r"^\S*sh: (?:line )?(?:\d+: )?(?P<line>\./\S+: Permission denied)"),
         ("code", r"^E {2,}(?P<line>\S.*)"),
-        ("code", r"^(?P<line>FAILED \S+.*)"),
+        ("code", r"^(?P<line>FAILED \S+.*|\S+ > .* FAILED$)"),
         ("code", r"^\s*--- (?P<line>FAIL: \S+)"),
+        # These head their cause, which is on the next line.
+        ("code", r"(?:● Test suite failed to run|^thread .* panicked at \S+:)\n\s*(?P<line>\S.*)"),
         ("code", r"^(?P<line>(?:thread '.*' )?panic(?::|ked at ).*)"),
-        ("code", r"^\s*(?P<line>(?:error|warning)\[[\w-]+\]: .*|AssertionError.*)"),
-        ("code", r"^\s*\S+\.\w+(?::\d+:\d+:?|\(\d+,\d+\):|:\d+: (?=error)) ?-? ?(?P<line>\S.*)"),
-        ("code", r"^\s*(?:\d+:\d+ +(?=error)|● (?!Console)|✕ )(?P<line>.*)"),
+        ("code", r"^\s*(?P<line>error\[[\w-]+\]: .*|AssertionError.*|Type error: .*)"),
+        ("code", r"^(?P<line>error: .*)\n *--> "),
+        ("code", rf"{_PLACE}(?![\d: -]*(?:warning|note)\b) ?-? ?(?P<line>\S.*)"),
+        ("code", r"^\s*(?:\d+:\d+ +(?=error)|● (?!Console)|✕ |error • )(?P<line>[^•\n]*)"),
         ("code", r"^(?P<line>[A-Z]{1,4}\d{3,4} \S.*)"),
+        ("code", r"^\s*(?P<line>warning\[[\w-]+\]: .*)"),
         ("exception", r"^\s*(?P<line>[\w.]*[a-z](?:Error|Exception)(?: \[\w+\])?: .*)"),
+        # Python ends a traceback with the exception, whatever its name.
+        ("exception", r'^  File ".*\n(?:    .*\n){0,4}(?P<line>[A-Za-z][\w.]*(?:: .*)?)$'),
+        ("code", r"^\s*\d+\) (?P<line>\S.*)\n\s*(?:Failure/Error|Failed asserting|expected)"),
+        # Gradle goes from the task that failed down to the reason.
+        ("other", r"^\* What went wrong:\n(?:(?!\*).+\n){0,8}(?P<line>(?!\*).+)"),
+        ("other", r"^ ! (?P<line>\[(?:remote )?rejected\].*)"),
+        ("other", r"(?P<line>Permission denied \(publickey\S*\)|^nothing (?:added )?to commit)"),
         ("other", r"(?i)^\W*(?P<line>(?:fatal|error|conflict \(\w+\)): *\S.*)"),
         ("code", r"^\S+\.\w+:\d+: (?P<line>\S.*)"),
+        ("code", r"^(?P<line>\S.*?)\.{4,}Failed$"),
+        ("code", rf"{_PLACE} ?-? ?(?P<line>\S.*)"),
+        ("code", r"^\[warn\] (?P<line>Code style issues found)"),
         (
             "other",
             r"(?i)^(?P<line>.{0,200}(?:no such|not found|no matches|denied|cannot|can't|could not"
@@ -51,14 +73,21 @@ _CAUSES = tuple(
         ("other", r"^(?P<line>.*\w.*)"),
     )
 )
+# What turbo, pnpm, mise and docker put before each line of the task that they run.
+_TASK = re.compile(
+    r"(?m)^(?:[\w@/-]+:[a-z][\w:-]*: |[\w@-]+/[\w/-]+ [a-z][\w:-]*: |\[[a-z]+:[\w:-]+\] "
+    r"|#\d+ \d+\.\d+ )"
+)
 # Lines that say that something failed, or that something ran, and never why.
 _NOISE = re.compile(
     r"(?i)\s*(?:exit code:? -?\d+|process exited with code \d+|### error|output:|error: \(none\)"
     r"|(?:chunk id|wall time|original token count|process group pgid|signal|directory): .*"
     r"|[=_-]{3,}(?! fail).*|(?:\[\S+\] )?(?:[$>] .*|error task failed)|fail(?:\s.*)?|ok\s.*|\?\s.*"
     r"|traceback \(most.*|(?:platform|rootdir|cachedir|plugins|configfile|collect\w+)\b.*"
-    r"|npm (?:err!|error)(?: code \w+| a complete log.*)?|make.*\*\*\* \[.*|warn(?:ing)?\b[^\[].*"
-    r"|found \d+ errors?\.?|(?:output: )?\(empty\))\s*"
+    r"|npm (?:err!|error)(?: (?:code|syscall|errno|path) \S+| (?:a complete log|lifecycle).*"
+    r"| command .*)?|make.*\*\*\* \[.*|warn(?:ing)?\b[^\[].*|found \d+ errors?\.?"
+    r"|(?:output: )?\(empty\)|[✓✔].*|.*\.{4}(?:passed|skipped)|\[info\].*|yarn run v.*"
+    r"|failed (?:to compile\.|\(\w+=\d+.*)|(?:error|elifecycle) +command failed.*|info visit .*)\s*"
 )
 _MASKS = tuple(
     (re.compile(pattern), mask)
@@ -68,7 +97,10 @@ _MASKS = tuple(
         (r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b", "<id>"),
         (r"\b(?:0x)?(?=[a-f]*\d)[0-9a-f]{7,}\b|\b[a-z]+_(?=[a-zA-Z]*\d)[a-zA-Z0-9]{12,}\b", "<id>"),
         # A status code is the cause itself.
-        (r"(?<![\w.])(?<!HTTP )(?<!status code )(?<!Error: )\d+(?:\.\d+)*", "<n>"),
+        (
+            r"(?<![\w.])(?!(?:(?<=HTTP )|(?<=status code )|(?<=Error: ))[45]\d\d\b)\d+(?:\.\d+)*",
+            "<n>",
+        ),
     )
 )
 
@@ -76,10 +108,11 @@ _MASKS = tuple(
 @dataclass(frozen=True, slots=True)
 class Cause:
     # program, module, service (each is missing), setup (the project is not set up for the
-    # command), timeout, code, exception, other, silent
+    # command), busy (a port), timeout, code, exception, other, silent
     kind: str
     signature: str
     name: str = ""  # of the missing program or module
+    port: str = ""
 
 
 def _normalise(line: str) -> str:
@@ -93,6 +126,9 @@ def _normalise(line: str) -> str:
 def cause(output: str, program: str = "") -> Cause:
     """The cause in a failed call's output. `program` is the one that a shell call ran."""
     text = re.sub(r"</?tool_use_error>|(?m:^Output: )", "", printable(output))
+    head, mark, reasons = (_TASK.sub("", text) if program else text).partition("* What went wrong:")
+    # Gradle marks its reasons as others mark the commands that they echo.
+    text = head + mark + re.sub(r"(?m)^ *> ", "", reasons)
     lines = [line.rstrip()[:400] for line in text.splitlines() if not _NOISE.fullmatch(line)]
     text = "\n".join(lines)
     # A built-in tool says what is wrong first, then may quote the user's file.
@@ -108,5 +144,9 @@ def cause(output: str, program: str = "") -> Cause:
             return Cause(kind, f"{program}: command timed out")
         if kind == "module":
             return Cause(kind, f"No module named '{match['name']}'", match["name"])
+        # The port says which service it is.
+        if kind in ("service", "busy") and (port := _PORT.search(match["line"])):
+            state = "already in use" if kind == "busy" else "connection refused"
+            return Cause(kind, f"port {port[1]}: {state}", port=port[1])
         return Cause(kind, _normalise(match["line"]))
     return Cause("silent", f"{program or 'the tool'} failed with no message")

@@ -110,7 +110,11 @@ class Week:
         found = [*habits.themes(signals, calls, history), *chores.themes(signals, history)]
         taken = {signal for theme in found for signal in theme.signals}
         found += instructions.themes([signal for signal in signals if signal not in taken])
-        found += [*environment.themes(signals, calls, history), *loops.themes(episodes)]
+        # Where the person has said what to run, the failure of the wrong command needs no fix.
+        answered = {s.calls[-1].id for theme in found for s in theme.signals if s.calls}
+        gaps = environment.themes(signals, calls, history)
+        found += [gap for gap in gaps if any(s.calls[0].id not in answered for s in gap.signals)]
+        found += loops.themes(episodes)
         if project.workspace.root:
             found += permissions.themes(project.workspace.root, calls, history)
         merged: dict[str, Theme] = {}

@@ -11,7 +11,7 @@ from plantrack.retro.commands import Habit
 from plantrack.retro.corrections import PASTED
 
 _CODE = re.compile(
-    r"`([^`\n]+)`|(?<![\w`])(--?[A-Za-z][\w-]*|\w[\w-]*(?:[._/][\w*-]+)+/?|\w+/"
+    r"`([^`\n]+)`|(?<![\w`])(--?[A-Za-z][\w-]*|\w[\w-]*(?:[._/][\w*-]+)+/?|\w+/|\w+\(\)"
     r"|[A-Z][a-z]+(?:-[A-Za-z]+){2,})"  # a trailer or a header: Co-Authored-By
 )
 _CJK = r"[\u3040-\u30ff\u4e00-\u9fff]"
@@ -73,6 +73,13 @@ def follows(cue: str, text: str, phrase: str, reach: int = 4) -> bool:
     return False
 
 
+def ends_phrase(text: str, name: str) -> bool:
+    """Whether the name is a noun: "don't touch the api", and not "the api response"."""
+    folded = cues.fold(text).replace("`", "")
+    ends = (mention.end() for mention in _mentions(folded, cues.fold(name)))
+    return any(cues.has("whole_path", folded[end:].removeprefix("/")) for end in ends)
+
+
 def forbids(text: str, phrase: str, reach: int = 4) -> bool:
     """Whether the text says not to use the phrase: "pas de add -A", "pnpm, not npm"."""
     # "Don't forget X" and "never commit without X" ask for it.
@@ -80,7 +87,11 @@ def forbids(text: str, phrase: str, reach: int = 4) -> bool:
     return not wanted and follows("negation", text, phrase, reach)
 
 
-def _refuses(sentence: str) -> bool:
+def _refuses(words: list[str]) -> bool:
+    """Whether an opening "no" is a sigh. To drop any other would turn a ban into its opposite."""
+    sentence = " ".join(words)
+    if not words[1].replace("'", "").rstrip(",").isalpha() or words[2].lower() == "of":
+        return False
     return cues.has("refusal", sentence) and not cues.has("remark", sentence)
 
 
@@ -94,19 +105,30 @@ def as_instruction(sentence: str) -> str:
         drop = next((n for n, start in starts if not start or filler.fullmatch(start)), 0)
         # "No, use tabs" and "no use tabs" sigh, and "No tabs" forbids.
         bare_no = drop == 1 and words[0].lower() == "no"
-        if not drop or (bare_no and not _refuses(" ".join(words))):
+        waits = drop == 1 and words[0].lower() == "wait" and words[1] in ("for", "until")
+        if not drop or waits or (bare_no and not _refuses(words)):
             break
         words = words[drop:]
     text = re.sub(r"(?i)[, ]+(please|thanks|stp|I told you)$", "", " ".join(words).rstrip("!.。 "))
     first = text.split(" ", 1)[0]
-    if first.isalpha() or "'" in first:
+    is_tool = first in commands.TOOLS and first not in commands.EVERYDAY
+    if (first.isalpha() or "'" in first or first.endswith("-moi")) and not is_tool:
         text = text[:1].upper() + text[1:]
     return text + ("。" if re.search(_CJK + "$", text) else ".")
+
+
+def _orders_for_good(sentence: str) -> bool:
+    """A symptom or a feature may start with "always" too, so a way of working must follow."""
+    rest = cues.without("lasting", sentence)
+    return rest != cues.fold(sentence) and cues.has(
+        "work", as_instruction(rest.strip(" ,:") + " .")
+    )
 
 
 def is_standing(sentence: str) -> bool:
     """Whether an instruction is meant to hold beyond the task at hand."""
     lasting = any(cues.has(name, sentence) for name in ("standing", "decision", "personal"))
+    lasting = lasting or _orders_for_good(sentence)
     return lasting and not any(cues.has(name, sentence) for name in ("not_standing", "remark"))
 
 
@@ -123,7 +145,15 @@ def prefers(text: str, wanted: str, other: str) -> bool:
     """Whether the text asks for one tool in place of another: "use pnpm", "pnpm, not npm"."""
     if not _names_tool(text, wanted) or forbids(text, wanted, reach=2):
         return False
-    return forbids(text, other, reach=2) or follows("use", text, wanted, reach=0)
+    chosen = follows("use", text, wanted, reach=0) and not cues.has("others_use", text)
+    return chosen or forbids(text, other, reach=2)
+
+
+def _declares(rule: str, tool: str) -> bool:
+    """Whether a line gives the tool as the project's, and no other: "Package manager: pnpm"."""
+    alone = not any(mentions(rule, other) for other in commands.rivals(tool) if other != "python")
+    named = cues.has("chosen_tool", rule) and _names_tool(rule, tool)
+    return named and alone and not forbids(rule, tool, reach=2)
 
 
 def only_names(text: str, tool: str) -> bool:
@@ -135,7 +165,8 @@ def only_names(text: str, tool: str) -> bool:
 
 def _replaces(rule: str, wanted: str, other: str) -> bool:
     if not mentions(rule, other):
-        return other in commands.displaced_by(wanted) and prefers(rule, wanted, other)
+        displaced = other in commands.displaced_by(wanted)
+        return displaced and (prefers(rule, wanted, other) or _declares(rule, wanted))
     # "Not `npm publish`" is about one subcommand, and not about the tool.
     partly = re.search(rf"`{other} [\w-]", rule)
     return (
@@ -144,6 +175,17 @@ def _replaces(rule: str, wanted: str, other: str) -> bool:
         and forbids(rule, other, reach=1)
         and not forbids(rule, wanted, reach=1)
     )
+
+
+def _is_scoped(rule: str, habit: Habit) -> bool:
+    """Whether the ban holds in some places only: "no `npm run build` during development"."""
+    if habit.instead:
+        # "Use uv for dependencies" says what the tool is for.
+        return cues.has("if_possible", rule)
+    words = habit.pattern.get("command", [])[-1:]
+    clauses = re.split(r"[;:(—]|[.!] | - ", cues.without("everywhere", rule))
+    own = [clause for clause in clauses if any(mentions(clause, word) for word in words)]
+    return any(cues.has("scope", re.sub("`[^`]*`", "", clause)) for clause in own[:1])
 
 
 def forbidden(rule: str) -> list[Habit]:
@@ -173,8 +215,10 @@ def forbidden(rule: str) -> list[Habit]:
             and follows("hands_off", rule, code, reach=3)
         ):
             found.append(Habit(code, {"paths": [code]}, rule))
-        elif forbids(rule, code, reach=2) and (
-            commands.is_known(words) or follows("run", rule, code, 0)
+        elif (
+            forbids(rule, code, reach=2)
+            and not follows("absent", rule, code, 0)
+            and (commands.is_known(words) or follows("run", rule, code, 0))
         ):
             head = commands.head(words)
             flags = [word for word in words if word.startswith("-")]
@@ -184,7 +228,12 @@ def forbidden(rule: str) -> list[Habit]:
     # "Never push without asking" and "never push to main" hold only sometimes.
     conditional = cues.has("condition", rule)
     return [
-        replace(habit, asks=conditional or (habit.asks and "any" not in habit.pattern))
+        replace(
+            habit,
+            asks=conditional
+            or _is_scoped(rule, habit)
+            or (habit.asks and "any" not in habit.pattern),
+        )
         for habit in found
     ]
 

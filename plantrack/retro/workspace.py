@@ -32,10 +32,18 @@ class Rule:
 
     place: str  # AGENTS.md:12, or an entry's id
     text: str
+    in_use: frozenset[str] = frozenset()  # the programs that any of the project's lines call for
 
     @cached_property
     def forbids(self) -> list[Habit]:
-        return wording.forbidden(self.text)
+        # "The web app uses pnpm" does not rule out the `npm install` of another line.
+        return [
+            habit
+            for habit in wording.forbidden(self.text)
+            if not habit.instead
+            or habit.name not in self.in_use
+            or wording.mentions(self.text, habit.name)
+        ]
 
 
 def _lines(path: Path, name: str) -> Iterator[Rule]:
@@ -99,4 +107,13 @@ class Workspace:
         found = [rule for path, name in self._files() for rule in _lines(path, name)]
         for entry in (*self.state.decisions.live(), *self.state.pitfalls.live()):
             found.append(Rule(f"{entry.noun} {self.state.label(entry)}", one_line(entry.text, 400)))
-        return list({rule.text: rule for rule in reversed(found)}.values())[::-1]
+        in_use = frozenset(
+            code.partition(" ")[0]
+            for rule in found
+            for code in wording.code_words(rule.text)
+            if " " in code
+            and not wording.is_negative(rule.text)
+            and not wording.forbids(rule.text, code)
+        )
+        unique = {rule.text: Rule(rule.place, rule.text, in_use) for rule in reversed(found)}
+        return list(unique.values())[::-1]

@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 from rich.cells import cell_len
 
 from plantrack.render import figures
-from plantrack.render.escape import md, md_block, md_code
+from plantrack.render.escape import md, md_code
 from tests.support.claude import Session
 
 HOSTILE = [
@@ -40,8 +40,6 @@ def test_markdown_shows_just_the_text(text):
     ]
     [span] = parsed(md_code(text))[1].children
     assert (span.type, span.content) == ("code_inline", text)
-    [block] = parsed(md_block(f"```\n{text}"))
-    assert block.content == f"```\n{text}\n"
 
 
 @pytest.mark.parametrize(

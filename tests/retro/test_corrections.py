@@ -73,3 +73,9 @@ def test_a_text_is_folded_alike_in_python_and_in_polars():
 
     assert pl.select(cues.folded(pl.lit(text))).item() == cues.fold(text)
     assert cues.fold(text).startswith("l ete, dont deja x?")
+
+
+def test_the_portuguese_no_is_no_refusal(session, retro):
+    session().edit("a.css").say("Feito.").prompt("no rodapé, coloca o logo").save()
+
+    assert retro()["signals"]["corrections"] == 0

@@ -64,11 +64,44 @@ def test_an_ignored_rule_becomes_a_backtested_guard(repo, session, staging, retr
     ]
 
 
-def test_a_rule_with_a_condition_is_never_turned_into_a_guard(repo, session, proposed):
-    (repo / "AGENTS.md").write_text("Never run `git push` without asking.\n")
-    session().bash("git push").bash("git push").save()
+@pytest.mark.parametrize(
+    ("rules", "command"),
+    [
+        ("Never run `git push` without asking.", "git push"),
+        ("Never use `git push` to a branch of someone else.", "git push"),
+        ("Don't run `npm run build` during development.", "npm run build"),
+        ("In CI, don't use `docker compose`.", "docker compose up"),
+        ("There is no `make` target.", "make lint"),
+        ("Use `rg` instead of `grep` where possible.", "grep a b"),
+        ("The web app uses pnpm.\nSet the mobile app up with `npm install`.", "npm install"),
+    ],
+)
+def test_a_rule_with_a_condition_is_neither_a_guard_nor_broken(
+    repo, session, retro, rules, command
+):
+    (repo / "AGENTS.md").write_text(rules)
+    session().bash(command).bash(command).save()
 
-    assert proposed() == []
+    report = retro()
+
+    assert report["proposals"] == []
+    assert [rule for rule in report["rules"] if rule["verdict"] == "broken"] == []
+
+
+@pytest.mark.parametrize(
+    ("rule", "command", "text"),
+    [
+        ("Package manager: pnpm", "npm install", "Use `pnpm`, not `npm`."),
+        ("| Gestionnaire de paquets | uv |", "pip install x", "Use `uv`, not `pip`."),
+        ("Never run `npm publish` in this repo.", "npm publish", None),
+        ("Never run `git add -A`; stage files in groups.", "git add -A", None),
+    ],
+)
+def test_a_rule_is_recognised_however_it_is_put(repo, session, proposed, rule, command, text):
+    (repo / "AGENTS.md").write_text(rule)
+    session().bash(command).bash(command).save()
+
+    assert proposed() == [("hook", text or rule)]
 
 
 def test_a_rule_that_says_the_opposite_is_shown(repo, session, retro):

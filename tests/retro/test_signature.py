@@ -42,3 +42,57 @@ def test_a_built_in_tools_error_has_one_spelling():
 
     assert cause(f"<tool_use_error>{said}</tool_use_error>") == cause(said)
     assert cause(said).signature == "String to replace not found in file."
+
+
+GRADLE = "FAILURE: Build failed with an exception.\n\n* What went wrong:\n{}\n\n* Try:\n> Run it"
+
+
+@pytest.mark.parametrize(
+    ("output", "kind", "signature"),
+    [
+        (
+            GRADLE.format("A problem occurred.\n> No plugin.\n   > Java 17 is needed"),
+            "other",
+            "Java <n> is needed",
+        ),
+        (
+            "e: file:///a/Main.kt:2:5 Unresolved reference 'x'.\n" + GRADLE.format("It failed."),
+            "code",
+            "Unresolved reference 'x'.",
+        ),
+        (
+            "[ERROR] COMPILATION ERROR : \n[ERROR] /a/A.java:[12,5] cannot find symbol",
+            "code",
+            "cannot find symbol",
+        ),
+        (
+            "  ● Test suite failed to run\n\n    Cannot find module 'msw' from 'a.ts'",
+            "module",
+            "No module named 'msw'",
+        ),
+        ("  ● Test suite failed to run\n\n    Unexpected token", "code", "Unexpected token"),
+        ("web:check: > tsc\nweb:check: a.ts(1,5): error TS1: No.", "code", "error TS1: No."),
+        ("apps/web build: sh: tsup: command not found", "program", "tsup: command not found"),
+        ("#8 1.20 ERROR: No such wheel\nERROR: failed to solve", "other", "ERROR: No such wheel"),
+        ("Failed to compile.\n\n./a.tsx:12:5\nType error: No 'x'.", "code", "Type error: No 'x'."),
+        ("$ node a.js\nset PORT\nerror Command failed with exit code 1.", "other", "set PORT"),
+        ("thread 'a' panicked at src/a.rs:9:5:\nempty cart", "code", "empty cart"),
+        ("a.c:3:15: warning: unused\nb.c:2:5: error: expected ';'", "code", "error: expected ';'"),
+        ("  ✓ rejects invalid input\n  1) adds:\n     expected 4 to equal 3", "code", "adds:"),
+        ("check missing keys......Passed\nruff-format......Failed", "code", "ruff-format"),
+        ("AssertionError: 3 != 4\nFAILED (failures=1)", "code", "AssertionError: <n> != <n>"),
+        ('  File "a.py", line 3\n    x()\nshop.NoStock: empty', "exception", "shop.NoStock: empty"),
+        ("On branch main\nnothing to commit, working tree clean", "other", "nothing to commit"),
+        ("Error: connect ECONNREFUSED 127.0.0.1:6379", "service", "port 6379: connection refused"),
+        (
+            "Error: listen EADDRINUSE: address already in use :::80",
+            "busy",
+            "port 80: already in use",
+        ),
+        ("Request failed with status code 404", "other", "Request failed with status code 404"),
+    ],
+)
+def test_a_banner_a_warning_or_a_passing_check_is_not_the_cause(output, kind, signature):
+    found = cause(output, "build")
+
+    assert (found.kind, found.signature) == (kind, signature)

@@ -199,6 +199,7 @@ def test_edits_refused_session_after_session_are_a_rule(session, proposed, repo)
         "no, it's broken. CI does use yarn",
         "no, use bun for this one experiment",
         "No, this is a pnpm repo",
+        "no, the README should say that users can use yarn",
     ],
 )
 def test_naming_another_tool_once_does_not_choose_it(session, proposed, said):
@@ -217,6 +218,16 @@ def test_naming_another_tool_once_does_not_choose_it(session, proposed, said):
             "git commit -m x",
             ["no, don't add Co-Authored-By to commits", "no, remove the Co-Authored-By line"],
             "Don't add Co-Authored-By to commits.",
+        ),
+        (
+            "git commit -m 'Signed-off-by: me'",
+            ["no, don't add signed-off-by to commits", "no, remove the signed-off-by line"],
+            "Don't add signed-off-by to commits.",
+        ),
+        (
+            "cargo build",
+            ["no unwrap() in library code", "again you used unwrap()"],
+            "No unwrap() in library code.",
         ),
     ],
 )
@@ -246,6 +257,11 @@ def test_choosing_a_tool_stands_after_one_time(session, proposed):
         ),
         ("以后都用中文写注释", ("rule", "以后都用中文写注释。")),
         ("毎回テストを書いてください", ("rule", "毎回テストを書いてください。")),
+        ("From now on, wait for CI to pass", ("rule", "Wait for CI to pass.")),
+        ("From now on, no inline styles", ("rule", "No inline styles.")),
+        ("Schreibe Tests immer zuerst", ("rule", "Schreibe Tests immer zuerst.")),
+        ("réponds-moi en français stp", ("memory", "Réponds-moi en français.")),
+        ("以后都用中文回答", ("memory", "以后都用中文回答。")),
         ("no we always use tabs", ("rule", "We always use tabs.")),
         ("no, always write dates in UTC please", ("rule", "Always write dates in UTC.")),
         (
@@ -294,6 +310,18 @@ def test_a_standing_instruction_is_kept_in_the_persons_words(session, proposed, 
         "Whenever you click the button, the page freezes",
         "In this repo we have three packages",
         "The decision is yours",
+        "Always null",
+        "Never too late",
+        "Next time, maybe",
+        "Always validate the email on the signup form",
+        "Make the bot reply in French",
+        "Call me at 5",
+        "We chose the wrong port",
+        "Don't write any code, just give me the plan",
+        "Dorénavant la page affiche le total",
+        "Jamais eu ce souci avant",
+        "A partir de ahora los precios incluyen IVA",
+        "In Zukunft soll die App offline laufen",
         "总是报错",
         "毎回エラーになります",
     ],
@@ -410,7 +438,7 @@ def test_fixes_handed_back_untried_are_an_episode_with_a_rule(session, retro):
         proposal["id"],
     )
     assert episode["cost"] == proposal["cost"]
-    assert "`deploy.yml`" in episode["summary"]
+    assert "4 edits, most to `deploy.yml`, and handed back 3 of" in episode["summary"]
 
 
 def test_doubts_about_a_design_are_no_episode(session, retro):
@@ -507,3 +535,129 @@ def test_a_theme_keeps_its_id_and_no_id_is_reused(staging, no_make, retro, plant
         "environment": "f1",
         "rule": "f2",
     }
+
+
+def test_a_fix_that_failed_is_no_objection_to_the_last_command(session, proposed):
+    for day, said in enumerate(["still broken", "nope", "same error", "that's wrong"], 1):
+        session(day).edit("a.py").bash("git push").say("Pushed.").prompt(said).save()
+    for day, said in enumerate(["still broken", "nope", "same error"], 1):
+        session(day).bash("rm -rf .next").say("Try now.").prompt(said).save()
+
+    assert proposed() == []
+
+
+def test_a_file_is_off_limits_only_when_named_and_beyond_one_task(session, proposed):
+    for day, what in enumerate(["response shape", "error codes"], 1):
+        session(day).edit("api/list.ts").prompt(f"no, don't change the api {what}").save()
+    one = session().edit("cart.ts").prompt("no, don't touch cart.ts")
+    one.edit("cart.ts").prompt("I said don't touch cart.ts").save()
+    session(2).edit("ios/project.pbxproj").prompt("no, don't touch the pbxproj").save()
+    session(1).edit("ios/project.pbxproj").prompt("no, leave project.pbxproj alone").save()
+
+    assert proposed() == [("rule", "Do not edit `ios/project.pbxproj`.")]
+
+
+def test_one_command_refused_in_two_sessions_is_a_rule_whatever_the_reasons(session, proposed):
+    for day, why in enumerate(["that wipes my local data", "the volumes hold fixtures"], 1):
+        session(day).bash("docker compose ps").reject("docker compose down -v", why).save()
+
+    assert proposed() == [("rule", "Ask before running `docker compose down`.")]
+
+
+def test_rewordings_around_one_command_are_one_rule(repo, session, proposed):
+    wordings = ["use `npm run test:unit`", "the tests are run with npm run test:unit"]
+    for day, said in enumerate(wordings, 1):
+        one = session(day).bash("npm test", "npm error Missing script: test", 1)
+        one.prompt(said).bash("npm run test:unit").save()
+    assert proposed() == [("rule", "Run the tests with `npm run test:unit`, not `npm test`.")]
+
+    (repo / "AGENTS.md").write_text("Tests: `npm run test:unit`\n")
+    assert proposed() == []
+
+
+@pytest.mark.parametrize(
+    ("said", "then", "times"),
+    [
+        ("run npm run test:e2e too", "npm run test:e2e", 2),
+        ("what's wrong with npm test?", "npm test", 3),
+        ("run the tests again", "npm test", 3),
+    ],
+)
+def test_the_next_step_after_a_passing_check_is_no_rule(session, proposed, said, then, times):
+    for _ in range(times):
+        session().edit("a.ts").bash("npm test").say("Done.").prompt(said).bash(then).save()
+
+    assert proposed() == []
+
+
+def test_a_formatter_that_is_forgotten_by_name_is_a_chore(session, proposed):
+    for day, said in enumerate(["you forgot cargo fmt", "remember to run cargo fmt"], 1):
+        session(day).edit("a.rs").say("Done.").prompt(said).bash("cargo fmt").save()
+
+    assert proposed() == [("rule", "Before you say that a change is done, run `cargo fmt`.")]
+
+
+@pytest.mark.parametrize(
+    ("failed", "printed", "then", "text"),
+    [
+        (
+            "node a.js",
+            "Error: connect ECONNREFUSED ::1:5432",
+            ["docker compose up -d db", "node a.js"],
+            "The service on port 5432 is not always up: start it with `docker compose up -d db`.",
+        ),
+        (
+            "pnpm test",
+            "sh: vitest: command not found",
+            ["pnpm install", "pnpm test"],
+            "If `pnpm test` fails here with `vitest: command not found`, run `pnpm install`, "
+            "then try again.",
+        ),
+        (
+            "php artisan migrate",
+            "Error: no host",
+            ["docker compose exec web php artisan migrate"],
+            "`php artisan migrate` fails here with `Error: no host`: "
+            "run `docker compose exec web php artisan migrate` instead.",
+        ),
+        (
+            "pnpm dev",
+            "Error: listen EADDRINUSE: address already in use :::3000",
+            [],
+            "Port 3000 is often taken when `pnpm dev` starts: "
+            "check whether the server is already running before you start another.",
+        ),
+        ("node a.js", "Error: locked", ["rm -rf data", "node a.js"], None),
+    ],
+)
+def test_what_each_session_had_to_find_out_is_a_pitfall(
+    session, proposed, failed, printed, then, text
+):
+    for day in (1, 2):
+        one = session(day).bash(failed, printed, 1)
+        for command in then:
+            one.bash(command)
+        one.save()
+
+    assert proposed() == [("pitfall", text)] * bool(text)
+
+
+def test_two_wrong_guesses_at_one_command_are_one_fix(session, proposed):
+    for day in (1, 2):
+        one = session(day).bash("python -m pytest", "bash: python: command not found", 127)
+        one.bash("python3 -m pytest", "No module named pytest", 1).bash("uv run pytest").save()
+
+    assert proposed() == [
+        (
+            "environment",
+            "`python` is not on the PATH here: run `uv run pytest`, not `python -m pytest`.",
+        )
+    ]
+
+
+def test_what_an_edit_mended_is_no_pitfall(session, proposed):
+    for day in (1, 2):
+        one = session(day).bash("python3 a.py", "ValueError: bad row", 1)
+        one.edit("a.py").bash("python a.py").save()
+
+    assert proposed() == []

@@ -5,15 +5,27 @@ A cue is a regular expression without look-around, matched on whole words of a f
 `§` that of a clause. `corrections.py` says what the lists of the first part are worth;
 `hypothetical` phrases ("if it fails") are taken out before those are tried.
 
-The others serve proposals: `standing` makes an instruction hold beyond its task, unless
-`not_standing` matches too; a `remark` ("no problem") only looks like an order; `decision`,
-`personal` and `own` choose an instruction's type; `negation`, `insists`, `hands_off`, `removes`,
-`use` and `run` tell what is said of the command or file that follows; `imperative` starts an
-order, `bans` a negative one, and `condition` limits it; a `one_time` one concerns one thing, and a
-`deictic` one means nothing out of its context; `asks_check` asks for tests to be run, and
-`before_commit` says when; `absent` says that a tool is missing, and `off_limits` that the file
-just edited is not to be; `filler` is dropped from the start of a sentence; `common` words carry no
-subject. `[topics]` objects in plain words to the habits of `commands.toml`.
+The others serve proposals:
+
+    standing, not_standing   an instruction holds beyond its task, or does not
+    lasting, work            so does one of the first ("always") with one of the second ("run")
+    remark                   only looks like an order ("no problem")
+    decision, personal, own  choose an instruction's type
+    imperative, bans         start an order, and a negative one; a `condition` limits it
+    scope, everywhere        a ban holds in some places ("in CI"), or only seems to
+    if_possible              a choice of tool has exceptions
+    one_time, deictic        an order concerns one thing, or means nothing out of its context
+    negation, insists, hands_off, removes, use, run, way
+                             what is said of the command or file that follows
+    others_use, also         the command is someone else's, or comes on top of another
+    left_alone, off_limits   the file that is named, or was just edited, is not to be edited
+    whole_path               follows a name that is a folder's, and no adjective ("the api types")
+    generated, again         a tool writes that file; the agent repeats itself
+    asks_check               asks for tests to be run; `before_commit` says when
+    absent, chosen_tool      a written line says that a tool is missing, or is the project's
+    filler, common           dropped from the start of a sentence; words that carry no subject
+
+`[topics]` objects in plain words to the habits of `commands.toml`.
 """
 
 import re
@@ -96,6 +108,11 @@ def find(name: str, text: str, table: str = "cues") -> list[re.Match[str]]:
 def has(name: str, text: str, table: str = "cues") -> bool:
     """Whether a text holds a cue of this list."""
     return _compiled(name, table).search(fold(text)) is not None
+
+
+def without(name: str, text: str) -> str:
+    """The folded text, less the cues of this list."""
+    return _compiled(name, "cues").sub(" ", fold(text))
 
 
 def is_english(name: str, text: str) -> bool:

@@ -16,7 +16,9 @@ from plantrack.retro.commands import HABITS, Habit
 from plantrack.retro.history import History
 from plantrack.retro.model import Call, Signal, Theme, sessions
 
-_PUSHBACK = {"reproach", "refusal", "persists", "prohibit", "stopped"}
+_PUSHBACK = {"reproach", "refusal", "prohibit", "stopped"}
+# A shorter extension ("the json") is no name for one file.
+_EXTENSION = 7
 # A remark is short. In a long brief, a command's name and a "not" meet by chance.
 _REMARK = 500
 
@@ -83,11 +85,15 @@ def _about_file(path: str, text: str) -> Habit | None:
         return None
     file = PurePosixPath(path)
     names = [(path, path), (file.name, path)]
+    names += [(file.suffix[1:], path)] * (len(file.suffix[1:]) >= _EXTENSION)
     names += [
         (name, f"{folder}/") for folder in file.parents[:-1] for name in (str(folder), folder.name)
     ]
+    alone = [hit[0] for hit in cues.find("left_alone", cues.fold(text))]
     for name, glob in names:
-        if wording.follows("hands_off", text, name, reach=3):
+        told = wording.follows("hands_off", text, name, reach=3)
+        told = told or any(wording.mentions(phrase, name) for phrase in alone)
+        if told and (not name.isalnum() or wording.ends_phrase(text, name)):
             return _editing(glob)
     return None
 
@@ -122,16 +128,42 @@ def _is_wordless(signal: Signal) -> bool:
         ran = commands.parse(signal.calls[-1].command)
         risky = any("any" in habit.pattern for words in ran for habit in _known(words))
         return risky or len(wording.subjects(signal.text)) <= 1
-    pushes_back = signal.kind == "correction" and bool(signal.signs & _PUSHBACK)
+    # "Still broken" is about the result, whatever command came last.
+    fails = signal.signs & {"persists", "symptom", "pasted_error"}
+    again = cues.has("again", signal.text) and "symptom" not in signal.signs
+    pushes_back = signal.kind == "correction" and (
+        again or bool(signal.signs & _PUSHBACK and not fails)
+    )
     vague = len(wording.subjects(signal.text)) <= 1 and not wording.is_question(signal.text)
     return pushes_back and vague and bool(signal.calls)
 
 
+def _refused_again(signals: list[Signal]) -> set[Signal]:
+    """Rejections of the very same command in several sessions, whatever their reasons."""
+    groups: dict[str, list[Signal]] = defaultdict(list)
+    for signal in signals:
+        if signal.kind == "rejection" and signal.calls[-1].command:
+            groups[signal.calls[-1].command].append(signal)
+    return {
+        signal
+        for group in groups.values()
+        if sessions(group) >= 2
+        for signal in group
+        # The person's own rule says it better.
+        if not any(map(wording.is_standing, wording.sentences(signal.text)))
+    }
+
+
 def _suspects(signal: Signal) -> Iterator[Habit]:
     """What a wordless refusal may be about."""
+    # After a push or a clean build, a bare "nope" says that the fix did not work.
+    if signal.kind == "correction" and signal.signs & _PUSHBACK <= {"refusal"}:
+        return
     ran = commands.parse(signal.calls[-1].command)
     known = [found[0] for words in ran if (found := _known(words))]
-    yield from known
+    # After an edit and its commit, "that's wrong" is about the edit.
+    edited = signal.kind == "correction" and any(call.edited for call in signal.calls)
+    yield from (habit for habit in known if "any" in habit.pattern or not edited)
     if signal.kind == "rejection" and (edit := _just_edited(signal)):
         yield replace(edit, text=edit.text.replace("Do not edit", "Ask before editing"), asks=True)
     if signal.kind == "rejection" and len(ran) == 1 and not known:
@@ -146,13 +178,14 @@ def objections(signals: list[Signal]) -> list[tuple[Habit, list[Signal], list[Si
     named: dict[str, list[Signal]] = defaultdict(list)
     wordless: dict[str, list[Signal]] = defaultdict(list)
     rest = []
+    refused_again = _refused_again(signals)
     for signal in signals:
         if not signal.typed or "resent" in signal.signs:
             continue
         if habit := objection(signal):
             habits.setdefault(habit.name, habit)
             named[habit.name].append(signal)
-        elif _is_wordless(signal):
+        elif _is_wordless(signal) or signal in refused_again:
             rest.append(signal)
     for signal in rest:
         last = signal.calls[-1]
@@ -172,6 +205,12 @@ def _stands(habit: Habit, signal: Signal) -> bool:
     told = [part for part in parts if not wording.is_question(part) and not _describes(part)]
     chooses = habit.instead and any(wording.prefers(one, habit.instead, habit.name) for one in told)
     return bool(chooses) or any(map(wording.is_standing, told))
+
+
+def _recurs(habit: Habit, signals: list[Signal]) -> bool:
+    # Within one session, a file may be off limits for that task alone.
+    of_task = "paths" in habit.pattern and not any(cues.has("generated", s.text) for s in signals)
+    return (sessions(signals) if of_task else len(signals)) >= 2
 
 
 def _describes(sentence: str) -> bool:
@@ -237,7 +276,7 @@ def theme(habit: Habit, signals: list[Signal]) -> Theme:
 def themes(signals: list[Signal], calls: list[Call], history: History) -> Iterator[Theme]:
     for habit, named, wordless in objections(signals):
         if named:
-            holds = len(named + wordless) >= 2 or _stands(habit, named[0])
+            holds = _recurs(habit, named + wordless) or any(_stands(habit, one) for one in named)
         else:
             holds = _mostly_refused(habit, wordless, calls)
         if holds:

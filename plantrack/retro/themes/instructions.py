@@ -37,6 +37,13 @@ def _bans(text: str, word: str) -> bool:
     return wording.forbids(text, word, reach=2) or wording.follows("removes", text, word, reach=1)
 
 
+def _code(text: str, signal: Signal) -> list[str]:
+    """Code words, and compounds that quote the last command: "the co-authored-by line"."""
+    ran = signal.calls[-1].command.lower() if signal.calls else ""
+    compounds = re.findall(r"\b\w+(?:-\w+)+", text)
+    return wording.code_words(text) + [word for word in compounds if word.lower() in ran]
+
+
 def _orders(signal: Signal) -> Iterator[_Order]:
     if not signal.typed or "resent" in signal.signs or len(wording.own_words(signal.text)) > _BRIEF:
         return
@@ -53,8 +60,8 @@ def _orders(signal: Signal) -> Iterator[_Order]:
         imperative = standing or cues.has("imperative", text)
         if not imperative and signal.kind == "prompt":
             continue
-        about, code = wording.subjects(text), wording.code_words(text)
-        banned = next((word for word in code if _bans(text, word)), "")
+        about = wording.subjects(text)
+        banned = next((word.lower() for word in _code(text, signal) if _bans(text, word)), "")
         if (about or banned) and not any(
             cues.has(name, text) for name in ("not_standing", "deictic")
         ):

@@ -48,15 +48,18 @@ def _unchecked(signal: Signal, history: History) -> bool:
 
 def _episode(row: Json, signals: list[Signal], history: History) -> Episode:
     span = Span(row["file"], row["first"], row["last"])
+    # The first report answers a fix too.
+    reported = row["kind"] == "reported"
+    first = history.previous_prompt(span.file, span.first) if reported else span.first
     edits = Counter(
         path.rpartition("/")[2]
-        for call in history.calls_in(span.file, span.first, span.last)
+        for call in history.calls_in(span.file, first, span.last)
         for path in call.edited
     )
     files = ", ".join(f"`{one_line(name, 40)}`" for name, _ in edits.most_common(3))
     changed = f"{plural(edits.total(), 'edit')}, most to {files}" if edits else "no edit"
     unchecked = 0
-    if row["kind"] == "reported":
+    if reported:
         unchecked = sum(_unchecked(signal, history) for signal in signals)
         summary = (
             f"You came back {len(signals)} times about a fix that did not work, starting with "
@@ -65,7 +68,7 @@ def _episode(row: Json, signals: list[Signal], history: History) -> Episode:
         summary += f", and handed back {unchecked} of its fixes untried." if unchecked else "."
         no_fix = "the agent did try its changes, and the problem itself was hard"
     else:
-        causes = Counter(signal.text for signal in signals)
+        causes = Counter(signal.text.replace("`", "'") for signal in signals)
         summary = (
             f"`{one_line(row['command'], 60)}` failed {len(signals)} times in a row, "
             f"most often with `{causes.most_common(1)[0][0]}`. The agent made {changed}."
