@@ -110,7 +110,7 @@ def retro(week: Week, synthesis: Synthesis | None = None) -> Json:
     effects = week.effects()
     _leave_news(week, effects)
     explained = {id for row in (*dropped, *week.already_written) for id in row["evidence"]}
-    explained |= {id for theme in themes for id in theme.evidence}
+    explained |= {id for theme in themes for id in theme.evidence} | week.fixed
     explained |= {signal.id for episode in episodes[:EPISODES] for signal in episode.signals}
     kinds = ("correction", "rejection", "tool_error", "interruption")
     friction = [signal for signal in week.signals if signal.kind in kinds]

@@ -63,6 +63,8 @@ class Week:
                 project.calls += [call] * facts.window.holds(call.ts)
         # Themes that need no proposal, because a rule already says it.
         self.already_written: list[Json] = []
+        # The evidence of themes that have an accepted fix.
+        self.fixed: set[str] = set()
 
     def project(self, name: str) -> Project:
         if name not in self.projects:
@@ -127,6 +129,7 @@ class Week:
         """Whether nothing says it yet. A rule that says the opposite is noted on the theme."""
         workspace = self.projects[theme.project].workspace
         if any(fix.theme == digest(theme.key) for fix in workspace.fixes):
+            self.fixed.update(theme.evidence)
             return False
         if theme.type == "permission":
             return True

@@ -365,3 +365,37 @@ def test_the_last_undo_takes_the_imports_that_uninstall_left(staging, plantrack,
         plantrack(*line.split())
 
     assert [path.name for path in repo.glob("*.md")] == ["README.md"]
+
+
+def test_a_formatter_in_a_hook_leaves_nothing_staged_and_undo_still_works(repo, f1, plantrack, git):
+    hook = repo / ".git/hooks/pre-commit"
+    hook.write_text(
+        "#!/bin/sh\n[ -f AGENTS.md ] || exit 0\n"
+        "sed 's/^- /* /' AGENTS.md > new && mv new AGENTS.md && git add AGENTS.md\n"
+    )
+    hook.chmod(0o755)
+
+    plantrack("retro", "accept", "f1")
+    assert "\n* Never" in (repo / "AGENTS.md").read_text()
+    assert git("status", "--porcelain") == ""
+
+    plantrack("retro", "undo", "f1")
+    assert not (repo / "AGENTS.md").exists()
+    assert git("status", "--porcelain") == ""
+
+
+def test_the_commit_follows_conventional_commits_where_the_history_does(f1, plantrack, git):
+    for subject in ("feat: a cart", "fix(cart): its total", "docs: the cart"):
+        git("commit", "--allow-empty", "-m", subject)
+
+    plantrack("retro", "accept", "f1")
+
+    message = git("log", "-1", "--format=%B")
+    assert message.startswith("chore: add agent rule: Never run")
+    assert max(map(len, message.splitlines())) <= 72
+
+
+def test_the_evidence_of_an_accepted_fix_is_no_one_off(f1, plantrack, retro):
+    plantrack("retro", "accept", "f1")
+
+    assert retro()["one_offs"] == []

@@ -5,8 +5,10 @@ index, and to HEAD in a temporary index, which is what gets committed.
 """
 
 import os
+import re
 import subprocess
 import tempfile
+import textwrap
 from collections.abc import Callable, Mapping
 
 from plantrack.core import api, files, git
@@ -17,6 +19,7 @@ from plantrack.retro.model import Json
 
 # A file's text before and after. An empty text is no file.
 Change = Callable[[str], str]
+_CONVENTIONAL = r"(?:feat|fix|docs|chore|refactor|test|build|ci|perf|style|revert)(?:\(.*\))?!?: "
 
 
 class NotCommitted(PlanTrackError):
@@ -62,6 +65,31 @@ def _is_ignored(repo: api.Repo, path: str) -> bool:
     return git.run(repo.root, "check-ignore", "-q", "--", path) is not None
 
 
+def _names(root: str, *arguments: str) -> set[str]:
+    listed = _git(root, *arguments, "--name-only", "--no-renames", "-z")
+    return set(filter(None, listed.split("\0")))
+
+
+def _catch_up(root: str, changes: Mapping[str, Change], staged: set[str]) -> None:
+    """Bring the index up to the new commit, which a hook may have reformatted or added to."""
+    _stage(root, {path: change for path, change in changes.items() if path in staged})
+    committed = _names(root, "diff-tree", "-r", "--root", "--no-commit-id", "HEAD")
+    if clean := sorted(committed - staged):
+        _git(root, "reset", "--quiet", "HEAD", "--", *(f":(literal){path}" for path in clean))
+
+
+def _message(root: str, subject: str, body: str) -> str:
+    """In the form of Conventional Commits where the history is, since a hook may insist on it."""
+    recent = git.value(root, "log", "-20", "--no-merges", "--format=%s").splitlines()
+    if 2 * sum(bool(re.match(_CONVENTIONAL, one)) for one in recent) > len(recent):
+        subject = f"chore: {subject[0].lower()}{subject[1:]}"
+    paragraphs = (
+        textwrap.fill(part, 72, break_long_words=False, break_on_hyphens=False)
+        for part in body.split("\n\n")
+    )
+    return "\n\n".join([one_line(subject.rstrip("."), 72), *paragraphs]) + "\n"
+
+
 def _commit(repo: api.Repo, changes: Mapping[str, Change], message: str) -> str:
     """Commit these changes alone, with the repository's own hooks. Returns the short hash."""
     if not repo.git_dir:
@@ -71,6 +99,7 @@ def _commit(repo: api.Repo, changes: Mapping[str, Change], message: str) -> str:
     if os.path.exists(os.path.join(repo.git_dir, "index.lock")):
         raise NotCommitted("another git command is running")
     changes = {path: change for path, change in changes.items() if not _is_ignored(repo, path)}
+    staged = _names(repo.root, "diff", "--cached")
     with tempfile.TemporaryDirectory(prefix="plantrack-") as folder:
         index = os.path.join(folder, "index")
         born = git.value(repo.root, "rev-parse", "--verify", "-q", "HEAD")
@@ -78,15 +107,18 @@ def _commit(repo: api.Repo, changes: Mapping[str, Change], message: str) -> str:
         if not _stage(repo.root, changes, index):
             raise NotCommitted("git ignores, or already holds, all that it changes")
         _git(repo.root, "commit", "--quiet", "--file", "-", index=index, data=message)
-    _stage(repo.root, changes)
+    _catch_up(repo.root, changes, staged)
     return git.value(repo.root, "rev-parse", "--short", "HEAD")
 
 
-def commit_fix(repo: api.Repo, rewrites: list[Rewrite], events: list[Json], message: str) -> str:
+def commit_fix(
+    repo: api.Repo, rewrites: list[Rewrite], events: list[Json], subject: str, body: str
+) -> str:
     """Commit these files and events, and say how that went."""
     if api.is_private(repo):
         return "Nothing was committed: this installation is private."
     changes = {rewrite.tracked: rewrite.change for rewrite in rewrites if rewrite.tracked}
+    message = _message(repo.root, subject, body)
     shared = api.write_share(repo, events)
     content = files.read_text(os.path.join(repo.root, shared))
     try:

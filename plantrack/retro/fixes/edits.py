@@ -87,11 +87,19 @@ def rules(text: str) -> list[str]:
     return [line for line in lines if line.strip() and line != _HEADING]
 
 
+def _unformatted(line: str) -> str:
+    """What is left of a line after any Markdown formatter."""
+    return re.sub(r"^\s*[-+*]|[\s\\*_]", "", line)
+
+
 def _rule(text: str, edit: Edit, revert: bool) -> str:
     line, before = f"- {edit.value}", rules(text)
-    if (line in before) != revert:
+    same = [one for one in before if one == line]
+    if revert and not same:
+        same = [one for one in before if _unformatted(one) == _unformatted(line)][:1]
+    if bool(same) != revert:
         return text
-    after = [one for one in before if one != line] if revert else [*before, line]
+    after = [one for one in before if one not in same] if revert else [*before, line]
     return (
         marked.RULES.put(text, "\n".join([_HEADING, "", *after]))
         if after

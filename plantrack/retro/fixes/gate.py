@@ -180,15 +180,9 @@ def accept(
     if events and committing:
         times, sessions = plural(proposal.occurrences, "time"), plural(proposal.sessions, "session")
         counts = f"Seen {times} in {sessions}."
-        body = f"{fix.text}\n\n{counts} To take it back: plantrack retro undo {fix.id}\n"
-        said.append(
-            commit.commit_fix(
-                repo,
-                rewrites,
-                events,
-                f"{one_line(f'Add agent {fix.type}: {fix.text}', 72)}\n\n{body}",
-            )
-        )
+        body = f"{fix.text}\n\n{counts}\n\nTo take it back: plantrack retro undo {fix.id}"
+        subject = f"Add agent {fix.type}: {fix.text}"
+        said.append(commit.commit_fix(repo, rewrites, events, subject, body))
     return said
 
 

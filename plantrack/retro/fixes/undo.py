@@ -85,12 +85,13 @@ def undo(id: str, committing: bool = True) -> list[str]:
                 proposal.status, proposal.fix = "open", None
     said = [f"Undid {fix.id}: {one_line(fix.text)}"]
     said += [
-        f"{one_line(file)} no longer holds it as it was written: check that file."
+        f"{one_line(file)} no longer holds it as it was written: check that file, "
+        "on the branch where you accepted the fix too."
         for file in missed
     ]
     if repo and committing:
-        subject = one_line(f"Remove agent {fix.type}: {fix.text}", 72)
+        subject = f"Remove agent {fix.type}: {fix.text}"
         said.append(
-            commit.commit_fix(repo, rewrites, events, f"{subject}\n\nThis undoes fix {fix.id}.\n")
+            commit.commit_fix(repo, rewrites, events, subject, f"This undoes fix {fix.id}.")
         )
     return said
