@@ -22,6 +22,9 @@ class Language(msgspec.Struct, forbid_unknown_fields=True):
     folders: bool = False
     manifest: str = ""
     embeds: str = ""
+    includes: bool = False
+    partial: bool = False
+    unread: str = ""
 
 
 @cache

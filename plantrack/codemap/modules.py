@@ -25,6 +25,7 @@ class Modules:
             for path, outline in outlines.items()
             if outline.module
         }
+        self._crates = {name.replace("-", "_"): path for name, path in self._manifests.items()}
         for path in sorted(outlines):
             if language := languages.of(path):
                 self._add(path, language)
@@ -54,6 +55,8 @@ class Modules:
         folder = posixpath.dirname(importer)
         if language.folders:
             return self._folder(module, language)
+        if language.includes:
+            return self._included(module, importer, language)
         is_path = "/" in module or languages.of(module) is not None
         if module.startswith(("./", "../")) or (
             module in (".", "..") and "index" in language.index
@@ -70,12 +73,29 @@ class Modules:
             return beside or self._nearest(_stem(module), importer, language)
         return self._dotted(re.split(r"::|[.\\]", module), importer, language)
 
+    def _included(self, module: str, importer: str, language: Language) -> list[str]:
+        """`"cart.h"` is that header, and not the `cart.c` beside the file that includes it."""
+        name = module.strip("<>")
+        beside = posixpath.normpath(posixpath.join(posixpath.dirname(importer), name))
+        if module.startswith("<") and "/" not in name:
+            # `<time.h>` is the system's, unless the project publishes a header of that name.
+            name = f"include/{name}"
+        elif beside in self._at(beside, language):
+            return [beside]
+        name = posixpath.normpath(name)
+        stems = self._endings.get((language.family, _stem(name)), [])
+        paths = [path for stem in stems for path in self._stems[language.family, stem]]
+        named = [path for path in paths if path.endswith(name)]
+        return sorted(named, key=lambda path: (-shared(path, importer), len(path)))[:1]
+
     def _dotted(self, parts: list[str], importer: str, language: Language) -> list[str]:
         if parts[0] in ("self", "super"):
             own = posixpath.splitext(importer)[0]
             own = posixpath.dirname(own) if posixpath.basename(own) in language.index else own
             steps = [{"self": ".", "super": ".."}.get(part, part) for part in parts]
             return self._at(posixpath.join(own, *steps), language)
+        if language.manifest and parts[0] in self._crates:
+            return self._at(posixpath.join(self._crates[parts[0]], "src", *parts[1:]), language)
         if parts[0] == "crate":
             parts = ["src", *parts[1:]]
         found = self._nearest("/".join(parts), importer, language)

@@ -87,6 +87,8 @@ _VAGUE = re.compile(r"var|auto|any|unknown|(?:\w+\.)?Any|object|mixed|[A-Z]\d?|N
 
 def expression(text: str) -> Expression:
     """The chain of names that ends this code."""
+    if ".await" in text:
+        text = re.sub(r"\.await\b(?!\()", "", text)
     if _PLAIN.fullmatch(text):
         return tuple(text.split("."))
     literal = _LITERAL.match(text) is not None

@@ -7,7 +7,8 @@ The captures, of which a pattern uses one group:
     @closure on a function with no name, which is only a scope
     @base on what the definition around it inherits
     @call on a callee, or @call.name on a name to take as it is; either with its @receiver
-    @module, with an imported @name and an @alias; or @path, for a module and a name in one;
+    @module, with an imported @name and an @alias; or @path, for a module and a name in one,
+        which goes on from any @module and @within before it;
         @import.all, @import.default, @import.top (`import a.b` names `a`) or @import.file
     @variable or @field, with its @type, its @value, or the @receiver that it is taken from
     @default on the name that a module exports by default
@@ -84,6 +85,8 @@ def _matches(language: Language, code: bytes, within: Node | None = None) -> lis
 
 
 def parse(language: Language, code: bytes) -> tuple[Outline, list[Call]]:
+    if language.unread:
+        code = re.sub(language.unread.encode(), lambda match: b" " * len(match[0]), code)
     return _Builder(language, code).build(_matches(language, code))
 
 
@@ -214,7 +217,11 @@ class _Builder:
     def _import(self, match: Match) -> Import:
         module, name = self._text(match, "module").strip("\"'`"), self._text(match, "name")
         if "path" in match:
-            *parents, name = re.split(r"::|[.\\]", self._text(match, "path").lstrip("\\"))
+            steps = (module, self._text(match, "within"), self._text(match, "path"))
+            path = ".".join(filter(None, steps)).lstrip("\\").removesuffix(".self")
+            *parents, name = re.split(r"::|[.\\]", path)
+            if not parents and module:
+                return Import(name, "", name)
             module = ".".join(parents)
         module = redact(module[:300])
         if "import.file" in match or "import.all" in match:

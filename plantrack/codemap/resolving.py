@@ -124,7 +124,7 @@ class Resolver:
             is_type = self.definition(value).kind in (*TYPES, "type")
             return ([] if held and is_type else [value]), CERTAIN
         if value is not None:
-            return [], CERTAIN
+            return self._extensions(call.callee, file)
         if len(call.callee) == 1:
             known = self._look_up(name, file, call.scope) is not None
             found = [] if known else self._tops.get((family, name), [])
@@ -133,6 +133,15 @@ class Resolver:
         if not found and self._is_namespace(call.callee[0], file, call.scope):
             found = self._tops.get((family, name), [])
         return self._by_name(found, call.callee[-2], name)
+
+    def _extensions(self, callee: Expression, file: str) -> tuple[list[Symbol], int]:
+        """The methods of this name that the project adds to a type from outside it."""
+        name, language = callee[-1].removesuffix("()"), self.names(file).language
+        if len(callee) == 1 or callee[0] in language.supers or not language.implicit:
+            return [], CERTAIN
+        methods = self._methods.get((language.family, name), [])
+        added = [one for one in methods if self.definition(one).bases or not self._own_class(*one)]
+        return self._by_name([] if language.includes else added, callee[-2], name)
 
     def _is_namespace(self, name: str, file: str, scope: int) -> bool:
         """In `shop::audit()`, a name that nothing in sight defines."""
@@ -290,8 +299,18 @@ class Resolver:
         if language.reach == "folder":
             peers = self._modules.peers[language.family, posixpath.dirname(file)]
             return self._among(peers, name)
-        nearest = _nearest(found, file)
+        nearest = _nearest([one for one in found if one == self._parts(one)[0]], file)
         return self._local(name, nearest.file, TOP) if nearest else None
+
+    def _parts(self, symbol: Symbol) -> list[Symbol]:
+        """Each piece of a partial class, or else the symbol alone."""
+        one, language = self.definition(symbol), self.names(symbol.file).language
+        if not (language.partial and one.scope == TOP and "partial " in one.signature):
+            return [symbol]
+        # Its pieces lie side by side, whereas a class of the same name is in another namespace.
+        folder = posixpath.dirname(symbol.file)
+        tops = self._tops[language.family, one.name]
+        return [top for top in tops if posixpath.dirname(top.file) == folder] or [symbol]
 
     def _among(self, files: Iterable[str], name: str) -> tuple[Value] | None:
         return next(filter(None, (self._local(name, file, TOP) for file in files)), None)
@@ -357,7 +376,8 @@ class Resolver:
         loose = self._loose.get((family, f"{self.definition(symbol).name}.{name}"), [])
         if mine := [one for one in loose if self._own_class(*one) == symbol]:
             return (mine[0],)
-        inherited = (self._in_class(base, name, seen) for base in self._bases(symbol) if base)
+        others = [*self._parts(symbol), *self._bases(symbol)]
+        inherited = (self._in_class(other, name, seen) for other in others if other)
         return next(filter(None, inherited), own)
 
     def _bases(self, symbol: Symbol) -> list[Symbol | None]:

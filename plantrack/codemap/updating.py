@@ -92,7 +92,7 @@ def _read(root: str, path: str, known: str) -> Read:
         return Read(digest, "binary or minified", Outline())
     if language := languages.of(path):
         return Read(digest, "", *parse(language, code))
-    module = re.search(rb"(?m)^module\s+\"?([^\s\"]+)", code)
+    module = re.search(rb"(?m)^(?:module\s+|name\s*=\s*)\"?([^\s\"]+)", code)
     return Read(digest, "", Outline(module=module[1].decode(errors="replace") if module else ""))
 
 

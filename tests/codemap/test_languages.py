@@ -1,5 +1,7 @@
 """In each language, a call reaches its own target, and not a decoy of the same name."""
 
+import json
+
 
 def test_python(links):
     assert links(
@@ -315,3 +317,107 @@ def test_cycles_and_broken_code_end_well(links):
         )[0]
         == "a.py -> a.py:A"
     )
+
+
+def test_php_imports_in_a_group(links):
+    assert links(
+        {
+            "src/Models/User.php": "<?php namespace App\\Models; class User { function save() {} }",
+            "src/Old/User.php": "<?php namespace App\\Old; class User { function save() {} }",
+            "src/Http/Page.php": """
+                <?php use App\\Models\\{Role, User as Member};
+                function show(Member $one) { $one->save(); }
+                """,
+        }
+    ) == ["show -> src/Models/User.php:User.save"]
+
+
+def test_a_rust_crate_is_imported_by_its_name_and_in_nested_lists(links):
+    assert links(
+        {
+            "core/Cargo.toml": '[package]\nname = "my-shop"',
+            "core/src/lib.rs": "pub mod cart;\npub use cart::Cart;",
+            "core/src/cart.rs": """
+                pub struct Cart;
+                impl Cart { pub async fn new() -> Result<Self> {} pub fn pay(&self) {} }
+                pub fn tax() {}
+                pub fn ship() {}
+                """,
+            "cli/src/decoy.rs": "pub fn tax() {}\npub fn ship() {}",
+            "cli/src/main.rs": """
+                use my_shop::{cart::{self, tax}, Cart};
+                fn main() { let one = Cart::new().await?; one.pay(); tax(); cart::ship(); }
+                """,
+        }
+    ) == [f"main -> core/src/cart.rs:{name}" for name in ("Cart.new", "Cart.pay", "ship", "tax")]
+
+
+def test_an_extension_of_a_librarys_type_has_callers(links):
+    assert links(
+        {
+            "a/Text.kt": 'fun String.slug() = ""\nfun title() { "a b".slug() }',
+            "b/Text.cs": """
+                static class Text { public static string Slug(this string s) => s; }
+                class Page { void Title() { "a b".Slug(); } }
+                """,
+            "c/Text.swift": 'extension String { func slug() {} }\nfunc title() { "a b".slug() }',
+        },
+        least=1,
+    ) == [
+        "Page.Title -> b/Text.cs:Text.Slug",
+        "title -> a/Text.kt:String.slug",
+        "title -> c/Text.swift:String.slug",
+    ]
+
+
+def test_a_partial_class_is_one_class(links):
+    assert links(
+        {
+            "ui/Form.cs": "partial class Form { public void Show() { Draw(); } }",
+            "ui/Form.Designer.cs": "partial class Form { void Draw() {} }",
+            "App.cs": "class App { Form form; void Run() { form.Show(); } }",
+        }
+    ) == ["App.Run -> ui/Form.cs:Form.Show", "Form.Show -> ui/Form.Designer.cs:Form.Draw"]
+
+
+def test_a_cpp_class_with_an_export_macro_and_a_method_under_its_full_name(links):
+    assert links(
+        {
+            "cart.h": "namespace shop { class SHOP_API Cart { int tax() { return 1; } }; }",
+            "cart.cpp": '#include "cart.h"\nint shop::Cart::pay() { return tax(); }',
+        }
+    ) == ["Cart.pay -> cart.h:Cart.tax"]
+
+
+def test_a_header_concerns_the_files_that_include_it(write, plantrack):
+    write(
+        {
+            "include/buf.h": "int buf_size(void);",
+            "src/buf.c": '#include "buf.h"\n#include <time.h>',
+            "src/time.h": "int now(void);",
+            "tool/main.c": "#include <buf.h>",
+        }
+    )
+
+    def users(file):
+        found = json.loads(plantrack("map", "impact", file, "--json").stdout)["dependents"]
+        return sorted(one["file"] for one in found)
+
+    assert users("include/buf.h") == ["src/buf.c", "tool/main.c"]
+    assert users("src/buf.c") == users("src/time.h") == []
+
+
+def test_a_default_export_that_is_assigned_or_wrapped(links):
+    assert links(
+        {
+            "tax.js": "module.exports = function tax() {}",
+            "Card.jsx": "export default memo(function Card() {})",
+            "Row.jsx": "function Row() {}\nexport default memo(Row)",
+            "app.jsx": """
+                import Card from './Card'
+                import Row from './Row'
+                const tax = require('./tax')
+                function App() { tax(); return <Card><Row/></Card> }
+                """,
+        }
+    ) == ["App -> Card.jsx:Card", "App -> Row.jsx:Row", "App -> tax.js:tax"]

@@ -10,6 +10,6 @@
 
 (call_expression function: (_) @call)
 
-(preproc_include path: (string_literal) @module) @import.file
+(preproc_include path: [(string_literal) (system_lib_string)] @module) @import.file
 
 (parameter_declaration type: (_) @type declarator: [(identifier) @variable (_ (identifier) @variable)])

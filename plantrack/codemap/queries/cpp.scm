@@ -7,6 +7,9 @@
 (function_definition type: (_)? @type declarator: [
   (function_declarator declarator: (qualified_identifier scope: (_) @owner name: (identifier) @name))
   (_ (function_declarator declarator: (qualified_identifier scope: (_) @owner name: (identifier) @name)))]) @method
+(function_definition type: (_)? @type declarator: [
+  (function_declarator declarator: (qualified_identifier name: (qualified_identifier scope: (_) @owner name: (identifier) @name)))
+  (_ (function_declarator declarator: (qualified_identifier name: (qualified_identifier scope: (_) @owner name: (identifier) @name))))]) @method
 (field_declaration declarator: (function_declarator declarator: (field_identifier) @name) default_value: (_)) @method
 
 (new_expression type: (_) @call)

@@ -5,6 +5,8 @@
 (interface_declaration name: (_) @name) @interface
 (base_list (_) @base)
 (method_declaration returns: (_) @type name: (_) @name) @method
+; An extension method's base is the type that it extends.
+(parameter (modifier) @_this type: (_) @base (#eq? @_this "this"))
 (local_function_statement name: (_) @name) @function
 (constructor_declaration name: (_) @name) @constructor
 (lambda_expression) @closure

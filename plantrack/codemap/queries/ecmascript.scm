@@ -15,6 +15,14 @@
 (export_statement (lexical_declaration (variable_declarator name: (identifier) @name) @constant))
 (export_statement "default" [(identifier) @default (_ name: (_) @default)])
 (assignment_expression left: (_) @_exports right: (identifier) @default (#eq? @_exports "module.exports"))
+(assignment_expression left: (_) @_exports right: [(function_expression name: (_) @default) (class name: (_) @default)]
+  (#eq? @_exports "module.exports"))
+(assignment_expression left: (_) @_exports right: (function_expression name: (_) @name) @function
+  (#eq? @_exports "module.exports"))
+; `export default memo(Card)` is still that component.
+(export_statement "default" (call_expression arguments: (arguments . (function_expression name: (_) @name) @function)))
+(export_statement "default" (call_expression arguments: (arguments . (function_expression name: (_) @default))))
+(export_statement "default" (call_expression arguments: (arguments . (identifier) @default)) (#match? @default "^[A-Z][a-z]"))
 [(arrow_function) (function_expression)] @closure
 
 (call_expression function: [(identifier) (member_expression)] @call)

@@ -14,7 +14,9 @@
 (scoped_call_expression scope: (_) @receiver name: (name) @call)
 (object_creation_expression [(name) (qualified_name)] @call)
 
-(namespace_use_clause . [(name) (qualified_name)] @path alias: (_)? @alias)
+(namespace_use_declaration (namespace_use_clause . [(name) (qualified_name)] @path alias: (_)? @alias))
+(namespace_use_declaration (namespace_name) @module
+  body: (_ (namespace_use_clause . [(name) (qualified_name)] @path alias: (_)? @alias)))
 ([(require_expression (_) @module) (require_once_expression (_) @module)
   (include_expression (_) @module) (include_once_expression (_) @module)] @import.file)
 

@@ -19,7 +19,10 @@
 
 (use_declaration argument: (scoped_identifier) @path)
 (use_declaration argument: (use_as_clause path: (_) @path alias: (_) @alias))
-(use_declaration argument: (scoped_use_list path: (_) @module list: (use_list (identifier) @name)))
+(use_declaration argument: (scoped_use_list path: (_) @module
+  list: (use_list [(identifier) (scoped_identifier) (self)] @path)))
+(use_declaration argument: (scoped_use_list path: (_) @module
+  list: (use_list (scoped_use_list path: (_) @within list: (use_list [(identifier) (scoped_identifier) (self)] @path)))))
 (use_declaration argument: (scoped_use_list path: (_) @module
   list: (use_list (use_as_clause path: (identifier) @name alias: (_) @alias))))
 (use_declaration argument: (use_wildcard (_) @module)) @import.all
