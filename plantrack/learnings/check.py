@@ -129,13 +129,15 @@ def _conflicts(known: Knowledge, file: FileChange) -> Iterator[tuple[int, str, s
         return
     yield from _revalued(known, file)
     for name in sorted(known.symbols_in(path)):
-        if lines := [line for line in file.changed if name in line.within]:
+        if lines := [line for line in file.changed if name in line.within and not line.is_comment]:
             point = next((point for point in known.points if _has(point, name)), known.points[0])
             yield lines[0].number, f"changes {name}", point
     if known.covers(path):
         before = "\n".join(line.text for line in file.lines if line.sign != "+")
+        imported = {name for line in file.changed if line.sign == "+" for name in line.imported}
         for point in known.ruled_out:
-            for name in sorted(name for name in _names(point) if not _has(before, name)):
+            named = _names(point) | {one for one in imported if _has(point.lower(), one.lower())}
+            for name in sorted(name for name in named if not _has(before, name)):
                 for line in [line for line in file.changed if _has(line.text, name)][:1]:
                     yield line.number, f"brings in {name}", f"Tried and ruled out: {point}"
 

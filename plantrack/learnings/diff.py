@@ -22,9 +22,16 @@ _DEFINED = re.compile(
       (?:def|class|func|function\*?|fn|fun|struct|interface|enum|trait|type|module)\s+
       (?:\([^)]*\)\s*)?(?P<named>[A-Za-z_$][\w$]*)
     |^\s*(?:(?:export|const|let|var)\s+)*(?P<bound>[\w$.]+)\s*(?:=|<-)\s*(?:async\s*)?(?:function|\(.*=>)
-    |^\s*(?!(?:if|for|while|switch|catch|else|return|with|elif)\b)
+    |^\s*(?!(?:if|for|foreach|while|switch|catch|else|return|with|elif|using|lock)\b)
       (?:[\w<>\[\]*&:,?]+\s+){0,6}[*&]?(?P<method>[\w$]+)\s*\([^;]*\)[^;(]*\{\s*$"""
 )
+# A default or a keyword argument, or a field of an object written on one line.
+_INLINE = re.compile(
+    r"""(?x)[(,{]\s*["']?(?P<name>[A-Za-z_]\w*)["']?(?:\s*:\s*[\w.\[\]| ]+?\s*=|\s*[=:])\s*
+    (?P<value>-?\d[\w.]*|[Tt]rue|[Ff]alse|"[^"]*"|'[^']*')(?=\s*(?:[,)}]|$))"""
+)
+_COMMENT = re.compile(r"\s*(?:#\s|//|/\*|\*/|\*\s|--\s)")
+_IMPORT = re.compile(r"\s*(?:import|from|use|using|#include)\b|.*\b(?:require|library)\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,9 +42,29 @@ class Line:
     within: tuple[str, ...]  # the definitions that hold it, or that it starts
 
     @property
-    def assignment(self) -> tuple[str, str] | None:
-        found = _ASSIGNED.match(self.text[:400])
-        return (found["macro"] or found["name"], found["value"]) if found else None
+    def assignments(self) -> list[tuple[str, str]]:
+        text = self.text[:400]
+        whole = _ASSIGNED.match(text)
+        found = [(whole["macro"] or whole["name"], whole["value"])] if whole else []
+        inline = () if self.is_comment else _INLINE.finditer(text)
+        return [*found, *((one["name"], one["value"]) for one in inline)]
+
+    def sets(self, name: str) -> bool:
+        """Whether the whole line is there to give this name its value."""
+        whole = _ASSIGNED.match(self.text[:400])
+        return whole is not None and name in (whole["macro"], whole["name"])
+
+    @property
+    def is_comment(self) -> bool:
+        return _COMMENT.match(self.text) is not None
+
+    @property
+    def imported(self) -> set[str]:
+        """The first name of each module that the line imports."""
+        if self.is_comment or not _IMPORT.match(self.text[:400]):
+            return set()
+        quoted = re.findall(r"""["']@?([\w-]{3,})""", self.text)
+        return set(quoted or re.findall(r"(?:^\s*\w+\s+|library\()(\w{3,})", self.text))
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,16 +97,21 @@ class FileChange:
         ]
 
     def revalued(self) -> Iterator[Revalued]:
-        changed = [(line, pair) for line in self.changed if (pair := line.assignment)]
+        changed = [(line, pair) for line in self.changed for pair in line.assignments]
         added = {
             (line.within, name): (line, value)
             for line, (name, value) in changed
             if line.sign == "+"
         }
-        kept = {pair[0] for line in self.lines if line.sign == "+" and (pair := line.assignment)}
+        kept = {name for line in self.lines if line.sign == "+" for name, _ in line.assignments}
+        # A line may set one name twice, or change elsewhere than in this value.
+        same = {(line.within, *pair) for line, pair in changed if line.sign == "+"}
         for line, (name, old) in changed:
             now, new = added.get((line.within, name), (line, None))
-            if line.sign == "-" and new != old and (new is not None or name not in kept):
+            is_gone = line.sign == "-" and (line.within, name, old) not in same
+            # Taking out a call does not unset what it passed.
+            is_unset = name not in kept and line.sets(name)
+            if is_gone and (new is not None or is_unset):
                 yield Revalued(name, now, old, new)
 
     def symbols(self) -> dict[str, int]:
@@ -95,10 +127,11 @@ def _numbered(rows: list[str]) -> Iterator[Line]:
     """Indentation tells where a definition ends, in every language that people format."""
     number = 1
     scopes: dict[str, list[tuple[int, str]]] = {"+": [], "-": []}
-    for row in rows:
+    for row, following in zip(rows, [*rows[1:], ""], strict=False):
         sign, text = row[:1] or " ", row[1:].rstrip("\r")
         indent = len(text) - len(text.lstrip())
-        defined = _DEFINED.match(text[:300])
+        # In C# and in much C, a function's brace has a line to itself.
+        defined = _DEFINED.match(text[:300] + " {" * (following[1:].strip() == "{"))
         for side in "+-" if sign == " " else sign:
             if text.strip() and text.strip()[0] not in "{)":
                 scopes[side] = [scope for scope in scopes[side] if scope[0] < indent]

@@ -59,7 +59,7 @@ def text(draft: Draft, caller: api.Caller, project: str = "") -> str:
     lines += ["touches:", *(f"  - {quoted(touch)}" for touch in draft.touches), "---"]
     for key, heading in learnings.SECTIONS.items():
         if points := [_clean(point) for point in getattr(draft, key) if point.strip()]:
-            lines += ["", f"## {heading}", *(f"- {point}" for point in points)]
+            lines += ["", f"## {heading}", "", *(f"- {point}" for point in points)]
     return "\n".join(lines) + "\n"
 
 

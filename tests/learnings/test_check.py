@@ -157,3 +157,57 @@ def test_a_fetched_branch_that_changes_the_same_symbol_is_reported(edit, plantra
 
 def test_an_unknown_base_is_refused(repo, plantrack):
     assert "--base nope is no commit" in plantrack("check-diff", "--base", "nope", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "flags", "change"),
+    [
+        (
+            "def connect(url, pool_size: int = 10, tls=True):\n    pass\n",
+            "def connect(url, pool_size: int = 50, tls=True):\n    pass\n",
+            ["--touches", "code", "--decided", "pool_size above 10 exhausts the database"],
+            "changes pool_size from 10 to 50",
+        ),
+        (
+            "connect(url, { poolSize: 10, tls: true })\n",
+            "connect(url, { poolSize: 10, tls: false })\n",
+            ["--touches", "code", "--decided", "poolSize stays 10"],
+            None,
+        ),
+        (
+            "start()\nconnect(url, pool_size=10)\n",
+            "start()\n",
+            ["--touches", "code", "--decided", "pool_size stays 10"],
+            None,
+        ),
+        (
+            "import os\n",
+            "import os\nfrom tenacity import retry\n",
+            ["--touches", "code", "--ruled-out", "Tenacity, which hides each retry"],
+            "brings in tenacity",
+        ),
+        (
+            "class Job\n{\n  public void Run(int times)\n  {\n    Go();\n  }\n}\n",
+            "class Job\n{\n  public void Run(int times)\n  {\n    Stop();\n  }\n}\n",
+            ["--touches", "code:Run", "--decided", "It is synchronous"],
+            "changes Run",
+        ),
+        (
+            "def send():\n    # once\n    post()\n",
+            "def send():\n    # only once\n    post()\n",
+            ["--touches", "code:send", "--decided", "It is idempotent"],
+            None,
+        ),
+    ],
+)
+def test_arguments_imports_braces_and_comments(
+    repo, git, plantrack, conflicts, before, after, flags, change
+):
+    (repo / "code").write_text(before)
+    git("add", ".")
+    git("commit", "-qm", "Add the code")
+    plantrack("learn", "A lesson", *flags)
+
+    (repo / "code").write_text(after)
+
+    assert [one[2] for one in conflicts()] == ([change] if change else [])

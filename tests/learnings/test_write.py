@@ -28,7 +28,8 @@ def test_a_learning_is_a_short_markdown_file(repo, plantrack):
     assert file.read_text() == (
         f'---\nformat: 1\ntitle: "Retries: \\"few\\" ---"\nauthor: "Dev"\ndate: {date.today()}\n'
         'cost: { tokens: 27400 }\ntouches:\n  - "src/client.go"\n---\n\n'
-        "## Decided\n- Keep 4.\n\n## Tried and ruled out\n- Ten.\n\n## Watch out\n- Waits add up.\n"
+        "## Decided\n\n- Keep 4.\n\n## Tried and ruled out\n\n- Ten.\n\n"
+        "## Watch out\n\n- Waits add up.\n"
     )
     assert listed(plantrack)[0]["title"] == 'Retries: "few" ---'
 
