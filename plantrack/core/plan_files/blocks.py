@@ -13,6 +13,7 @@ _RULE = re.compile(r"\s*([-*_=])(?:\s*\1){2,}\s*")
 _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
 _BOLD_LINE = re.compile(r"(\*\*|__)((?:(?!\1).)+)\1\s*[:：]?")
 _LABELLED = re.compile(r"[*_]{0,2}[^\W\d][\w' -]{1,24}[*_]{0,2} ?[:：]")
+_DESCRIPTIONS = ("description", "title", "feature", "deliverable", "action", "what")
 BOLD_LEVEL = 7
 
 
@@ -20,7 +21,7 @@ class Block:
     """A heading holds what lies under it, and an item its nested items."""
 
     def __init__(self, kind: str, text: str, line: int, depth: int = 0) -> None:
-        self.kind = kind  # heading, item or text
+        self.kind = kind  # heading, item, text, or a table's row
         self.text = text
         self.line = line
         self.depth = depth  # a heading's level, or an item's indentation
@@ -124,11 +125,11 @@ class _Builder:
             return
         row = dict(zip(self.columns, cells))
         task = next((row[name] for name in ("task", "tâche", "item", "step") if name in row), "")
-        if task.isdigit():
-            task = row.get("description", "")
-        status = next((row[name] for name in ("status", "statut", "done") if name in row), "")
+        status = next((row[name] for name in ("status", "statut", "done") if name in row), None)
+        if task.isdigit() or (not task and status is not None):
+            task = next((row[name] for name in _DESCRIPTIONS if name in row), "")
         if text.strip("|-: "):
-            kind, said = ("item", f"[{_box(status)}] {task}") if task else ("text", text)
+            kind, said = ("item", f"[{_box(status or '')}] {task}") if task else ("row", text)
             self.headings[-1].children.append(Block(kind, said, number))
 
 

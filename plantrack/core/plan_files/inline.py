@@ -6,7 +6,7 @@ import re
 import unicodedata
 
 _LABELS = {
-    "goal": r"goals?|objectives?|aim|objectifs?|but|目标",
+    "goal": r"goals?|objectives?|aim|purpose|objectifs?|but|目标",
     "criteria": r"(?:acceptance|success|exit|completion) criteri(?:a|on)|acceptance|criteri(?:a|on)"
     r"|done when|done means|definition of done|crit[eè]res?(?: d['’]acceptation| de succ[eè]s)?"
     r"|termin[eé] quand|验收标准|验收条件",
@@ -19,12 +19,15 @@ _LABELS = {
     r"|out of scope|non-goals?|references?|links|(?:open )?questions|assumptions|dependencies"
     r"|(?:table of )?contents|status|owner|date|estimate|说明"
     r"|(?:key |critical )?files?(?: to (?:modify|change|create)| changed| modified)?"
-    r"|problems?|root cause|analysis|current (?:state|behaviou?r)|benefits|rationale",
+    r"|problems?|root cause|analysis|current (?:state|behaviou?r)|benefits|rationale"
+    r"|what we(?:['’]re| are) not doing|not (?:doing|in scope)|won['’]t do|hors p[eé]rim[eè]tre"
+    r"|risks? (?:and|&) mitigations?|alternatives(?: considered)?|constraints|trade-?offs"
+    r"|rollback(?: plan)?",
 }
 _NAMED = "|".join(f"(?P<{kind}>{names})" for kind, names in _LABELS.items())
 _LABEL = re.compile(rf"(?i)[^\w\\(\[`]*(?:\d+[.)] )?(?:{_NAMED})[*_]*\s*(?:$|[:：](?:\*\*|__)?)")
 _BOXES = {
-    "todo": ("[ ]", "[]", "☐", "⬜", "🔲"),
+    "todo": ("[ ]", "[]", "☐", "⬜", "🔲", "⏳"),
     "done": ("[x]", "[X]", "[✓]", "[✔]", "☑", "☒", "✅", "✓", "✔"),
     "in_progress": ("[~]", "[/]", "[>]", "🔄", "🚧"),
     "cancelled": ("[-]",),
@@ -37,6 +40,8 @@ _ENDINGS = {
     "cancelled": "cancell?ed|dropped|annul[eé]e?",
 }
 _ENDING = re.compile(r"(?i)\s*[*_`]*(?<![\\\w])[(\[]([\w ,é-]+)[)\]][*_`]*$")
+# `set up CI -- DONE`, or `Phase 1 ✅ COMPLETE`.
+_SHOUTED = re.compile(r"(?:\s[—–-]+|\s*[✅🚧🔄])\s*[*_]*(DONE|COMPLETED?|IN PROGRESS|WIP)[*_]*$")
 _INLINE_EVIDENCE = re.compile(rf"(?i)\s(?:[—–-]+\s*|\()(?:{_LABELS['evidence']})\s*[:：]\s*(.*)$")
 STEP = re.compile(r"(?i)[\W_]*(?:(?:step|task|t[aâ]che) \d+|\d+[.):] |\d+(?:\.\d+)+\.? )")
 NUMBERED = re.compile(r"(?i)\W*(?:phase|fase|milestone|stage|sprint|[eé]tape|jalon|阶段)(?:\b|\d)")
@@ -87,14 +92,15 @@ class Marked:
             for box in boxes:
                 if text.startswith(box) and not text.startswith(f"{box}("):
                     self.status = status
-                    return text[len(box) :].strip()
+                    # A star right after the box marks the task as optional.
+                    return re.sub(r"^\* ", "", text[len(box) :]).strip()
         return text
 
     def _without_endings(self, text: str) -> str:
         ticked = text.endswith(("✅", "✓", "✔")) and not text[:-1].endswith("\\")
         if ticked and self.status in ("", "done"):
             self.status, text = "done", text[:-1].strip()
-        while (ending := _ENDING.search(text)) and ending.start():
+        while (ending := _ENDING.search(text) or _SHOUTED.search(text)) and ending.start():
             meant = [_meaning(word.strip()) for word in ending[1].split(",")]
             if not all(meant):
                 break

@@ -93,6 +93,16 @@ def _is_step(heading: Block) -> bool:
     return bool(boxed or STEP.match(heading.text)) and not listed and not _states_its_aim(heading)
 
 
+def _has_boxes(block: Block) -> bool:
+    return any(one.kind == "item" and Marked(one.text).status for one in _below(block))
+
+
+def _holds_work(section: Block) -> bool:
+    later = re.search(r"(?i)backlog|later|future|next|follow-?up|plus tard|to-?do", section.text)
+    headings = [one for one in _below(section) if one.kind == "heading"]
+    return bool(later) or _has_boxes(section) or any(map(_is_phase, headings))
+
+
 def _states_its_aim(block: Block) -> bool:
     return any(label(child.text)[0] in ("goal", "criteria") for child in block.children)
 
@@ -111,6 +121,7 @@ class _Reader:
         self.phases: list[Json] = []
         self.left_out: list[int] = []
         self._promoted: list[Block] = []
+        self._asides: list[Block] = []
 
     def document(self, top: Block, unnamed: bool) -> None:
         """Under a title with a goal or a task section of its own, plain headings are groups.
@@ -123,6 +134,10 @@ class _Reader:
         )
         if own or not (_states_its_aim(top) or lists_tasks):
             self._promoted = [one for one in parts if own or one.depth != blocks.BOLD_LEVEL]
+        # Beside numbered phases of checkboxes, a section of plain bullets only comments on them.
+        phases = [part for part in parts if _is_phase(part)]
+        if len(phases) > 1 and any(map(_has_boxes, phases)):
+            self._asides = [part for part in parts if part not in own and not _holds_work(part)]
         self._phase(top, "" if unnamed else top.text or "Plan", is_title=True)
 
     def _phase(self, block: Block, title: str, is_title: bool = False) -> None:
@@ -153,6 +168,8 @@ class _Reader:
                 self._heading(block, phase, *outer)
             elif block.kind == "item":
                 self._item(block, phase, into, group)
+            elif block.kind == "row" and into in ("tasks", "goal"):
+                self.left_out.append(block.line)
             elif kind and not rest:
                 into, group = kind, outer[1]
             elif not kind and _leads(block) and outer[0] == "tasks":
@@ -163,6 +180,9 @@ class _Reader:
 
     def _heading(self, block: Block, phase: Json, into: str, group: str) -> None:
         kind, rest = label(block.text)
+        if block in self._asides:
+            self._content(block.children, phase, "other", group)
+            return
         if block in self._promoted or (not kind and _is_phase(block)):
             self._phase(block, block.text)
             return

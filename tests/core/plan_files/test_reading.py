@@ -24,6 +24,20 @@ def told(text):
 
 
 PLANS = {
+    "comments beside numbered phases": (
+        "# Albums\n## Format\n- P is parallel\n## Phase 1\n**Purpose**: start\n- [ ]* lint\n"
+        "## Phase 2\n- ⏳ page\n- CI -- DONE\n## Order\n- Phase 2 needs 1\n## Backlog\n- i18n",
+        ["Phase 1: goal=start | lint", "Phase 2: page | CI <done>", "Backlog: i18n"],
+    ),
+    "what will not be done": (
+        "## Build\n- API\n## What We're NOT Doing\n- mobile\n## Rollback\n- revert",
+        ["Build: API"],
+    ),
+    "tables with no column named task": (
+        "## Phase 1\n| # | Description | Status |\n|-|-|-|\n| 1 | auth | Done |\n"
+        "## Phase 2\n| Name | Type |\n|-|-|\n| id | int |\n\n- model",
+        ["Phase 1: auth <done>", "Phase 2: model"],
+    ),
     "a bare list": (
         "- [ ] one\n* [X] two\n3) three\n[ ] four",
         ["Plan: one | two <done> | three | four"],
