@@ -38,11 +38,12 @@ def test_an_agent_writes_to_the_journal_and_reads_the_state(talk, plantrack, mod
         ("bug_status", {"id": "b1", "choice": "to_verify"}),
         ("decide", {"text": "prices are in cents", "touches": ["README.md"]}),
         ("status", {}),
+        ("bugs", {"all": True}),
         mode=mode,
     )
     [bug] = json.loads(plantrack("bugs", "--json").stdout)["bugs"]
 
-    assert [failed for failed, _ in results] == [False, False, True, False, False, False]
+    assert [failed for failed, _ in results] == [False, False, True, *[False] * 4]
     assert "Already tried" in results[2][1]
     assert "the cart is empty" in results[5][1]
     assert [bug[key] for key in ("text", "by", "severity", "status")] == [

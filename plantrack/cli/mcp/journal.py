@@ -13,6 +13,8 @@ _WITHHELD_FLAGS = ("run", "json")
 _PERSONS_WORDS = ("testcheck", "wont_fix", "validated")
 # Where two forms of a command would share a name, that of the one about an existing entry.
 _SUFFIXES = {"bug": "status", "guide": "show", "task add": "to_phase"}
+# The parameters that Python's own names keep a command from calling so.
+_ARGUMENTS = {"id": "entry_id", "all": "everything"}
 
 
 def tools() -> list[Tool]:
@@ -40,7 +42,8 @@ def _tool(form: Command) -> Tool:
             required["choice"] = Literal[choices]
     for flag in grammar.flags.values():
         if flag.key not in _WITHHELD_FLAGS:
-            optional[flag.key] = list[str] if flag.repeats else Words if flag.value else bool
+            name = "all" if flag.key == "everything" else flag.key
+            optional[name] = list[str] if flag.repeats else Words if flag.value else bool
     if "why" in optional:
         optional.pop("reason", None)
     suffix = _SUFFIXES.get(form.verb, "") if form.about else ""
@@ -51,7 +54,7 @@ def _tool(form: Command) -> Tool:
 
 def _run(form: Command, repo: api.Repo, caller: api.Caller, given: dict[str, Any]) -> str:
     arguments = {
-        "entry_id" if name == "id" else name: value.strip() if isinstance(value, str) else value
+        _ARGUMENTS.get(name, name): value.strip() if isinstance(value, str) else value
         for name, value in given.items()
         if value is not False
     }
