@@ -126,11 +126,16 @@ class Grammar:
             at = after
         return True
 
+    def _spelt(self, typed: Words, spelling: str) -> Flag | None:
+        """A prompt is never answered in JSON, so there `--json` belongs to the free text."""
+        is_text = spelling == "--json" and typed.line is not None and "..." in self.usage
+        return None if is_text else self.flags.get(spelling)
+
     def _flag(self, typed: Words, at: int, found: dict[str, Any], greedy: bool) -> int | None:
         """Take the flag at this place, and return the place after it."""
         words = typed.words
         spelling, joined, value = words[at].partition("=")
-        flag = self.flags.get(spelling)
+        flag = self._spelt(typed, spelling)
         if flag is None or (joined and not flag.value):
             return None
         end = at + 1
@@ -139,7 +144,7 @@ class Grammar:
                 return None
             end += 1
             while greedy and "..." in flag.value and end < len(words):
-                if words[end].partition("=")[0] in self.flags:
+                if self._spelt(typed, words[end].partition("=")[0]):
                     break
                 end += 1
             value = typed.text(at + 1, end)

@@ -36,7 +36,7 @@ def wrap(
         worked = bool(edited or metrics["commits"])
         batch = _backlog(state, who, session, why, worked) if "backlog" in steps else []
         report = {
-            "produced": _produced(session, metrics, edited),
+            "produced": _produced(state, session, metrics, edited),
             "pattern": _pattern(session, metrics),
             "keep": one_line(said.get("keep", "")) or _to_keep(state, session),
             "next": one_line(said.get("next", "")) or _next_goal(state, who),
@@ -78,9 +78,11 @@ def _unfinished(state: State, stale: list[Task], none_closed: bool) -> Refusal:
     return Refusal("\n".join(lines), remedy if stale else "Say why.", command="wrap -m WHY")
 
 
-def _produced(session: Session, metrics: Json, edited: list[str]) -> str:
+def _produced(state: State, session: Session, metrics: Json, edited: list[str]) -> str:
     counts = [(metrics["commits"], "commit", ""), (metrics["tasks_closed"], "task", " closed")]
-    counts += [(len(session.written("bug_status", status="to_verify")), "bug", " fixed")]
+    moved = {events.text(one, "ref") for one in session.written("bug_status", status="to_verify")}
+    fixed = [bug for bug in state.bugs.some([*moved]) if bug.status in ("to_verify", "validated")]
+    counts += [(len(fixed), "bug", " fixed")]
     counts += [(len(session.written(kind)), noun, " noted") for kind, noun in _PRODUCED.items()]
     parts = [plural(count, noun) + verb for count, noun, verb in counts if count]
     if edited:

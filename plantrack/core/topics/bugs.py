@@ -94,7 +94,15 @@ def open_bug(state: State, caller: Caller, text: str, **severities: bool) -> Rep
     severity = next(iter(severities), "normal")
     event = opening(state, caller, text, severity)
     mark = "" if severity == "normal" else f" [{severity}]"
-    return Reply(f"Bug {event['id']}{mark} noted: {one_line(text)}", [event])
+    lines = [f"Bug {event['id']}{mark} noted: {one_line(text)}"]
+    first, *rest = text.split() or [""]
+    if Bug.is_id(first) and 0 < len(rest) <= 2:
+        lines += [
+            f"That is a new bug, and {first} has not changed. If you meant its status:",
+            f"  {caller.cli} retract {event['id']} -m mistake",
+            f"  {caller.cli} bug {first} open|in_progress|to_verify",
+        ]
+    return Reply("\n".join(lines), [event])
 
 
 @command("attempt ID HYPOTHESIS... [--differs WHY...]")

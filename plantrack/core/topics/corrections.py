@@ -17,6 +17,9 @@ def _amended(state: State, event: Event) -> None:
     entry = state.entry(events.text(event, "ref"))
     if entry and events.text(event):
         entry.former, entry.text = [*entry.former, entry.text], events.text(event)
+        # The words are now a person's, and an agent may no longer change them.
+        if event.get("by") != "agent":
+            entry.by = "human"
 
 
 @on("retract")

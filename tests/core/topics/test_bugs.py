@@ -89,3 +89,17 @@ def test_a_token_in_a_bug_is_redacted_before_it_is_written(human, repo):
     assert not [
         one for one in repo.rglob("*") if one.is_file() and token.encode() in one.read_bytes()
     ]
+
+
+def test_a_status_that_does_not_exist_makes_a_bug_and_says_so(human):
+    human("bug the avatar is lost")
+
+    assert human("bug b1 fixed").splitlines()[:2] == [
+        "Bug b2 noted: b1 fixed",
+        "That is a new bug, and b1 has not changed. If you meant its status:",
+    ]
+
+
+def test_a_prompt_keeps_a_json_flag_that_ends_its_text(human):
+    assert human("bug export crashes with --json") == "Bug b1 noted: export crashes with --json"
+    assert human("bug", "export crashes", "--json") == "Bug b2 noted: export crashes"

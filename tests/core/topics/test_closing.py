@@ -151,3 +151,11 @@ def test_wrap_needs_no_reason_once_a_task_is_closed_and_the_others_are_updated(h
     agent.do("task done k1 --commit HEAD", "task start k2", "task note k2 the template is left")
 
     assert agent.data("wrap")["metrics"]["tasks_closed"] == 1
+
+
+def test_a_rejected_fix_is_not_reported_as_one(hook):
+    start(hook)
+    for line in ("bug x", "bug b1 to_verify", "reject b1 no", "bug y", "bug b2 to_verify"):
+        say(hook, f"/pt {line}")
+
+    assert "Produced: 1 bug fixed, 2 bugs noted\n" in say(hook, "/pt wrap")

@@ -77,3 +77,11 @@ def test_two_fixes_of_one_name_are_both_kept_and_undone_by_uid(human):
         ("a", False, {"type": "rule"}),
         ("b", True, {"type": "rule"}),
     ]
+
+
+def test_what_a_person_reworded_is_theirs(human, agent):
+    agent("decide prices are floats")
+    human("amend d1 prices are in cents")
+
+    assert human("decisions") == "d1 prices are in cents"
+    assert "Only a person" in agent.refused("retract d1 -m outdated")
