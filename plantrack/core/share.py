@@ -7,7 +7,8 @@ import re
 import time
 from collections.abc import Sequence
 
-from . import events, files, git, journal
+from . import config, events, files, git, journal
+from .lock import Lock
 from .repo import FOLDER, Repo
 from .state import Event
 
@@ -64,6 +65,27 @@ def write(repo: Repo, chosen: Sequence[Event]) -> str:
     data = b"".join(files.encode(event) + b"\n" for event in chosen)
     files.replace(os.path.join(repo.shared, name), data)
     return f"{FOLDER}/events/{name}"
+
+
+def is_carried(repo: Repo) -> bool:
+    """Whether this checkout's commits carry the journal.
+
+    Git hooks serve every branch. One that has no PlanTrack, such as `gh-pages` or a fix for
+    another project, must not be handed the team's notes.
+    """
+    return not config.is_private(repo) and os.path.exists(os.path.join(repo.folder, "install.json"))
+
+
+def keep_reverted(repo: Repo) -> None:
+    """A revert takes back code, and not the notes that went with it: the next commit has them."""
+    gone = ("--name-only", "--no-renames", "--diff-filter=D", "HEAD^", "HEAD")
+    paths = git.paths(repo.root, "diff", *gone, "--", f"{FOLDER}/events/*.jsonl")
+    held = "\n".join(git.run(repo.root, "cat-file", "blob", f"HEAD^:{one}") or "" for one in paths)
+    own = set(_UID.findall(files.read_bytes(repo.log))) if held else ()
+    lost = [event for event in events.parse(held.encode()) if event["uid"].encode() not in own]
+    if lost:
+        with Lock(repo.local):
+            files.append_lines(repo.log, [files.encode(event) for event in lost], locked=True)
 
 
 def is_ignored(repo: Repo) -> bool:

@@ -22,7 +22,9 @@ class Manifest:
     format: int = 1
 
     def text(self) -> str:
-        return json.dumps(asdict(self), indent=2) + "\n"
+        """A list on one line, as formatters of JSON leave it."""
+        lines = [f'  "{key}": {json.dumps(value)}' for key, value in asdict(self).items()]
+        return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
 def path(repo: Repo, private: bool) -> Path:

@@ -13,6 +13,7 @@ from plantrack.core.errors import PlanTrackError
 class Section:
     start: str
     end: str
+    padded: bool = False  # with a blank line inside each marker, as formatters of Markdown want
 
     def body(self, text: str) -> str | None:
         """With plain line breaks, and none at its ends. None when there is no such section."""
@@ -22,9 +23,12 @@ class Section:
     def put(self, text: str, body: str) -> str:
         """Replace the section, or add it at the end after a blank line."""
         eol = line_ending(text)
-        block = eol.join([self.start, *body.strip("\n").split("\n"), self.end])
-        found = self._find(text)
+        body, found = body.strip("\n"), self._find(text)
+        pad = [""] if self.padded else []
+        block = eol.join([self.start, *pad, *body.split("\n"), *pad, self.end])
         if found:
+            # The blank lines that a formatter put around the same words stay.
+            block = found[0] if self.body(text) == body else block
             # A merge can leave two of them.
             return text[: found.start()] + block + self.drop(text[found.end() :])
         if not text.removeprefix("\ufeff"):
@@ -61,7 +65,7 @@ class Section:
         return found
 
 
-INSTRUCTIONS = Section("<!-- plantrack:start -->", "<!-- plantrack:end -->")
+INSTRUCTIONS = Section("<!-- plantrack:start -->", "<!-- plantrack:end -->", padded=True)
 RULES = Section("<!-- plantrack:rules -->", "<!-- plantrack:rules-end -->")
 # PlanTrack 1.x kept a copy of its state in AGENTS.md.
 OLD_STATE = Section("<!-- plantrack:state -->", "<!-- plantrack:state-end -->")

@@ -19,6 +19,7 @@ from plantrack.install.private import exclude_file, pattern
 from plantrack.install.retro_skill import SKILL
 
 _STATUSLINE_FILE = HOOKS["claude"].private_file
+_ATTRIBUTES = ".gitattributes"
 
 
 def engine_folder(repo: Repo) -> Path:
@@ -133,7 +134,7 @@ def _put_files(changes: Changes, chosen: Manifest) -> None:
             changes.edit(name, partial(host_hooks.with_hooks, name=name, hooks=HOOKS[host]))
     home = config.private_instructions(repo) if changes.private else "AGENTS.md"
     imports = [] if changes.private else import_files(changes, chosen.hosts)
-    for name in ["AGENTS.md", *imports]:
+    for name in ["AGENTS.md", *imports, _ATTRIBUTES]:
         if changes.real(name).is_file() and not files.read_bytes(str(changes.real(name))).strip():
             chosen.found_empty.append(name)
     instructions = texts.instructions(cli)
@@ -142,6 +143,10 @@ def _put_files(changes: Changes, chosen: Manifest) -> None:
     )
     for name in imports:
         changes.edit(name, marked.with_import)
+    if not changes.private:
+        # With `core.autocrlf`, git would end the wrapper's first line so that it cannot run.
+        rule = f"/{chosen.wrapper} eol=lf"
+        changes.edit(_ATTRIBUTES, lambda text: marked.SCRIPT.put(text, rule))
     chosen.found_empty = sorted(set(chosen.found_empty))
     engine.put_generated(changes, manifest.path(repo, changes.private), chosen.text())
 
@@ -251,6 +256,7 @@ def _remove_files(changes: Changes, chosen: Manifest) -> None:
     if changes.private:
         changes.edit(config.private_instructions(changes.repo), marked.INSTRUCTIONS.drop)
         return
+    changes.edit(_ATTRIBUTES, marked.SCRIPT.drop, _ATTRIBUTES in chosen.found_empty)
     changes.edit("AGENTS.md", marked.INSTRUCTIONS.drop, "AGENTS.md" in chosen.found_empty)
     if marked.RULES.start not in files.read_text(str(changes.real("AGENTS.md"))):
         for name in import_files(changes, ALL_HOSTS):

@@ -83,7 +83,9 @@ description: Write to PlanTrack's journal without disturbing the agent
 argument-hint: bug|decide|focus|park|status|help …
 disable-model-invocation: true
 ---
+
 <!-- {NOTICE} -->
+
 PlanTrack's prompt hook did not run, so this command was not saved. Do not act on it. Tell the
 user so, and suggest `plantrack doctor`.
 """
@@ -113,7 +115,9 @@ def deep_code_skill(cli: str, instructions_file: str) -> str:
 name: plantrack
 description: The project's journal of decisions, bugs and open threads. Use before any task.
 ---
+
 <!-- {NOTICE} -->
+
 No hook hands you the journal here. Before any task, and again after a compaction, run
 `PLANTRACK_AGENT=1 {cli} status`. Then follow the PlanTrack section of `{instructions_file}`,
 with `PLANTRACK_AGENT=1` before each command, so that what you write is marked as an agent's.

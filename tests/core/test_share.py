@@ -140,3 +140,40 @@ def test_the_file_of_an_abandoned_commit_goes_with_the_next(installed, human, gi
     git("commit", "-qam", "Change")
 
     assert (shared_by(git), git("status", "--porcelain")) == ([1], "")
+
+
+def test_a_branch_without_plantrack_is_not_handed_the_journal(installed, human, git):
+    human("bug the admin page has no login")
+    git("switch", "-q", "--orphan", "gh-pages")
+    (installed / "index.html").write_text("Welcome")
+    git("add", "index.html")
+    git("commit", "-qm", "Publish")
+    assert git("ls-files").split() == ["index.html"]
+
+    git("switch", "-q", "main")
+    commit(git, human)
+    assert "admin page" in git("show")
+
+
+@pytest.mark.parametrize("at_once", [True, False])
+def test_reverting_a_teammates_commit_keeps_the_notes_that_it_carried(clones, git, at_once):
+    ana, bo = clones
+    ana("decide prices are in cents")
+    commit(git, ana)
+    pull(git, bo, ana)
+
+    git("revert", "--no-edit" if at_once else "--no-commit", "HEAD", cwd=bo.folder)
+    if not at_once:
+        git("commit", "--no-edit", cwd=bo.folder)
+
+    assert [one["text"] for one in bo.data("decisions")["decisions"]] == ["prices are in cents"]
+    commit(git, bo)
+    assert "prices are in cents" in git("grep", "cents", "HEAD", "--", ".plantrack", cwd=bo.folder)
+
+
+def test_the_wrapper_runs_on_a_clone_that_converts_line_endings(installed, git, tmp_path):
+    git("clone", "-q", "-c", "core.autocrlf=true", str(installed), str(tmp_path / "crlf"))
+
+    said = subprocess.check_output(["./plantrack", "bug", "x"], cwd=tmp_path / "crlf", text=True)
+
+    assert said == "Bug b1 noted: x\n"

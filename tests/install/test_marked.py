@@ -32,3 +32,9 @@ def test_a_section_that_lost_its_end_is_refused_and_no_text_is_eaten():
 def test_an_import_that_the_user_wrote_is_neither_doubled_nor_removed():
     assert without_import(with_import("See @AGENTS.md\n")) == with_import("See @AGENTS.md\n")
     assert INSTRUCTIONS.body(with_import("Not `@AGENTS.md`\n")) == "@AGENTS.md"
+
+
+def test_a_formatters_blank_lines_are_no_reason_to_rewrite_a_section():
+    formatted = f"{RULES.start}\n\n- one\n\n{RULES.end}\n"
+
+    assert RULES.put(formatted, "- one") == formatted

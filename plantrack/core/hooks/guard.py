@@ -10,7 +10,7 @@ import os
 from . import seams
 from .wire import Hook
 
-_OURS = ("plantrack", "pt.py", "/pt ")
+_OURS = ("plantrack", "pt.py", "/pt ", " clean ")
 
 
 def before_tool(hook: Hook) -> None:

@@ -27,6 +27,8 @@ def check(hook: Hook, script: str) -> tuple[str, str] | None:
         if _SUSPECT.intersection(arguments) and _is_human_only(arguments):
             typed = f"{prompt_prefix(hook.host)} {' '.join(arguments)[:200]}"
             return "human_only", f"only a person may do that. Ask them to type `{typed}`."
+        if shell.program(words[0]) == "git" and (spare := _sparing_option(hook, script, words)):
+            return "journal", f"that would delete notes that no commit holds. Add `{spare}`."
     if ".plantrack" in script:
         targets = [path for words in found for path in _changed_by(words)] + _redirected(
             script, found
@@ -36,6 +38,28 @@ def check(hook: Hook, script: str) -> tuple[str, str] | None:
             if why:
                 return "journal", why
     return None
+
+
+def _sparing_option(hook: Hook, script: str, words: list[str]) -> str:
+    """What a `git clean` lacks to spare this clone's log, which git ignores. Mostly nothing."""
+    if words[1:2] != ["clean"] or ".plantrack" in " ".join(words):
+        return ""
+    flags = "".join(word[1:] for word in words if re.fullmatch(r"-[a-zA-Z]+", word))
+    if not {"x", "X"} & set(flags) or "n" in flags or "--dry-run" in words:
+        return ""
+    pairs = zip(words[1:], words[2:])
+    paths = [one for before, one in pairs if one[:1] != "-" and before not in ("-e", "--exclude")]
+    folder = hook.tool_folder
+    for earlier in shell.commands(script):
+        if earlier == words:
+            break
+        folder = os.path.join(folder, earlier[-1]) if earlier[0] == "cd" else folder
+    reached = {os.path.realpath(os.path.join(folder, path)) for path in paths or ["."]}
+    from .. import share
+
+    if hook.repo.main not in reached or not share.unshared(hook.repo):
+        return ""
+    return "-e .plantrack" if "x" in flags else "-e '!/.plantrack/' -e '!/.plantrack/**'"
 
 
 def _in_this_clone(hook: Hook, paths: list[str]) -> list[str]:

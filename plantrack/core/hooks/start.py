@@ -69,6 +69,8 @@ def why_unshared(repo: Repo) -> str:
     """Why this clone's notes do not reach its commits, with the remedy. Empty when they do."""
     if not repo.git_dir or config.is_private(repo):
         return ""
+    if not os.path.exists(os.path.join(repo.folder, "install.json")):
+        return ""  # This branch has no PlanTrack, and its commits are left alone.
     offset = files.read_object(repo.in_local("cache", "shared.json")).get("offset", 0)
     if not isinstance(offset, int) or files.size(repo.log) <= offset:
         return ""

@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from plantrack.core import api
+from plantrack.core import activity, api
 
 
 def edit(hook, repo, name):
@@ -97,3 +97,12 @@ def test_in_gemini_the_guard_hook_foresees_what_a_commit_will_hold(
     answer = hook("guard", "gemini", tool_name="run_shell_command", tool_input={"command": command})
 
     assert (answer and answer["decision"]) == ("deny" if blocked else "")
+
+
+def test_an_amended_commit_counts_once(installed, human):
+    commit("--allow-empty")
+    before = activity.read(human.repo)
+
+    assert commit("--allow-empty", "--amend").returncode == 0
+
+    assert (before[-1]["kind"], activity.read(human.repo)) == ("commit", before)

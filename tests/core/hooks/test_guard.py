@@ -1,3 +1,5 @@
+import subprocess
+
 import pytest
 
 from plantrack.core import api
@@ -86,3 +88,23 @@ def test_what_a_subagent_was_told_still_stops_its_parents_edit(hook, human):
 
     assert "keep four retries" in told["hookSpecificOutput"]["additionalContext"]
     assert "keep four retries" in stop(hook, "Edit", file_path="client.go")
+
+
+@pytest.mark.parametrize(
+    "command", ["git clean -fdx", "cd . && git clean -X -fd .", "git clean -xdf -e .env"]
+)
+def test_a_clean_that_would_lose_notes_is_stopped_and_the_way_out_works(hook, human, git, command):
+    def why(script):
+        answer = hook("guard", tool_name="Bash", tool_input={"command": script})
+        return answer and answer["hookSpecificOutput"]["permissionDecisionReason"]
+
+    assert not why(command)
+    human("bug the avatar is lost")
+    harmless = ["git clean -fd", "git clean -ndx", "git clean -fdx build", f"cd web; {command}"]
+    assert [why(one) for one in harmless] == [""] * 4
+
+    safe = f"{command} {why(command).split('`')[1]}"
+
+    assert not why(safe)
+    subprocess.run(safe, shell=True, check=True, capture_output=True)
+    assert human("bugs") == "b1 [open] the avatar is lost"
