@@ -43,7 +43,7 @@ def markdown(report: Json) -> str:
     ]
     blocks += [retro.quiet(report)] * (not report["proposals"])
     for shown in report["proposals"]:
-        where = f"{md_code(shown['target'])} of {md(name_of(shown['project']))}"
+        where = f"{md(shown['target'])} of {md(name_of(shown['project']))}"
         blocks += [
             f"### {shown['id']}. {_prose(shown['theme'])}",
             f"> {_prose(shown['text'])}",

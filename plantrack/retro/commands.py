@@ -95,6 +95,11 @@ def is_search(words: list[str]) -> bool:
     return shell.program(words[0]) in _KNOWN["searches"]
 
 
+def is_remote(words: list[str]) -> bool:
+    """Whether a command runs another in a container, or on another machine."""
+    return name(words) in _KNOWN["remote"]
+
+
 def prepares(words: list[str]) -> bool:
     """Whether a command starts, installs or generates something."""
     return any(re.fullmatch(_KNOWN["prepares"], word) for word in operands(words)[:3])

@@ -9,11 +9,12 @@ A fix stores one of these, which holds no text of a transcript:
     {"kind": "loop"}                                           a fix reported as still failing
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
-from plantrack.core import patterns
+from plantrack.core import patterns, shell
 from plantrack.retro import commands, wording
 from plantrack.retro.history import History
 from plantrack.retro.model import Call, Json, Signal, digest
@@ -60,13 +61,36 @@ def objected_to(pattern: Json, signals: list[Signal]) -> dict[str, Signal]:
     return found
 
 
+def asked_for(pattern: Json, signals: list[Signal], calls: list[Call]) -> set[str]:
+    """The ids of the calls matching a pattern that the request in hand had spelled out."""
+    requests: dict[str, list[Signal]] = defaultdict(list)
+    for signal in signals:
+        if signal.kind in ("prompt", "correction"):
+            requests[signal.source.file].append(signal)
+    found = set()
+    for call in calls:
+        if not patterns.matches(pattern, call.command):
+            continue
+        earlier = [one for one in requests[call.file] if one.source.line < call.line]
+        text = earlier[-1].text if earlier else ""
+        for words in shell.commands(call.command):
+            flags = [flag for flag in pattern.get("any") or [] if flag in words]
+            name = " ".join([*commands.head(words), *flags[:1]])
+            if patterns.words_match(pattern, words) and wording.asks_to_run(text, name):
+                found.add(call.id)
+    return found
+
+
 def _habit(friction: Json, signals: list[Signal], calls: list[Call]) -> Iterator[Chance]:
     """The chances are the calls of the same kind: any `git add`, `npm` or `pnpm`, any edit."""
     pattern = friction["pattern"]
     alike = [{"command": pattern.get("command")}, {"command": friction.get("instead", "").split()}]
     # A command that is fine when asked for is friction only where the person objected.
     objected = objected_to(pattern, signals) if friction.get("asks") else None
+    asked = asked_for(pattern, signals, calls)
     for call in calls:
+        if call.id in asked:
+            continue
         does = patterns.matches(pattern, call.command, call.edited)
         edits = "paths" in pattern and call.kind == "edit"
         if does or edits or any(patterns.matches(one, call.command) for one in alike):

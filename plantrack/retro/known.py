@@ -11,7 +11,7 @@ from plantrack.core import patterns
 from plantrack.core.text import plural
 from plantrack.retro import cues, wording
 from plantrack.retro.commands import Habit
-from plantrack.retro.friction import objected_to
+from plantrack.retro.friction import asked_for, objected_to
 from plantrack.retro.model import Call, Json, Signal, Theme
 from plantrack.retro.signals import call_signal, in_order
 from plantrack.retro.workspace import Rule, Workspace
@@ -111,6 +111,8 @@ def escalations(workspace: Workspace, signals: list[Signal], calls: list[Call]) 
             if call.outcome != "denied" and (since is None or call.ts > since)
             if patterns.matches(habit.pattern, call.command, call.edited)
         ]
+        asked = asked_for(habit.pattern, signals, broken)
+        broken = [call for call in broken if call.id not in asked]
         objected = objected_to(habit.pattern, signals) if broken else {}
         if len(broken) < 2 and not any(call.id in objected for call in broken):
             continue

@@ -113,7 +113,10 @@ class Week:
         taken = {signal for theme in found for signal in theme.signals}
         found += instructions.themes([signal for signal in signals if signal not in taken])
         # Where the person has said what to run, the failure of the wrong command needs no fix.
-        answered = {s.calls[-1].id for theme in found for s in theme.signals if s.calls}
+        told = (
+            s for theme in found if theme.key.startswith(("habit:", "way:")) for s in theme.signals
+        )
+        answered = {call.id for signal in told for call in signal.calls[-2:]}
         gaps = environment.themes(signals, calls, history)
         found += [gap for gap in gaps if any(s.calls[0].id not in answered for s in gap.signals)]
         found += loops.themes(episodes)

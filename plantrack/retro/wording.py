@@ -87,6 +87,16 @@ def forbids(text: str, phrase: str, reach: int = 4) -> bool:
     return not wanted and follows("negation", text, phrase, reach)
 
 
+def asks_to_run(text: str, command: str) -> bool:
+    """Whether a prompt spells a command out, and not to complain of it."""
+    return " " in command and any(
+        mentions(part, command)
+        and not cues.has("negation", part)
+        and not cues.has("reproach", part)
+        for part in sentences(text)
+    )
+
+
 def _refuses(words: list[str]) -> bool:
     """Whether an opening "no" is a sigh. To drop any other would turn a ban into its opposite."""
     sentence = " ".join(words)

@@ -163,3 +163,15 @@ def test_the_journal_shows_its_own_friction(repo, plantrack, retro):
 
     assert [row["kind"] for row in retro()["journal"]] == ["rejected_fixes", "refused_attempts"]
     assert retro(until="2999-01-01")["journal"][-1]["kind"] == "parked_thread"
+
+
+def test_a_command_that_the_person_spelled_out_breaks_no_rule(repo, session, retro):
+    (repo / "AGENTS.md").write_text("Never run `git push --force`.\n")
+    for _ in range(2):
+        session().prompt("rebase, then git push --force").bash("git push --force").save()
+    session().prompt("git push it").bash("git push --force").save()
+
+    report = retro()
+
+    assert report["proposals"] == []
+    assert [(rule["occurrences"], rule["opportunities"]) for rule in report["rules"]] == [(1, 1)]

@@ -661,3 +661,52 @@ def test_what_an_edit_mended_is_no_pitfall(session, proposed):
         one.edit("a.py").bash("python a.py").save()
 
     assert proposed() == []
+
+
+@pytest.mark.parametrize(
+    ("command", "missing", "then"),
+    [
+        ("ssh prod htop", "htop", "ls"),
+        ("docker exec app curl x", "curl", "ls"),
+        ('git commit -m "use `cart`"', "cart", "ls"),
+        ("python3 a.py", "EOF", "ls"),
+        ("gh pr list", "gh", "brew install gh"),
+    ],
+)
+def test_these_are_no_gap_of_this_machine(session, proposed, command, missing, then):
+    for day in (1, 2):
+        session(day).bash(command, f"bash: {missing}: command not found", 127).bash(then).save()
+
+    assert proposed() == []
+
+
+def test_a_timeout_is_a_pitfall_unless_an_edit_ended_it(session, proposed):
+    for day in (1, 2):
+        session(day).bash("pytest", "Command timed out", 143).edit("a.py").bash("pytest").save()
+        session(day).bash("cargo build", "Command timed out", 143).bash("cargo build").save()
+
+    assert [text.partition(" outlasts")[0] for _, text in proposed()] == ["`cargo build`"]
+
+
+def test_a_refused_command_gets_the_remedy_that_was_given(session, proposed):
+    for day, why in enumerate(["use make migrate", "migrations go through `make migrate`"], 1):
+        session(day).reject("alembic upgrade head", why).bash("make migrate").save()
+
+    assert proposed() == [("rule", "Do not run `alembic upgrade`: use `make migrate` instead.")]
+
+
+@pytest.mark.parametrize(
+    "wordings",
+    [
+        ["non, mets le bouton à droite", "non, mets le bouton à gauche"],
+        ["no, add a test for the empty case", "no, add a test for the error case"],
+        ["no, use the same approach"] * 2,
+        ["no, don't change anything else"] * 2,
+        ["you forgot something. Run codegen"] * 2,
+    ],
+)
+def test_requests_that_only_sound_alike_are_no_rule(session, proposed, wordings):
+    for said in wordings:
+        session().edit("a.py").prompt(said).save()
+
+    assert proposed() == []

@@ -10,6 +10,8 @@ from plantrack.retro.history import History
 from plantrack.retro.model import Call, Signal, Theme, sessions
 
 _SHORT = 160
+# The agent may read a file or two before it does as it was told.
+_LOOKS = 3
 
 
 def _names(calls: list[Call] | tuple[Call, ...]) -> list[str]:
@@ -17,16 +19,18 @@ def _names(calls: list[Call] | tuple[Call, ...]) -> list[str]:
 
 
 def _is_chore(name: str) -> bool:
-    words = name.split()
-    return commands.is_plain(name) and (commands.is_check(words) or commands.is_formatter(words))
+    if not (words := name.split()) or not commands.is_plain(name):
+        return False
+    return commands.is_check(words) or commands.is_formatter(words)
 
 
 def _answer(signal: Signal, history: History) -> list[str]:
-    """The checks in the agent's first call after a short remark."""
+    """The checks in the agent's first command after a short remark, if it edited nothing first."""
     if not signal.typed or not signal.span or len(signal.text) > _SHORT:
         return []
     calls = history.calls_in(signal.span.file, signal.span.first, signal.span.last)
-    return list(filter(_is_chore, _names(calls[:1])))
+    acts = [call for call in calls[:_LOOKS] if call.command or call.edited]
+    return list(filter(_is_chore, _names(acts[:1])))
 
 
 def _already_ran(name: str, signal: Signal) -> bool:
@@ -56,10 +60,14 @@ def _asked(signal: Signal, history: History) -> list[str]:
     ]
 
 
+def _last_run(signal: Signal) -> list[Call]:
+    return [call for call in signal.calls if call.command][-1:]
+
+
 def _in_place_of(name: str, signal: Signal) -> str:
     """The other command that the agent had just tried for the same job."""
     job = commands.job(name.split())
-    others = [one for one in _names(signal.calls[-1:]) if one != name and _is_chore(one)]
+    others = [one for one in _names(_last_run(signal)) if one != name and _is_chore(one)]
     return next((one for one in others if commands.job(one.split()) == job), "")
 
 
@@ -74,7 +82,7 @@ def _named(signal: Signal, history: History) -> list[str]:
                 "way", signal.text, name, 0
             )
         # After a check that passed, a plain request for another one is the next step.
-        objects = signal.kind != "prompt" or signal.calls[-1].outcome != "ok"
+        objects = signal.kind != "prompt" or _last_run(signal)[0].outcome != "ok"
         return objects or wording.follows("way", signal.text, name, reach=0)
 
     answer = _answer(signal, history)

@@ -104,18 +104,25 @@ def _is_mended(signals: list[Signal], calls: list[Call]) -> bool:
     """Whether the command that failed last has since run as it was."""
     last = signals[-1].calls[0]
     missing = call_cause(last).name
+    later = [call for call in calls if call.ts > last.ts and call.outcome == "ok"]
+    if call_cause(last).kind == "timeout":
+        # With no edit between, it was only given more time.
+        own = [call for call in later if call.file == last.file][:_NEXT_CALLS]
+        runs = [at for at, call in enumerate(own) if _bare(call.command) == _bare(last.command)]
+        return bool(runs) and any(call.edited for call in own[: runs[0]])
+    ran = (words for call in later for words in commands.parse(call.command))
+    if missing and any(missing in words and {"install", "add"} & set(words) for words in ran):
+        return True
 
     def names(call: Call) -> set[str]:
         return {commands.name(words) for words in commands.parse(call.command)}
 
     failed = {name for name in names(last) if name.split()[0] == missing} or names(last)
     return any(
-        call.outcome == "ok"
         # Behind a pipe, an "or" or an activated environment, a success proves nothing.
-        and not re.search(r"[|;]|activate|\w=", call.command)
+        not re.search(r"[|;]|activate|\w=", call.command)
         and (failed <= names(call) if missing else _bare(call.command) == _bare(last.command))
-        for call in calls
-        if call.ts > last.ts
+        for call in later
     )
 
 
@@ -180,15 +187,28 @@ def _fix(cause: Cause, ran: str, instead: str, step: str) -> tuple[str, str] | N
 
 def _is_own_module(cause: Cause, calls: list[Call]) -> bool:
     """A module that the agent is writing is missing only until it is written."""
-    parts = set(cause.name.split("."))
+    parts = set(re.split(r"[/.]", cause.name))
     paths = (path for call in calls for path in call.edited)
     return cause.kind == "module" and any(parts & set(re.split(r"[/.]", path)) for path in paths)
+
+
+def _is_about_here(call: Call) -> bool:
+    """Another machine's gap is not, nor is text that bad quoting made the shell run."""
+    name = call_cause(call).name
+    misquoted = name.isupper() or f"`{name}`" in call.command
+    return not any(map(commands.is_remote, commands.parse(call.command))) and not (
+        name and misquoted
+    )
 
 
 def themes(signals: list[Signal], calls: list[Call], history: History) -> Iterator[Theme]:
     groups: dict[str, list[Signal]] = defaultdict(list)
     for signal in signals:
-        if signal.kind == "tool_error" and signal.calls[0].command:
+        if (
+            signal.kind == "tool_error"
+            and signal.calls[0].command
+            and _is_about_here(signal.calls[0])
+        ):
             # Hosts name their shell differently, so the signature is the key, and not the id.
             groups[signal.text].append(signal)
     shown: set[tuple[str, frozenset[str]]] = set()

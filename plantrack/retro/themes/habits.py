@@ -240,13 +240,15 @@ def _in_own_words(habit: Habit, named: list[Signal]) -> Habit:
     return replace(habit, text=max(fit, key=len)) if fit and habit.asks else habit
 
 
-def _with_remedy(habit: Habit, named: list[Signal], history: History) -> Habit:
+def _with_remedy(
+    habit: Habit, named: list[Signal], others: list[Signal], history: History
+) -> Habit:
     """Add what to do instead, where the person said it and the agent then did it."""
     if habit in HABITS or habit.instead:
         return habit
     remedies = Counter(
         name
-        for signal in named
+        for signal in named + others
         if signal.span
         for call in history.calls_in(signal.span.file, signal.span.first, signal.span.last)[:3]
         for name in map(commands.name, commands.parse(call.command))
@@ -257,6 +259,7 @@ def _with_remedy(habit: Habit, named: list[Signal], history: History) -> Habit:
         return _in_own_words(habit, named)
     remedy = remedies.most_common(1)[0][0]
     refusal = habit.text.removesuffix(".").removesuffix(" unless you are asked to")
+    refusal = refusal.replace("Ask before running", "Do not run")
     return replace(habit, text=f"{refusal}: use `{remedy}` instead.", asks=False, instead=remedy)
 
 
@@ -280,4 +283,4 @@ def themes(signals: list[Signal], calls: list[Call], history: History) -> Iterat
         else:
             holds = _mostly_refused(habit, wordless, calls)
         if holds:
-            yield theme(_with_remedy(habit, named, history), named + wordless)
+            yield theme(_with_remedy(habit, named, wordless, history), named + wordless)

@@ -93,6 +93,10 @@ def _same(one: _Order, other: _Order) -> bool:
     agrees = one.negative == other.negative or not one.imperative
     # One word is subject enough for a ban ("no emojis"), and not for a request ("add a test").
     least = 1 if other.negative else 2
+    # Two short requests that each have a word of their own ("left", "right") ask for two things.
+    short = not other.negative and max(len(one.about), len(other.about)) <= 3
+    if short and one.about - other.about and other.about - one.about:
+        return False
     return agrees and wording.alike(one.about, other.about, least)
 
 
