@@ -5,6 +5,8 @@ import tomllib
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib.resources import files
+from itertools import groupby
+from operator import itemgetter
 
 from plantrack.core import shell
 from plantrack.core.patterns import operands, words_match
@@ -15,6 +17,10 @@ RIVALS: list[list[str]] = _KNOWN["rivals"]
 TOOLS = list(dict.fromkeys(tool for group in RIVALS for tool in group))
 EVERYDAY: list[str] = _KNOWN["everyday"]
 GENERATED: list[str] = _KNOWN["generated"]
+_RUNNERS = {
+    program: list(runners)
+    for program, runners in groupby(sorted(map(str.split, _KNOWN["runners"])), itemgetter(0))
+}
 _WORD = re.compile(r"[A-Za-z][\w:.-]*")
 
 
@@ -55,14 +61,14 @@ HABITS = [
 @lru_cache(maxsize=65536)
 def parse(script: str) -> list[list[str]]:
     """The commands of a script that do something."""
-    found = shell.commands(script)
+    found = [words for words in shell.commands(script) if words[0].strip()]
     return [words for words in found if shell.program(words[0]) not in _KNOWN["incidental"]]
 
 
 def head(words: list[str]) -> list[str]:
     """The words that name a command: `git add`, `uv run ty check`, `npm run lint`."""
     program = shell.program(words[0])
-    for runner in map(str.split, _KNOWN["runners"]):
+    for runner in _RUNNERS.get(program, ()):
         rest = words[len(runner) :]
         if [program, *words[1 : len(runner)]] == runner and rest and _WORD.fullmatch(rest[0]):
             return [words[0], *runner[1:], *head(rest)]

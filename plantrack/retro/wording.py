@@ -53,6 +53,8 @@ def alike(one: frozenset[str], other: frozenset[str], least: int = 1) -> bool:
 
 
 def _mentions(text: str, phrase: str) -> list[re.Match[str]]:
+    if phrase not in text:
+        return []  # Most phrases are absent, and each would compile an expression.
     return list(re.finditer(rf"(?<![a-z0-9_-]){re.escape(phrase)}(?![a-z0-9_-])", text))
 
 

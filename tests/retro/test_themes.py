@@ -670,6 +670,7 @@ def test_what_an_edit_mended_is_no_pitfall(session, proposed):
         ("docker exec app curl x", "curl", "ls"),
         ('git commit -m "use `cart`"', "cart", "ls"),
         ("python3 a.py", "EOF", "ls"),
+        ('"" a.py', "", "ls"),
         ("gh pr list", "gh", "brew install gh"),
     ],
 )

@@ -19,9 +19,8 @@ def _names(calls: list[Call] | tuple[Call, ...]) -> list[str]:
 
 
 def _is_chore(name: str) -> bool:
-    if not (words := name.split()) or not commands.is_plain(name):
-        return False
-    return commands.is_check(words) or commands.is_formatter(words)
+    words = name.split()
+    return commands.is_plain(name) and (commands.is_check(words) or commands.is_formatter(words))
 
 
 def _answer(signal: Signal, history: History) -> list[str]:
