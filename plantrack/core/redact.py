@@ -67,6 +67,8 @@ _NO_WORD = r"""["']?[^\s"'`]{0,200}(?:[\d!@#$%^&*+]|(?-i:[a-z][A-Z]))[^\s"'`]*""
 _HARMLESS = (
     r"(?i)\$\{?\w+\}?|\$[({].*|%\w+%|<[\w -]*>?|\{\{.*|\{\w*\}?|\*+|\.{3}|\[?REDACTED.*|\W*"
     r"|true|false|null|none|nil|undefined|yes|no|on|off|str|string|bytes|required|optional"
+    # A sentence about the flag or the header: "the --password flag is ignored".
+    r"|(?:flags?|options?|arguments?|parameters?|headers?|prefix|is|are|was|and|or|est|et|ou)[.:!?]?"
 )
 _CODE = r"[A-Za-z_][\w.]*[(\[].*|[A-Za-z_]+(?:\.[A-Za-z_]+)+"
 

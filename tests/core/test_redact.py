@@ -55,6 +55,10 @@ def test_a_password_is_hidden_by_its_place(template, secret):
     assert redact(hidden) == hidden
 
 
+def test_a_password_that_is_a_plain_word_is_hidden_too():
+    assert redact("deploy --password flagship") == "deploy --password [REDACTED]"
+
+
 def test_a_private_key_is_hidden_even_when_its_end_is_missing():
     start = "-----BEGIN OPENSSH " + "PRIVATE KEY-----\nb3BlbnNzaC1rZXk\nAAAA"
 
@@ -79,6 +83,9 @@ def test_a_private_key_is_hidden_even_when_its_end_is_missing():
         "--- PASS: TestLogin (0.00s)",
         "git@github.com:shop/shop.git",
         "the password reset page is broken",
+        "the --password flag is ignored, and so is the --api-key option.",
+        "--token and --secret are swapped",
+        "the Authorization: Bearer header is missing",
     ],
 )
 def test_ordinary_text_is_left_alone(text):
