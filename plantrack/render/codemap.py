@@ -24,7 +24,8 @@ def overview(report: Json) -> str:
 
 
 def _definition(one: Json) -> str:
-    owner = one["name"].rpartition(".")[0]
+    # In R a dot is part of the name, which the signature then shows whole.
+    owner = "" if one["name"] in one["signature"] else one["name"].rpartition(".")[0]
     return f"{one['file']}:{one['line']}: {one['signature']}" + (f" (in {owner})" if owner else "")
 
 

@@ -34,6 +34,14 @@ def dump():
         return [sorted(database.execute(f"SELECT * FROM {table}")) for table in tables]
 
 
+def test_a_dot_in_an_r_name_is_no_owner(plantrack, write):
+    write({"tidy.R": "clean.names <- function(x) {\n  x\n}\n"})
+
+    first = plantrack("map", "find", "clean").stdout.splitlines()[0]
+
+    assert first == "tidy.R:1: clean.names <- function(x)"
+
+
 def test_the_three_questions(plantrack, shop, repo):
     assert plantrack("map", "find", "add", "item").stdout == (
         "shop/cart.py:2: def add_item(self) (in Cart)\n"
