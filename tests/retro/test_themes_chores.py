@@ -1,0 +1,55 @@
+import pytest
+
+
+def test_a_check_run_by_hand_and_handed_back_is_a_chore(session, proposed):
+    for day in (1, 2):
+        session(day).shell("uv run mypy shop", "error").prompt("fix these").edit("a.py").save()
+        session(day).shell("verify b1").shell("npm ci").shell("git status").prompt(
+            "what is this?"
+        ).save()
+
+    assert proposed() == [
+        ("rule", "Before you say that a change is done, run `uv run mypy` and fix what it reports.")
+    ]
+
+
+def test_a_check_that_was_forgotten_twice_is_a_chore(session, proposed):
+    for day, said in enumerate(["You forgot to run the tests", "Tu as oublié de lancer les tests"]):
+        session(day + 1).edit("a.py").say("Done.").prompt(said).bash("pytest").save()
+
+    assert proposed() == [
+        ("rule", "Before you say that a change is done, run `pytest` and fix what it reports.")
+    ]
+
+
+def test_rewordings_around_one_command_are_one_rule(repo, session, proposed):
+    wordings = ["use `npm run test:unit`", "the tests are run with npm run test:unit"]
+    for day, said in enumerate(wordings, 1):
+        one = session(day).bash("npm test", "npm error Missing script: test", 1)
+        one.prompt(said).bash("npm run test:unit").save()
+    assert proposed() == [("rule", "Run the tests with `npm run test:unit`, not `npm test`.")]
+
+    (repo / "AGENTS.md").write_text("Tests: `npm run test:unit`\n")
+    assert proposed() == []
+
+
+@pytest.mark.parametrize(
+    ("said", "then", "times"),
+    [
+        ("run npm run test:e2e too", "npm run test:e2e", 2),
+        ("what's wrong with npm test?", "npm test", 3),
+        ("run the tests again", "npm test", 3),
+    ],
+)
+def test_the_next_step_after_a_passing_check_is_no_rule(session, proposed, said, then, times):
+    for _ in range(times):
+        session().edit("a.ts").bash("npm test").say("Done.").prompt(said).bash(then).save()
+
+    assert proposed() == []
+
+
+def test_a_formatter_that_is_forgotten_by_name_is_a_chore(session, proposed):
+    for day, said in enumerate(["you forgot cargo fmt", "remember to run cargo fmt"], 1):
+        session(day).edit("a.rs").say("Done.").prompt(said).bash("cargo fmt").save()
+
+    assert proposed() == [("rule", "Before you say that a change is done, run `cargo fmt`.")]

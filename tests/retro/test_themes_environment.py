@@ -1,0 +1,179 @@
+import pytest
+
+
+def test_a_missing_program_is_one_environment_gap(no_make, retro):
+    no_make(1, 2)
+
+    [proposal] = retro()["proposals"]
+
+    assert (proposal["type"], proposal["occurrences"]) == ("environment", 2)
+    assert proposal["text"].startswith("`make` is not installed here.")
+
+
+def test_a_gap_that_was_since_filled_is_no_proposal(no_make, session, proposed):
+    no_make(2, 3)
+    session(1).bash("make test").save()
+
+    assert proposed() == []
+
+
+@pytest.mark.parametrize(
+    ("failed", "worked", "instead"),
+    [
+        ("python app.py", "python3 app.py", "python3"),
+        ("pytest -x", "uv run pytest -x", "uv run pytest"),
+        (
+            "pytest -x",
+            "source .venv/bin/activate && pytest -x",
+            "source .venv/bin/activate && pytest",
+        ),
+    ],
+)
+def test_the_way_that_worked_is_in_the_fix(session, proposed, failed, worked, instead):
+    name = failed.split()[0]
+    for day in (1, 2):
+        session(day).bash(failed, f"zsh: command not found: {name}", 127).bash(worked).save()
+
+    assert proposed() == [
+        ("environment", f"`{name}` is not on the PATH here: run `{instead}` instead.")
+    ]
+
+
+def test_a_command_that_only_works_from_a_subfolder_is_a_pitfall(session, proposed):
+    for day in (1, 2):
+        session(day).bash("npm test", "npm error Missing script: test", 1).bash(
+            "cd web && npm test"
+        ).save()
+
+    assert proposed() == [
+        (
+            "pitfall",
+            "`npm test` fails here with `npm error Missing script: test`: "
+            "run `cd web && npm test` instead.",
+        )
+    ]
+
+
+@pytest.mark.parametrize(
+    ("command", "printed", "starts"),
+    [
+        ("npm run lint", 'npm error Missing script: "lint"', "`npm run lint` fails here with `npm"),
+        ("make lint", "make: *** No rule to make target 'lint'.  Stop.", "`make lint` fails here"),
+        ("pip install x", "error: externally-managed-environment", "`pip install` fails here with"),
+        ("./run.sh", "bash: ./run.sh: Permission denied", "`./run.sh` fails here: do not retry"),
+        ("node a.js", "Error: connect ECONNREFUSED ::1:6379", "The service on port 6379 is out of"),
+        (
+            "docker ps",
+            "Cannot connect to the Docker daemon at",
+            "The Docker daemon is out of reach",
+        ),
+    ],
+)
+def test_what_each_session_finds_not_set_up_is_told_without_masks(
+    session, proposed, command, printed, starts
+):
+    for day in (1, 2):
+        session(day).bash(command, printed, 1).save()
+
+    assert [text[: len(starts)] for _, text in proposed()] == [starts]
+
+
+def test_a_command_that_keeps_timing_out_is_a_pitfall(session, proposed):
+    for day in (1, 2):
+        session(day).bash("npm run dev", "Command timed out after 2m 0.0s", 143).save()
+
+    assert [(type, text.partition(":")[0]) for type, text in proposed()] == [
+        ("pitfall", "`npm run dev` outlasts the shell tool's time limit")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("failed", "printed", "then", "text"),
+    [
+        (
+            "node a.js",
+            "Error: connect ECONNREFUSED ::1:5432",
+            ["docker compose up -d db", "node a.js"],
+            "The service on port 5432 is not always up: start it with `docker compose up -d db`.",
+        ),
+        (
+            "pnpm test",
+            "sh: vitest: command not found",
+            ["pnpm install", "pnpm test"],
+            "If `pnpm test` fails here with `vitest: command not found`, run `pnpm install`, "
+            "then try again.",
+        ),
+        (
+            "php artisan migrate",
+            "Error: no host",
+            ["docker compose exec web php artisan migrate"],
+            "`php artisan migrate` fails here with `Error: no host`: "
+            "run `docker compose exec web php artisan migrate` instead.",
+        ),
+        (
+            "pnpm dev",
+            "Error: listen EADDRINUSE: address already in use :::3000",
+            [],
+            "Port 3000 is often taken when `pnpm dev` starts: "
+            "check whether the server is already running before you start another.",
+        ),
+        ("node a.js", "Error: locked", ["rm -rf data", "node a.js"], None),
+    ],
+)
+def test_what_each_session_had_to_find_out_is_a_pitfall(
+    session, proposed, failed, printed, then, text
+):
+    for day in (1, 2):
+        one = session(day).bash(failed, printed, 1)
+        for command in then:
+            one.bash(command)
+        one.save()
+
+    assert proposed() == [("pitfall", text)] * bool(text)
+
+
+def test_two_wrong_guesses_at_one_command_are_one_fix(session, proposed):
+    for day in (1, 2):
+        one = session(day).bash("python -m pytest", "bash: python: command not found", 127)
+        one.bash("python3 -m pytest", "No module named pytest", 1).bash("uv run pytest").save()
+
+    assert proposed() == [
+        (
+            "environment",
+            "`python` is not on the PATH here: run `uv run pytest`, not `python -m pytest`.",
+        )
+    ]
+
+
+def test_what_an_edit_mended_is_no_pitfall(session, proposed):
+    for day in (1, 2):
+        one = session(day).bash("python3 a.py", "ValueError: bad row", 1)
+        one.edit("a.py").bash("python a.py").save()
+
+    assert proposed() == []
+
+
+@pytest.mark.parametrize(
+    ("command", "missing", "then"),
+    [
+        ("ssh prod htop", "htop", "ls"),
+        ("docker exec app curl x", "curl", "ls"),
+        ('git commit -m "use `cart`"', "cart", "ls"),
+        ("python3 a.py", "EOF", "ls"),
+        ('"" a.py', "", "ls"),
+        ("gh pr list", "gh", "brew install gh"),
+    ],
+)
+def test_these_are_no_gap_of_this_machine(session, proposed, command, missing, then):
+    for day in (1, 2):
+        session(day).bash(command, f"bash: {missing}: command not found", 127).bash(then).save()
+
+    assert proposed() == []
+
+
+def test_a_timeout_is_a_pitfall_unless_an_edit_ended_it(session, proposed):
+    for day in (1, 2):
+        session(day).bash("pytest", "Command timed out", 143).edit("a.py").bash("pytest").save()
+        session(day).bash("cargo build", "Command timed out", 143).bash("cargo build").save()
+
+    assert [text.partition(" outlasts")[0] for _, text in proposed()] == ["`cargo build`"]
