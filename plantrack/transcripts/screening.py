@@ -37,8 +37,15 @@ def _loosen(piece: re.Match[str]) -> str:
     if piece["range"]:
         return f"{{{piece['least']},}}"
     if piece["set"] and not text.startswith("[^"):
-        return re.sub(r"\\.", lambda escape: _ESCAPES.get(escape[0], escape[0]), text)
-    return f"[{_ESCAPES[text]}]" if text in _ESCAPES else text.replace(r"\Z", r"\z")
+        return _widened(text)
+    return _widened(f"[{text}]") if text in _ESCAPES else text.replace(r"\Z", r"\z")
+
+
+def _widened(members: str) -> str:
+    wide = re.sub(r"\\.", lambda escape: _ESCAPES.get(escape[0], escape[0]), members)
+    # Folding the case of all Unicode would take most of the time of compiling, and add nothing.
+    caseless = r"\w" in members or not re.search(r"(?<!\\)[A-Za-z]", members)
+    return f"(?-i:{wide})" if caseless and wide != members else wide
 
 
 @cache

@@ -26,6 +26,14 @@ def test_a_private_key_with_no_end_is_hidden():
     assert screening.redact("a\n-----BEGIN RSA " + "PRIVATE KEY-----\nMIIE") == "a\n[REDACTED]"
 
 
+def test_a_class_ignores_case_only_where_that_changes_it():
+    wide = r"\x{80}-\x{10FFFF}"
+
+    assert screening.loosened(r"(?i)\w[\d!][\da-f]") == (
+        f"(?i:(?-i:[0-9A-Za-z_{wide}])(?-i:[0-9{wide}!])[0-9{wide}a-f])"
+    )
+
+
 def test_loosening_drops_what_a_native_engine_lacks():
     assert screening.loosened(r"(?i)(?<![(a])\b(?P<v>[x(?=]{2,400})y{1,3}\Z") == (
         r"(?i:(?:[x(?=]{2,})y{1,3}\z)"
