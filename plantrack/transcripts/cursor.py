@@ -64,9 +64,8 @@ def advance(path: str, stamp: Stamp, cursor: Cursor, budget: int) -> Pass:
 
 
 def _advance(path: str, stamp: Stamp, cursor: Cursor, budget: int) -> Pass:
-    with lines.opened(path) as (file, seekable):
-        document = documents.is_one(file.peek(1))
-        resumable = seekable and not document
+    with lines.opened(path) as (file, resumable):
+        document = not resumable and documents.is_one(file.peek(1))
         restarted = not (resumable and _resume(file, stamp, cursor))
         if restarted:
             cursor = Cursor(host=cursor.host or lines.recognise(path))

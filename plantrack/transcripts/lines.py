@@ -54,7 +54,7 @@ class _Utf8(io.RawIOBase):
 
 @contextmanager
 def opened(path: str) -> Iterator[tuple["io.BufferedReader[Any]", bool]]:
-    """The file as UTF-8 bytes, and whether an offset in them is an offset in the file."""
+    """The file as UTF-8 bytes, and whether a later pass can go on from an offset in them."""
     with io.BufferedReader(io.FileIO(path), _BUFFER) as file:
         start = file.peek(4)
         if start.startswith(_ZSTD):
@@ -70,7 +70,7 @@ def opened(path: str) -> Iterator[tuple["io.BufferedReader[Any]", bool]]:
         elif b"\n" not in start and b"}\r{" in start:
             yield io.BufferedReader(_Utf8(file, "utf-8"), _BUFFER), False
         else:
-            yield file, True
+            yield file, not documents.is_one(start)
 
 
 def repaired(line: bytes) -> bytes:

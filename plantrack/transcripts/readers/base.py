@@ -16,7 +16,7 @@ _NAME_LIMIT = 60
 _UNKNOWN_LIMIT = 50
 
 
-class State(msgspec.Struct, omit_defaults=True):
+class State(msgspec.Struct, omit_defaults=True, gc=False):
     """What a reader must remember to go on from the middle of a file. It is stored: no secrets."""
 
     session: str = ""
