@@ -77,6 +77,15 @@ def is_private(repo: Repo) -> bool:
     return os.path.exists(repo.in_local("private"))
 
 
+def is_carried(repo: Repo) -> bool:
+    """Whether this checkout's commits carry the journal.
+
+    Git hooks serve every branch. One that has no PlanTrack, such as `gh-pages` or a fix for
+    another project, must not be handed the team's notes.
+    """
+    return not is_private(repo) and os.path.exists(os.path.join(repo.folder, "install.json"))
+
+
 def private_instructions(repo: Repo) -> str:
     """What stands for AGENTS.md in a private installation. The start hook hands it over."""
     return repo.in_local("AGENTS.md")

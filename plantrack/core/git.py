@@ -5,8 +5,6 @@ from __future__ import annotations
 import os
 import subprocess
 
-from . import files
-
 
 def run(root: str, *arguments: str) -> str | None:
     """What git printed, or None when it failed or is not installed."""
@@ -33,10 +31,3 @@ def is_merging(git_dir: str) -> bool:
     heads = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD")
     marks = (*heads, "SQUASH_MSG", "rebase-merge", "rebase-apply")
     return any(os.path.exists(os.path.join(git_dir, mark)) for mark in marks)
-
-
-def last_action(git_dir: str) -> str:
-    """What last moved HEAD, in the words of git's log of it: `commit (amend): Fix the form`."""
-    path = os.path.join(git_dir, "logs", "HEAD")
-    tail = files.read_bytes(path, max(files.size(path) - 8000, 0)).rstrip(b"\n")
-    return tail.rpartition(b"\n")[2].partition(b"\t")[2].decode("utf-8", "replace")

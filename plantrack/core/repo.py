@@ -61,6 +61,12 @@ class Repo:
         logs = [os.path.join(folder, "events.jsonl") for folder in self.spares()]
         return [log for log in logs if os.path.exists(log)]
 
+    def head_moves(self) -> list[tuple[bytes, bytes]]:
+        """The end of git's log of HEAD, latest first: who and when, then `commit: Fix the form`."""
+        path = os.path.join(self.git_dir, "logs", "HEAD")
+        tail = files.read_bytes(path, max(files.size(path) - 8000, 0)).rstrip(b"\n")
+        return [line.partition(b"\t")[::2] for line in reversed(tail.split(b"\n"))]
+
     def relative(self, path: str) -> str | None:
         """A path as git names it, or None when it lies outside this checkout."""
         full = os.path.realpath(os.path.join(self.cwd, path))

@@ -7,7 +7,7 @@ import re
 import time
 from collections.abc import Sequence
 
-from . import config, events, files, git, journal
+from . import events, files, git, journal
 from .lock import Lock
 from .repo import FOLDER, Repo
 from .state import Event
@@ -65,15 +65,6 @@ def write(repo: Repo, chosen: Sequence[Event]) -> str:
     data = b"".join(files.encode(event) + b"\n" for event in chosen)
     files.replace(os.path.join(repo.shared, name), data)
     return f"{FOLDER}/events/{name}"
-
-
-def is_carried(repo: Repo) -> bool:
-    """Whether this checkout's commits carry the journal.
-
-    Git hooks serve every branch. One that has no PlanTrack, such as `gh-pages` or a fix for
-    another project, must not be handed the team's notes.
-    """
-    return not config.is_private(repo) and os.path.exists(os.path.join(repo.folder, "install.json"))
 
 
 def keep_reverted(repo: Repo) -> None:

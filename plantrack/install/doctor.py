@@ -206,7 +206,7 @@ def _sharing(repo: Repo) -> Check:
         return Check(
             "sharing", "warn", "Git ignores .plantrack/events/: no note is shared.", remedy
         )
-    if not share.is_carried(repo):
+    if not config.is_carried(repo):
         message = "This branch has no .plantrack/install.json: its commits carry no note."
         return Check("sharing", "warn", message, "To share from it too, run `plantrack init`.")
     waiting = len(share.unshared(repo))

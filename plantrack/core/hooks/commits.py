@@ -9,7 +9,7 @@ import os
 import sys
 from collections.abc import Callable
 
-from .. import activity, caller, git, hot, share, shell
+from .. import activity, caller, config, git, hot, share, shell
 from .. import repo as repos
 from ..repo import FOLDER, Repo
 from ..text import one_line
@@ -45,7 +45,7 @@ def _pre_commit(repo: Repo) -> int:
 
 
 def _share(repo: Repo) -> None:
-    if share.is_carried(repo) and os.path.exists(repo.log) and not share.is_ignored(repo):
+    if config.is_carried(repo) and os.path.exists(repo.log) and not share.is_ignored(repo):
         share.share(repo)
 
 
@@ -56,14 +56,14 @@ def _post_commit(repo: Repo) -> int:
 
 
 def _log_commit(repo: Repo, session: str) -> None:
-    action = git.last_action(repo.git_dir)
-    if action.startswith(("revert", 'commit: Revert "')):
+    _, action = repo.head_moves()[0]
+    if action.startswith((b"revert", b'commit: Revert "')):
         share.keep_reverted(repo)
     # A rebase replays commits that were logged when they were made.
     if git.is_merging(repo.git_dir):
         return
     sha, view = git.value(repo.root, "rev-parse", "--short=10", "HEAD"), hot.load(repo)
-    if sha and not action.startswith("commit (amend)"):
+    if sha and not action.startswith(b"commit (amend)"):
         activity.record(repo, "commit", sha=sha, session=session, checkout=view["checkout"])
     if sha and view["thread"]:
         activity.extend_trail(repo, view["thread"]["uid"], "commit", [sha])

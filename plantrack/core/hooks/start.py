@@ -67,10 +67,8 @@ def _retro_line(repo: Repo, shown: Json) -> str:
 
 def why_unshared(repo: Repo) -> str:
     """Why this clone's notes do not reach its commits, with the remedy. Empty when they do."""
-    if not repo.git_dir or config.is_private(repo):
+    if not repo.git_dir or not config.is_carried(repo):
         return ""
-    if not os.path.exists(os.path.join(repo.folder, "install.json")):
-        return ""  # This branch has no PlanTrack, and its commits are left alone.
     offset = files.read_object(repo.in_local("cache", "shared.json")).get("offset", 0)
     if not isinstance(offset, int) or files.size(repo.log) <= offset:
         return ""
@@ -86,10 +84,8 @@ def why_unshared(repo: Repo) -> str:
 
 
 def _last_commit(repo: Repo) -> float:
-    """When this checkout last committed, from git's log of HEAD."""
-    path = os.path.join(repo.git_dir, "logs", "HEAD")
-    for line in reversed(files.read_bytes(path, max(files.size(path) - 8000, 0)).split(b"\n")):
-        who, _, what = line.partition(b"\t")
+    """When this checkout last committed."""
+    for who, what in repo.head_moves():
         words = who.split()
         if what.startswith(b"commit") and len(words) > 2 and words[-2].isdigit():
             return float(words[-2])
