@@ -12,6 +12,11 @@ _NESTED = re.compile(
     r"(.+?)(?:[/\\]\.(?:claude|gemini|codex)[/\\]worktrees|[/\\]\.worktrees?|[^/\\][.-]worktrees)"
     r"[/\\]"
 )
+# A tool's own folder of worktrees, which it names `REPOSITORY/NAME` or `ID/REPOSITORY`.
+_POOLED = re.compile(
+    r"(?P<pool>.*?[/\\](?:worktrees|(?:\.[^/\\]+|conductor)[/\\]workspaces)[/\\])"
+    r"(?:[0-9a-f-]*\d[0-9a-f-]*[/\\]|[0-9a-f]{4}[/\\])?(?P<name>[^/\\]+)"
+)
 _POOLS = {"worktrees", "workspaces"}
 _HOME = re.compile(r"(?i)(?:[a-z]:)?[/\\]?(?:(?:users|home)[/\\][^/\\]+|root|tmp|private/tmp)?")
 _COMMON_BRANCHES = {"", "HEAD", "main", "master", "trunk", "dev", "develop", "development"}
@@ -44,6 +49,10 @@ def _read(path: Path) -> str:
 
 def _is_here(folder: str) -> bool:
     return os.path.isabs(folder) and os.path.isdir(folder)
+
+
+def _is_home(folder: str) -> bool:
+    return os.path.realpath(folder) == os.path.realpath(Path.home())
 
 
 def _parents(folder: str) -> list[str]:
@@ -98,10 +107,11 @@ class Placer:
                 return root
             if _is_here(above):
                 # Someone's dotfiles may make a repository of their whole home.
-                if (root := repository(above)) and root != os.path.realpath(Path.home()):
+                if (root := repository(above)) and not _is_home(root):
                     return root
                 break
-        if (nested := _outside_worktree(folder)) != folder and _is_here(nested):
+        nested = _outside_worktree(folder)
+        if nested != folder and _is_here(nested) and not _is_home(nested):
             return repository(nested)
         return self._by_name(folder) or self._by_branch(folder)
 
@@ -112,8 +122,23 @@ class Placer:
         if _is_here(origin):
             return origin
         folder = _outside_worktree(origin)
+        if (folder == origin or _HOME.fullmatch(folder)) and (pooled := _POOLED.match(origin)):
+            return self._checkout_of(pooled["pool"], pooled["name"])
         gone = (up for up in _parents(folder) if up in self._origins and not _is_here(up))
         return next(gone, folder)
+
+    def _checkout_of(self, pool: str, name: str) -> str:
+        """The nearest folder of that name where a session started, or else the name in the pool."""
+        named = self._unpooled.get(name, [pool + name])
+        return max(named, key=lambda folder: len({*_parents(folder)} & {*_parents(pool)}))
+
+    @cached_property
+    def _unpooled(self) -> dict[str, list[str]]:
+        by_name: dict[str, list[str]] = {}
+        for origin in sorted(self._origins):
+            if not _POOLED.match(origin):
+                by_name.setdefault(name_of(origin), []).append(origin)
+        return by_name
 
     def is_lost(self, origin: str) -> bool:
         return not _is_here(origin) and self.repository(origin) is None

@@ -1,9 +1,11 @@
 import shutil
+from pathlib import Path
 
 import pytest
 
 from plantrack import settings
 from plantrack.transcripts import Selection, load
+from plantrack.transcripts.projects import name_of
 from tests.support.claude import Session
 from tests.support.facts import read, rows
 
@@ -91,3 +93,36 @@ def test_another_machines_folders_fold_into_their_projects(tmp_path):
         *["/Users/a/cli"] * 3,
         r"C:\cli",
     ]
+
+
+@pytest.mark.parametrize(
+    "layout",
+    ["conductor/workspaces/shop/{}", ".warp/worktrees/shop/{}/src", ".codex/worktrees/{}/shop"],
+)
+@pytest.mark.parametrize("checkout", [None, "/Users/a/code/shop"])
+def test_removed_worktrees_of_a_pool_are_one_project(tmp_path, layout, checkout):
+    trees = [f"/Users/a/{layout.format(name)}" for name in ("7f2c", "beef")]
+    for folder in filter(None, [*trees, checkout]):
+        Session(cwd=folder).prompt("shop").save(tmp_path)
+    Session(cwd=trees[0].replace("shop", "blog")).prompt("blog").save(tmp_path)
+    found = set(rows(read(tmp_path).prompts, "text", "project"))
+
+    assert sorted((text, name_of(project)) for text, project in found) == [
+        ("blog", "blog"),
+        ("shop", "shop"),
+    ]
+    assert checkout is None or ("shop", checkout) in found
+
+
+def test_a_pool_in_the_users_home_leads_to_the_repository(repo):
+    Session(cwd=Path.home() / ".codex/worktrees/7f2c/shop").prompt("go").save()
+
+    assert rows(here().prompts, "project") == [str(repo)]
+
+
+def test_a_persons_own_folder_of_workspaces_is_no_pool(tmp_path):
+    folders = ["/Users/a/workspaces/client/blog", "/Users/a/workspaces/client/shop"]
+    for folder in folders:
+        Session(cwd=folder).prompt("go").save(tmp_path)
+
+    assert rows(read(tmp_path).prompts, "project") == folders
