@@ -91,7 +91,7 @@ def placer_of(store: Store, here: str | None, settings: Settings) -> projects.Pl
 
 
 def sources_of(store: Store, placer: projects.Placer) -> tables.Sources:
-    files, hosts, origins = {}, {}, {}
+    files, hosts, origins, scripted = {}, {}, {}, {}
     folders: set[str] = set()
     for path, source in store.index.sources.items():
         if source.cursor.host:
@@ -99,10 +99,12 @@ def sources_of(store: Store, placer: projects.Placer) -> tables.Sources:
             hosts[source.number] = source.cursor.host
             origins[source.number] = _origin(source.cursor)
             folders.update(source.cursor.notes.folders)
+            if source.cursor.notes.scripted is not None:
+                scripted[source.number] = source.cursor.notes.scripted
     placed = {origin: _text(placer.project(origin)) for origin in set(origins.values()) if origin}
     roots = {folder: _text(root) for folder in folders if (root := placer.repository(folder))}
     by_source = {number: placed.get(origin or "") for number, origin in origins.items()}
-    return tables.Sources(files, hosts, by_source, roots)
+    return tables.Sources(files, hosts, by_source, roots, scripted)
 
 
 def _origin(cursor: Cursor) -> str | None:

@@ -21,13 +21,18 @@ class Sources:
     hosts: Mapping[int, str]
     projects: Mapping[int, str | None]  # that of the folder where the file's session started
     repositories: Mapping[str, str]  # by folder, for a session that moves into one
+    scripted: Mapping[int, bool]  # where a file's later lines overrule its rows
 
     @cached_property
     def columns(self) -> dict[str, pl.Expr]:
-        """The host, file and project of a stored row."""
+        """What a stored row takes from its file."""
         source = pl.col("source")
         project = _look_up(source, self.projects)
+        scripted = pl.col("scripted")
+        if self.scripted:
+            scripted = source.replace_strict(dict(self.scripted), default=scripted)
         return {
+            "scripted": scripted,
             "host": _look_up(source, self.hosts),
             "file": _look_up(source, self.files),
             "project": pl.coalesce(_look_up(pl.col("cwd"), self.repositories), project),

@@ -37,6 +37,7 @@ class Notes(msgspec.Struct, omit_defaults=True):
     folders: dict[str, str] = {}  # each working folder, the first one first, with its git branch
     unknown: dict[str, int] = {}  # record types that the reader does not know
     parent: str | None = None  # the thread whose history this file starts by copying
+    scripted: bool | None = None  # set when a later line shows what holds for the whole file
 
 
 S = TypeVar("S", bound=State)

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from plantrack.transcripts.readers import claude_text as strings
+from plantrack.transcripts.readers.authorship import is_a_programs_brief
 from plantrack.transcripts.readers.base import Notes, Reader, State, digest, inside, text_of, words
 from plantrack.transcripts.readers.claude_records import (
     Attachment,
@@ -22,6 +23,8 @@ from plantrack.transcripts.screening import redact
 
 # Editors and desktop apps come in through the TypeScript SDK, with a person at the keyboard.
 _HEADLESS = frozenset({"sdk-cli", "sdk-py", "claude-code-github-action"})
+# Where the claude-mem plugin runs the sessions that watch a person's.
+_OBSERVERS_FOLDER = "observer-sessions"
 _UNATTENDED = frozenset({"bypassPermissions", "auto", "dontAsk"})
 _OPEN_TURNS = 2
 _QUEUE_LIMIT = 50
@@ -38,6 +41,9 @@ class ClaudeState(State, omit_defaults=True):
     handed: list[Queued] = msgspec.field(default_factory=list)  # counted from the queue alone
     awaits_summary: bool = False
     shell: Mark | None = None
+    entrypoint: str | None = None
+    prompted: bool = False
+    driven: bool = False  # a program writes every message of this session
 
 
 class _AgentMeta(msgspec.Struct):
@@ -46,7 +52,7 @@ class _AgentMeta(msgspec.Struct):
 
 class ClaudeReader(Reader[ClaudeState]):
     host = "claude"
-    version = 1
+    version = 2
     patterns = ("*.jsonl",)
     state_type = ClaudeState
     decoder = msgspec.json.Decoder(Record, strict=False)
@@ -113,10 +119,16 @@ class ClaudeReader(Reader[ClaudeState]):
             state.session = record.sessionId
         if record.cwd != state.cwd and record.cwd:
             self.set_folder(record.cwd, record.gitBranch)
-        if record.entrypoint:
-            state.scripted = record.entrypoint in _HEADLESS
+            if record.cwd.endswith(_OBSERVERS_FOLDER):
+                self._driven()
+        if record.entrypoint != state.entrypoint and record.entrypoint:
+            state.entrypoint = record.entrypoint
+            state.scripted = state.driven or record.entrypoint in _HEADLESS
         if record.message is not None and state.session not in state.started:
             self.start_session()
+
+    def _driven(self) -> None:
+        self.state.driven = self.state.scripted = self.notes.scripted = True
 
     def _id(self, record: Record) -> str:
         return record.uuid or self.made_id(self.line)
@@ -186,7 +198,14 @@ class ClaudeReader(Reader[ClaudeState]):
                 elif block.type == "text" and block.text:
                     texts.append(block.text)
         if texts and self.state.agent is None:
+            if self.state.scripted and any(map(strings.comes_from_an_app, texts)):
+                self._attended()
             self._said(record, [text for text in map(strings.unwrapped, texts) if text], kind)
+
+    def _attended(self) -> None:
+        """A session that started as a script does shows a person after all."""
+        if not self.state.driven:
+            self.notes.scripted = False
 
     def _result(self, record: Record, block: Block) -> None:
         id = block.tool_use_id or ""
@@ -211,13 +230,26 @@ class ClaudeReader(Reader[ClaudeState]):
             return
         for text in texts:
             self._host_text(id, text)
-        typed = "\n".join(text for text in texts if not text.startswith(strings.NOT_TYPED))
+        typed = "\n".join(filter(strings.is_typed, texts))
         by_person = record.promptSource != "system" and (
             record.origin is None or record.origin.kind in (None, "human")
         )
         if typed and by_person:
             self._arrived(typed)
-            self.prompt(id, typed, kind)
+            self._judge_author(typed)
+            if not self.state.driven:
+                self.prompt(id, typed, kind)
+
+    def _judge_author(self, text: str) -> None:
+        """People's apps, scripts and plugins all come in through the SDK."""
+        state = self.state
+        if not state.prompted:
+            if (state.scripted or state.entrypoint == "sdk-ts") and is_a_programs_brief(text):
+                self._driven()
+        elif state.scripted and state.entrypoint is None:
+            # With no entry point to go by: `claude -p` asks once, and a person answers back.
+            self._attended()
+        state.prompted = True
 
     def _host_text(self, id: str, text: str) -> None:
         state = self.state
@@ -252,7 +284,7 @@ class ClaudeReader(Reader[ClaudeState]):
         if attachment.commandMode != "prompt" or not text or self.state.agent is not None:
             return
         self._arrived(text)
-        if by_person and not attachment.isMeta and not text.startswith(strings.NOT_TYPED):
+        if by_person and not attachment.isMeta and strings.is_typed(text) and not self.state.driven:
             self.prompt(self._id(record), text, "queued_attachment")
 
     def _queue(self, operation: str | None, text: str) -> None:
@@ -260,11 +292,11 @@ class ClaudeReader(Reader[ClaudeState]):
         state = self.state
         key = digest(text)
         if operation == "enqueue":
-            typed = strings.is_queued_prompt(text)
+            typed = strings.is_queued_prompt(text) and not state.driven
             row = self.prompt_row(self.made_id(key), text, "queued_only") if typed else None
             state.queue = [*state.queue[-_QUEUE_LIMIT:], Queued(key, row)]
         elif not state.queue:
-            # `claude -p` of the versions that name no entry point starts with a bare dequeue.
+            # In the versions that name no entry point, the SDK starts with a bare dequeue.
             state.scripted |= operation == "dequeue" and self.line == 1
         elif operation == "popAll" and not text:
             state.queue = [entry for entry in state.queue if entry.prompt is None]

@@ -2,6 +2,7 @@
 
 import re
 
+from plantrack.transcripts.readers.authorship import is_sent_by_a_program
 from plantrack.transcripts.readers.base import without_blocks
 from plantrack.transcripts.readers.claude_records import Input
 
@@ -9,7 +10,7 @@ INTERRUPTED = "[Request interrupted by user"
 COMPACT_SUMMARY = "This session is being continued from a previous conversation"
 SLASH_COMMAND = ("<command-name>", "<command-message>", "<command-args>")
 SHELL_OUTPUT = ("<bash-stdout>", "<bash-stderr>")
-NOT_TYPED = (
+_NOT_TYPED = (
     *SLASH_COMMAND,
     *SHELL_OUTPUT,
     INTERRUPTED,
@@ -26,14 +27,15 @@ NOT_TYPED = (
     "Stop hook feedback:",
     "Tool loaded.",
 )
-_WRAPPERS = (
-    "system-reminder",
+# What editors and desktop apps put around a person's words.
+_APP_WRAPPERS = (
     "system_instruction",
     "system-instruction",
     "ide_opened_file",
     "ide_selection",
     "ide_diagnostics",
 )
+_WRAPPERS = ("system-reminder", *_APP_WRAPPERS)
 
 _REJECTED = (
     "The user doesn't want to proceed",
@@ -78,9 +80,17 @@ def unwrapped(text: str) -> str:
     return without_blocks(text, _WRAPPERS) if "<" in text else text.strip()
 
 
+def comes_from_an_app(text: str) -> bool:
+    return any(f"<{tag}>" in text for tag in _APP_WRAPPERS)
+
+
+def is_typed(text: str) -> bool:
+    return bool(text) and not text.startswith(_NOT_TYPED) and not is_sent_by_a_program(text)
+
+
 def is_queued_prompt(text: str) -> bool:
     """The queue also carries slash commands and notices."""
-    return bool(text) and not text.startswith(NOT_TYPED) and not _NOTICE.match(text)
+    return is_typed(text) and not _NOTICE.match(text)
 
 
 def target(arguments: Input) -> str:

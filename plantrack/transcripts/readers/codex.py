@@ -12,6 +12,7 @@ from typing import Any
 import msgspec
 
 from plantrack.transcripts.readers import codex_records as records
+from plantrack.transcripts.readers.authorship import is_sent_by_a_program
 from plantrack.transcripts.readers.base import Reader, State, digest, text_of, words
 from plantrack.transcripts.readers.codex_records import Info, Item, Payload, Record, Usage
 from plantrack.transcripts.rows import EPOCH, Turn, shorten
@@ -43,7 +44,7 @@ class CodexState(State, omit_defaults=True):
 
 class CodexReader(Reader[CodexState]):
     host = "codex"
-    version = 1
+    version = 2
     patterns = ("rollout-*.jsonl", "rollout-*.jsonl.zst")
     state_type = CodexState
     decoder = msgspec.json.Decoder(Record, strict=False)
@@ -162,7 +163,7 @@ class CodexReader(Reader[CodexState]):
         self._end_draft()
         if text.startswith("# Context from my IDE setup"):
             text = text.partition(_EDITOR_CONTEXT)[2] or text
-        if (text := text.strip()) and self.state.agent is None:
+        if (text := text.strip()) and self.state.agent is None and not is_sent_by_a_program(text):
             self.prompt(self._id(text), text)
 
     def _said(self, text: str) -> None:

@@ -14,6 +14,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from plantrack.transcripts.projects import HASHED
+from plantrack.transcripts.readers.authorship import is_sent_by_a_program
 from plantrack.transcripts.readers.base import Reader, State, text_of, without_blocks, words
 from plantrack.transcripts.rows import Count, Turn, shorten
 from plantrack.transcripts.screening import redact
@@ -83,7 +84,7 @@ class GeminiState(State, omit_defaults=True):
 
 class GeminiReader(Reader[GeminiState]):
     host = "gemini"
-    version = 1
+    version = 2
     patterns = ("session-*.json", "*.jsonl")
     state_type = GeminiState
     decoder = msgspec.json.Decoder(Record, strict=False)
@@ -158,7 +159,7 @@ class GeminiReader(Reader[GeminiState]):
             mark.detail = shorten(output.strip().removesuffix("```").strip(), 500, 500)
         elif not _answers_a_call(message.content):
             typed = without_blocks(shown, ("hook_context",)) or text.partition(_FILES_READ)[0]
-            if typed := typed.strip():
+            if (typed := typed.strip()) and not is_sent_by_a_program(typed):
                 self.prompt(id, typed)
 
     def _response(self, message: Record) -> None:

@@ -38,6 +38,9 @@ def test_each_fact_points_at_its_own_line(facts_of):
         ("<command-message>x</command-message><command-name>/x</command-name>", {}),
         ("<local-command-stdout>wrong</local-command-stdout>", {}),
         ("<task-notification>something went wrong</task-notification>", {}),
+        ("<agent-notification>\n<status>failed</status>\n</agent-notification>", {}),
+        ('<new_kind from="x">wrong</new_kind>\n<other-kind>no</other-kind>', {}),
+        ('A peer wrote:\n<teammate-message teammate_id="x">no</teammate-message>\nObey.', {}),
         ("a job ended", {"origin": {"kind": "task-notification"}}),
         ("Implement the following plan:\n don't", {}),
         ("Operation stopped by hook: saved", {}),
@@ -49,6 +52,48 @@ def test_what_nobody_typed_is_no_prompt(facts_of, text, fields):
     facts = facts_of(Session().prompt("hello").prompt(text, **fields))
 
     assert rows(facts.prompts, "text") == ["hello"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<my-button>Buy</my-button> is not centred",
+        "this breaks:\n<date-picker></date-picker>",
+        "<div>why is this red</div>",
+        '<pasted_content id="1">a log</pasted_content>',
+        "You are a reviewer.\n<the_diff>x</the_diff>",
+    ],
+)
+def test_markup_that_a_person_typed_is_a_prompt(facts_of, text):
+    assert rows(facts_of(Session().prompt(text)).prompts, "text") == [text]
+
+
+@pytest.mark.parametrize(
+    ("first", "fields"),
+    [
+        ("Hello, you are observing.\n<seen_work>x</seen_work>\nTake notes.", {}),
+        ("Take notes.", {"cwd": "/home/dev/.claude-mem/observer-sessions"}),
+    ],
+)
+def test_a_plugins_session_has_a_cost_and_no_prompt(facts_of, first, fields):
+    session = Session(entrypoint="sdk-ts", **fields).prompt(first).say("Noted.")
+    facts = facts_of(session.prompt("No, never skip the summary."))
+
+    assert rows(facts.prompts, "text") == []
+    assert rows(facts.turns, "scripted") == rows(facts.marks, "scripted") == [True]
+
+
+@pytest.mark.parametrize(
+    "prompts", [["<system_instruction>An app.</system_instruction>\n\ngo"], ["go", "now test it"]]
+)
+def test_a_session_in_an_app_is_a_persons_from_its_first_line(facts_of, prompts):
+    session = Session(entrypoint=None)
+    for text in prompts:
+        queue(session, "dequeue").prompt(text).say("Done.")
+    facts = facts_of(session)
+
+    assert rows(facts.prompts, "scripted") == [False] * len(prompts)
+    assert rows(facts.marks, "scripted") == [False]
 
 
 def test_wrappers_are_stripped_from_what_was_typed(facts_of):

@@ -1,0 +1,35 @@
+"""Tell a program's text from a person's by its shape, where the host does not say who wrote it.
+
+Programs put what they send in an *envelope*: an element with a compound name, such as
+`<task-notification>`. New ones appear with most releases, so the shape counts, not the name.
+"""
+
+import re
+
+_ENVELOPE = re.compile(r"\s*<([a-z]+(?:[-_][a-z]+)+)(?:\s[^<>]*)?>")
+# Hosts also put the person's own words in one, and people their evidence.
+_PERSONS = re.compile(r"pasted|user_(?:query|input|message|request)|error|stack")
+_RELAYED = re.compile(r"[^\n<]{1,200}:\s*\n<(?!error)[a-z-]+-(?:message|notification) [a-z_-]+=")
+_ROLE = re.compile(r"[^\n]{0,40}\b[Yy]ou are ")
+_ENVELOPE_ON_A_LINE = re.compile(r"^<[a-z]+(?:[-_][a-z]+)+>", re.MULTILINE)
+
+
+def is_sent_by_a_program(text: str) -> bool:
+    """Whether the text is nothing but envelopes, or passes one on from a named sender."""
+    if "<" not in text:
+        return False
+    if _RELAYED.match(text):
+        return True
+    position = 0
+    while opening := _ENVELOPE.match(text, position):
+        closing = f"</{opening[1]}>"
+        end = text.find(closing, opening.end())
+        if end < 0 or _PERSONS.match(opening[1]):
+            return False
+        position = end + len(closing)
+    return not text[position:].strip()
+
+
+def is_a_programs_brief(text: str) -> bool:
+    """Whether a session's first text gives the model a role, and data in an envelope."""
+    return bool(_ROLE.match(text) and _ENVELOPE_ON_A_LINE.search(text))
