@@ -6,9 +6,10 @@ from plantrack.cli import reading, retro_run
 from plantrack.core.errors import PlanTrackError
 from plantrack.core.text import plural, printable
 from plantrack.render import retro as terminal
-from plantrack.retro import ledger, report
+from plantrack.retro import report
+from plantrack.retro.findings import ledger
+from plantrack.retro.findings.ledger import Proposal
 from plantrack.retro.fixes import gate, types
-from plantrack.retro.ledger import Proposal
 from plantrack.transcripts import Selection
 
 _CHOICES = "[a]ccept, [e]dit, change [t]ype, [r]eject, [s]kip, [q]uit: "

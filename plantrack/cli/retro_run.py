@@ -11,11 +11,11 @@ from plantrack.core.text import one_line
 from plantrack.llm.client import Client
 from plantrack.render import figures, output, retro_pages
 from plantrack.render import retro as terminal
-from plantrack.retro import ledger, reviews, synthesis
 from plantrack.retro import report as reports
+from plantrack.retro.findings import ledger, reviews, synthesis
+from plantrack.retro.findings.week import Week
 from plantrack.retro.fixes import gate
 from plantrack.retro.model import Json, Theme
-from plantrack.retro.week import Week
 from plantrack.transcripts import Facts, Selection
 
 

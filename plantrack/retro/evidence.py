@@ -6,11 +6,11 @@ from pathlib import Path
 
 import polars as pl
 
-from plantrack.retro import ledger
-from plantrack.retro.history import History
+from plantrack.retro.detectors.loops import episodes
+from plantrack.retro.findings import ledger
 from plantrack.retro.model import Json, Signal
-from plantrack.retro.signals import call_signal, describe, signals
-from plantrack.retro.themes.loops import episodes
+from plantrack.retro.signals.history import History
+from plantrack.retro.signals.moments import call_signal, describe, signals
 from plantrack.transcripts import Facts, Selection, load
 
 _BEFORE, _AFTER = 4, 3

@@ -9,13 +9,15 @@ import msgspec
 
 from plantrack.core import files, times
 from plantrack.core.text import one_line
-from plantrack.retro import effect, extract, ledger, proposals, stalled
+from plantrack.retro.detectors import loops
+from plantrack.retro.findings import ledger, proposals, stalled
+from plantrack.retro.findings.ledger import Proposal
+from plantrack.retro.findings.week import Week
+from plantrack.retro.findings.workspace import Workspace
+from plantrack.retro.fixes import effect
 from plantrack.retro.fixes.types import target
-from plantrack.retro.ledger import Proposal
 from plantrack.retro.model import Json, Theme
-from plantrack.retro.themes import loops
-from plantrack.retro.week import Week
-from plantrack.retro.workspace import Workspace
+from plantrack.retro.signals import extract
 from plantrack.transcripts import Facts
 
 EPISODES = 3

@@ -13,7 +13,7 @@ def first_accepted(repo: api.Repo | None) -> datetime | None:
     """When the oldest fix in force was accepted, in this journal or by this user anywhere."""
     if repo is None:
         return None
-    from plantrack.retro import ledger
+    from plantrack.retro.findings import ledger
 
     own = [proposal.fix.accepted for proposal in ledger.read().proposals if proposal.fix]
     shared = api.load_state(repo).fixes.live()
@@ -28,7 +28,7 @@ def effects(facts: "Facts", repo: api.Repo | None) -> list[dict[str, Any]]:
     # Loaded late: this module is asked before a scan starts, and most users have no fix.
     import polars as pl
 
-    from plantrack.retro.effect import BASELINE
+    from plantrack.retro.fixes.effect import BASELINE
     from plantrack.retro.report import fix_effects
 
     return fix_effects(facts.where(pl.col("ts") >= first - BASELINE))

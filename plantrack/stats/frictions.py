@@ -69,8 +69,8 @@ def find(facts: Facts) -> Frictions:
 
 
 def _work_out(facts: Facts, files: dict[str, _Found], everything: bool) -> None:
-    from plantrack.retro.corrections import scored
-    from plantrack.retro.episodes import loop_costs
+    from plantrack.retro.signals.corrections import scored
+    from plantrack.retro.signals.episodes import loop_costs
 
     whole = facts.narrow(Window())
     if not everything:
@@ -93,7 +93,7 @@ def _work_out(facts: Facts, files: dict[str, _Found], everything: bool) -> None:
 def _basis() -> str:
     """Changes with the code and the cues that find frictions."""
     folder = Path(retro.__file__).parent
-    files = sorted([*folder.glob("*.*"), *folder.glob("cues/*.*")])
+    files = sorted([*folder.rglob("*.py"), *folder.rglob("*.toml")])
     stamps = [(file.name, file.stat()) for file in files]
     return digest(*((name, status.st_size, status.st_mtime_ns) for name, status in stamps))
 

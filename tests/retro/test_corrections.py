@@ -1,7 +1,7 @@
 import pytest
 
-from plantrack.retro import cues
-from plantrack.retro.corrections import corrections
+from plantrack.retro.language import cues
+from plantrack.retro.signals.corrections import corrections
 from plantrack.transcripts import Selection, load
 
 

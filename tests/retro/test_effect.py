@@ -4,8 +4,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from plantrack.core import api
-from plantrack.retro.effect import verdict
-from plantrack.retro.friction import Chance
+from plantrack.retro.detectors.friction import Chance
+from plantrack.retro.fixes.effect import verdict
 
 
 def chances(happened, total):

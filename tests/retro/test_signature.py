@@ -1,6 +1,6 @@
 import pytest
 
-from plantrack.retro.signature import cause
+from plantrack.retro.signals.causes import cause
 
 
 @pytest.mark.parametrize(

@@ -25,8 +25,8 @@ def extract(
     )
 
     from plantrack.render import output, signals
-    from plantrack.retro import ledger
-    from plantrack.retro.extract import extract
+    from plantrack.retro.findings import ledger
+    from plantrack.retro.signals.extract import extract
 
     ledger.remember("signals", facts.selection)
     (output.print_json if as_json else signals.extract)(extract(facts))

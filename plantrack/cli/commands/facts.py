@@ -96,7 +96,7 @@ def forget(
 
 def _forget_quotes(project: str | None, before: datetime | None) -> None:
     """The retro's history and the model's cached answers quote the same transcripts."""
-    from plantrack.retro import ledger
+    from plantrack.retro.findings import ledger
 
     ledger.forget(project, before)
     shutil.rmtree(Path(user_dir(), "answers"), ignore_errors=True)

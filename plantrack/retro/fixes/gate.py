@@ -13,13 +13,14 @@ from plantrack.core.errors import PlanTrackError
 from plantrack.core.redact import redact
 from plantrack.core.text import one_line, plural
 from plantrack.install.setup import hooks_installed
-from plantrack.retro import ledger, wording
+from plantrack.retro.findings import ledger
+from plantrack.retro.findings.ledger import Fix, Ledger, Proposal
+from plantrack.retro.findings.workspace import checkout
 from plantrack.retro.fixes import commit, edits, types
 from plantrack.retro.fixes.edits import Rewrite
 from plantrack.retro.fixes.types import Plan, Site
-from plantrack.retro.ledger import Fix, Ledger, Proposal
+from plantrack.retro.language import wording
 from plantrack.retro.model import Json
-from plantrack.retro.workspace import checkout
 
 _TEXT = 500
 

@@ -10,8 +10,8 @@ from plantrack.core.text import one_line
 from plantrack.hosts import HOSTS
 from plantrack.hosts.base import Allowance, Host
 from plantrack.learnings import write
+from plantrack.retro.findings.ledger import Proposal
 from plantrack.retro.fixes.edits import Edit
-from plantrack.retro.ledger import Proposal
 from plantrack.retro.model import Json
 
 

@@ -7,13 +7,13 @@ from plantrack.core.errors import PlanTrackError
 from plantrack.core.text import one_line
 from plantrack.hosts import HOSTS
 from plantrack.install.setup import hooks_installed
-from plantrack.retro import ledger
+from plantrack.retro.findings import ledger
+from plantrack.retro.findings.ledger import Fix, Ledger
+from plantrack.retro.findings.workspace import journal_fixes
 from plantrack.retro.fixes import commit, edits
 from plantrack.retro.fixes.edits import Edit, Rewrite
 from plantrack.retro.fixes.gate import humans_only, own_repository
-from plantrack.retro.ledger import Fix, Ledger
 from plantrack.retro.model import Json
-from plantrack.retro.workspace import journal_fixes
 
 
 @dataclass(frozen=True)

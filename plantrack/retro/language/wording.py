@@ -6,9 +6,9 @@ from functools import lru_cache
 
 from plantrack.core.redact import redact
 from plantrack.core.text import one_line
-from plantrack.retro import commands, cues
-from plantrack.retro.commands import Habit
-from plantrack.retro.corrections import PASTED
+from plantrack.retro.language import commands, cues
+from plantrack.retro.language.commands import Habit
+from plantrack.retro.signals.corrections import PASTED
 
 _CODE = re.compile(
     r"`([^`\n]+)`|(?<![\w`])(--?[A-Za-z][\w-]*|\w[\w-]*(?:[._/][\w*-]+)+/?|\w+/|\w+\(\)"

@@ -5,12 +5,12 @@ from datetime import UTC, datetime, timedelta
 from math import comb
 
 from plantrack.core import patterns
-from plantrack.retro import commands, cues, wording
-from plantrack.retro.friction import Chance, chances
-from plantrack.retro.history import History
-from plantrack.retro.ledger import Fix
+from plantrack.retro.detectors.friction import Chance, chances
+from plantrack.retro.findings.ledger import Fix
+from plantrack.retro.findings.workspace import Rule, Workspace
+from plantrack.retro.language import commands, cues, wording
 from plantrack.retro.model import Call, Json, Signal, iso
-from plantrack.retro.workspace import Rule, Workspace
+from plantrack.retro.signals.history import History
 
 WORKED, HAPPENING, EARLY = "worked", "still happening", "too early to tell"
 BASELINE = timedelta(days=28)

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from plantrack.core.text import one_line, plural
-from plantrack.retro import commands
-from plantrack.retro.episodes import loop_costs
-from plantrack.retro.history import History
+from plantrack.retro.language import commands
 from plantrack.retro.model import Call, Cost, Json, Signal, Span, Theme, digest
+from plantrack.retro.signals.episodes import loop_costs
+from plantrack.retro.signals.history import History
 
 _TRIES = ("curl", "wget", "http", "playwright", "cypress")
 _VERIFY = (

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from plantrack.hosts import HOSTS
-from plantrack.retro import commands
-from plantrack.retro.history import History
+from plantrack.retro.language import commands
 from plantrack.retro.model import Call, Theme
-from plantrack.retro.signals import call_signal
+from plantrack.retro.signals.history import History
+from plantrack.retro.signals.moments import call_signal
 
 OFTEN = 8
 _MOST = 2

@@ -9,12 +9,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from plantrack.core import shell
-from plantrack.retro import commands
-from plantrack.retro.friction import error_key
-from plantrack.retro.history import History
+from plantrack.retro.detectors.friction import error_key
+from plantrack.retro.language import commands
 from plantrack.retro.model import Call, Signal, Theme, sessions
-from plantrack.retro.signals import call_cause
-from plantrack.retro.signature import Cause
+from plantrack.retro.signals.causes import Cause
+from plantrack.retro.signals.history import History
+from plantrack.retro.signals.moments import call_cause
 
 _NEXT_CALLS = 5
 # What may be copied from a call into a proposal: a short command with no quoting or substitution.

@@ -15,10 +15,10 @@ from plantrack.core.errors import PlanTrackError
 from plantrack.core.redact import redact
 from plantrack.core.text import one_line
 from plantrack.llm.client import Request, tokens_in
-from plantrack.retro import wording
+from plantrack.retro.findings.week import Week
+from plantrack.retro.language import wording
 from plantrack.retro.model import Json, Signal, Source, Theme, digest
-from plantrack.retro.signals import in_order
-from plantrack.retro.week import Week
+from plantrack.retro.signals.moments import in_order
 from plantrack.transcripts.projects import name_of
 
 TYPES = ("rule", "decision", "pitfall", "memory", "environment", "skill", "hook")

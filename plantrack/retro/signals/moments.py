@@ -2,11 +2,11 @@
 
 from plantrack.core import shell
 from plantrack.core.text import one_line
-from plantrack.retro import commands
-from plantrack.retro.corrections import WEIGHTS
-from plantrack.retro.history import History
+from plantrack.retro.language import commands
 from plantrack.retro.model import Call, Json, Signal, Source, Span, digest
-from plantrack.retro.signature import Cause, cause
+from plantrack.retro.signals.causes import Cause, cause
+from plantrack.retro.signals.corrections import WEIGHTS
+from plantrack.retro.signals.history import History
 
 # How many calls back a person's remark may reach.
 RECENT_CALLS = 8

@@ -15,10 +15,10 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from plantrack.core import patterns, shell
-from plantrack.retro import commands, wording
-from plantrack.retro.history import History
+from plantrack.retro.detectors import chores, habits
+from plantrack.retro.language import commands, wording
 from plantrack.retro.model import Call, Json, Signal, digest
-from plantrack.retro.themes import chores, habits
+from plantrack.retro.signals.history import History
 
 
 @dataclass(frozen=True, slots=True)

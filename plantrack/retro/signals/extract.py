@@ -5,9 +5,9 @@ from collections import defaultdict
 import polars as pl
 
 from plantrack.core.text import one_line
-from plantrack.retro.history import History
 from plantrack.retro.model import Json, Signal
-from plantrack.retro.signals import action, signals
+from plantrack.retro.signals.history import History
+from plantrack.retro.signals.moments import action, signals
 from plantrack.transcripts import Facts
 
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from plantrack.core.text import one_line
-from plantrack.retro import commands, cues, wording
+from plantrack.retro.detectors import habits
+from plantrack.retro.language import commands, cues, wording
 from plantrack.retro.model import Signal, Theme, sessions
-from plantrack.retro.signals import in_order
-from plantrack.retro.themes import habits
+from plantrack.retro.signals.moments import in_order
 
 # In a longer prompt, "always" and "never" describe the task at hand.
 _BRIEF = 500

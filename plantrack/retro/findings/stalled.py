@@ -6,8 +6,8 @@ from datetime import datetime
 
 from plantrack.core import api, times
 from plantrack.core.text import one_line, plural
+from plantrack.retro.findings.workspace import Workspace
 from plantrack.retro.model import Json
-from plantrack.retro.workspace import Workspace
 
 PARKED_DAYS = 14
 

@@ -8,9 +8,9 @@ from sys import maxsize as END
 
 import polars as pl
 
-from plantrack.retro.corrections import scored
-from plantrack.retro.cost import Meter
 from plantrack.retro.model import Call, Json
+from plantrack.retro.signals.corrections import scored
+from plantrack.retro.signals.cost import Meter
 from plantrack.transcripts import Facts
 
 

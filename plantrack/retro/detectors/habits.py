@@ -11,10 +11,10 @@ from functools import lru_cache
 from pathlib import PurePosixPath
 
 from plantrack.core import patterns, shell
-from plantrack.retro import commands, cues, wording
-from plantrack.retro.commands import HABITS, Habit
-from plantrack.retro.history import History
+from plantrack.retro.language import commands, cues, wording
+from plantrack.retro.language.commands import HABITS, Habit
 from plantrack.retro.model import Call, Signal, Theme, sessions
+from plantrack.retro.signals.history import History
 
 _PUSHBACK = {"reproach", "refusal", "prohibit", "stopped"}
 # A shorter extension ("the json") is no name for one file.

@@ -9,12 +9,12 @@ from datetime import datetime
 
 from plantrack.core import patterns
 from plantrack.core.text import plural
-from plantrack.retro import cues, wording
-from plantrack.retro.commands import Habit
-from plantrack.retro.friction import asked_for, objected_to
+from plantrack.retro.detectors.friction import asked_for, objected_to
+from plantrack.retro.findings.workspace import Rule, Workspace
+from plantrack.retro.language import cues, wording
+from plantrack.retro.language.commands import Habit
 from plantrack.retro.model import Call, Json, Signal, Theme
-from plantrack.retro.signals import call_signal, in_order
-from plantrack.retro.workspace import Rule, Workspace
+from plantrack.retro.signals.moments import call_signal, in_order
 
 _SAME = 0.75
 

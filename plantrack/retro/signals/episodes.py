@@ -2,9 +2,9 @@
 
 import polars as pl
 
-from plantrack.retro.corrections import scored
-from plantrack.retro.cost import Meter
 from plantrack.retro.model import Span
+from plantrack.retro.signals.corrections import scored
+from plantrack.retro.signals.cost import Meter
 from plantrack.transcripts import Facts
 
 REPEATS = 3

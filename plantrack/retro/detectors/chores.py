@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from sys import maxsize as END
 
 from plantrack.core import shell
-from plantrack.retro import commands, cues, wording
-from plantrack.retro.history import History
+from plantrack.retro.language import commands, cues, wording
 from plantrack.retro.model import Call, Signal, Theme, sessions
+from plantrack.retro.signals.history import History
 
 _SHORT = 160
 # The agent may read a file or two before it does as it was told.

@@ -3,10 +3,10 @@
 from dataclasses import asdict
 
 from plantrack.core.text import one_line
-from plantrack.retro import wording
-from plantrack.retro.ledger import Ledger, Proposal, Quote
+from plantrack.retro.findings.ledger import Ledger, Proposal, Quote
+from plantrack.retro.findings.week import Week
+from plantrack.retro.language import wording
 from plantrack.retro.model import Cost, Signal, Theme, digest
-from plantrack.retro.week import Week
 
 # What follows a remark soon stops being its consequence, and becomes the next piece of work.
 REWORK_STEPS = 10

@@ -15,9 +15,10 @@ from plantrack.core.redact import redact
 from plantrack.core.text import one_line
 from plantrack.hosts import HOSTS
 from plantrack.hosts.base import read
-from plantrack.retro import friction, wording
-from plantrack.retro.commands import Habit
-from plantrack.retro.ledger import Fix, Ledger
+from plantrack.retro.detectors import friction
+from plantrack.retro.findings.ledger import Fix, Ledger
+from plantrack.retro.language import wording
+from plantrack.retro.language.commands import Habit
 
 # PlanTrack's own instructions, front matter, code and comments are nobody's rules.
 _NOT_RULES = re.compile(

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from plantrack.hosts import HOSTS
-from plantrack.retro.history import History
 from plantrack.retro.model import Signal, Theme
+from plantrack.retro.signals.history import History
 
 
 def _running(signal: Signal, history: History) -> str:

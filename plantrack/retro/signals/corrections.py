@@ -7,8 +7,8 @@ import re
 
 import polars as pl
 
-from plantrack.retro import commands, cues
-from plantrack.retro.context import in_context
+from plantrack.retro.language import commands, cues
+from plantrack.retro.signals.context import in_context
 from plantrack.transcripts import Facts
 
 THRESHOLD = 1.75

@@ -9,8 +9,8 @@ from plantrack.core import api
 from plantrack.core.errors import PlanTrackError
 from plantrack.core.redact import redact
 from plantrack.core.text import one_line, printable
+from plantrack.retro.findings.week import Week
 from plantrack.retro.model import Signal, Source, digest
-from plantrack.retro.week import Week
 
 _QUERY = """
 query($owner: String!, $name: String!) {

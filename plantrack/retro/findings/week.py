@@ -5,12 +5,7 @@ from dataclasses import dataclass, field, replace
 import polars as pl
 
 from plantrack.core import api
-from plantrack.retro import effect, known
-from plantrack.retro.history import History
-from plantrack.retro.ledger import Ledger
-from plantrack.retro.model import Call, Json, Signal, Theme, digest
-from plantrack.retro.signals import in_order, signals
-from plantrack.retro.themes import (
+from plantrack.retro.detectors import (
     chores,
     environment,
     habits,
@@ -19,7 +14,13 @@ from plantrack.retro.themes import (
     permissions,
     skills,
 )
-from plantrack.retro.workspace import Workspace
+from plantrack.retro.findings import known
+from plantrack.retro.findings.ledger import Ledger
+from plantrack.retro.findings.workspace import Workspace
+from plantrack.retro.fixes import effect
+from plantrack.retro.model import Call, Json, Signal, Theme, digest
+from plantrack.retro.signals.history import History
+from plantrack.retro.signals.moments import in_order, signals
 from plantrack.transcripts import Facts
 
 
