@@ -16,9 +16,20 @@ from plantrack.settings import Price
 if TYPE_CHECKING:
     import polars as pl
 
-# What gateways and clouds put around a model's name.
-_VENDOR = re.compile(r"^(?:.*/)?(?:[a-z]{2,6}\.)?(?:anthropic\.|openai\.)?(?=claude|gpt|gemini)")
-_RELEASE = re.compile(r"(?:[-@]\d{8}|-\d{4}-\d\d-\d\d|-latest|-0)?(?:-v\d+(?::\d+)?)?(?:\[1m\])?$")
+# What gateways and clouds put around a model's name, and what leaves its price as it is.
+_ROUTE = re.compile(r"^(?:.*(?:[/.:]|--)|databricks-)(?=claude|gpt|gemini|gemma)")
+_VARIANT = re.compile(
+    r"(?:[-@]\d{8}|-\d{4}-\d\d-\d\d|[-@](?:latest|default)|-0|-v\d+(?::\d+)?|\[1m\]"
+    r"|[-:](?:thinking|customtools|low|medium|high|xhigh)){1,4}$"
+)
+_VERSION_FIRST = re.compile(r"^claude-(\d(?:-\d)?)-([a-z]+)$")
+_US_ONLY = 1.1  # Anthropic's factor for inference that stays in the United States
+
+
+def _family(model: str) -> str:
+    """One spelling for all the names of a model."""
+    name = _VARIANT.sub("", _ROUTE.sub("", model.lower()).replace(".", "-"))
+    return _VERSION_FIRST.sub(r"claude-\2-\1", name).removesuffix("-0")
 
 
 class _Bundled(msgspec.Struct):
@@ -37,13 +48,12 @@ class Prices:
 
     def __init__(self, own: Mapping[str, Price] | None = None) -> None:
         self._own = settings.load().prices if own is None else own
+        tables = (bundled().prices, self._own)
+        self._families = {_family(name): one for table in tables for name, one in table.items()}
 
     def of(self, model: str) -> Price | None:
         """The model's price with every rate filled in. A near name is never taken for it."""
-        family = _RELEASE.sub("", _VENDOR.sub("", model.lower()), count=1)
-        if family.startswith("claude"):
-            family = family.replace(".", "-")
-        price = self._own.get(model) or self._own.get(family) or bundled().prices.get(family)
+        price = self._own.get(model) or self._families.get(_family(model))
         if price is None:
             return None
         usual = {"cache_read": 0.1, "cache_write": 1.25, "cache_write_1h": 2.0}
@@ -76,6 +86,7 @@ class Prices:
         written = pl.col("output") * rate("output")
         dearer = read * rate("long_input") + written * rate("long_output")
         total = long.then(dearer).otherwise(read + written)
+        total *= pl.when("us_only").then(_US_ONLY).otherwise(1.0)
         # Not a division, whose last bit polars lets depend on how the rows are chunked.
         return total * pl.when("fast").then(rate("fast")).otherwise(1.0) * 1e-6
 
@@ -100,6 +111,7 @@ def cost(
             "cache_write": cache_write,
             "cache_write_1h": cache_write_1h,
             "fast": False,
+            "us_only": False,
         }
     )
     dollars: float | None = turn.select(Prices().expression([model])).item()

@@ -51,6 +51,7 @@ class Prompt(Struct, gc=False):
 
 
 VOID = "void"
+UNMATCHED = "mirror:"  # starts the id of a mirror that cannot be matched with its original
 
 
 class Turn(Struct, gc=False, omit_defaults=True):
@@ -64,6 +65,7 @@ class Turn(Struct, gc=False, omit_defaults=True):
     cache_write: int = 0
     cache_write_1h: int = 0
     fast: bool = False
+    us_only: bool = False  # the request had to be served in the United States
     mirror: bool = False  # a copy of a subagent's turn, in its parent's file
 
 

@@ -13,7 +13,7 @@ from plantrack.transcripts.store import Segment, Store
 
 # The index knows these for a whole file, or they are worked out when facts are loaded.
 _DERIVED = {"host", "file", "project", "cost_usd"}
-_EXTRA: dict[str, Columns] = {"turns": {"fast": pl.Boolean(), "mirror": pl.Boolean()}}
+_EXTRA: dict[str, Columns] = {"turns": dict.fromkeys(("fast", "mirror", "us_only"), pl.Boolean())}
 
 STORED: dict[str, Columns] = {
     table: {"source": pl.Int64()}

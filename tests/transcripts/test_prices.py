@@ -17,6 +17,11 @@ K = 100_000
         "claude-opus-4-5@20251101",
         "anthropic/claude-opus-4.5",
         "claude-opus-4-5[1m]",
+        "us-gov.anthropic.claude-opus-4-5-20251101-v1:0",
+        "arn:aws:bedrock:eu-west-1:1:inference-profile/global.anthropic.claude-opus-4-5-v1",
+        "claude-4.5-opus",
+        "anthropic--claude-4.5-opus",
+        "Claude-4.5-Opus-high-thinking",
     ],
 )
 def test_a_model_is_priced_under_the_names_that_gateways_give_it(model):
@@ -26,6 +31,21 @@ def test_a_model_is_priced_under_the_names_that_gateways_give_it(model):
 @pytest.mark.parametrize("model", ["claude-opus-4-99", "gpt-5-enormous", "llama", ""])
 def test_a_near_name_is_unpriced_and_not_free(model):
     assert cost(model, input=K) is None
+
+
+@pytest.mark.parametrize(
+    ("model", "dollars"),
+    [
+        ("claude-sonnet-5-6", 1.2),
+        ("gpt-6.2-sol", 1.2),
+        ("openai/gpt-6-1-terra", 0.6),
+        ("models/gemini-3.8-flash", 0.45),
+        ("claude-sonnet-3.7", 1.8),
+        ("claude-4.0-sonnet", 1.8),
+    ],
+)
+def test_a_model_has_its_list_price(model, dollars):
+    assert cost(model, input=K, output=K) == pytest.approx(dollars)
 
 
 def test_one_hour_writes_and_fast_mode_cost_more(tmp_path):
