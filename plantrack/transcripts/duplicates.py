@@ -3,6 +3,7 @@
 import polars as pl
 
 from plantrack.transcripts import segments
+from plantrack.transcripts.rows import UNMATCHED
 from plantrack.transcripts.schema import TABLES
 from plantrack.transcripts.store import Beaten, Store
 
@@ -39,6 +40,8 @@ def _find(store: Store) -> Beaten:
             keys = _keys(store, table, places)
         alive = keys.filter(pl.col("place").is_not_null())
         lost = pl.concat([_repeats(alive, table), _inherited(alive)])
+        if table == "turns":
+            lost = pl.concat([lost, _needless_mirrors(store, alive)])
         beaten.rows[table] = [*keys.filter(pl.col("place").is_null())["row"], *lost["row"]]
         marks = lost.group_by("source").agg(pl.sum("line") + pl.len())
         for source, mark in marks.iter_rows():
@@ -67,3 +70,14 @@ def _inherited(keys: pl.DataFrame) -> pl.DataFrame:
         return forks
     original = pl.col("parent") + pl.col("id").str.extract("(/.*)")
     return forks.filter(original.is_in(keys["id"].implode()))
+
+
+def _needless_mirrors(store: Store, keys: pl.DataFrame) -> pl.DataFrame:
+    """A mirror whose original cannot be told counts only if its subagent's own file is missing."""
+    unmatched = keys.filter(pl.col("id").str.starts_with(UNMATCHED))
+    if unmatched.is_empty():
+        return unmatched
+    turns = segments.scan(store, "turns").with_row_index("row")
+    alive = turns.filter(pl.col("row").is_in(keys["row"].implode()))
+    with_a_file = alive.filter((~pl.col("mirror")).any().over("session", "agent"))
+    return unmatched.join(with_a_file.select("row").collect(), on="row", how="semi")

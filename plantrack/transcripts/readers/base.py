@@ -139,15 +139,16 @@ class Reader(ABC, Generic[S]):
             self.mark(id, "interruption")
         self.state.after_rejection = False
 
-    def call(self, id: str, tool: str, kind: str, target: str) -> None:
+    def call(self, id: str, tool: str, kind: str, target: str) -> Call:
         calls = self.state.open_calls
         if id in calls:
-            return
+            return calls[id]
         target = redact(target) if kind in ("shell", "edit") else shorten(target, 300, 100)
         calls[id] = call = Call(self.at(), id, tool, kind, target, "pending")
         self.rows.calls.append(call)
         if len(calls) > _OPEN_CALLS:
             del calls[next(iter(calls))]
+        return call
 
     def result(
         self, id: str, outcome: str, detail: str = "", code: int | None = None, final: bool = True

@@ -13,12 +13,14 @@ from plantrack.transcripts.readers.claude_records import (
     Attachment,
     Block,
     Decision,
+    Exchange,
     Input,
     Message,
     Mirrored,
     Record,
+    Usage,
 )
-from plantrack.transcripts.rows import VOID, Mark, Prompt, Turn, shorten
+from plantrack.transcripts.rows import UNMATCHED, VOID, Mark, Prompt, Turn, shorten
 from plantrack.transcripts.screening import redact
 
 # Editors and desktop apps come in through the TypeScript SDK, with a person at the keyboard.
@@ -28,11 +30,21 @@ _OBSERVERS_FOLDER = "observer-sessions"
 _UNATTENDED = frozenset({"bypassPermissions", "auto", "dontAsk"})
 _OPEN_TURNS = 2
 _QUEUE_LIMIT = 50
+_RANDOM_ID = 20  # characters: a shorter id is a counter or a constant
 
 
 class Queued(msgspec.Struct):
     key: str  # a digest of the text
     prompt: Prompt | None  # None for a notice or a slash command
+
+
+class Reply(msgspec.Struct):
+    """The latest reply that came with no request id, as behind a gateway."""
+
+    id: str  # the uuid of its first line
+    key: str
+    context: int = 0
+    answered: bool = False  # a tool's result has come since
 
 
 class ClaudeState(State, omit_defaults=True):
@@ -41,6 +53,8 @@ class ClaudeState(State, omit_defaults=True):
     handed: list[Queued] = msgspec.field(default_factory=list)  # counted from the queue alone
     awaits_summary: bool = False
     shell: Mark | None = None
+    reply: Reply | None = None
+    asked: dict[str, str] = msgspec.field(default_factory=dict)  # side requests' models, by uuid
     entrypoint: str | None = None
     prompted: bool = False
     driven: bool = False  # a program writes every message of this session
@@ -52,8 +66,8 @@ class _AgentMeta(msgspec.Struct):
 
 class ClaudeReader(Reader[ClaudeState]):
     host = "claude"
-    version = 2
-    patterns = ("*.jsonl",)
+    version = 3
+    patterns = ("*.jsonl", "calls.jsonl.record")
     state_type = ClaudeState
     decoder = msgspec.json.Decoder(Record, strict=False)
     read_types = words("user assistant queue-operation")
@@ -92,7 +106,9 @@ class ClaudeReader(Reader[ClaudeState]):
 
     def read(self, record: Record) -> None:
         kind, message = record.type, record.message
-        if message is not None and kind == "assistant":
+        if record.agentId == "model-calls":
+            self._side_request(record)
+        elif message is not None and kind == "assistant":
             self._assistant(record, message)
         elif message is not None and kind == "user":
             self._user(record, message)
@@ -138,7 +154,7 @@ class ClaudeReader(Reader[ClaudeState]):
         if message.model == "<synthetic>":
             return
         self.state.after_rejection = False
-        turn = self._turn(message.id or record.requestId or self._id(record), message)
+        turn = self._turn(self._reply_id(record, message), message)
         content = message.content
         if isinstance(content, str):
             self.say(turn, content)
@@ -148,9 +164,22 @@ class ClaudeReader(Reader[ClaudeState]):
                 tool = block.name or "unknown"
                 target = strings.target(block.input) if isinstance(block.input, Input) else ""
                 id = block.id or self.made_id(self.line, tool)
-                self.call(id, tool, strings.TOOL_KINDS.get(tool, "other"), target)
+                call = self.call(id, tool, strings.TOOL_KINDS.get(tool, "other"), target)
+                if len(id) < _RANDOM_ID and not id.startswith("toolu"):
+                    call.id = digest(turn.id, id)
             elif block.type == "text" and block.text:
                 self.say(turn, block.text)
+
+    def _reply_id(self, record: Record, message: Message) -> str:
+        """A gateway may give every reply one message id, so alone that id settles nothing."""
+        if record.requestId:
+            return _request_key(record.requestId, message)
+        key, reply = f"{message.id} {record.requestRef}", self.state.reply
+        context = message.usage.context if message.usage else 0
+        if reply is None or reply.key != key or not _goes_on(reply, record, message, context):
+            reply = self.state.reply = Reply(self._id(record), key)
+        reply.context, reply.answered = context or reply.context, False
+        return reply.id
 
     def _turn(self, id: str, message: Message) -> Turn:
         """A response takes a line for each block, and only its last has the true output count."""
@@ -165,14 +194,30 @@ class ClaudeReader(Reader[ClaudeState]):
             self.rows.turns.append(turn)
         usage = message.usage
         if usage is not None and (usage.output_tokens or 0) >= turn.output:
-            turn.input = usage.input_tokens or 0
-            turn.output = usage.output_tokens or 0
-            turn.cache_read = usage.cache_read_input_tokens or 0
-            turn.cache_write = usage.cache_creation_input_tokens or 0
-            turn.fast = usage.speed == "fast"
-            if usage.cache_creation and (hour := usage.cache_creation.ephemeral_1h_input_tokens):
-                turn.cache_write_1h = min(hour, turn.cache_write)
+            _count(turn, usage)
+            for number, part in enumerate(usage.iterations or ()):
+                # The reply's own figures leave an advisor out.
+                if part.type == "advisor_message":
+                    advice = Turn(turn.at, f"{id}:{number}", part.model or "unknown")
+                    _count(advice, part)
+                    advice.us_only = turn.us_only
+                    self.rows.turns.append(advice)
         return turn
+
+    def _side_request(self, record: Record) -> None:
+        """The host's own requests, such as a compaction's, each as a chain of records."""
+        self._enter(record)
+        state, call = self.state, record.attachment or Attachment()
+        state.agent = None
+        model = state.asked.pop(record.parentUuid or "", "unknown")
+        if isinstance(call.sent, Exchange):
+            model = call.sent.model or model
+        if isinstance(call.came, Exchange):
+            turn = Turn(self.at(), self._id(record), call.came.model or model)
+            _count(turn, call.came.usage or Usage())
+            self.rows.turns.append(turn)
+        else:
+            state.asked = dict([*state.asked.items(), (self._id(record), model)][-_QUEUE_LIMIT:])
 
     def _mirror(self, record: Record, copy: Mirrored | str, agent: str | None) -> None:
         """Where a subagent's own file is missing, these copies are all that is left of its cost."""
@@ -182,7 +227,12 @@ class ClaudeReader(Reader[ClaudeState]):
             self._enter(record)
             self.set_time(copy.timestamp)
             self.state.agent = agent or "sidechain"
-            self._turn(copy.message.id, copy.message).mirror = True
+            if copy.requestId:
+                id = _request_key(copy.requestId, copy.message)
+            else:
+                context = copy.message.usage.context if copy.message.usage else 0
+                id = UNMATCHED + digest(agent, copy.message.id, context)
+            self._turn(id, copy.message).mirror = True
 
     def _user(self, record: Record, message: Message) -> None:
         self._enter(record)
@@ -197,6 +247,10 @@ class ClaudeReader(Reader[ClaudeState]):
                     self._result(record, block)
                 elif block.type == "text" and block.text:
                     texts.append(block.text)
+        if self.state.reply is not None:
+            self.state.reply.answered = True
+            if kind == "plain" and not record.isMeta:
+                self.state.reply = None
         if texts and self.state.agent is None:
             if self.state.scripted and any(map(strings.comes_from_an_app, texts)):
                 self._attended()
@@ -324,6 +378,33 @@ class ClaudeReader(Reader[ClaudeState]):
             if entry.key == key and entry.prompt is not None:
                 entry.prompt = None
                 return
+
+
+def _request_key(request: str, message: Message) -> str:
+    is_anthropics = request.startswith("req_")
+    return message.id if message.id and is_anthropics else digest(message.id, request)
+
+
+def _goes_on(reply: Reply, record: Record, message: Message, context: int) -> bool:
+    """Whether a line with this reply's message id is a part of it."""
+    if record.requestRef:
+        return True
+    if not message.id or (context and reply.context and context != reply.context):
+        return False
+    # Calls start before a reply has ended, so only more calls can follow a result.
+    blocks = message.content if isinstance(message.content, list) else []
+    return not reply.answered or (bool(blocks) and blocks[0].type == "tool_use")
+
+
+def _count(turn: Turn, usage: Usage) -> None:
+    turn.input = usage.input_tokens or 0
+    turn.output = usage.output_tokens or 0
+    turn.cache_read = usage.cache_read_input_tokens or 0
+    turn.cache_write = usage.cache_creation_input_tokens or 0
+    turn.fast = usage.speed == "fast"
+    turn.us_only = usage.inference_geo == "us"
+    if usage.cache_creation and (hour := usage.cache_creation.ephemeral_1h_input_tokens):
+        turn.cache_write_1h = min(hour, turn.cache_write)
 
 
 def _failure(record: Record, block: Block) -> tuple[str, str, int | None]:

@@ -47,6 +47,20 @@ class Usage(Struct, gc=False):
     cache_creation_input_tokens: Count | None = None
     cache_creation: CacheCreation | None = None
     speed: str | None = None
+    inference_geo: str | None = None
+    iterations: "list[Iteration] | None" = None
+
+    @property
+    def context(self) -> int:
+        cached = (self.cache_read_input_tokens or 0) + (self.cache_creation_input_tokens or 0)
+        return (self.input_tokens or 0) + cached
+
+
+class Iteration(Usage, gc=False):
+    """One of the requests that the API made to give a reply."""
+
+    type: str | None = None
+    model: str | None = None
 
 
 class Message(Struct, gc=False):
@@ -60,8 +74,17 @@ class Origin(Struct, gc=False):
     kind: str | None = None
 
 
+class Exchange(Struct, gc=False):
+    """What was sent, or what came back, in a request of the host's own."""
+
+    model: str | None = None
+    usage: Usage | None = None
+
+
 class Attachment(Struct, gc=False):
     type: str = ""
+    sent: Exchange | str | bool | int | None = None
+    came: Exchange | str | bool | int | None = None
     prompt: Any = None
     commandMode: str | None = None
     origin: Origin | None = None
@@ -72,6 +95,7 @@ class Mirrored(Struct, gc=False):
     type: str = ""
     message: Message | None = None
     timestamp: datetime | None = None
+    requestId: str | None = None
 
 
 class Progress(Struct, gc=False):
@@ -95,6 +119,8 @@ class Record(Struct, gc=False):
     entrypoint: str | None = None
     agentId: str | None = None
     requestId: str | None = None
+    requestRef: str | None = None
+    parentUuid: str | None = None
     isSidechain: bool | None = None
     isMeta: bool | None = None
     isCompactSummary: bool | None = None

@@ -139,6 +139,32 @@ def test_a_reply_on_several_lines_is_one_turn_with_its_last_usage(facts_of):
     ]
 
 
+def test_replies_that_a_gateway_gave_one_id_are_told_apart(facts_of):
+    first, second = Session("a"), Session("b")
+    for session in (first, second):
+        session.prompt("go").say("One.", id="gw", output=1).use("Bash", {}, id="gw", output=5)
+        session.result("").use("Read", {}, id="gw", output=9).result("")
+        session.use("Bash", {}, id="gw", input=200).result("").say("Three.", id="gw", input=200)
+        session.prompt("again").say("Four.", id="gw", input=200)
+    resumed = Session("c")
+    resumed.records = [{**record, "sessionId": "c"} for record in first.records]
+
+    assert rows(facts_of(first, second, resumed).turns, "session", "text", "output") == [
+        (session, *turn)
+        for session in "ab"
+        for turn in [("One.", 9), ("", 20), ("Three.", 20), ("Four.", 20)]
+    ]
+
+
+def test_calls_that_a_gateway_gave_one_id_are_told_apart(facts_of):
+    session = Session().bash("ls").bash("make", "no", code=2)
+    for record in session.records:
+        [block] = record["message"]["content"]
+        block["id" if block["type"] == "tool_use" else "tool_use_id"] = "call_0"
+
+    assert rows(facts_of(session).calls, "target", "outcome") == [("ls", "ok"), ("make", "error")]
+
+
 def test_the_host_speaking_is_no_turn(facts_of):
     session = Session().prompt("go")
     session.model = "<synthetic>"
@@ -157,9 +183,10 @@ def test_a_resumed_session_repeats_nothing(facts_of):
     assert facts.sessions() == 2
 
 
+@pytest.mark.parametrize("asked", ["req_1", None])
 @pytest.mark.parametrize("own_file", [True, False])
-def test_a_subagents_turn_counts_once_with_or_without_its_file(tmp_path, own_file):
-    child = Session("s", isSidechain=True, agentId="a1").say("Found.", output=70)
+def test_a_subagents_turn_counts_once_with_or_without_its_file(tmp_path, own_file, asked):
+    child = Session("s", isSidechain=True, agentId="a1", requestId=asked).say("Found.", output=70)
     parent = Session("s").prompt("go")
     parent.add("progress", data={"agentId": "a1", "message": child.records[0]}).save(tmp_path)
     if own_file:
