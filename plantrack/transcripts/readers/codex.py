@@ -15,13 +15,14 @@ from plantrack.transcripts.readers import codex_records as records
 from plantrack.transcripts.readers.authorship import is_sent_by_a_program
 from plantrack.transcripts.readers.base import Reader, State, digest, text_of, words
 from plantrack.transcripts.readers.codex_records import Info, Item, Payload, Record, Usage
-from plantrack.transcripts.rows import EPOCH, Turn, shorten
+from plantrack.transcripts.rows import EPOCH, At, Turn, shorten
 from plantrack.transcripts.screening import redact
 
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")
 _UUID7 = re.compile(r"([0-9a-f]{8})-([0-9a-f]{4})-7")
 _EDITOR_CONTEXT = "## My request for Codex:"
+_IMPORTED = "external-import-turn-"  # replayed from another host, whose transcript counts
 _RUNNING_LIMIT = 50
 _FAR_FUTURE = 10**14  # in milliseconds: no id of a real session is dated later
 
@@ -44,7 +45,7 @@ class CodexState(State, omit_defaults=True):
 
 class CodexReader(Reader[CodexState]):
     host = "codex"
-    version = 2
+    version = 3
     patterns = ("rollout-*.jsonl", "rollout-*.jsonl.zst")
     state_type = CodexState
     decoder = msgspec.json.Decoder(Record, strict=False)
@@ -79,6 +80,11 @@ class CodexReader(Reader[CodexState]):
         if payload.turn_id and (record.type == "turn_context" or payload.type == "task_started"):
             self._enter_turn(payload.turn_id)
         state.ts = state.copied_at or state.ts
+        if state.turn.startswith(_IMPORTED):
+            # An import ends with its turn, even where what follows names none.
+            if payload.type == "task_complete":
+                state.turn = ""
+            return
         if record.type == "response_item":
             self._response_item(payload)
         elif record.type == "event_msg":
@@ -119,7 +125,6 @@ class CodexReader(Reader[CodexState]):
             state.agent = state.thread
             state.agent_type = meta.agent_role or text_of(kind) or None
             state.session = meta.parent_thread_id or text_of(parent) or state.thread
-        self.start_session()
 
     def _enter_turn(self, turn: str) -> None:
         state = self.state
@@ -130,6 +135,12 @@ class CodexReader(Reader[CodexState]):
             began, forked = _created(turn), _created(state.thread)
             copied = self.notes.parent and 0 < began < forked < _FAR_FUTURE
             state.copied_at = EPOCH + timedelta(milliseconds=began) if copied else None
+
+    def at(self) -> At:
+        """A session starts with its first fact: one that was only imported never does."""
+        if self.state.thread:
+            self.start_session()
+        return super().at()
 
     def _scope(self) -> str:
         return self.state.turn or self.state.thread or self.state.session

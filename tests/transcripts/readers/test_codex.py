@@ -201,3 +201,19 @@ def test_reading_line_by_line_gives_what_reading_at_once_does(home):
         write_lines(path, records[:count])
 
         assert everything(stored()) == everything(read(path))
+
+
+def test_an_imported_session_counts_from_its_first_turn_in_codex(facts_of):
+    imported = [
+        event("task_started", turn_id="external-import-turn-1"),
+        event("user_message", message="asked of Claude"),
+        event("agent_message", message="<EXTERNAL SESSION IMPORTED>"),
+        tokens(44, 44),
+        event("task_complete", turn_id="external-import-turn-1"),
+    ]
+    own = [event("task_started", turn_id="t"), event("user_message", message="on"), tokens(1044)]
+    facts = facts_of([meta("a"), *imported], [meta("b"), *imported, *own])
+
+    assert rows(facts.prompts, "session", "text") == [("b", "on")]
+    assert rows(facts.turns, "output") == [50]
+    assert (facts.sessions(), facts.report.warnings()) == (1, [])
