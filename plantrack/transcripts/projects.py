@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 
+from plantrack.transcripts.spelling import Spellings
+
 # Worktrees kept inside a repository, or in a folder named after it.
 _NESTED = re.compile(
     r"(.+?)(?:[/\\]\.(?:claude|gemini|codex)[/\\]worktrees|[/\\]\.worktrees?|[^/\\][.-]worktrees)"
@@ -18,7 +20,9 @@ _POOLED = re.compile(
     r"(?:[0-9a-f-]*\d[0-9a-f-]*[/\\]|[0-9a-f]{4}[/\\])?(?P<name>[^/\\]+)"
 )
 _POOLS = {"worktrees", "workspaces"}
-_HOME = re.compile(r"(?i)(?:[a-z]:)?[/\\]?(?:(?:users|home)[/\\][^/\\]+|root|tmp|private/tmp)?")
+_HOME = re.compile(
+    r"(?i)(?:[a-z]:|/mnt/[a-z])?[/\\]?(?:(?:users|home)[/\\][^/\\]+|root|tmp|private/tmp)?"
+)
 _COMMON_BRANCHES = {"", "HEAD", "main", "master", "trunk", "dev", "develop", "development"}
 HASHED = "sha256:"  # stands before the digest of a folder that a host did not name
 
@@ -68,7 +72,8 @@ def name_of(project: str) -> str:
 
 def locate(folders: Iterable[str]) -> dict[str, str]:
     """The repository of each folder that still exists in one."""
-    found = ((folder, repository(folder)) for folder in folders if _is_here(folder))
+    here = filter(_is_here, map(Spellings().of, folders))
+    found = ((folder, repository(folder)) for folder in here)
     return {folder: root for folder, root in found if root}
 
 
@@ -83,18 +88,20 @@ class Placer:
         chosen: Mapping[str, str],
     ) -> None:
         """`known` maps folders to repositories, as does `chosen`, which is the user's word."""
-        self._branches = branches
+        spelt = self._spelt = Spellings([*known, *sorted(branches)]).of
+        self._branches = {spelt(folder): branch for folder, branch in branches.items()}
         self._known = known
-        self._chosen = {
-            os.path.expanduser(folder).rstrip("/\\"): os.path.realpath(os.path.expanduser(root))
-            for folder, root in chosen.items()
-        }
-        self._origins = {origin for origin in origins if not _HOME.fullmatch(origin)}
+        self._chosen = {}
+        for folder, root in chosen.items():
+            folder = spelt(os.path.expanduser(folder).rstrip("/\\"))
+            self._chosen[folder] = os.path.realpath(os.path.expanduser(root))
+        self._origins = {origin for origin in map(spelt, origins) if not _HOME.fullmatch(origin)}
         self._roots = sorted(set(known.values()))
         self._branch_texts: dict[str, set[str]] = {}
 
     def repository(self, folder: str) -> str | None:
         """The repository on this machine, if anything shows one."""
+        folder = self._spelt(folder)
         nearest_first = [folder, *reversed(_parents(folder))]
         if chosen := next((self._chosen[up] for up in nearest_first if up in self._chosen), None):
             return chosen
@@ -117,6 +124,7 @@ class Placer:
 
     def project(self, origin: str) -> str:
         """The project of a session that started in this folder, whatever machine it was on."""
+        origin = self._spelt(origin)
         if root := self.repository(origin):
             return root
         if _is_here(origin):
@@ -141,7 +149,7 @@ class Placer:
         return by_name
 
     def is_lost(self, origin: str) -> bool:
-        return not _is_here(origin) and self.repository(origin) is None
+        return not _is_here(self._spelt(origin)) and self.repository(origin) is None
 
     @cached_property
     def _by_digest(self) -> dict[str, str]:

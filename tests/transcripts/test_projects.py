@@ -126,3 +126,21 @@ def test_a_persons_own_folder_of_workspaces_is_no_pool(tmp_path):
         Session(cwd=folder).prompt("go").save(tmp_path)
 
     assert rows(read(tmp_path).prompts, "project") == folders
+
+
+def test_a_windows_folder_is_one_project_however_it_is_spelt(tmp_path):
+    spellings = [r"q:\code\shop", r"Q:\Code\shop\src", "/mnt/q/code/shop", "/q/code/shop/"]
+    for folder in [*spellings, "Q:/code/shop", r"\\?\Q:\code\shop"]:
+        Session(cwd=folder).prompt("shop").save(tmp_path)
+    Session(cwd=r"R:\code\shop").prompt("other drive").save(tmp_path)
+
+    assert set(rows(read(tmp_path).prompts, "text", "project")) == {
+        ("shop", "/mnt/q/code/shop"),
+        ("other drive", r"R:\code\shop"),
+    }
+
+
+def test_a_folder_of_wsl_as_windows_names_it_is_found(repo):
+    Session(cwd=r"\\wsl.localhost\Ubuntu" + str(repo).replace("/", "\\")).prompt("go").save()
+
+    assert rows(here().prompts, "project") == [str(repo)]
