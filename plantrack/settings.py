@@ -36,6 +36,10 @@ class Stats(_Table, frozen=True):
     idle_minutes: Annotated[int, msgspec.Meta(gt=0, le=1_440)] = 5
 
 
+class Transcripts(_Table, frozen=True):
+    folders: tuple[Annotated[str, msgspec.Meta(pattern=r"^[^\x00]+$")], ...] = ()  # to scan too
+
+
 class Price(_Table, frozen=True):
     """US dollars for a million tokens."""
 
@@ -54,6 +58,7 @@ class Settings(_Table, frozen=True):
     llm: Llm = Llm()
     retro: Retro = Retro()
     stats: Stats = Stats()
+    transcripts: Transcripts = Transcripts()
     prices: dict[str, Price] = {}
     projects: dict[str, str] = {}  # a folder, and the repository that its sessions belong to
 

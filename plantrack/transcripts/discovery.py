@@ -13,6 +13,9 @@ from plantrack.hosts import HOSTS
 from plantrack.transcripts.cursor import Stamp
 from plantrack.transcripts.readers import READERS
 
+_PATTERNS = {pattern for reader in READERS.values() for pattern in reader.patterns}
+_LOOK_ALIKES = {name for reader in READERS.values() for name in reader.look_alikes}
+
 
 @dataclass
 class Found:
@@ -21,22 +24,29 @@ class Found:
     unreadable: dict[str, str] = field(default_factory=dict)
 
 
-def of_hosts(only: str | None = None) -> Found:
-    """The files in the hosts' own folders."""
+def of_hosts(only: str | None, more: Iterable[str]) -> Found:
+    """The files in the hosts' own folders, and in the folders that the user has added."""
     found = Found()
-    for name, reader in READERS.items():
-        for folder in HOSTS[name].transcript_dirs() if only in (None, name) else ():
-            _add_folder(found, os.path.abspath(folder), reader.patterns, name)
+    for folder in (os.path.abspath(Path.home() / os.path.expanduser(one)) for one in more):
+        _add_folder(found, folder, _PATTERNS, None)
+        if not os.path.exists(folder):
+            found.unreadable[folder] = "listed in settings.toml, but not there"
+    for name in [only] if only else READERS:
+        reader = READERS[name]
+        for path in [
+            *HOSTS[name].transcript_dirs(),
+            *filter(os.path.isdir, reader.other_folders()),
+        ]:
+            _add_folder(found, os.path.abspath(path), reader.patterns, name)
     return found
 
 
 def of_paths(paths: Iterable[Path]) -> Found:
     """The given files, and those under the given folders. Their content will tell their host."""
     found = Found()
-    patterns = {pattern for reader in READERS.values() for pattern in reader.patterns}
     for path in (os.path.abspath(os.path.expanduser(path)) for path in paths):
         if os.path.isdir(path):
-            _add_folder(found, path, patterns, None)
+            _add_folder(found, path, _PATTERNS, None)
         elif os.path.isfile(path):
             found.places.append(path)
             found.files[path] = (_stamp(os.stat(path)), None)
@@ -53,7 +63,7 @@ def _add_folder(found: Found, folder: str, patterns: Iterable[str], host: str | 
     found.places.append(folder)
     wanted = re.compile("|".join(map(fnmatch.translate, patterns)), re.IGNORECASE)
     for entry in _walk(folder, found, {os.path.realpath(folder)}):
-        if wanted.match(entry.name):
+        if wanted.match(entry.name) and entry.name not in _LOOK_ALIKES:
             try:
                 status = entry.stat()
             except OSError as error:

@@ -42,7 +42,7 @@ def load(selection: Selection, reach: Reach = "window", watcher: Watcher | None 
     since = {"window": window, "previous": window.previous() or window, "all": Window()}[reach]
 
     def work(store: stores.Store) -> "Facts":
-        found = discovery.of_hosts(selection.host)
+        found = discovery.of_hosts(selection.host, settings.load().transcripts.folders)
         return _load(store, found, selection, window, since.start, watcher)
 
     return stores.use(work, watcher.waiting)

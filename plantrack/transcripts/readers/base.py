@@ -4,6 +4,7 @@ import hashlib
 import os
 from abc import ABC, abstractmethod
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
 import msgspec
@@ -49,6 +50,7 @@ class Reader(ABC, Generic[S]):
     host: ClassVar[str]
     version: ClassVar[int]  # raise it when rows or redaction change: files are then read again
     patterns: ClassVar[tuple[str, ...]]  # names of the transcripts in the host's folders
+    look_alikes: ClassVar[tuple[str, ...]] = ()  # names of the host's other logs
     decoder: ClassVar["msgspec.json.Decoder[Any]"]
     read_types: ClassVar[frozenset[str]]  # records in which a field of a wrong type is a loss
     ignored_types: ClassVar[frozenset[str]]
@@ -70,6 +72,11 @@ class Reader(ABC, Generic[S]):
     @abstractmethod
     def recognises(record: dict[str, Any]) -> bool:
         """Whether only this host writes such a record."""
+
+    @staticmethod
+    def other_folders() -> list[Path]:
+        """Where the host's apps and sandboxes keep transcripts. They may not exist."""
+        return []
 
     @abstractmethod
     def begin(self) -> None:

@@ -2,10 +2,12 @@
 
 import os
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from plantrack.hosts.base import folder
 from plantrack.transcripts.readers import claude_text as strings
 from plantrack.transcripts.readers.authorship import is_a_programs_brief
 from plantrack.transcripts.readers.base import Notes, Reader, State, digest, inside, text_of, words
@@ -68,6 +70,7 @@ class ClaudeReader(Reader[ClaudeState]):
     host = "claude"
     version = 3
     patterns = ("*.jsonl", "calls.jsonl.record")
+    look_alikes = ("history.jsonl", "audit.jsonl")
     state_type = ClaudeState
     decoder = msgspec.json.Decoder(Record, strict=False)
     read_types = words("user assistant queue-operation")
@@ -92,6 +95,20 @@ class ClaudeReader(Reader[ClaudeState]):
         return isinstance(kind, str) and (
             kind in ClaudeReader.ignored_types or kind == "queue-operation"
         )
+
+    @staticmethod
+    def other_folders() -> list[Path]:
+        """The desktop app gives each of its agent sessions a Claude Code home of its own."""
+        apps = [
+            folder("XDG_CONFIG_HOME", ".config"),
+            Path.home() / "Library" / "Application Support",
+            folder("APPDATA", "AppData/Roaming"),
+            *folder("LOCALAPPDATA", "AppData/Local").glob("Packages/Claude_*/LocalCache/Roaming"),
+        ]
+        roots = [root for app in apps for root in app.glob("Claude*/local-agent-mode-sessions")]
+        # Not `**`, which would walk through everything that those sessions made.
+        homes = ["*/" * depth + ".claude/projects" for depth in range(5)]
+        return sorted(found for root in roots for home in homes for found in root.glob(home))
 
     def begin(self) -> None:
         stem = os.path.splitext(self.path)[0]

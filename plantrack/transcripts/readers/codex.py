@@ -47,6 +47,7 @@ class CodexReader(Reader[CodexState]):
     host = "codex"
     version = 3
     patterns = ("rollout-*.jsonl", "rollout-*.jsonl.zst")
+    look_alikes = ("history.jsonl", "session_index.jsonl")
     state_type = CodexState
     decoder = msgspec.json.Decoder(Record, strict=False)
     read_types = words("session_meta turn_context event_msg response_item token_usage_record")

@@ -13,6 +13,7 @@ from typing import Any
 import msgspec
 from msgspec import Raw, Struct
 
+from plantrack.hosts.base import folder
 from plantrack.transcripts.projects import HASHED
 from plantrack.transcripts.readers.authorship import is_sent_by_a_program
 from plantrack.transcripts.readers.base import Reader, State, text_of, without_blocks, words
@@ -95,11 +96,16 @@ class GeminiReader(Reader[GeminiState]):
     def recognises(record: dict[str, Any]) -> bool:
         return record.get("type") == "gemini" or {"sessionId", "projectHash"} <= record.keys()
 
+    @staticmethod
+    def other_folders() -> list[Path]:
+        """Where it writes from inside the sandbox of macOS."""
+        return [folder("GEMINI_CLI_HOME", "") / ".cache" / ".gemini" / "tmp"]
+
     def begin(self) -> None:
         self.state.session = self.file_name()
-        for folder in Path(self.path).parents[1:3]:
+        for above in Path(self.path).parents[1:3]:
             try:
-                root = (folder / ".project_root").read_text("utf-8", errors="replace").strip()
+                root = (above / ".project_root").read_text("utf-8", errors="replace").strip()
             except OSError:
                 continue
             if root:
