@@ -1,13 +1,22 @@
-"""Hide secrets in a text. Call this before shortening: half a key matches no pattern.
+"""Hide secrets in a text. Call this before shortening: half a key is not recognised.
 
-Each rule has hints, plain substrings of which one must be present. Most texts hold none, and
-then no pattern is even compiled.
+A `Place` says where a secret may stand, and `secrecy` judges what is found there. The work is
+linear: a pattern either consumes what it reads, or reads a bounded length.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+
+from . import secrecy
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from typing import Any
+
+    Span = tuple[int, int]
+    Judge = Callable[[re.Match[str]], Span | None]
 
 MASK = "[REDACTED]"
 
@@ -46,150 +55,361 @@ _ISSUED = {
     "ntn_": r"[A-Za-z0-9]{30,}",
     "hvs.": r"[\w-]{20,}",
     "AGE-SECRET-KEY-": r"[A-Z0-9]{20,}",
-    "eyJ": r"[\w-]{8,}\.[\w-]{8,}\.[\w-]*",
 }
-# A JSON-escaped line break or an encoded "=" may stand right before a token.
-_TOKEN_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=%3D))"
+COLOUR = r"(?:\x1b|\\(?:u001[bB]|x1[bB]|033|e))\[[0-9;]{0,40}[mK]"
 
-_PASSWORD = r"pass(?:word|wd|phrase)|(?<=[_.-])(?:pass|pwd|pw)|(?<![a-z])p(?:ass|wd)(?==[^/])"
-_NAME = (
-    rf"(?:{_PASSWORD}|secret|token|credentials?|(?<=_)auth"
-    r"|(?:api|access|account|private|secret|auth|signing|encryption|master|license)[_-]?key)"
-    r"(?:[_-]?(?:key|base|value|prod|dev|test|\d+)){0,2}"
+_HINTS = ("pass", "pw", "secret", "token", "cred", "key", "auth")
+# From the word that speaks of a secret to the end of the identifier: `author` has no such word.
+_REST = r"(?:(?-i:[A-Z0-9_.-])[\w.-]{0,40})?"
+_LOUD = (
+    r"pass(?:word|wd|phrase|code|e)?|pwd?|secret|(?-i:TOKEN|_KEY|AUTH|CRED)"
+    r"|(?:api|access|private|auth|signing|encryption|master|license)[ _-]?key"
 )
-_NAME_HINTS = ("pass", "pw", "secret", "token", "credential", "key", "_auth")
-_QUOTED = r"""\\"[^"\n]{1,4096}?\\"|"(?:[^"\\\n]|\\.){1,4096}"|'[^'\n]{1,4096}'"""
-_VALUE = rf"""{_QUOTED}|["']?[^\s"'`]+"""
+_QUIET = r"(?:token|key|credential|cred|secret|password)s?|auth"
+_NAME = rf"(?i)(?P<name>(?:{_LOUD}|{_QUIET}){_REST})"
+_GAP = r"[ \t]{0,40}"
+_CLOSE = r"""(?:\\?["'`]\]?|\*\*)?"""
+_TYPE = r"(?::? ?&?[a-z][\w.\[\]]{1,20}(?: \| \w{1,10})? )"
+_QUOTED = r"""\\"[^"\n]{1,4096}?\\"|"(?:[^"\\\n]|\\.){1,4096}"|'[^'\n]{1,4096}'|`[^`\s]{1,4096}`"""
+# The judge reads no more of a word than this, and the rest of it is hidden unread.
+_VALUE = rf"""(?P<v>{_QUOTED}|["'`]?[^\s"'`]{{1,120}})"""
 # Most sentences about a token go on with a plain word, and need no closer look.
-_NO_WORD = r"""["']?[^\s"'`]{0,200}(?:[\d!@#$%^&*+]|(?-i:[a-z][A-Z]))[^\s"'`]*"""
-
-# What stands for a secret without being one: a variable, a placeholder, a type, a switch.
-_HARMLESS = (
-    r"(?i)\$\{?\w+\}?|\$[({].*|%\w+%|<[\w -]*>?|\{\{.*|\{\w*\}?|\*+|\.{3}|\[?REDACTED.*|\W*"
-    r"|true|false|null|none|nil|undefined|yes|no|on|off|str|string|bytes|required|optional"
-    # A sentence about the flag or the header: "the --password flag is ignored".
-    r"|(?:flags?|options?|arguments?|parameters?|headers?|prefix|is|are|was|and|or|est|et|ou)[.:!?]?"
+_NO_WORD = r"""\\?["'`]?(?:[^\s"'`]{0,30}[\d!@#$%^&*+][^\s"'`]{0,90}|[\w/-]{12,120})"""
+_SIGN = rf"{_CLOSE}(?P<sign>{_TYPE}= ?|{_GAP}(?:[:?.+]{{0,3}}=>?|:(?:\*\*)?){_GAP})"
+_STRING = r"""(?![=:])(?:[bfr](?=["']))?"""
+_LINK = r"(?: is| est| to| as|,| \|\|| \?\?| \|)?[ \t]{1,40}"
+_SPOKEN_OF = r"pass(?:word|wd|phrase|code|e)|secret|token|credentials?|key"
+_NEXT_FIELD = r"[&;,][\w.-]{1,40}[=:]|\\[nr]|</"
+_IN_A_SENTENCE = (
+    r"(?:flags?|options?|arguments?|parameters?|headers?|prefix|is|are|was|and|or|est|et|ou)[.:!?]?"
+    r"|\([a-z]+|TOKEN"
 )
-_CODE = r"[A-Za-z_][\w.]*[(\[].*|[A-Za-z_]+(?:\.[A-Za-z_]+)+"
+_IN_A_NAME = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-"
+_RUN = r"[A-Za-z0-9+/_.-]"
 
-_Replace = Callable[["re.Match[str]"], str]
+
+def _value(match: re.Match[str]) -> tuple[str, Span, bool]:
+    """The group `v` without the quotes and punctuation around it, its span, and if it is quoted."""
+    text, (start, end) = match.string, match.span("v")
+    quote = re.match(r"""\\?["'`]""", match["v"])
+    start += quote.end() if quote else 0
+    if quote and end - start > quote.end() and match["v"].endswith(quote[0]):
+        return text[start : end - quote.end()], (start, end - quote.end()), True
+    value = re.split(_NEXT_FIELD, text[start:end], maxsplit=1)[0].rstrip(",;)}\\")
+    return value, (start, start + len(value)), False
 
 
-def _hide(match: re.Match[str]) -> str:
-    """Mask the group `v`, and keep the quotes and the punctuation around it."""
+def _whole(text: str, span: Span) -> Span:
+    """With the rest of a word that was too long to read."""
+    rest = re.compile(r"[\w+/=.~%-]*").match(text, span[1])
+    return span[0], rest.end() if rest else span[1]
+
+
+def _name(match: re.Match[str]) -> str:
+    """The whole identifier, with the word before it where the two are one name: `API key`."""
+    before = match.string[max(match.start() - 40, 0) : match.start()]
+    start = len(before.rstrip(_IN_A_NAME))
+    first = before[:start].lower()
+    if first.endswith("mot de "):
+        return "password"
+    lead = next((word for word in ("api ", "access ", "secret ") if first.endswith(word)), "")
+    return lead + before[start:] + match["name"]
+
+
+def _assigned(match: re.Match[str]) -> Span | None:
+    name, sign, text = _name(match), match["sign"], match.string
+    said = secrecy.weight(name)
+    if said == secrecy.UNNAMED or (said == secrecy.WEAK and len(match["v"]) < 10):
+        return None
+    value, span, quoted = _value(match)
+    after = text[span[1] : span[1] + 1]
+    if not quoted and secrecy.is_code(value):
+        return None
+    # The quote that follows `"Password: ` closes a string, and opens none.
+    if quoted and (value[0] in " ,)" or value[-1] == " "):
+        return None
+    is_result = not secrecy.is_mixed(value) or value.lower().startswith("test")
+    if name.lower() == "pass" and ":" in sign and is_result:
+        return None  # `PASS: TestLogin`
+    if sign == "=":
+        literal = quoted or name.isupper() or after not in (",", ")")
+    else:
+        ends_line = after in ("", "\r", "\n", '"', "'", "\\")
+        is_variable = secrecy.weight(value) != secrecy.UNNAMED and not name.isupper()
+        literal = quoted or (ends_line and not is_variable and ("=" not in sign or name.isupper()))
+    return _whole(text, span) if secrecy.is_secret(name, value, literal) else None
+
+
+def _mentioned(match: re.Match[str]) -> Span | None:
+    """In a sentence or a list, only what no language has as a word can be told to be a secret."""
+    name = _name(match)
+    said = secrecy.weight(name)
+    if said == secrecy.UNNAMED:
+        return None
+    value, (start, _), quoted = _value(match)
+    value = value.rstrip(".:?")
+    is_pair_or_file = re.search(r"^[A-Za-z_-]+=[^=]|\(|\.[a-z]{1,5}(?::\d+)*$", value)
+    if (is_pair_or_file and not quoted) or secrecy.is_code(value):
+        return None
+    if said < secrecy.PASSWORD and len(value) < (8 if said == secrecy.TOKEN else 20):
+        return None
+    hidden = secrecy.is_secret(name, value, literal=False)
+    return _whole(match.string, (start, start + len(value))) if hidden else None
+
+
+def _given(match: re.Match[str]) -> Span | None:
+    """The place alone says that this is a secret."""
+    value, span, _ = _value(match)
+    is_port = re.fullmatch(r"[\d.]+(?::[\d.-]+)+(?:/[a-z]+)?", value)
+    if secrecy.is_placeholder(value) or is_port or re.fullmatch(_IN_A_SENTENCE, value):
+        return None
+    return _whole(match.string, span)
+
+
+def _flagged(match: re.Match[str]) -> Span | None:
+    name = match["name"]
+    is_given = re.search(r"(?i)(?:password|passphrase|secret|token|api-?key)$", name)
+    if match["v"].startswith(("-", "|", "&", "<", ">", "pass:")) or name.startswith("no-"):
+        return None
+    value, span, _ = _value(match)
+    if is_given and secrecy.weight(name) >= secrecy.TOKEN:
+        return _given(match)
+    return _whole(match.string, span) if secrecy.is_secret(name, value, False) else None
+
+
+def _paired(match: re.Match[str]) -> Span | None:
+    value, span, _ = _value(match)
+    return _whole(match.string, span) if secrecy.is_secret(_name(match), value, True) else None
+
+
+def _exact(match: re.Match[str]) -> Span | None:
+    return None if secrecy.is_placeholder(match["v"]) else match.span("v")
+
+
+def _unless_word(match: re.Match[str]) -> Span | None:
     value = match["v"]
-    parts = re.fullmatch(r"""(?s)(\\?["'])(.*?)(\1)""", value) or re.fullmatch(
-        r"""(?s)(["']?)(.*?)([,;)}]{0,4})""", value
-    )
-    opening, secret, closing = parts.groups() if parts else ("", value, "")
-    if re.fullmatch(_HARMLESS, secret):
-        return match[0]
-    before = match.string[match.start() : match.start("v")]
-    return before + opening + MASK + closing + match.string[match.end("v") : match.end()]
+    return _exact(match) if secrecy.is_random(value) or secrecy.is_mixed(value) else None
 
 
-def _hide_assigned(match: re.Match[str]) -> str:
-    """`TOKEN=x` and a quoted value are always secrets; `token: expected` is prose."""
-    value = match["v"].rstrip(",;)}.")
-    if value[:1] in "\"'\\" or match["sign"] == "=":
-        return _hide(match)
-    if re.fullmatch(_CODE, value):
-        return match[0]
-    if not value.replace("_", "").isalpha() and len(value) >= 4:
-        return _hide(match)
-    ends_line = match.string[match.end() : match.end() + 1] in "\r\n\"'"
-    is_password = match["name"].lower().startswith(("pass", "pw", "secret"))
-    return _hide(match) if (is_password and ends_line) or len(value) >= 16 else match[0]
+def _if_random(match: re.Match[str]) -> Span | None:
+    return match.span() if secrecy.is_random(match["v"], words=0.85) else None
 
 
-def _hide_unless_word(match: re.Match[str]) -> str:
-    """In a sentence, only what no language has as a word can be told to be a secret."""
-    value = match["v"].strip("\"'`.,;:!?()")
-    mixed = re.search(r"\d|[a-z][A-Z].*[a-z][A-Z]|\w[!@#$%^&*+]", value)
-    return _hide(match) if len(value) >= 6 and mixed else match[0]
+def _if_dotted(match: re.Match[str]) -> Span | None:
+    return match.span() if match["v"].count(".") >= 2 else None
 
 
-_RULES: tuple[tuple[tuple[str, ...], str, _Replace], ...] = (
-    (
+def _key_block(match: re.Match[str]) -> Span | None:
+    """A header with no key under it is only spoken of."""
+    lines = re.findall(r"[A-Za-z0-9+/]{12,}", match["v"])
+    return match.span() if any(map(secrecy.is_random, lines)) else None
+
+
+def _alone(match: re.Match[str]) -> Span | None:
+    value = match["v"].rstrip(".")
+    start = match.start()
+    if match.string[start - 1 : start + 1] in ("\\n", "\\t"):
+        value, start = value[1:], start + 1
+    return (start, start + len(value)) if secrecy.is_secret_alone(value) else None
+
+
+class Place:
+    """Where a secret may stand.
+
+    One of the `hints` is in any text that has it, in small letters. Most texts hold none, and
+    then the pattern is not even compiled. `sign` is a pattern that any such text matches too.
+    """
+
+    def __init__(
+        self,
+        hints: tuple[str, ...],
+        pattern: str,
+        judge: Judge,
+        sign: str = "",
+        one_line: bool = True,
+    ) -> None:
+        self.hints = hints
+        self.pattern = pattern
+        self.judge = judge
+        self.sign = sign or pattern
+        self.one_line = one_line
+
+    def is_hinted(self, lower: str) -> bool:
+        return any(map(lower.__contains__, self.hints))
+
+    def secrets(self, text: str) -> Iterator[Span]:
+        search, at = re.compile(self.pattern).search, 0
+        while match := search(text, at):
+            span = self.judge(match)
+            if span:
+                yield span
+            # A harmless value may hold another name: `key=a&token=…`.
+            resumed = match.start("v") if "name" in match.re.groupindex else match.end()
+            at = max(resumed, span[1] if span else 0)
+
+
+def _issued(prefix: str, rest: str) -> Place:
+    """A JSON-escaped line break or an encoded "=" may stand right before a token."""
+    start = re.escape(prefix)
+    apart = rf"(?:(?<![A-Za-z0-9]{start})|(?<=\\[nt]{start})|(?<=%3D{start}))"
+    return Place((prefix.lower(),), f"(?P<v>{start}{apart}{rest})", _exact, sign=start + rest)
+
+
+def _option(hints: tuple[str, ...], program: str, flag: str) -> Place:
+    """A program's short option that takes a password."""
+    pattern = rf"\b(?:{program}) (?:[^\n|;&]{{0,200}}? )?{flag}{_VALUE}"
+    return Place(hints, pattern, _given, sign=f"(?:{program}) ")
+
+
+_BEGIN = r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY[A-Z ]{0,8}-----"
+BY_SHAPE = (
+    *(_issued(prefix, rest) for prefix, rest in _ISSUED.items()),
+    Place(("eyj",), r"(?P<v>eyJ[\w-]{8,}(?:\.[\w-]*){0,4})", _if_dotted),
+    Place(
+        ("sk_", "rk_", "ak_", "pat_", "key-", "key_", "secret_", "token_"),
+        r"(?<![A-Za-z0-9])(?:[sra]k_|pat_|key[_-]|secret_|token_)(?P<v>[A-Za-z0-9]{20,})",
+        _if_random,
+    ),
+    Place(
+        ("",),
+        rf"(?<!{_RUN})(?P<v>{_RUN}{{32,}})",
+        _alone,
+        sign=secrecy.SCRAMBLED,
+    ),
+    Place(
         ("private key",),
-        r"(?s)(?P<v>-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY[A-Z ]{0,8}-----"
-        r".*?(?:-----END [A-Z0-9 ]{0,40}-----|\Z))",
-        lambda match: MASK,
+        rf"{_BEGIN}(?P<v>(?:[^-]|-[^-])*)-----END [A-Z0-9 ]{{0,40}}-----",
+        _key_block,
+        one_line=False,
     ),
-    (("://",), r"://[^\s/:@\"']{0,200}:(?P<v>(?!\d+[/?#])[^\s\"']{1,300})@(?=[\w\[$])", _hide),
-    (("://",), r"://(?P<v>[\w-]{20,300})@", _hide),
-    (
-        ("hooks.slack.com", "/api/webhooks/"),
-        r"(?:hooks\.slack\.com/\w+|discord(?:app)?\.com/api/webhooks)/(?P<v>[\w/-]{16,})",
-        _hide,
+    Place(
+        ("private key",),
+        rf"{_BEGIN}(?P<v>(?:(?:\r?\n|\\n)[ \t]{{0,40}}[A-Za-z0-9+/=]+(?![^\r\n\\]))+)",
+        _key_block,
+        one_line=False,
     ),
-    (
+    Place(
+        ("://",), r"://[^\s/:@\"']{0,200}:(?P<v>(?!\d+[/?#])[^\s\"']{1,300})@(?=[\w\[$])", _exact
+    ),
+    Place(("://",), r"://[\w.+-]{1,64}@[\w.-]{1,100}:(?P<v>[^\s/\"']{1,300})@\w", _exact),
+    Place(("://",), r"://(?P<v>[\w-]{20,300})@", _exact),
+    Place(
+        ("@tcp(", "@unix("),
+        r"\w:(?P<v>[^\s\"':]{1,200})@(?:tcp|unix)\(",
+        _exact,
+        sign=r"@(?:tcp|unix)\(",
+    ),
+    Place(
+        ("@",),
+        r"\w:(?P<v>[^\s\"':/]{6,200})@[a-z][\w.-]{0,100}(?::\d{2,5}\b|/\w)",
+        _unless_word,
+        sign=r"@[a-z][\w.-]*:\d|:[^\s\"':/]+@[a-z][\w.-]*/",
+    ),
+    Place(
+        ("hooks.slack.com", "webhook"),
+        r"(?:hooks\.slack\.com/\w+|/api/webhooks|\.com/webhookb2)/(?P<v>[\w/@-]{16,})",
+        _unless_word,
+    ),
+    Place(
         ("key=", "sig=", "signature="),
         r"(?i)[?&](?:key|sig|[\w-]{0,12}signature)=(?P<v>[\w%+/=.-]{8,})",
-        _hide,
+        _unless_word,
     ),
-    (
+    Place(
         ("authorization",),
-        r"""(?i)authorization\\?["']?[ \t]*[:=][ \t]*\\?["']?"""
-        r"""(?:(?:bearer|basic|token|digest|apikey|bot)[ \t]+|(?=[\w.+/=-]{12}))"""
-        r"""(?P<v>[^\s"'\\]+)""",
-        _hide,
+        r"""(?i)authorization\\?["']?[ \t]{0,40}[:=][ \t]{0,40}\\?["']?"""
+        r"""(?:(?:bearer|basic|token|digest|apikey|bot)[ \t]{1,40}|(?=[\w.+/=-]{12}))"""
+        r"""(?P<v>[^\s"'`\\]+)""",
+        _given,
     ),
-    (("bearer ",), r"(?i)\bbearer (?P<v>[\w.~+/=-]{12,})", _hide_unless_word),
-    (("cookie",), r"""(?i)\bcookie["']?: *["']?(?P<v>[\w.-]{1,80}=[^\n"']+)""", _hide),
-    (
-        _NAME_HINTS,
-        rf"(?i)(?P<name>{_NAME})(?:\\?[\"']\]?)?"
-        r"(?P<sign>[ \t]{0,8}(?::=|=>|=(?!=)|:(?!:))[ \t]{0,8})"
-        rf"(?P<v>{_VALUE})",
-        _hide_assigned,
-    ),
-    (_NAME_HINTS, rf"(?i)<[\w.-]{{0,40}}{_NAME}>(?P<v>[^<\n]{{1,4096}})</", _hide),
-    (
-        ("_key=",),
-        r"""[A-Z]_KEY=(?P<v>["']?[\w+/=.-]{12,}["']?)""",
-        _hide,
-    ),
-    (
-        _NAME_HINTS,
-        rf"(?i)(?<![\w-])--(?!no-)(?:\w{{1,20}}-){{0,3}}{_NAME}[ \t]+"
-        rf"(?P<v>(?![-|&<>])(?:{_VALUE}))",
-        _hide,
-    ),
-    (
+    Place(("bearer ",), r"(?i)\bbearer (?P<v>[\w.~+/=-]{12,})", _unless_word),
+    Place(("cookie",), r"""(?i)\bcookie["']?: {0,8}["']?(?P<v>[\w.-]{1,80}=[^\n"']+)""", _exact),
+    Place(
         ("curl", "wget"),
-        r"""(?<!\S)(?:-u ?|--user[ =])["']?[^\s:"']{0,100}:(?P<v>[^\s"']+)""",
-        _hide,
+        r"""\s(?:-[A-Za-z]{0,6}u ?|--user[ =])["']?[^\s:"']{0,100}:(?P<v>[^\s"']+)""",
+        _given,
+        sign=r"\s-[A-Za-z]*u ?[^\s:]*:|\s--user[ =][^\s:]*:",
+        one_line=False,
     ),
-    (("mysql", "mariadb"), rf"(?:mysql|mariadb)[^\n|;&]{{0,200}}? -p(?P<v>{_VALUE})", _hide),
-    (
-        ("sshpass", "login", "mongo"),
-        rf"\b(?:sshpass|(?:docker|podman|az|oc|registry) login|mongo\w*)\b[^\n|;&]{{0,200}}?"
-        rf" -p ?(?P<v>{_VALUE})",
-        _hide,
+    _option(("mysql", "mariadb"), r"mysql\w{0,10}|mariadb[\w-]{0,10}", "-p"),
+    _option(("sshpass", "mongo"), r"sshpass|mongo\w{0,10}", "-p ?"),
+    _option(("login",), r"(?:docker|podman|az|oc|registry) login", "-p ?"),
+    Place(("pass:",), r"-pass(?:in|out)? pass:(?P<v>\S+)", _given),
+    _option(("redis-cli",), "redis-cli", "-a "),
+)
+BY_NAME = (
+    Place(
+        _HINTS,
+        rf"(?i)(?P<name>(?:{_LOUD}){_REST}){_SIGN}{_STRING}{_VALUE}",
+        _assigned,
+        sign=rf"(?i)(?:{_LOUD}){_REST}{_SIGN}",
     ),
-    (("pass:",), r"-pass(?:in|out)? pass:(?P<v>\S+)", _hide),
-    (("redis-cli",), rf"redis-cli[^\n|;&]{{0,200}}? -a (?P<v>{_VALUE})", _hide),
-    (
-        ("pass", "token", "secret", "key"),
-        r"(?i)(?:password|passphrase|mot de passe|token|secret|api key|_access_key)"
-        rf"(?: is| est| to| :)? `?(?P<v>{_QUOTED}|{_NO_WORD})",
-        _hide_unless_word,
+    Place(
+        _HINTS,
+        rf"(?i)(?P<name>(?:{_QUIET}){_REST}){_SIGN}{_STRING}(?={_NO_WORD}){_VALUE}",
+        _assigned,
+        sign=rf"(?i)(?:{_QUIET}){_REST}{_SIGN}[bfr]?{_NO_WORD}",
+    ),
+    Place(
+        _HINTS,
+        rf"(?i)(?P<name>{_SPOKEN_OF}){_CLOSE}{_LINK}(?![=:])(?={_NO_WORD}){_VALUE}",
+        _mentioned,
+        sign=rf"(?i)(?:{_SPOKEN_OF}){_CLOSE}{_LINK}{_NO_WORD}",
+    ),
+    Place(
+        _HINTS, rf"{_NAME}>\s{{0,40}}(?P<v>[^<>\s]{{1,4096}})\s{{0,40}}</", _paired, one_line=False
+    ),
+    Place(
+        ("value",),
+        rf"""{_NAME}\\?["']?,?\s{{1,40}}\\?["']?value\\?["']? ?[:=] ?{_VALUE}""",
+        _paired,
+        one_line=False,
+    ),
+    Place(
+        _HINTS,
+        rf"(?i)(?<![\w-])--(?P<name>[a-z-]{{0,30}}(?:{'|'.join(_HINTS)})[a-z-]{{0,30}})"
+        rf"[ \t]{{1,2}}{_VALUE}",
+        _flagged,
+        sign=rf"(?i)--[a-z-]*(?:{'|'.join(_HINTS)})[a-z-]*[ \t]",
     ),
 )
+PLACES = (*BY_SHAPE, *BY_NAME)
+
+
+def uncoloured(text: str) -> str:
+    """Spaces in place of colour codes, which may stand before a token, or after a name."""
+    return re.sub(COLOUR, lambda code: " " * len(code[0]), text)
 
 
 def redact(text: str) -> str:
-    """The text with each secret replaced by `MASK`. Redacting twice changes nothing more."""
-    for prefix, rest in _ISSUED.items():
-        if prefix in text:
-            text = re.sub(
-                f"(?={re.escape(prefix)}){_TOKEN_START}{re.escape(prefix)}{rest}", MASK, text
-            )
-    lower = text.lower()
-    for hints, pattern, replace in _RULES:
-        for hint in hints:
-            if hint in lower:
-                text = re.sub(pattern, replace, text)
-                break
-    return text
+    """The text with each secret replaced by `MASK`."""
+    is_coloured = any(start in text for start in ("\x1b[", "1b[", "1B[", "033[", "\\e["))
+    plain = uncoloured(text) if is_coloured else text
+    lower = plain.lower()
+    hinted = [place for place in PLACES if place.is_hinted(lower)]
+    return masked(text, [span for place in hinted for span in place.secrets(plain)])
+
+
+def masked(text: str, spans: list[Span]) -> str:
+    pieces, done = [], 0
+    for start, end in sorted(spans):
+        if start >= done:
+            pieces += [text[done:start], MASK]
+        done = max(done, end)
+    return "".join([*pieces, text[done:]])
+
+
+def redact_json(value: Any, name: str = "") -> Any:
+    """Parsed JSON without its secrets. A key names its value, and a flag the word after it."""
+    if isinstance(value, dict):
+        label = value.get("name", value.get("key"))
+        names = {"value": label} if isinstance(label, str) else {}
+        return {key: redact_json(one, names.get(key) or key) for key, one in value.items()}
+    if isinstance(value, list):
+        flags = [one if isinstance(one, str) and one.startswith("--") else name for one in value]
+        return [redact_json(one, flag) for one, flag in zip(value, [name, *flags])]
+    if not isinstance(value, str):
+        return value
+    name = name[-80:]
+    is_named = any(hint in name.lower() for hint in _HINTS) and "\n" not in value
+    return MASK if is_named and secrecy.is_secret(name, value, literal=True) else redact(value)

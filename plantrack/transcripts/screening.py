@@ -1,13 +1,13 @@
 """Redact at the speed of a scan.
 
 Redaction is written for Python's `re`, since hooks share it, and would take most of a scan's time.
-So its patterns are loosened into one expression for a native engine, which clears nearly every
-text in one pass. Loosening only ever widens a pattern: what it clears, no rule would change.
+So its patterns are loosened into two expressions for a native engine, which clear nearly every
+text. Loosening only ever widens a pattern: what it clears, no place would change.
 """
 
 import re
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property
 
 from plantrack.core import redact as rules
 
@@ -48,12 +48,6 @@ def _widened(members: str) -> str:
     return f"(?-i:{wide})" if caseless and wide != members else wide
 
 
-@cache
-def _rules() -> list[tuple[str, "str | Callable[[re.Match[str]], str]"]]:
-    issued = [re.escape(prefix) + rest for prefix, rest in rules._ISSUED.items()]
-    return [("|".join(issued), rules.MASK), *(rule[1:] for rule in rules._RULES)]
-
-
 def _native(pattern: str) -> Callable[[str], bool]:
     # pydantic's core is Rust's regex engine at a fraction of a microsecond a call, and unlike
     # polars it takes one string at a time and is quick to import.
@@ -63,23 +57,48 @@ def _native(pattern: str) -> Callable[[str], bool]:
     return SchemaValidator(schema).isinstance_python
 
 
-@cache
-def _screen() -> Callable[[str], bool]:
-    return _native("|".join(loosened(pattern) for pattern, _ in _rules()))
+class _Screen:
+    """Clears a text for several places at once, then narrows down what is left."""
+
+    def __init__(self, places: list[rules.Place]) -> None:
+        self.places = places
+        self.suspects = _native("|".join([rules.COLOUR, *(loosened(one.sign) for one in places)]))
+
+    @cached_property
+    def _each(self) -> list[tuple[rules.Place, Callable[[str], bool]]]:
+        return [(place, _native(loosened(place.sign))) for place in self.places]
+
+    def secrets(self, text: str) -> Iterator[tuple[int, int]]:
+        plain = rules.uncoloured(text) if _is_coloured()(text) else text
+        # Most of a long text's lines are innocent.
+        lines = dict.fromkeys(filter(self.suspects, plain.split("\n")))
+        joined = "\n".join(lines)
+        for place, suspects in self._each:
+            if place.one_line:
+                is_due = suspects(joined) and any(
+                    any(place.secrets(line)) for line in filter(suspects, lines)
+                )
+            else:
+                is_due = suspects(plain)
+            if is_due and place.is_hinted(plain.lower()):
+                yield from place.secrets(plain)
 
 
 @cache
-def _screens() -> list[Callable[[str], bool]]:
-    return [_native(loosened(pattern)) for pattern, _ in _rules()]
+def _is_coloured() -> Callable[[str], bool]:
+    return _native(rules.COLOUR)
+
+
+@cache
+def _screens() -> list[_Screen]:
+    """One expression for all the places would have more states than the engine can keep."""
+    return [_Screen(list(rules.BY_NAME)), _Screen(list(rules.BY_SHAPE))]
 
 
 def redact(text: str) -> str:
     """The same as `core.redact.redact`."""
-    if _screen()(text):
-        # Most suspects are prose, such as "the token expired", that one rule alone can clear.
-        for suspects, (pattern, replace) in zip(_screens(), _rules(), strict=True):
-            # Every rule shows within one line, and most of a long text's lines are innocent.
-            for line in filter(suspects, text.split("\n")) if suspects(text) else ():
-                if re.sub(pattern, replace, line) != line:
-                    return rules.redact(text)
-    return text
+    spans: list[tuple[int, int]] = []
+    for screen in _screens():
+        if screen.suspects(text):
+            spans += screen.secrets(text)
+    return rules.masked(text, spans) if spans else text

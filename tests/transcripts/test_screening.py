@@ -8,7 +8,8 @@ VALUES = ["a1B2c3D4e5", "0a1b2c3d4e5f0a1b" * 2, "AAAAAAAA11111111", "b-", "Ünï
 
 
 def test_screening_hides_exactly_what_redaction_does():
-    hints = [*rules._ISSUED, *(hint for hints, *_ in rules._RULES for hint in hints)]
+    hints = [*rules._ISSUED, *(hint for place in rules.PLACES for hint in place.hints)]
+    hints += ["password", "TOKEN", "\x1b[1m", "xK9mQ2vL8pR4tY7w", "\n value: ", "</"]
     chance, hidden = random.Random(7), 0
     for _ in range(20_000):
         text = "".join(
@@ -23,7 +24,10 @@ def test_screening_hides_exactly_what_redaction_does():
 
 
 def test_a_private_key_with_no_end_is_hidden():
-    assert screening.redact("a\n-----BEGIN RSA " + "PRIVATE KEY-----\nMIIE") == "a\n[REDACTED]"
+    assert (
+        screening.redact("a\n-----BEGIN RSA " + "PRIVATE KEY-----\nMIIEvQ2bx9Kp7w")
+        == "a\n[REDACTED]"
+    )
 
 
 def test_a_class_ignores_case_only_where_that_changes_it():

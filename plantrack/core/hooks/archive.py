@@ -6,7 +6,7 @@ import os
 from typing import Any
 
 from .. import files, times
-from ..redact import redact
+from ..redact import redact, redact_json
 from .wire import Hook
 
 MOST_AT_ONCE = 8_000_000  # bytes of transcript; older ones are left out
@@ -36,17 +36,16 @@ def _redacted_line(line: bytes) -> bytes:
     record = files.parse_object(line)
     if record is None:
         return redact(line.decode("utf-8", "replace")).encode("utf-8", "replace")
-    return files.encode(_redacted(record))
+    return files.encode(redact_json(_without_pictures(record)))
 
 
-def _redacted(value: Any) -> Any:
+def _without_pictures(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _redacted(one) for key, one in value.items()}
+        return {key: _without_pictures(one) for key, one in value.items()}
     if isinstance(value, list):
-        return [_redacted(one) for one in value]
-    if not isinstance(value, str) or len(value) < 12:
-        return value
-    return "[left out]" if len(value) > _BLOB and " " not in value else redact(value)
+        return [_without_pictures(one) for one in value]
+    is_picture = isinstance(value, str) and len(value) > _BLOB and " " not in value
+    return "[left out]" if is_picture else value
 
 
 def _drop_oldest(folder: str) -> None:
