@@ -7,17 +7,18 @@ number, which its rows carry: when a transcript is rewritten, rows with its old 
 
 import os
 import shutil
-import sys
 import time
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
+from plantrack.core import files
 from plantrack.core.errors import PlanTrackError
+from plantrack.core.lock import Lock
 from plantrack.core.userdir import user_dir
 from plantrack.transcripts.cursor import Cursor
 
@@ -146,24 +147,18 @@ class DiskStore(Snapshot):
         self._write(_INDEX, msgspec.msgpack.encode(self.index))
         named = {one.name for segments in self.index.segments.values() for one in segments}
         for file in self.path.iterdir():
-            if file.suffix in (".parquet", ".part") and file.name not in named:
+            if file.suffix in (".parquet", ".part", ".tmp") and file.name not in named:
                 with suppress(OSError):
                     file.unlink()
 
     def _write(self, name: str, data: bytes) -> None:
-        part = self.path / f"{name}.part"
         try:
-            with open(part, "wb", opener=_private) as file:
-                file.write(data)
-                file.flush()
+            files.replace(str(self.path / name), data, 0o600)
+            # What this file replaces is deleted next, so it must outlast a power cut.
+            with open(self.path / name, "ab") as file:
                 os.fsync(file.fileno())
-            os.replace(part, self.path / name)
         except OSError as error:
             raise unusable(self.path, error) from error
-
-
-def _private(path: str, flags: int) -> int:
-    return os.open(path, flags, 0o600)
 
 
 def set_aside() -> Path:
@@ -171,9 +166,9 @@ def set_aside() -> Path:
     path = folder()
     aside = path / f"damaged-{time.time_ns()}"
     try:
-        files = [file for file in path.iterdir() if file.is_file() and file.name != _LOCK]
+        inside = [file for file in path.iterdir() if file.is_file() and file.name != _LOCK]
         aside.mkdir(mode=0o700)
-        for file in files:
+        for file in inside:
             file.rename(aside / file.name)
     except OSError as error:
         raise unusable(path, error) from error
@@ -203,24 +198,35 @@ def unusable(path: Path, error: OSError) -> PlanTrackError:
 def locked(on_wait: Callable[[], None] = lambda: None) -> Iterator[OSError | None]:
     """Hold the store's lock. Gives the error instead, where the folder cannot be written."""
     path = folder()
-    try:
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        path.mkdir(mode=0o700, exist_ok=True)
-        lock = open(path / _LOCK, "ab", opener=_private)  # noqa: SIM115
-    except OSError as error:
-        yield error
-        return
-    with lock:
-        deadline = time.monotonic() + _LOCK_SECONDS
-        while not _try_lock(lock.fileno()):
-            if time.monotonic() > deadline:
-                raise PlanTrackError(
-                    f"Another PlanTrack has been using {path} for ten minutes.",
-                    "Let it finish or stop it, then run the command again.",
-                )
-            on_wait()
-            time.sleep(0.05)
-        yield None
+    with ExitStack() as stack:
+        try:
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            path.mkdir(mode=0o700, exist_ok=True)
+            (path / _LOCK).touch(mode=0o600)
+            stack.enter_context(_when_free(path, on_wait))
+        except OSError as error:
+            yield error
+        else:
+            yield None
+
+
+@contextmanager
+def _when_free(path: Path, on_wait: Callable[[], None]) -> Iterator[None]:
+    """A scan holds the lock far longer than a writer of the journal would wait for it."""
+    deadline = time.monotonic() + _LOCK_SECONDS
+    with ExitStack() as stack:
+        while time.monotonic() < deadline:
+            try:
+                stack.enter_context(Lock(str(path), patience=0.1))
+            except PlanTrackError:
+                on_wait()
+            else:
+                yield
+                return
+    raise PlanTrackError(
+        f"Another PlanTrack has been using {path} for ten minutes.",
+        "Let it finish or stop it, then run the command again.",
+    )
 
 
 def use(work: Callable[[Store], T], on_wait: Callable[[], None] = lambda: None) -> T:
@@ -243,21 +249,3 @@ def use(work: Callable[[Store], T], on_wait: Callable[[], None] = lambda: None) 
                 f"that still exist. The old one is in {aside}."
             )
             return work(store)
-
-
-def _try_lock(descriptor: int) -> bool:
-    """The system drops this lock when its holder dies, so none is ever stale."""
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
-        return False
-    except OSError as error:
-        raise unusable(folder(), error) from error
-    return True
