@@ -59,8 +59,10 @@ def scan(store: Store, table: str, some: Sequence[Segment] | None = None) -> pl.
     if not chosen:
         return pl.LazyFrame(schema=STORED[table])
     files = [store.read(segment) for segment in chosen]
-    # A later release may add a column that older segments lack.
-    return pl.scan_parquet(files, schema=STORED[table], missing_columns="insert")
+    # Releases differ in their columns.
+    return pl.scan_parquet(
+        files, schema=STORED[table], missing_columns="insert", extra_columns="ignore"
+    )
 
 
 def merge_small(store: Store) -> None:

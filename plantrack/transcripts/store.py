@@ -19,13 +19,15 @@ import msgspec
 from plantrack.core import files
 from plantrack.core.errors import PlanTrackError
 from plantrack.core.lock import Lock
+from plantrack.core.text import plural
 from plantrack.core.userdir import user_dir
 from plantrack.transcripts.cursor import Cursor
 
 T = TypeVar("T")
 
-FORMAT = 1
-_INDEX = "index.msgpack"
+FORMAT = 2  # 1 had no `us_only` among the columns of turns, and opens as it is
+# Without its index no row can be used, so it is kept twice.
+_INDEXES = ("index.msgpack", "index-copy.msgpack")
 _LOCK = "lock"
 _LOCK_SECONDS = 600
 
@@ -89,6 +91,12 @@ class Store:
         self.index.segments.setdefault(table, []).append(Segment(name, rows, zlib.crc32(parquet)))
         self.index.beaten = None
 
+    def read_all_again(self) -> None:
+        """Have each transcript that still exists read from its start. The others' rows stay."""
+        self.index.beaten = None
+        for source in self.index.sources.values():
+            source.cursor.version, source.cursor.state = 0, b""
+
     def read(self, segment: Segment) -> bytes:
         return self._held[segment.name]
 
@@ -105,21 +113,36 @@ class Snapshot(Store):
     def __init__(self, path: Path) -> None:
         super().__init__()
         self.path = path
-        try:
-            data = (path / _INDEX).read_bytes()
-        except (FileNotFoundError, NotADirectoryError):
-            return
-        except OSError as error:
-            raise unusable(path, error) from error
-        try:
-            if msgspec.msgpack.decode(data, type=_Version).format > FORMAT:
-                raise PlanTrackError(
-                    f"The facts in {path} were stored by a newer PlanTrack.",
-                    "Upgrade PlanTrack, or set PLANTRACK_HOME to another folder.",
-                )
-            self.index = msgspec.msgpack.decode(data, type=Index)
-        except (msgspec.DecodeError, UnicodeDecodeError) as error:
-            raise Damaged(_INDEX) from error
+        self.restored = False  # the index came from its copy
+        damaged = False
+        for name in _INDEXES:
+            try:
+                self.index = _decoded_index(path / name)
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+            except OSError as error:
+                raise unusable(path, error) from error
+            except (msgspec.DecodeError, UnicodeDecodeError):
+                damaged = True
+            else:
+                self.restored = name != _INDEXES[0]
+                return
+        if damaged:
+            raise Damaged(_INDEXES[0])
+
+    def drop_damaged(self) -> list[Segment]:
+        """Forget the segments that are not what was written. Their transcripts are read again."""
+        lost = []
+        for segments in self.index.segments.values():
+            for segment in list(segments):
+                try:
+                    self.read(segment)
+                except Damaged:
+                    segments.remove(segment)
+                    lost.append(segment)
+        if lost:
+            self.read_all_again()
+        return lost
 
     def read(self, segment: Segment) -> bytes:
         """Held in memory, the bytes stay readable when another run merges this segment away."""
@@ -144,7 +167,10 @@ class DiskStore(Snapshot):
         self.folder = path
 
     def commit(self) -> None:
-        self._write(_INDEX, msgspec.msgpack.encode(self.index))
+        self.index.format = FORMAT
+        data = msgspec.msgpack.encode(self.index)
+        for name in _INDEXES:
+            self._write(name, data)
         named = {one.name for segments in self.index.segments.values() for one in segments}
         for file in self.path.iterdir():
             if file.suffix in (".parquet", ".part", ".tmp") and file.name not in named:
@@ -161,14 +187,23 @@ class DiskStore(Snapshot):
             raise unusable(self.path, error) from error
 
 
-def set_aside() -> Path:
-    """Move a damaged store out of the way, whole: it may be all that is left of old sessions."""
+def _decoded_index(path: Path) -> Index:
+    data = path.read_bytes()
+    if msgspec.msgpack.decode(data, type=_Version).format > FORMAT:
+        raise PlanTrackError(
+            f"The facts in {path.parent} were stored by a newer PlanTrack.",
+            "Upgrade PlanTrack, or set PLANTRACK_HOME to another folder.",
+        )
+    return msgspec.msgpack.decode(data, type=Index)
+
+
+def _set_aside(*patterns: str) -> Path:
+    """Move damaged files out of the way: they may be all that is left of old sessions."""
     path = folder()
     aside = path / f"damaged-{time.time_ns()}"
     try:
-        inside = [file for file in path.iterdir() if file.is_file() and file.name != _LOCK]
         aside.mkdir(mode=0o700)
-        for file in inside:
+        for file in [file for pattern in patterns for file in path.glob(pattern)]:
             file.rename(aside / file.name)
     except OSError as error:
         raise unusable(path, error) from error
@@ -230,22 +265,50 @@ def _when_free(path: Path, on_wait: Callable[[], None]) -> Iterator[None]:
 
 
 def use(work: Callable[[Store], T], on_wait: Callable[[], None] = lambda: None) -> T:
-    """Do some work on the user's store, alone. A damaged one is started again."""
+    """Do some work on the user's store, alone. Damage costs only the rows that it touches."""
     with locked(on_wait) as error:
         try:
-            if error is None:
-                return work(DiskStore(folder()))
-            # A sandboxed agent may read the user's folder but not write there.
-            store: Store = Snapshot(folder())
-            store.notices.append(
-                f"Cannot write to {folder()} ({error.strerror}), so nothing new was stored."
-            )
-            return work(store)
-        except Damaged as damage:
-            aside = set_aside()
-            store = DiskStore(folder())
-            store.notices.append(
-                f"The stored {damage} was damaged, so the store was rebuilt from the transcripts "
-                f"that still exist. The old one is in {aside}."
-            )
-            return work(store)
+            return work(_opened(error))
+        except Damaged:
+            return work(_repaired(error))
+
+
+def _opened(read_only: OSError | None) -> Snapshot:
+    if read_only is None:
+        store: Snapshot = DiskStore(folder())
+    else:
+        # A sandboxed agent may read the user's folder but not write there.
+        store = Snapshot(folder())
+        store.notices.append(
+            f"Cannot write to {folder()} ({read_only.strerror}), so nothing new was stored."
+        )
+    if store.restored:
+        store.commit()
+    return store
+
+
+def _repaired(read_only: OSError | None) -> Store:
+    try:
+        store = _opened(read_only)
+    except Damaged:
+        return _started_again(read_only)
+    if lost := store.drop_damaged():
+        names = [segment.name for segment in lost]
+        kept = "" if read_only else f" What is left of it is in {_set_aside(*names)}."
+        store.commit()
+        store.notices.append(
+            f"A part of the store was damaged ({', '.join(names)}). Of its "
+            f"{plural(sum(segment.rows for segment in lost), 'row')}, those whose transcripts "
+            f"still exist were read again.{kept}"
+        )
+    return store
+
+
+def _started_again(read_only: OSError | None) -> Store:
+    kept = "" if read_only else f" The old one is in {_set_aside('*.parquet', *_INDEXES)}."
+    store = Store() if read_only else DiskStore(folder())
+    store.notices.append(
+        "The store's index and its copy were damaged, so the store was rebuilt from the "
+        f"transcripts that still exist.{kept}"
+    )
+    return store

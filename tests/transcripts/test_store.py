@@ -129,16 +129,48 @@ def test_the_store_is_private_and_holds_no_secret():
     assert path.read_bytes() == before
 
 
-@pytest.mark.parametrize("pattern", ["index.msgpack", "turns-*"])
-def test_a_damaged_store_is_set_aside_and_rebuilt(pattern):
+def truncate(pattern):
+    path = sorted(store.folder().glob(pattern))[0]
+    path.write_bytes(path.read_bytes()[:50])
+
+
+def test_a_truncated_segment_costs_only_its_own_rows():
+    for text in ("in the damaged part", "in another part"):
+        path = Session().prompt(text).say("Done.").save()
+        stored()
+        path.unlink()
+    truncate("prompts-*")
+    facts = stored()
+
+    assert rows(facts.prompts, "text") == ["in another part"]
+    assert rows(facts.turns, "text") == ["Done.", "Done."]
+    assert "Of its 1 row, those whose transcripts still exist" in facts.report.warnings()[0]
+    assert len(list(store.folder().glob("damaged-*/*"))) == 1
+    assert everything(stored()) == everything(facts)
+    assert stored().report.warnings() == []
+
+
+@pytest.mark.parametrize("damage", [["turns-*"], ["turns-*", "calls-*"], ["index.*", "index-*"]])
+def test_what_damage_took_is_read_again_from_its_transcript(damage):
     busy().save()
     before = everything(stored())
-    next(store.folder().glob(pattern)).write_bytes(b"PAR1 rubbish PAR1")
+    for pattern in damage:
+        truncate(pattern)
     facts = stored()
 
     assert everything(facts) == before
-    assert "was damaged, so the store was rebuilt" in facts.report.warnings()[0]
-    assert list(store.folder().glob("damaged-*/prompts-*"))
+    assert "damaged" in facts.report.warnings()[0]
+
+
+@pytest.mark.parametrize("damage", [truncate, lambda name: (store.folder() / name).unlink()])
+def test_a_damaged_or_missing_index_loses_nothing(damage):
+    path = busy().save()
+    before = everything(stored())
+    path.unlink()
+    for name in ("index.msgpack", "index-copy.msgpack"):
+        damage(name)
+
+        assert everything(stored()) == before
 
 
 def test_a_store_from_a_later_release_is_left_alone():
@@ -175,7 +207,7 @@ def test_a_scan_that_dies_midway_keeps_its_work_and_is_completed(home, monkeypat
 
     def dying(self, name, data):
         written.append(name)
-        if len(written) == 13:
+        if len(written) == 15:
             raise KeyboardInterrupt
         write(self, name, data)
 
