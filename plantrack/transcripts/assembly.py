@@ -51,12 +51,13 @@ def assemble(
     # A session starts with a mark and, but for its last call, ends with a turn or a prompt.
     times = pl.concat(facts.loaded[table].select("ts") for table in ("marks", "turns", "prompts"))
     first, last = times.select(first=pl.min("ts"), last=pl.max("ts")).collect().row(0)
-    revisions = _revisions(store, beaten, sources, digest(settings.prices, bundled()))
+    basis = digest(settings.prices, bundled(), store.index.redaction)
+    revisions = _revisions(store, beaten, sources, basis)
     return replace(facts, first=first, last=last, revisions=revisions, folder=store.folder)
 
 
 def _revisions(
-    store: Store, beaten: Beaten, sources: tables.Sources, prices: str
+    store: Store, beaten: Beaten, sources: tables.Sources, basis: str
 ) -> dict[str, tuple[float, str]]:
     found = {}
     for source in store.index.sources.values():
@@ -66,7 +67,7 @@ def _revisions(
                 sources.projects[number],
                 *map(sources.repositories.get, cursor.notes.folders),
             ]
-            state = f"{number} {cursor.offset} {beaten.marks.get(number)} {places} {prices}"
+            state = f"{number} {cursor.offset} {beaten.marks.get(number)} {places} {basis}"
             found[sources.files[number]] = (cursor.last, state)
     return found
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal
 
 from plantrack import settings
 from plantrack.core.errors import PlanTrackError
-from plantrack.transcripts import discovery, projects, scanning
+from plantrack.transcripts import discovery, projects, redacting, scanning
 from plantrack.transcripts import store as stores
 from plantrack.transcripts.readers import READERS
 from plantrack.transcripts.selection import Selection, Window
@@ -77,6 +77,7 @@ def _load(
     watcher: Watcher,
 ) -> "Facts":
     chosen = settings.load()
+    redacting.bring_up_to_date(store)
     scanning.update(store, found, since, watcher.progress)
     # Only now, so that polars loads while the scan's workers are reading, not before.
     from plantrack.transcripts.assembly import assemble

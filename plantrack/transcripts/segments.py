@@ -2,7 +2,7 @@
 
 import io
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import polars as pl
@@ -79,11 +79,15 @@ def merge_small(store: Store) -> None:
 
 def delete(store: Store, table: str, unwanted: pl.Expr) -> set[int]:
     """Write the table again without these rows, or dead ones. Returns the sources that remain."""
+    return rewrite(store, table, lambda rows: rows.remove(unwanted))
+
+
+def rewrite(store: Store, table: str, change: Callable[[pl.DataFrame], pl.DataFrame]) -> set[int]:
+    """Write the table's live rows again, changed. Returns the sources that remain."""
     kept: set[int] = set()
     store.index.beaten = None
     for segment in store.index.segments.pop(table, []):
-        frame = scan(store, table, [segment]).filter(_alive(store)).collect()
-        frame = frame.remove(unwanted)
+        frame = change(scan(store, table, [segment]).filter(_alive(store)).collect())
         kept.update(frame["source"].unique())
         _add(store, table, frame)
     return kept

@@ -62,6 +62,7 @@ class Index(msgspec.Struct):
     beaten: Beaten | None = None  # None when the rows have changed since
     repositories: dict[bytes, bytes] = {}  # a folder's repository, learnt while it existed
     next_number: int = 0
+    redaction: int = 0  # stands for the rules that every stored text has been through
 
 
 class _Version(msgspec.Struct):

@@ -48,7 +48,7 @@ class Reader(ABC, Generic[S]):
     """Turns the records of one file into rows. One instance serves one pass."""
 
     host: ClassVar[str]
-    version: ClassVar[int]  # raise it when rows or redaction change: files are then read again
+    version: ClassVar[int]  # raise it when rows change: files are then read again
     patterns: ClassVar[tuple[str, ...]]  # names of the transcripts in the host's folders
     look_alikes: ClassVar[tuple[str, ...]] = ()  # names of the host's other logs
     decoder: ClassVar["msgspec.json.Decoder[Any]"]

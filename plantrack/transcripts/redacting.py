@@ -1,0 +1,56 @@
+"""Redact stored facts again when the rules may have changed, since many have no transcript left."""
+
+import inspect
+import zlib
+from functools import cache
+from pathlib import Path
+
+from plantrack.core.redact import redact
+from plantrack.transcripts import screening
+from plantrack.transcripts.store import Store
+
+_TEXTS = ("text", "target", "detail", "agent_type")
+
+
+@cache
+def rules_stamp() -> int:
+    """A checksum of the code beside the rules: unlike a version, nobody can forget to raise it."""
+    stamp = 0
+    for path in sorted(Path(inspect.getfile(redact)).parent.glob("*.py")):
+        stamp = zlib.crc32(path.read_bytes(), stamp)
+    return stamp
+
+
+def bring_up_to_date(store: Store) -> None:
+    index = store.index
+    if index.redaction == rules_stamp():
+        return
+    index.redaction = rules_stamp()
+    if not index.sources:
+        return
+    _redact_rows(store)
+    for source in index.sources.values():
+        notes = source.cursor.notes
+        notes.folders = {folder: redact(branch) for folder, branch in notes.folders.items()}
+        notes.unknown = {redact(kind): count for kind, count in notes.unknown.items()}
+    # That also drops the readers' states, which quote transcripts, and brings back the words
+    # that earlier rules hid without cause.
+    store.read_all_again()
+    store.commit()
+
+
+def _redact_rows(store: Store) -> None:
+    # Imported here, so that other runs load polars while their workers are already reading.
+    import polars as pl
+
+    from plantrack.transcripts import segments
+
+    def redacted(rows: pl.DataFrame) -> pl.DataFrame:
+        return rows.with_columns(
+            pl.Series(name, [text and screening.redact(text) for text in rows[name]], pl.String)
+            for name in _TEXTS
+            if name in rows.columns
+        )
+
+    for table in segments.STORED:
+        segments.rewrite(store, table, redacted)
