@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from plantrack.transcripts import documents, lines
+from plantrack.transcripts import documents, limits, lines
 from plantrack.transcripts.readers import READERS
 from plantrack.transcripts.readers.base import Notes, Reader
 from plantrack.transcripts.rows import EPOCH, Rows
@@ -64,8 +64,9 @@ def advance(path: str, stamp: Stamp, cursor: Cursor, budget: int) -> Pass:
 
 
 def _advance(path: str, stamp: Stamp, cursor: Cursor, budget: int) -> Pass:
-    with lines.opened(path) as (file, resumable):
-        document = not resumable and documents.is_one(file.peek(1))
+    with lines.opened(path) as (file, compressed):
+        document = documents.is_one(file.peek(1))
+        resumable = not compressed and not document
         restarted = not (resumable and _resume(file, stamp, cursor))
         if restarted:
             cursor = Cursor(host=cursor.host or lines.recognise(path))
@@ -77,8 +78,12 @@ def _advance(path: str, stamp: Stamp, cursor: Cursor, budget: int) -> Pass:
         if document:
             _read_document(file, reader, cursor)
             ended = True
+        elif compressed:
+            if not _read_lines(file, reader, cursor, limits.UNPACKED_BYTES):
+                _skip(cursor, lines.TOO_FAR, cursor.line + 1)
+            ended = True
         else:
-            ended = _read_lines(file, reader, cursor, cursor.offset + budget if resumable else None)
+            ended = _read_lines(file, reader, cursor, cursor.offset + budget)
         if resumable:
             cursor.probe, cursor.state = _probe(file, cursor.offset), reader.save()
     rows = reader.rows
@@ -121,10 +126,10 @@ def _resume(file: "io.BufferedReader[Any]", stamp: Stamp, cursor: Cursor) -> boo
 
 
 def _read_lines(
-    file: "io.BufferedReader[Any]", reader: Reader[Any], cursor: Cursor, stop: int | None
+    file: "io.BufferedReader[Any]", reader: Reader[Any], cursor: Cursor, stop: int
 ) -> bool:
     """Feed the reader up to the offset `stop`. Returns whether the file's end was reached."""
-    decode, read, limit = reader.decoder.decode, reader.read, lines.LINE_LIMIT
+    decode, read, limit = reader.decoder.decode, reader.read, limits.LINE_BYTES
     offset, number, ended = cursor.offset, cursor.line, True
     for line in iter(partial(file.readline, limit), b""):
         reader.line = number + 1
@@ -145,7 +150,7 @@ def _read_lines(
                 _skip(cursor, reason, reader.line)
         offset += size
         number += 1
-        if stop is not None and offset >= stop:
+        if offset >= stop:
             ended = not file.peek(1)
             break
     cursor.offset, cursor.line = offset, number
@@ -162,13 +167,13 @@ def _skip_line(file: "io.BufferedReader[Any]") -> int:
 
 
 def _read_document(file: "io.BufferedReader[Any]", reader: Reader[Any], cursor: Cursor) -> None:
-    data = file.read(lines.LINE_LIMIT)
+    data = file.read(limits.DOCUMENT_BYTES)
     if file.peek(1):
-        _skip(cursor, lines.TOO_LONG, 1)
+        _skip(cursor, lines.TOO_LARGE, 1)
         return
-    for number, record in documents.records(lines.repaired(data)):
+    for number, record in documents.records(data):
         reader.line = number
-        if reason := lines.read_damaged(reader, record):
+        if reason := lines.read_record(reader, record):
             _skip(cursor, reason, number)
 
 

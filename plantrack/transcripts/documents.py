@@ -1,60 +1,59 @@
-"""Records in a file that is not one record a line.
+"""Records in a file that is not one record a line in UTF-8.
 
-That is a session as one indented document with a list of `messages`, or a transcript that went
-through `jq`. Each record comes with the line where it starts.
+That is a session as one document with a list of `messages`, or a transcript that another program
+saved again. `json` finds the encoding, and where each record ends.
 """
 
+import json
 import re
 from collections.abc import Iterator
+from typing import Any
 
-import msgspec
-from msgspec import Raw
+from plantrack.transcripts import limits
 
-_PREAMBLE = rb"(?:\xef\xbb\xbf)?\s*(?:(?:```|//|#).*\n\s*)*"
-_START = re.compile(_PREAMBLE + rb'(?:\{[ \t\r]*\n\s*"|\[\s*\{(?!.*\n\{))')
-_MESSAGES = re.compile(rb'^([ \t]+)"messages": *\[\s*?\n([ \t]+)\{', re.MULTILINE)
+_LAID_OUT = re.compile(r"\A\s*\[|^\{ *\r?\n", re.MULTILINE)
+_START_BYTES = 256
+_HEADER = re.compile(r'[^{\[]*(\{[^{\[]*"messages"\s*:\s*\[)')
+# No string holds a line break, so after damage a brace that starts a line is a safe place.
+_NEXT = re.compile(r"[\s,\[\]]*+\{")
+_NEXT_LINE = re.compile(r"\n[ \t]*+\{")
+_decode = json.JSONDecoder().raw_decode
 
 
 def is_one(start: bytes) -> bool:
-    return _START.match(start) is not None
+    """Whether the file that starts so must be read whole."""
+    if not json.detect_encoding(start).startswith("utf-8") or b"}\r{" in start:
+        return True
+    return _LAID_OUT.search(_text(start[:_START_BYTES])) is not None
 
 
-def records(data: bytes) -> Iterator[tuple[int, bytes]]:
+def records(data: bytes) -> Iterator[tuple[int, Any]]:
+    """Each record with the line where it starts. A damaged one is None."""
+    text = re.sub(r"\r\n?", "\n", _text(data))
+    position, counted, line, damage = 0, 0, 1, 0
+    if header := _HEADER.match(text):
+        yield 1, _record(header[1] + "]}", 0)[0]
+        position = header.end()
+    while found := _NEXT.match(text, position) or _NEXT_LINE.search(text, position):
+        start = found.end() - 1
+        line, counted = line + text.count("\n", counted, start), start
+        record, position = _record(text, start)
+        yield line, record
+        damage += record is None
+        if damage == limits.DOCUMENT_DAMAGE:
+            return
+
+
+def _text(data: bytes) -> str:
+    return data.decode(json.detect_encoding(data), errors="replace")
+
+
+def _record(text: str, start: int) -> tuple[Any, int]:
+    """The record that starts here, and where to go on."""
     try:
-        header, parts = _parsed(data)
-    except (msgspec.DecodeError, RecursionError):
-        header, parts = _by_indentation(data)
-    if header:
-        yield 1, header
-    offset, line = 0, 1
-    for part in parts:
-        start = data.find(part, offset)
-        line += data.count(b"\n", offset, start)
-        yield line, part
-        line += part.count(b"\n")
-        offset = start + len(part)
-
-
-def _parsed(data: bytes) -> tuple[bytes, list[bytes]]:
-    whole = msgspec.json.decode(data, type=list[Raw] | dict[str, Raw])
-    if isinstance(whole, list):
-        return b"", [bytes(part) for part in whole]
-    messages = msgspec.json.decode(whole.pop("messages", b"[]"), type=list[Raw])
-    return msgspec.json.encode(whole), [bytes(part) for part in messages]
-
-
-def _by_indentation(data: bytes) -> tuple[bytes, list[bytes]]:
-    """Where the whole is not valid JSON, its layout still shows where each record lies."""
-    header, indent, start = b"", b"", 0
-    messages = _MESSAGES.search(data)
-    if messages and not re.search(rb"\n\}", data[: messages.start()]):
-        header = data[data.find(b"{") : messages.start()].rstrip().removesuffix(b",") + b"}"
-        indent, start = messages[2], messages.start(2)
-    elif first := re.search(rb"^([ \t]*)\{", data, re.MULTILINE):
-        indent = first[1]
-    opened, parts = None, []
-    for brace in re.compile(rb"^" + indent + rb"([{}])", re.MULTILINE).finditer(data, start):
-        if opened is not None:
-            parts.append(data[opened : brace.end() if brace[1] == b"}" else brace.start()])
-        opened = brace.start(1) if brace[1] == b"{" else None
-    return header, parts if opened is None else [*parts, data[opened:]]
+        return _decode(text, start)
+    except (ValueError, RecursionError):
+        # What is indented further belongs to the damaged record.
+        indent = start - text.rfind("\n", 0, start) - 1
+        following = re.compile(rf"\n[ \t]{{0,{indent}}}\{{").search(text, start)
+        return None, following.start() if following else len(text)

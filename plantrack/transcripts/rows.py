@@ -5,13 +5,14 @@ from typing import Annotated
 
 from msgspec import Meta, Struct, field
 
+from plantrack.transcripts import limits
 from plantrack.transcripts.screening import redact
 
 CUT = "\n[…]\n"
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 # A count that a transcript gives. The bound keeps any sum of them inside 64 bits.
-Count = Annotated[int, Meta(ge=0, le=10**12)]
+Count = Annotated[int, Meta(ge=0, le=limits.TOKENS)]
 
 # No secret is this long, so what lies further from either end cannot matter to what is kept.
 _MARGIN = 16_000
@@ -27,6 +28,11 @@ def shorten(text: str, head: int, tail: int) -> str:
     if len(text) <= head + tail + len(CUT):
         return text
     return text[:head] + CUT + text[-tail:]
+
+
+def whole(command: str) -> str:
+    """The redacted command, all of it up to the limit."""
+    return shorten(command, limits.COMMAND_CHARACTERS // 2, limits.COMMAND_CHARACTERS // 2)
 
 
 class At(Struct, gc=False, omit_defaults=True):

@@ -4,9 +4,11 @@ import json
 import os
 
 import pytest
+import zstandard
 
-from plantrack.transcripts import lines
+from plantrack.transcripts import limits, lines
 from plantrack.transcripts.health import drift
+from plantrack.transcripts.rows import CUT
 from tests.support.claude import Session
 from tests.support.facts import read, rows, stored
 
@@ -29,6 +31,7 @@ def facts_of(tmp_path, data):
         lambda data: data.rstrip(),
         lambda data: data + b"\n  \n\r\n",
         lambda data: data.decode().encode("utf-16"),
+        lambda data: data.decode().replace("\n", "\r\n").encode("utf-16-be"),
         lambda data: data.replace(b"\n", b"\n\0\0\0", 1),
     ],
 )
@@ -62,7 +65,7 @@ def test_a_bad_line_is_skipped_and_reported_with_its_place(tmp_path, good, bad, 
 
 
 def test_a_line_past_the_limit_is_skipped(tmp_path, good, monkeypatch):
-    monkeypatch.setattr(lines, "LINE_LIMIT", 1_000)
+    monkeypatch.setattr(limits, "LINE_BYTES", 1_000)
     facts = facts_of(tmp_path, good[0] + Session().prompt("x" * 5_000).text().encode() + good[1])
 
     assert rows(facts.prompts, "line") == [1, 3]
@@ -155,3 +158,35 @@ def test_a_document_that_was_cut_short_loses_only_its_last_message(tmp_path):
 
     assert rows(facts.prompts, "session", "text") == [("s", "one")]
     assert facts.report.first_skipped == {lines.NOT_JSON: f"{tmp_path}/s.jsonl:10"}
+
+
+def test_damage_inside_a_document_costs_that_message(tmp_path):
+    messages = [{"id": text, "type": "user", "content": [{"text": text}]} for text in "abc"]
+    document = json.dumps({"sessionId": "s", "projectHash": "h", "messages": messages}, indent=2)
+    facts = facts_of(tmp_path, document.replace('"id": "b"', '"id" "b"').encode())
+
+    assert rows(facts.prompts, "session", "text") == [("s", "a"), ("s", "c")]
+    assert (facts.report.skipped, facts.report.unknown) == ({lines.NOT_JSON: 1}, {})
+
+
+def test_a_document_past_the_limit_is_reported(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "DOCUMENT_BYTES", 1_000)
+    records = Session().prompt("one").prompt("x" * 1_000).records
+
+    assert facts_of(tmp_path, json.dumps(records).encode()).report.skipped == {lines.TOO_LARGE: 1}
+
+
+def test_a_compressed_file_is_read_up_to_the_limit(tmp_path, good, monkeypatch):
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", len(good[0]))
+    facts = facts_of(tmp_path, zstandard.compress(b"".join(good)))
+
+    assert (rows(facts.prompts, "text"), facts.report.skipped) == (["café"], {lines.TOO_FAR: 1})
+
+
+def test_a_command_is_kept_whole_up_to_the_limit(tmp_path):
+    longest = "x " * (limits.COMMAND_CHARACTERS // 2)
+    Session().bash(longest).bash(f"cat {longest * 3} end").save(tmp_path)
+    kept, cut = rows(read(tmp_path).calls, "target")
+
+    assert kept == longest
+    assert (cut[:3], cut[-3:], len(cut)) == ("cat", "end", len(longest) + len(CUT))

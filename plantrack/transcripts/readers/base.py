@@ -9,12 +9,11 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import msgspec
 
-from plantrack.transcripts.rows import EPOCH, At, Call, Mark, Prompt, Rows, Turn, shorten
+from plantrack.transcripts import limits
+from plantrack.transcripts.rows import EPOCH, At, Call, Mark, Prompt, Rows, Turn, shorten, whole
 from plantrack.transcripts.screening import redact
 
-_OPEN_CALLS = 200
 _NAME_LIMIT = 60
-_UNKNOWN_LIMIT = 50
 
 
 class State(msgspec.Struct, omit_defaults=True, gc=False):
@@ -97,7 +96,7 @@ class Reader(ABC, Generic[S]):
         if kind not in self.ignored_types:
             unknown = self.notes.unknown
             name = redact(kind)[:_NAME_LIMIT] or "(no type)"
-            if name in unknown or len(unknown) < _UNKNOWN_LIMIT:
+            if name in unknown or len(unknown) < limits.UNKNOWN_TYPES:
                 unknown[name] = unknown.get(name, 0) + 1
 
     def set_time(self, moment: datetime | None) -> None:
@@ -150,10 +149,10 @@ class Reader(ABC, Generic[S]):
         calls = self.state.open_calls
         if id in calls:
             return calls[id]
-        target = redact(target) if kind in ("shell", "edit") else shorten(target, 300, 100)
+        target = whole(target) if kind in ("shell", "edit") else shorten(target, 300, 100)
         calls[id] = call = Call(self.at(), id, tool, kind, target, "pending")
         self.rows.calls.append(call)
-        if len(calls) > _OPEN_CALLS:
+        if len(calls) > limits.OPEN_CALLS:
             del calls[next(iter(calls))]
         return call
 

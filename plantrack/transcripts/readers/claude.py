@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from plantrack.hosts.base import folder
+from plantrack.transcripts import limits
 from plantrack.transcripts.readers import claude_text as strings
 from plantrack.transcripts.readers.authorship import is_a_programs_brief
 from plantrack.transcripts.readers.base import Notes, Reader, State, digest, inside, text_of, words
@@ -22,7 +23,7 @@ from plantrack.transcripts.readers.claude_records import (
     Record,
     Usage,
 )
-from plantrack.transcripts.rows import UNMATCHED, VOID, Mark, Prompt, Turn, shorten
+from plantrack.transcripts.rows import UNMATCHED, VOID, Mark, Prompt, Turn, shorten, whole
 from plantrack.transcripts.screening import redact
 
 # Editors and desktop apps come in through the TypeScript SDK, with a person at the keyboard.
@@ -31,7 +32,6 @@ _HEADLESS = frozenset({"sdk-cli", "sdk-py", "claude-code-github-action"})
 _OBSERVERS_FOLDER = "observer-sessions"
 _UNATTENDED = frozenset({"bypassPermissions", "auto", "dontAsk"})
 _OPEN_TURNS = 2
-_QUEUE_LIMIT = 50
 _RANDOM_ID = 20  # characters: a shorter id is a counter or a constant
 
 
@@ -116,7 +116,7 @@ class ClaudeReader(Reader[ClaudeState]):
         if self.state.session.startswith("agent-"):
             try:
                 with open(f"{stem}.meta.json", "rb") as file:
-                    meta = msgspec.json.decode(file.read(100_000), type=_AgentMeta)
+                    meta = msgspec.json.decode(file.read(limits.SIDE_FILE_BYTES), type=_AgentMeta)
                 self.state.agent_type = meta.agentType and redact(meta.agentType)
             except (OSError, ValueError, RecursionError, msgspec.DecodeError):
                 pass
@@ -234,7 +234,7 @@ class ClaudeReader(Reader[ClaudeState]):
             _count(turn, call.came.usage or Usage())
             self.rows.turns.append(turn)
         else:
-            state.asked = dict([*state.asked.items(), (self._id(record), model)][-_QUEUE_LIMIT:])
+            state.asked = dict([*state.asked.items(), (self._id(record), model)][-limits.WAITING :])
 
     def _mirror(self, record: Record, copy: Mirrored | str, agent: str | None) -> None:
         """Where a subagent's own file is missing, these copies are all that is left of its cost."""
@@ -331,7 +331,7 @@ class ClaudeReader(Reader[ClaudeState]):
             command = f"{name} {inside(text, 'command-args')}".strip()
             self.mark(id, "command", shorten(command, 1_500, 500))
         elif text.startswith("<bash-input>"):
-            state.shell = self.mark(id, "shell", redact(inside(text, "bash-input")))
+            state.shell = self.mark(id, "shell", whole(inside(text, "bash-input")))
         elif text.startswith(strings.SHELL_OUTPUT) and state.shell is not None:
             output = f"{inside(text, 'bash-stdout')}\n{inside(text, 'bash-stderr')}".strip()
             state.shell.detail = shorten(output, 500, 500)
@@ -365,7 +365,7 @@ class ClaudeReader(Reader[ClaudeState]):
         if operation == "enqueue":
             typed = strings.is_queued_prompt(text) and not state.driven
             row = self.prompt_row(self.made_id(key), text, "queued_only") if typed else None
-            state.queue = [*state.queue[-_QUEUE_LIMIT:], Queued(key, row)]
+            state.queue = [*state.queue[-limits.WAITING :], Queued(key, row)]
         elif not state.queue:
             # In the versions that name no entry point, the SDK starts with a bare dequeue.
             state.scripted |= operation == "dequeue" and self.line == 1
@@ -378,7 +378,7 @@ class ClaudeReader(Reader[ClaudeState]):
             state.queue.remove(entry)
             if operation == "remove" and entry.prompt is not None:
                 self.rows.prompts.append(entry.prompt)
-                state.handed = [*state.handed[-_QUEUE_LIMIT:], entry]
+                state.handed = [*state.handed[-limits.WAITING :], entry]
 
     def _arrived(self, text: str) -> None:
         """A queued text that has a record of its own counts there, and only there."""

@@ -11,19 +11,18 @@ from typing import Any
 
 import msgspec
 
+from plantrack.transcripts import limits
 from plantrack.transcripts.readers import codex_records as records
 from plantrack.transcripts.readers.authorship import is_sent_by_a_program
 from plantrack.transcripts.readers.base import Reader, State, digest, text_of, words
 from plantrack.transcripts.readers.codex_records import Info, Item, Payload, Record, Usage
-from plantrack.transcripts.rows import EPOCH, At, Turn, shorten
-from plantrack.transcripts.screening import redact
+from plantrack.transcripts.rows import EPOCH, At, Turn, shorten, whole
 
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")
 _UUID7 = re.compile(r"([0-9a-f]{8})-([0-9a-f]{4})-7")
 _EDITOR_CONTEXT = "## My request for Codex:"
 _IMPORTED = "external-import-turn-"  # replayed from another host, whose transcript counts
-_RUNNING_LIMIT = 50
 _FAR_FUTURE = 10**14  # in milliseconds: no id of a real session is dated later
 
 
@@ -223,7 +222,7 @@ class CodexReader(Reader[CodexState]):
         if tool == "exec" and call.type == "custom_tool_call":
             inner = records.calls_in_script(text_of(call.input), state.cwd)
             state.script = id
-            state.script_calls = [(name, redact(target)) for name, target in inner]
+            state.script_calls = [(name, whole(target)) for name, target in inner]
             return
         arguments = records.arguments_of(call)
         if tool == "write_stdin":
@@ -240,7 +239,7 @@ class CodexReader(Reader[CodexState]):
         if id == state.script:
             self._script_ended(id, output)
         elif (running := records.running_as(output)) and not process:
-            state.running = dict([*state.running.items(), (running, id)][-_RUNNING_LIMIT:])
+            state.running = dict([*state.running.items(), (running, id)][-limits.WAITING :])
             self.result(id, "ok", final=False)
         elif not running and process in state.running:
             # A long command's exit comes in a later poll. It is the command that failed.
@@ -265,7 +264,7 @@ class CodexReader(Reader[CodexState]):
         elif item.type == "AgentMessage":
             self._said(text_of(item.content))
         elif item.type == "CommandExecution" and item.source == "user_shell":
-            command = redact(records.script_of(item.command))
+            command = whole(records.script_of(item.command))
             mark = self.mark(item.id or self._id(command), "shell", command)
             mark.detail = shorten(records.decoded(item.aggregated_output).strip(), 500, 500)
         elif item.type == "CommandExecution":

@@ -14,11 +14,11 @@ import msgspec
 from msgspec import Raw, Struct
 
 from plantrack.hosts.base import folder
+from plantrack.transcripts import limits
 from plantrack.transcripts.projects import HASHED
 from plantrack.transcripts.readers.authorship import is_sent_by_a_program
 from plantrack.transcripts.readers.base import Reader, State, text_of, without_blocks, words
-from plantrack.transcripts.rows import Count, Turn, shorten
-from plantrack.transcripts.screening import redact
+from plantrack.transcripts.rows import Count, Turn, shorten, whole
 
 _TOOL_KINDS = {
     tool: kind
@@ -105,7 +105,8 @@ class GeminiReader(Reader[GeminiState]):
         self.state.session = self.file_name()
         for above in Path(self.path).parents[1:3]:
             try:
-                root = (above / ".project_root").read_text("utf-8", errors="replace").strip()
+                with open(above / ".project_root", encoding="utf-8", errors="replace") as file:
+                    root = file.read(limits.SIDE_FILE_BYTES).strip()
             except OSError:
                 continue
             if root:
@@ -161,7 +162,7 @@ class GeminiReader(Reader[GeminiState]):
             self.mark(id, "command", shorten(shown[1:], 1_500, 500))
         elif text.startswith(_SHELL_MODE):
             _, command, _, output, *_ = [*text.split("```", 3), "", "", ""]
-            mark = self.mark(id, "shell", redact(command.removeprefix("sh").strip()))
+            mark = self.mark(id, "shell", whole(command.removeprefix("sh").strip()))
             mark.detail = shorten(output.strip().removesuffix("```").strip(), 500, 500)
         elif not _answers_a_call(message.content):
             typed = without_blocks(shown, ("hook_context",)) or text.partition(_FILES_READ)[0]
