@@ -1,5 +1,6 @@
 """Run `stats`. Its everyday forms need no typer, whose start would be a quarter of a warm run."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -45,12 +46,14 @@ def run(
     output.check_one_format(as_json, md, html)
     chosen = reading.choose(days, until, transcripts, demo, all_projects, host, DAYS)
     repo = None if demo else api.find_repo()
-    facts = reading.read(chosen, "all" if fixes.first_accepted(repo) else "previous")
+    facts = reading.read(chosen, "all" if fixes.needs_all_history(repo) else "previous")
 
     from plantrack.stats import report
 
     sessions = bool(as_json or md or html or by == "session")
     document = report.build(facts, repo, sessions)
+    for warning in document["warnings"]:
+        print(f"plantrack: {warning}", file=sys.stderr)
     if as_json:
         output.print_json(document)
     elif path := md or html:

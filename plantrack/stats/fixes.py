@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 from plantrack.core import api, times
+from plantrack.core.errors import PlanTrackError
 
 if TYPE_CHECKING:
     from plantrack.transcripts import Facts
@@ -19,6 +20,22 @@ def first_accepted(repo: api.Repo | None) -> datetime | None:
     shared = api.load_state(repo).fixes.live()
     moments = [*own, *(datetime.fromtimestamp(times.seconds(fix.ts), UTC) for fix in shared)]
     return min(moments, default=None)
+
+
+def needs_all_history(repo: api.Repo | None) -> bool:
+    """Whether there is a fix to judge. `verdicts` says so when that cannot be told."""
+    try:
+        return first_accepted(repo) is not None
+    except PlanTrackError:
+        return False
+
+
+def verdicts(facts: "Facts", repo: api.Repo | None) -> tuple[list[dict[str, Any]], list[str]]:
+    """The verdicts, or else a warning: no other figure depends on the retro's history."""
+    try:
+        return effects(facts, repo), []
+    except PlanTrackError as error:
+        return [], [f"Fixes are left out. {error.message} {error.remedy}"]
 
 
 def effects(facts: "Facts", repo: api.Repo | None) -> list[dict[str, Any]]:

@@ -30,6 +30,7 @@ def build(facts: Facts, repo: api.Repo | None, every_session: bool = True) -> di
     hooked = sessions.in_window(repo, facts)
     listed = pl.col("session").is_in([one["session"] for one in hooked])
     by_session = usage.by_session(now if every_session else now.filter(listed))
+    verdicts, warnings = fixes.verdicts(facts, repo)
     return {
         "schema": SCHEMA,
         "window": window.as_json(),
@@ -58,6 +59,7 @@ def build(facts: Facts, repo: api.Repo | None, every_session: bool = True) -> di
         "by_tool": usage.by_tool(measures),
         "by_session": by_session,
         "sessions": sessions.with_usage(hooked, by_session),
-        "fixes": fixes.effects(facts, repo),
+        "fixes": verdicts,
         "plan": timeline.rows(api.load_state(repo)) if repo else [],
+        "warnings": warnings,
     }

@@ -222,3 +222,18 @@ def test_help_and_journal_commands_load_neither_polars_nor_anthropic(repo, words
 
     assert "plantrack.cli.main" in imported
     assert not imported & {"polars", "anthropic"}
+
+
+@pytest.mark.parametrize("history", ['{"version": 1, "propos', '{"version": 99}', "[]"])
+def test_a_retro_history_that_cannot_be_read_costs_only_the_fixes(repo, plantrack, home, history):
+    path = home / "plantrack" / "retro" / "history.json"
+    path.parent.mkdir(parents=True)
+    path.write_text(history)
+    Session(cwd=repo).prompt("go").save()
+    done = plantrack("stats", "--json")
+    found = json.loads(done.stdout)
+
+    assert (found["usage"]["prompts"], found["fixes"]) == (1, [])
+    assert "Fixes are left out" in done.stderr
+    assert str(path) in done.stderr
+    assert path.read_text() == history
