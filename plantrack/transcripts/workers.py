@@ -1,27 +1,21 @@
-"""Read files on every core.
-
-A worker is a plain child process that answers batches over its pipes. Unlike multiprocessing it
-neither forks a process that runs polars' threads, nor imports the caller's main module again.
-"""
+"""Read files in batches, on every core when there is enough to read."""
 
 import gc
 import os
-import queue
-import signal
-import subprocess
-import sys
-import threading
 from collections.abc import Generator, Iterator
-from contextlib import suppress
-from typing import IO
+from contextlib import closing, suppress
+from typing import TYPE_CHECKING
 
 import msgspec
 
-from plantrack.core.errors import PlanTrackError
 from plantrack.transcripts import columns
 from plantrack.transcripts.cursor import Cursor, Stamp, advance
 from plantrack.transcripts.rows import Rows
 
+if TYPE_CHECKING:
+    from plantrack.transcripts.pool import Pool
+
+_AHEAD = 16  # batches under way, so that workers wait when the parent falls behind
 BATCH_BYTES = 16 * 2**20
 _MAX_WORKERS = 8  # each costs about 30 MB, and beyond this many the parent is what they wait for
 
@@ -52,14 +46,27 @@ def run(jobs: list[Job]) -> Generator[Done, None, None]:
     """Every pass that these files need. Those of one file come in order."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     batches = _batches(jobs)
+    count = min(cores or 1, len(batches), _MAX_WORKERS)
+    pool = None
     if sum(job.remaining for job in jobs) > BATCH_BYTES:
-        yield from _in_workers(batches, min(cores or 1, len(batches), _MAX_WORKERS))
+        # Imported here, since most runs have too little to read.
+        from plantrack.transcripts.pool import Pool
+
+        # A sandbox may forbid the semaphores that a pool needs.
+        with suppress(OSError, NotImplementedError):
+            pool = Pool(count)
+    if pool is not None:
+        yield from _in_workers(pool, batches)
         return
     for batch in batches:
         while batch:
             passes = _work(batch)
             yield from passes
-            batch = [done.job for done in passes if not done.finished]
+            batch = _unfinished(passes)
+
+
+def _unfinished(passes: list[Done]) -> list[Job]:
+    return [done.job for done in passes if not done.finished]
 
 
 def _batches(jobs: list[Job]) -> list[list[Job]]:
@@ -88,74 +95,22 @@ def _work(batch: list[Job]) -> list[Done]:
     return passes
 
 
-def _in_workers(batches: list[list[Job]], count: int) -> Iterator[Done]:
-    # Bounded, so that workers wait when the parent falls behind.
-    answers: queue.Queue[list[Done] | Exception | None] = queue.Queue(maxsize=16)
+def _in_workers(pool: "Pool", batches: list[list[Job]]) -> Iterator[Done]:
     waiting = batches[::-1]
-    command = [sys.executable, "-P", "-m", __name__]
-    # In a session of its own, a worker does not hear Ctrl-C even while it starts.
-    children = [
-        subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
-        )
-        for _ in range(count)
-    ]
-    try:
-        for child in children:
-            threading.Thread(target=_drive, args=(child, waiting, answers), daemon=True).start()
-        while count:
-            answer = answers.get()
-            if isinstance(answer, Exception):
-                raise PlanTrackError(
-                    "A process that was reading transcripts stopped, perhaps for lack of memory.",
-                    "Run the command again: it goes on from what was stored.",
-                ) from answer
-            count -= answer is None
-            yield from answer or ()
-    finally:
-        for child in children:
-            child.kill()
-            child.wait()
+    with closing(pool):
+        while waiting or pool.running:
+            while waiting and len(pool.running) < _AHEAD:
+                pool.submit(_packed_work, msgspec.msgpack.encode(waiting.pop()))
+            for answer in pool.answers():
+                passes = msgspec.msgpack.decode(answer, type=list[Done])
+                if rest := _unfinished(passes):
+                    pool.submit(_packed_work, msgspec.msgpack.encode(rest))
+                yield from passes
 
 
-def _drive(
-    child: "subprocess.Popen[bytes]",
-    waiting: list[list[Job]],
-    answers: "queue.Queue[list[Done] | Exception | None]",
-) -> None:
-    assert child.stdin is not None and child.stdout is not None
-    try:
-        with child.stdin, child.stdout, suppress(IndexError):
-            batch: list[Job] = []
-            while True:
-                _send(child.stdin, batch or waiting.pop())
-                passes = msgspec.msgpack.decode(_receive(child.stdout), type=list[Done])
-                answers.put(passes)
-                batch = [done.job for done in passes if not done.finished]
-        answers.put(None)
-    except (OSError, msgspec.DecodeError) as error:
-        answers.put(error)
-
-
-def _send(pipe: IO[bytes], value: object) -> None:
-    data = msgspec.msgpack.encode(value)
-    pipe.write(len(data).to_bytes(8) + data)
-    pipe.flush()
-
-
-def _receive(pipe: IO[bytes]) -> bytes:
-    return pipe.read(int.from_bytes(pipe.read(8)))
-
-
-def _serve() -> None:
-    # Windows has no sessions: there Ctrl-C reaches the whole console.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _packed_work(batch: bytes) -> bytes:
+    """What a worker does. It collects garbage once a batch, which is quicker than as it comes."""
     gc.disable()
-    with suppress(BrokenPipeError), open(sys.stdout.fileno(), "wb", closefd=False) as out:
-        while request := _receive(sys.stdin.buffer):
-            _send(out, _work(msgspec.msgpack.decode(request, type=list[Job])))
-            gc.collect(0)
-
-
-if __name__ == "__main__":
-    _serve()
+    passes = msgspec.msgpack.encode(_work(msgspec.msgpack.decode(batch, type=list[Job])))
+    gc.collect(0)
+    return passes

@@ -199,6 +199,25 @@ def test_workers_give_what_one_process_does(home, monkeypatch):
     assert everything(stored()) == alone
 
 
+def test_workers_import_nothing_from_the_current_folder(home, monkeypatch):
+    (home / "selectors.py").write_text("raise SystemExit")
+    busy().save()
+    monkeypatch.setattr(workers, "BATCH_BYTES", 4_000)
+
+    assert rows(stored().prompts, "text") == ["go", "later"]
+
+
+def test_a_sandbox_without_semaphores_is_scanned_by_one_process(monkeypatch):
+    def forbidden(*_, **__):
+        raise PermissionError
+
+    busy().save()
+    monkeypatch.setattr(workers, "BATCH_BYTES", 4_000)
+    monkeypatch.setattr("multiprocessing.synchronize.SemLock.__init__", forbidden)
+
+    assert rows(stored().prompts, "text") == ["go", "later"]
+
+
 def test_a_scan_that_dies_midway_keeps_its_work_and_is_completed(home, monkeypatch):
     for number in range(6):
         busy(f"s{number}").save()
