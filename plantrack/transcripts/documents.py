@@ -22,7 +22,9 @@ _decode = json.JSONDecoder().raw_decode
 
 def is_one(start: bytes) -> bool:
     """Whether the file that starts so must be read whole."""
-    if not json.detect_encoding(start).startswith("utf-8") or b"}\r{" in start:
+    if not json.detect_encoding(start).startswith("utf-8"):
+        return True
+    if b"\n" not in start and b"}\r{" in start:
         return True
     return _LAID_OUT.search(_text(start[:_START_BYTES])) is not None
 

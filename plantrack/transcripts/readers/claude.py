@@ -18,6 +18,7 @@ from plantrack.transcripts.readers.claude_records import (
     Decision,
     Exchange,
     Input,
+    Iteration,
     Message,
     Mirrored,
     Record,
@@ -171,7 +172,11 @@ class ClaudeReader(Reader[ClaudeState]):
         if message.model == "<synthetic>":
             return
         self.state.after_rejection = False
-        turn = self._turn(self._reply_id(record, message), message)
+        if record.requestId:
+            id = _request_key(record.requestId, message)
+        else:
+            id = self._reply_id(record, message)
+        turn = self._turn(id, message)
         content = message.content
         if isinstance(content, str):
             self.say(turn, content)
@@ -189,8 +194,6 @@ class ClaudeReader(Reader[ClaudeState]):
 
     def _reply_id(self, record: Record, message: Message) -> str:
         """A gateway may give every reply one message id, so alone that id settles nothing."""
-        if record.requestId:
-            return _request_key(record.requestId, message)
         key, reply = f"{message.id} {record.requestRef}", self.state.reply
         context = message.usage.context if message.usage else 0
         if reply is None or reply.key != key or not _goes_on(reply, record, message, context):
@@ -212,14 +215,18 @@ class ClaudeReader(Reader[ClaudeState]):
         usage = message.usage
         if usage is not None and (usage.output_tokens or 0) >= turn.output:
             _count(turn, usage)
-            for number, part in enumerate(usage.iterations or ()):
-                # The reply's own figures leave an advisor out.
-                if part.type == "advisor_message":
-                    advice = Turn(turn.at, f"{id}:{number}", part.model or "unknown")
-                    _count(advice, part)
-                    advice.us_only = turn.us_only
-                    self.rows.turns.append(advice)
+            if usage.iterations:
+                self._advisors(turn, usage.iterations)
         return turn
+
+    def _advisors(self, turn: Turn, parts: list[Iteration]) -> None:
+        """A reply's own figures leave out the models that it consulted."""
+        for number, part in enumerate(parts):
+            if part.type == "advisor_message":
+                advice = Turn(turn.at, f"{turn.id}:{number}", part.model or "unknown")
+                _count(advice, part)
+                advice.us_only = turn.us_only
+                self.rows.turns.append(advice)
 
     def _side_request(self, record: Record) -> None:
         """The host's own requests, such as a compaction's, each as a chain of records."""
