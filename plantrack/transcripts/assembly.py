@@ -8,12 +8,12 @@ import polars as pl
 
 from plantrack.settings import Settings
 from plantrack.transcripts import duplicates, projects, tables
-from plantrack.transcripts.cursor import Cursor
-from plantrack.transcripts.discovery import Found
 from plantrack.transcripts.facts import Facts
 from plantrack.transcripts.prices import Prices, bundled
 from plantrack.transcripts.readers.base import digest
-from plantrack.transcripts.report import ScanReport
+from plantrack.transcripts.scan.cursor import Cursor
+from plantrack.transcripts.scan.discovery import Found
+from plantrack.transcripts.scan.report import ScanReport
 from plantrack.transcripts.schema import TABLES
 from plantrack.transcripts.selection import Selection, Window
 from plantrack.transcripts.store import Beaten, Store

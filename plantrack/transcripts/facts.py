@@ -7,7 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
-from plantrack.transcripts.report import ScanReport
+from plantrack.transcripts.scan.report import ScanReport
 from plantrack.transcripts.selection import Selection, Window
 
 

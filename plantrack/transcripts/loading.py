@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Literal
 
 from plantrack import settings
 from plantrack.core.errors import PlanTrackError
-from plantrack.transcripts import discovery, projects, redacting, scanning
+from plantrack.transcripts import projects, redacting, scanning
 from plantrack.transcripts import store as stores
 from plantrack.transcripts.readers import READERS
+from plantrack.transcripts.scan import discovery
 from plantrack.transcripts.selection import Selection, Window
 
 if TYPE_CHECKING:

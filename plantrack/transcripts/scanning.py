@@ -5,9 +5,9 @@ from collections.abc import Callable
 from contextlib import closing
 from datetime import datetime
 
-from plantrack.transcripts import workers
-from plantrack.transcripts.cursor import Cursor
-from plantrack.transcripts.discovery import Found
+from plantrack.transcripts.scan import workers
+from plantrack.transcripts.scan.cursor import Cursor
+from plantrack.transcripts.scan.discovery import Found
 from plantrack.transcripts.store import Source, Store
 
 Progress = Callable[[int, int], None]  # bytes read, and bytes to read

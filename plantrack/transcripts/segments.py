@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from plantrack.transcripts import columns
+from plantrack.transcripts.scan import columns
 from plantrack.transcripts.schema import TABLES, TIME, Columns
 from plantrack.transcripts.store import Segment, Store
 

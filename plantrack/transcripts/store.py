@@ -21,7 +21,7 @@ from plantrack.core.errors import PlanTrackError
 from plantrack.core.lock import Lock
 from plantrack.core.text import plural
 from plantrack.core.userdir import user_dir
-from plantrack.transcripts.cursor import Cursor
+from plantrack.transcripts.scan.cursor import Cursor
 
 T = TypeVar("T")
 

@@ -12,8 +12,9 @@ import msgspec
 import pytest
 
 from plantrack.core.errors import PlanTrackError
-from plantrack.transcripts import Selection, duplicates, lines, load, scanning, store, workers
+from plantrack.transcripts import Selection, duplicates, load, scanning, store
 from plantrack.transcripts.readers.claude import ClaudeReader
+from plantrack.transcripts.scan import lines, workers
 from tests.support.claude import Session
 from tests.support.facts import everything, read, rows, stored
 

@@ -6,9 +6,10 @@ import os
 import pytest
 import zstandard
 
-from plantrack.transcripts import limits, lines
+from plantrack.transcripts import limits
 from plantrack.transcripts.health import drift
 from plantrack.transcripts.rows import CUT
+from plantrack.transcripts.scan import lines
 from tests.support.claude import Session
 from tests.support.facts import read, rows, stored
 

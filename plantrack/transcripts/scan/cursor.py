@@ -8,10 +8,11 @@ from typing import Any
 
 import msgspec
 
-from plantrack.transcripts import documents, limits, lines
+from plantrack.transcripts import limits
 from plantrack.transcripts.readers import READERS
 from plantrack.transcripts.readers.base import Notes, Reader
 from plantrack.transcripts.rows import EPOCH, Rows
+from plantrack.transcripts.scan import documents, lines
 
 _PROBE = 4_096
 

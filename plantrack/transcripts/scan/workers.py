@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from plantrack.transcripts import columns
-from plantrack.transcripts.cursor import Cursor, Stamp, advance
 from plantrack.transcripts.rows import Rows
+from plantrack.transcripts.scan import columns
+from plantrack.transcripts.scan.cursor import Cursor, Stamp, advance
 
 if TYPE_CHECKING:
-    from plantrack.transcripts.pool import Pool
+    from plantrack.transcripts.scan.pool import Pool
 
 _AHEAD = 16  # batches under way, so that workers wait when the parent falls behind
 BATCH_BYTES = 16 * 2**20
@@ -50,7 +50,7 @@ def run(jobs: list[Job]) -> Generator[Done, None, None]:
     pool = None
     if sum(job.remaining for job in jobs) > BATCH_BYTES:
         # Imported here, since most runs have too little to read.
-        from plantrack.transcripts.pool import Pool
+        from plantrack.transcripts.scan.pool import Pool
 
         # A sandbox may forbid the semaphores that a pool needs.
         with suppress(OSError, NotImplementedError):

@@ -10,9 +10,10 @@ from typing import Any
 
 import msgspec
 
-from plantrack.transcripts import documents, limits
+from plantrack.transcripts import limits
 from plantrack.transcripts.readers import READERS
 from plantrack.transcripts.readers.base import Reader
+from plantrack.transcripts.scan import documents
 
 _BUFFER = 2**17
 _ZSTD = b"\x28\xb5\x2f\xfd"

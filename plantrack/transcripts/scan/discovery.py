@@ -10,8 +10,8 @@ from pathlib import Path
 
 from plantrack.core.errors import PlanTrackError
 from plantrack.hosts import HOSTS
-from plantrack.transcripts.cursor import Stamp
 from plantrack.transcripts.readers import READERS
+from plantrack.transcripts.scan.cursor import Stamp
 
 _PATTERNS = {pattern for reader in READERS.values() for pattern in reader.patterns}
 _LOOK_ALIKES = {name for reader in READERS.values() for name in reader.look_alikes}

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from plantrack.core.text import one_line, plural
-from plantrack.transcripts.cursor import Cursor
-from plantrack.transcripts.lines import TORN
+from plantrack.transcripts.scan.cursor import Cursor
+from plantrack.transcripts.scan.lines import TORN
 
 _SHOWN = 3
 
