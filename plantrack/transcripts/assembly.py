@@ -7,7 +7,7 @@ from dataclasses import replace
 import polars as pl
 
 from plantrack.settings import Settings
-from plantrack.transcripts import duplicates, projects, tables
+from plantrack.transcripts import projects
 from plantrack.transcripts.facts import Facts
 from plantrack.transcripts.prices import Prices, bundled
 from plantrack.transcripts.readers.base import digest
@@ -16,7 +16,8 @@ from plantrack.transcripts.scan.discovery import Found
 from plantrack.transcripts.scan.report import ScanReport
 from plantrack.transcripts.schema import TABLES
 from plantrack.transcripts.selection import Selection, Window
-from plantrack.transcripts.store import Beaten, Store
+from plantrack.transcripts.store import duplicates, tables
+from plantrack.transcripts.store.index import Beaten, Store
 
 
 def assemble(

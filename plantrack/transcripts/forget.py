@@ -8,10 +8,11 @@ import polars as pl
 
 from plantrack import settings
 from plantrack.core.errors import PlanTrackError
-from plantrack.transcripts import assembly, projects, segments, tables
-from plantrack.transcripts import store as stores
+from plantrack.transcripts import assembly, projects
 from plantrack.transcripts.loading import current_repository
 from plantrack.transcripts.schema import TABLES
+from plantrack.transcripts.store import access, segments, tables
+from plantrack.transcripts.store.index import Store, unusable
 
 
 @dataclass(frozen=True)
@@ -22,20 +23,20 @@ class Forgotten:
 
 
 def everything() -> None:
-    with stores.locked() as error:
+    with access.locked() as error:
         if error:
-            raise stores.unusable(stores.folder(), error)
-        stores.remove("*")
+            raise unusable(access.folder(), error)
+        access.remove("*")
 
 
 def some(project: str | None, before: datetime | None, dry_run: bool = False) -> Forgotten:
     """Delete the facts of a project (a path or a name), those before a time, or those of both."""
-    return stores.use(lambda store: _some(store, project, before, dry_run))
+    return access.use(lambda store: _some(store, project, before, dry_run))
 
 
-def _some(store: stores.Store, name: str | None, before: datetime | None, dry: bool) -> Forgotten:
+def _some(store: Store, name: str | None, before: datetime | None, dry: bool) -> Forgotten:
     if store.folder is None:
-        raise PlanTrackError(f"Cannot write to {stores.folder()}.", "Check its permissions.")
+        raise PlanTrackError(f"Cannot write to {access.folder()}.", "Check its permissions.")
     placer = assembly.placer_of(store, current_repository(), settings.load())
     sources = assembly.sources_of(store, placer)
     project = None if name is None else _meant(name, sources)
@@ -52,11 +53,11 @@ def _some(store: stores.Store, name: str | None, before: datetime | None, dry: b
     paths = [path for path, source in store.index.sources.items() if source.number in touched]
     if paths and not dry:
         _delete(store, unwanted, paths)
-        stores.remove("*.cache", "damaged-*")
+        access.remove("*.cache", "damaged-*")
     return Forgotten(project, hits.n_unique(["table", "id"]), sum(map(os.path.exists, paths)))
 
 
-def _delete(store: stores.Store, unwanted: pl.Expr, paths: list[bytes]) -> None:
+def _delete(store: Store, unwanted: pl.Expr, paths: list[bytes]) -> None:
     kept: set[int] = set()
     for table in TABLES:
         kept |= segments.delete(store, table, unwanted)

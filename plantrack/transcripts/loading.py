@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, Literal
 
 from plantrack import settings
 from plantrack.core.errors import PlanTrackError
-from plantrack.transcripts import projects, redacting, scanning
-from plantrack.transcripts import store as stores
+from plantrack.transcripts import projects
 from plantrack.transcripts.readers import READERS
 from plantrack.transcripts.scan import discovery
 from plantrack.transcripts.selection import Selection, Window
+from plantrack.transcripts.store import access, redacting, updating
+from plantrack.transcripts.store.index import Store
 
 if TYPE_CHECKING:
     from plantrack.transcripts.facts import Facts
@@ -26,7 +27,7 @@ Reach = Literal["window", "previous", "all"]
 class Watcher:
     """Told how a scan goes."""
 
-    progress: scanning.Progress = lambda read, total: None
+    progress: updating.Progress = lambda read, total: None
     waiting: Callable[[], None] = lambda: None
 
 
@@ -39,14 +40,14 @@ def load(selection: Selection, reach: Reach = "window", watcher: Watcher | None 
         return _demo(selection, window, watcher)
     if selection.transcripts:
         found = discovery.of_paths(selection.transcripts)
-        return _load(stores.Store(), found, selection, window, None, watcher)
+        return _load(Store(), found, selection, window, None, watcher)
     since = {"window": window, "previous": window.previous() or window, "all": Window()}[reach]
 
-    def work(store: stores.Store) -> "Facts":
+    def work(store: Store) -> "Facts":
         found = discovery.of_hosts(selection.host, settings.load().transcripts.folders)
         return _load(store, found, selection, window, since.start, watcher)
 
-    return stores.use(work, watcher.waiting)
+    return access.use(work, watcher.waiting)
 
 
 def current_repository() -> str | None:
@@ -70,7 +71,7 @@ def _check(selection: Selection) -> None:
 
 
 def _load(
-    store: stores.Store,
+    store: Store,
     found: discovery.Found,
     selection: Selection,
     window: Window,
@@ -79,7 +80,7 @@ def _load(
 ) -> "Facts":
     chosen = settings.load()
     redacting.bring_up_to_date(store)
-    scanning.update(store, found, since, watcher.progress)
+    updating.update(store, found, since, watcher.progress)
     # Only now, so that polars loads while the scan's workers are reading, not before.
     from plantrack.transcripts.assembly import assemble
 
@@ -92,7 +93,7 @@ def _demo(selection: Selection, window: Window, watcher: Watcher) -> "Facts":
     with tempfile.TemporaryDirectory(prefix="plantrack-demo-") as folder:
         demo.write(Path(folder), window.end or datetime.now(UTC))
         found = discovery.of_paths([Path(folder)])
-        facts = _load(stores.Store(), found, selection, window, None, watcher)
+        facts = _load(Store(), found, selection, window, None, watcher)
     import polars as pl
 
     # The folder is gone, and its random name would change the output from run to run.

@@ -4,8 +4,8 @@ from datetime import UTC, datetime, timedelta
 
 import polars as pl
 
-from plantrack.transcripts import store
 from plantrack.transcripts.schema import TABLES
+from plantrack.transcripts.store import access
 from tests.support.claude import Session
 from tests.support.facts import rows, stored
 
@@ -51,8 +51,8 @@ def test_forget_by_age_leaves_no_trace_of_what_it_deleted(plantrack):
 
     assert plantrack("forget", "--older-than", 30, "--yes").stdout == "Forgot 3 facts.\n"
     assert rows(stored().prompts, "text") == ["new", "b"]
-    assert b"ancient" not in (store.folder() / "index.msgpack").read_bytes()
-    assert not list(store.folder().glob("turns-*"))
+    assert b"ancient" not in (access.folder() / "index.msgpack").read_bytes()
+    assert not list(access.folder().glob("turns-*"))
 
 
 def test_forget_by_project_takes_a_name_or_says_which_exist(plantrack):
@@ -61,7 +61,7 @@ def test_forget_by_project_takes_a_name_or_says_which_exist(plantrack):
     assert "/work/blog" in plantrack("forget", "--project", "x", "--yes", status=1).stderr
     plantrack("forget", "--project", "shop", "--yes")
     assert rows(stored().prompts, "text") == ["b"]
-    assert b"shop" not in (store.folder() / "index.msgpack").read_bytes()
+    assert b"shop" not in (access.folder() / "index.msgpack").read_bytes()
 
 
 def test_forget_needs_a_scope_and_a_yes(plantrack):
@@ -71,7 +71,7 @@ def test_forget_needs_a_scope_and_a_yes(plantrack):
     assert len(rows(stored().prompts, "text")) == 3
 
     plantrack("forget", "--all", "--yes")
-    assert [file.name for file in store.folder().iterdir()] == ["lock"]
+    assert [file.name for file in access.folder().iterdir()] == ["lock"]
 
 
 def test_forget_says_that_existing_transcripts_come_back(plantrack):

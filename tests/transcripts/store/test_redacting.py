@@ -6,7 +6,8 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from plantrack.transcripts import redacting, screening, store
+from plantrack.transcripts import screening
+from plantrack.transcripts.store import access, redacting
 from tests.support.claude import Session
 from tests.support.facts import marks, rows, stored
 
@@ -15,12 +16,12 @@ MADE_UP_SECRET = "Zq8vK2mXw4Lp9Rt7"
 
 @pytest.fixture
 def old_store():
-    shutil.copytree(Path(__file__).with_name("format_1"), store.folder())
+    shutil.copytree(Path(__file__).with_name("format_1"), access.folder())
 
 
 def everything_on_disk():
-    tables = [pl.read_parquet(path).rows() for path in store.folder().glob("*.parquet")]
-    return repr([tables, [path.read_bytes() for path in store.folder().glob("*.msgpack")]])
+    tables = [pl.read_parquet(path).rows() for path in access.folder().glob("*.parquet")]
+    return repr([tables, [path.read_bytes() for path in access.folder().glob("*.msgpack")]])
 
 
 def test_a_store_of_the_first_release_opens_whole_beside_new_facts(old_store):

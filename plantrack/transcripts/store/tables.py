@@ -6,11 +6,11 @@ from functools import cached_property
 
 import polars as pl
 
-from plantrack.transcripts import segments
 from plantrack.transcripts.prices import Prices
 from plantrack.transcripts.rows import VOID
 from plantrack.transcripts.schema import TABLES
-from plantrack.transcripts.store import Beaten, Store
+from plantrack.transcripts.store import segments
+from plantrack.transcripts.store.index import Beaten, Store
 
 
 @dataclass(frozen=True)

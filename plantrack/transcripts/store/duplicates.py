@@ -2,10 +2,10 @@
 
 import polars as pl
 
-from plantrack.transcripts import segments
 from plantrack.transcripts.rows import UNMATCHED
 from plantrack.transcripts.schema import TABLES
-from plantrack.transcripts.store import Beaten, Store
+from plantrack.transcripts.store import segments
+from plantrack.transcripts.store.index import Beaten, Store
 
 # Of the rows that share an id, the one that sorts first stands. Ties go to the first file in path
 # order (forks last), its first line, and then the row written last, which may revise another.

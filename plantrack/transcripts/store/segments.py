@@ -9,7 +9,7 @@ import polars as pl
 
 from plantrack.transcripts.scan import columns
 from plantrack.transcripts.schema import TABLES, TIME, Columns
-from plantrack.transcripts.store import Segment, Store
+from plantrack.transcripts.store.index import Segment, Store
 
 # The index knows these for a whole file, or they are worked out when facts are loaded.
 _DERIVED = {"host", "file", "project", "cost_usd"}

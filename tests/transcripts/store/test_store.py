@@ -12,9 +12,10 @@ import msgspec
 import pytest
 
 from plantrack.core.errors import PlanTrackError
-from plantrack.transcripts import Selection, duplicates, load, scanning, store
+from plantrack.transcripts import Selection, load
 from plantrack.transcripts.readers.claude import ClaudeReader
 from plantrack.transcripts.scan import lines, workers
+from plantrack.transcripts.store import access, duplicates, index, updating
 from tests.support.claude import Session
 from tests.support.facts import everything, read, rows, stored
 
@@ -47,7 +48,7 @@ def test_a_file_that_grows_anywhere_reads_as_it_would_at_once():
         path.write_bytes(data[:cut])
 
         assert everything(stored()) == everything(read(path)), cut
-    assert len(list(store.folder().glob("*.parquet"))) < 40
+    assert len(list(access.folder().glob("*.parquet"))) < 40
 
 
 @pytest.mark.parametrize(
@@ -113,7 +114,7 @@ def test_files_older_than_the_window_wait_until_they_are_needed():
 def test_given_transcripts_and_the_demo_never_enter_the_store(tmp_path):
     assert rows(read(Session().prompt("go").save(tmp_path)).prompts, "text") == ["go"]
     assert not load(Selection(demo=True)).is_empty()
-    assert not store.folder().exists()
+    assert not access.folder().exists()
 
 
 def test_the_store_is_private_and_holds_no_secret():
@@ -124,14 +125,14 @@ def test_the_store_is_private_and_holds_no_secret():
     before = path.read_bytes()
 
     assert "a1B2" not in repr(everything(stored()))
-    assert b"a1B2" not in (store.folder() / "index.msgpack").read_bytes()
-    assert store.folder().stat().st_mode & 0o777 == 0o700
-    assert {file.stat().st_mode & 0o777 for file in store.folder().iterdir()} == {0o600}
+    assert b"a1B2" not in (access.folder() / "index.msgpack").read_bytes()
+    assert access.folder().stat().st_mode & 0o777 == 0o700
+    assert {file.stat().st_mode & 0o777 for file in access.folder().iterdir()} == {0o600}
     assert path.read_bytes() == before
 
 
 def truncate(pattern):
-    path = sorted(store.folder().glob(pattern))[0]
+    path = sorted(access.folder().glob(pattern))[0]
     path.write_bytes(path.read_bytes()[:50])
 
 
@@ -146,7 +147,7 @@ def test_a_truncated_segment_costs_only_its_own_rows():
     assert rows(facts.prompts, "text") == ["in another part"]
     assert rows(facts.turns, "text") == ["Done.", "Done."]
     assert "Of its 1 row, those whose transcripts still exist" in facts.report.warnings()[0]
-    assert len(list(store.folder().glob("damaged-*/*"))) == 1
+    assert len(list(access.folder().glob("damaged-*/*"))) == 1
     assert everything(stored()) == everything(facts)
     assert stored().report.warnings() == []
 
@@ -163,7 +164,7 @@ def test_what_damage_took_is_read_again_from_its_transcript(damage):
     assert "damaged" in facts.report.warnings()[0]
 
 
-@pytest.mark.parametrize("damage", [truncate, lambda name: (store.folder() / name).unlink()])
+@pytest.mark.parametrize("damage", [truncate, lambda name: (access.folder() / name).unlink()])
 def test_a_damaged_or_missing_index_loses_nothing(damage):
     path = busy().save()
     before = everything(stored())
@@ -176,7 +177,7 @@ def test_a_damaged_or_missing_index_loses_nothing(damage):
 
 def test_a_store_from_a_later_release_is_left_alone():
     stored()
-    (store.folder() / "index.msgpack").write_bytes(msgspec.msgpack.encode({"format": 99}))
+    (access.folder() / "index.msgpack").write_bytes(msgspec.msgpack.encode({"format": 99}))
 
     with pytest.raises(PlanTrackError, match="stored by a newer PlanTrack"):
         stored()
@@ -222,8 +223,8 @@ def test_a_sandbox_without_semaphores_is_scanned_by_one_process(monkeypatch):
 def test_a_scan_that_dies_midway_keeps_its_work_and_is_completed(home, monkeypatch):
     for number in range(6):
         busy(f"s{number}").save()
-    monkeypatch.setattr(scanning, "_SEGMENT_BYTES", 1)
-    write, written = store.DiskStore._write, []
+    monkeypatch.setattr(updating, "_SEGMENT_BYTES", 1)
+    write, written = index.DiskStore._write, []
 
     def dying(self, name, data):
         written.append(name)
@@ -232,10 +233,10 @@ def test_a_scan_that_dies_midway_keeps_its_work_and_is_completed(home, monkeypat
         write(self, name, data)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(store.DiskStore, "_write", dying)
+        patch.setattr(index.DiskStore, "_write", dying)
         stored()
 
-    assert len(store.Snapshot(store.folder()).index.sources) == 2
+    assert len(index.Snapshot(access.folder()).index.sources) == 2
     assert everything(stored()) == everything(read(home / ".claude"))
 
 
@@ -261,7 +262,7 @@ def test_ctrl_c_during_a_scan_is_quiet_and_leaves_the_store_sound():
         with path.open("a") as file:
             file.write('{"type":"progress"}\n' * 400_000)
     run = start_stats()
-    while not (store.folder() / "lock").exists() and run.poll() is None:
+    while not (access.folder() / "lock").exists() and run.poll() is None:
         time.sleep(0.01)
     time.sleep(0.03)
     os.killpg(run.pid, signal.SIGINT)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from plantrack.core.redact import redact
 from plantrack.transcripts import screening
-from plantrack.transcripts.store import Store
+from plantrack.transcripts.store.index import Store
 
 _TEXTS = ("text", "target", "detail", "agent_type")
 
@@ -43,7 +43,7 @@ def _redact_rows(store: Store) -> None:
     # Imported here, so that other runs load polars while their workers are already reading.
     import polars as pl
 
-    from plantrack.transcripts import segments
+    from plantrack.transcripts.store import segments
 
     def redacted(rows: pl.DataFrame) -> pl.DataFrame:
         return rows.with_columns(

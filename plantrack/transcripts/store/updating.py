@@ -8,7 +8,7 @@ from datetime import datetime
 from plantrack.transcripts.scan import workers
 from plantrack.transcripts.scan.cursor import Cursor
 from plantrack.transcripts.scan.discovery import Found
-from plantrack.transcripts.store import Source, Store
+from plantrack.transcripts.store.index import Source, Store
 
 Progress = Callable[[int, int], None]  # bytes read, and bytes to read
 
@@ -56,7 +56,7 @@ def _jobs(store: Store, found: Found, since: datetime | None) -> list[workers.Jo
 def _commit(store: Store, passes: list[workers.Done], last: bool = False) -> None:
     """Rows and the cursors that follow them are stored together, or not at all."""
     # Imported here, so that polars loads while the workers are already reading.
-    from plantrack.transcripts import duplicates, segments
+    from plantrack.transcripts.store import duplicates, segments
 
     pieces: dict[str, list[tuple[int, bytes]]] = {}
     for done in passes:

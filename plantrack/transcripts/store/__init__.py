@@ -1,0 +1,1 @@
+"""The rows that have been read, kept as Parquet, each counted once."""
