@@ -25,6 +25,7 @@ _VALUED = {
     "--filter",
     "--context",
 }
+_LOOK_UPS = {"help", "version", "view", "info", "show", "search"}
 
 
 def _strings(value: object) -> list[str]:
@@ -62,7 +63,16 @@ def words_match(pattern: Mapping[str, object], words: list[str]) -> bool:
         return False
     if operands(words)[: len(head) - 1] != head[1:]:
         return False
-    return not wanted or any(has_argument(words, one) for one in _strings(wanted))
+    if wanted:
+        return any(has_argument(words, one) for one in _strings(wanted))
+    return not _only_asks(words, whole_program=len(head) == 1)
+
+
+def _only_asks(words: list[str], whole_program: bool) -> bool:
+    """To ask a program for its version, its help or a look-up is not to work with it."""
+    if "--help" in words or words[1:] in (["--version"], ["-v"], ["-V"], ["-h"]):
+        return True
+    return whole_program and any(one in _LOOK_UPS for one in operands(words)[:1])
 
 
 def path_matches(glob: str, path: str) -> bool:

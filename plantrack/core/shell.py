@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 
 _MAX_DEPTH = 8
 _KEYWORDS = {"if", "then", "else", "elif", "do", "while", "until", "!", "{"}
 _NOT_COMMANDS = {"for", "case", "select", "function", "fi", "done", "esac", "}"}
+_LOOK_UPS = (["command", "-v"], ["command", "-V"])
+_LONGEST_PATH = 4096
 _SHELLS = {"sh", "bash", "zsh", "dash"}
 # Programs that run the rest of their line, with those of their options that take a value.
 _WRAPPERS = {
@@ -23,55 +26,140 @@ _WRAPPERS = {
 _TOKEN = r"""(?xs)
     (?P<space>[ \t\r]+|\\\r?\n)
   | (?P<heredoc><<(?!<)-?[ \t]*\\?["']?(?P<tag>[\w.-]+)["']?)
+  | (?P<arithmetic>\$\((?=\())
   | (?P<nested>\$\(|[<>]\(|`)
   | (?P<redirect>(?:\d|&)?(?:<<<|>>|[<>][&|]?))
-  | (?P<end>[\n;&|()])
+  | (?P<end>;;&?|;&|[\n;&|()])
   | (?P<single>\$?'[^']*'?)
   | (?P<double>")
   | (?P<escaped>\\.)
   | (?P<plain>[^\s;&|()<>'"`$\\]+|.)
 """
-_QUOTED = r"""(?s)(?P<nested>\$\(|`)|\\(?P<escaped>["`$\\])|(?P<close>")|[^"`$\\]+|."""
+_QUOTED = r"""(?s)(?P<nested>\$\((?!\()|`)|\\(?P<escaped>["`$\\])|(?P<close>")|[^"`$\\]+|."""
+
+
+class Call:
+    """A simple command. `folder` is where `cd` has led since the script began, as written."""
+
+    def __init__(self, words: list[str], folder: str, written: list[str]) -> None:
+        self.words = words
+        self.folder = folder
+        self.written = written  # the files that its output is redirected to
+
+
+class _Level:
+    """What is being read in one script, or in one `$( )` of it."""
+
+    def __init__(self) -> None:
+        self.words: list[str] = []
+        self.pieces: list[str] = []  # of the word that is not finished
+        self.name = ""  # the command's first word that is no keyword
+        self.redirect = ""  # the operator before that word, if there is one
+        self.written: list[str] = []
+        self.heredocs: list[str] = []
+        self.subshells: list[str] = []  # the folder in which each was opened
+        self.cases = 0
+        self.in_label = False  # between `in` or `;;` and the `)` of a case
+        self.in_test = False  # between `[[` and `]]`
+
+    def end_word(self) -> None:
+        if not self.pieces:
+            return
+        word, self.pieces = "".join(self.pieces), []
+        if self.redirect:
+            if ">" in self.redirect and not self.redirect.endswith("&"):
+                self.written.append(word)
+            self.redirect = ""
+        elif word == "esac" and not self.name:
+            self.cases, self.in_label = max(self.cases - 1, 0), False
+        elif word == "in" and self.name == "case":
+            self.words, self.name = [], ""
+            self.cases, self.in_label = self.cases + 1, True
+        elif word.endswith("()") and len(self.words) < 3 and "=" not in word:
+            self.words, self.name = [], ""  # A function is defined, and not run.
+        elif not self.in_label:
+            self.words.append(word)
+            self.in_test = (word == "[[" and not self.name) or (self.in_test and word != "]]")
+            if not self.name and word not in _KEYWORDS and word != "time":
+                self.name = word
 
 
 class _Scanner:
     """Reads a script from `at`, and appends each simple command to `found`."""
 
-    def __init__(self, script: str) -> None:
+    def __init__(self, script: str, folder: str) -> None:
         self.script = script
         self.at = 0
-        self.found: list[list[str]] = []
+        self.folder = folder
+        self.found: list[Call] = []
 
     def read(self, closer: str = "", depth: int = 0) -> None:
-        words: list[str] = []
-        heredocs: list[str] = []
-        word: str | None = None
-        redirected = False
-        brackets = 0
+        level, folder = _Level(), self.folder
         for kind, text, token in iter(lambda: self._next(_TOKEN), None):
-            closes = text == closer and (closer == "`" or not brackets)
-            if closes or kind in ("space", "end", "redirect", "heredoc"):
-                if word is not None:
-                    words += [] if redirected else [word]
-                    word, redirected = None, False
-                if closes:
+            if text == "(" and self._opens_a_list(level):
+                level.pieces.append(self._list(text, depth))
+            elif text == closer == "`":
+                break
+            elif kind in ("space", "end", "redirect", "heredoc"):
+                level.end_word()
+                if text == closer and not (level.subshells or level.in_label or level.in_test):
                     break
-                redirected = redirected or kind == "redirect"
                 if kind == "heredoc":
-                    heredocs.append(token["tag"])
-                if kind == "end":
-                    self.found.append(words)
-                    words, redirected = [], False
-                    brackets = max(0, brackets + (text == "(") - (text == ")"))
-                    while text == "\n" and heredocs:
-                        self._skip_past(rf"(?m)^\s?[ \t]*{re.escape(heredocs.pop(0))}\r?(?=$|\))")
-            elif word is None and text.startswith("#"):
+                    level.heredocs.append(token["tag"])
+                elif kind == "redirect" and not level.in_test:
+                    level.redirect = text
+                elif kind == "end" and not level.in_test:
+                    self._separate(level, text)
+            elif not level.pieces and text.startswith("#"):
                 self._skip_past(r"(?=\n)")
             else:
-                word = (word or "") + self._piece(kind, text, depth)
-        if word is not None and not redirected:
-            words.append(word)
-        self.found.append(words)
+                level.pieces.append(self._piece(kind, text, depth))
+        level.end_word()
+        self._end_command(level)
+        self.folder = folder
+
+    def _opens_a_list(self, level: _Level) -> bool:
+        """A bracket starts a subshell only where a command could start."""
+        word = "".join(level.pieces[:3])
+        is_within = level.name or (word and word not in _KEYWORDS)
+        return bool(is_within) or self.script.startswith("(", self.at)
+
+    def _list(self, opening: str, depth: int) -> str:
+        """An array, a pattern or a sum, up to its closing bracket. Only `$( )` runs in there."""
+        pieces, brackets = [opening], 1
+        while brackets and (found := self._next(_TOKEN)):
+            kind, text, _ = found
+            if text.startswith("#") and pieces[-1].isspace():
+                self._skip_past(r"(?=\n)")
+                continue
+            brackets += (text == "(") - (text == ")")
+            pieces.append(self._piece(kind, text, depth))
+        return "".join(pieces)
+
+    def _separate(self, level: _Level, sign: str) -> None:
+        self._end_command(level)
+        if level.in_label:
+            level.in_label = sign != ")"
+        elif sign == "(":
+            level.subshells.append(self.folder)
+        elif sign == ")" and level.subshells:
+            self.folder = level.subshells.pop()
+        elif sign in (";;", ";&", ";;&"):
+            level.in_label = level.cases > 0
+        if sign == "\n":
+            for tag in level.heredocs:
+                self._skip_past(rf"(?m)^\s?[ \t]*{re.escape(tag)}\r?(?=$|\))")
+            level.heredocs = []
+
+    def _end_command(self, level: _Level) -> None:
+        words = _unwrap(level.words)
+        if words and words[0] in _NOT_COMMANDS:
+            words = []
+        if words or level.written:
+            self.found.append(Call(words, self.folder, level.written))
+        if words and words[0] in ("cd", "pushd", "popd"):
+            self.folder = _moved(self.folder, words)
+        level.words, level.written, level.name, level.redirect = [], [], "", ""
 
     def _next(self, pattern: str) -> tuple[str | None, str, re.Match[str]] | None:
         token = re.compile(pattern).match(self.script, self.at)
@@ -88,6 +176,8 @@ class _Scanner:
         if kind == "nested" and depth < _MAX_DEPTH:
             self.read("`" if text == "`" else ")", depth + 1)
             return "$(…)"
+        if kind == "arithmetic" and depth < _MAX_DEPTH:
+            return self._list(text, depth + 1)
         if kind == "single":
             return text.lstrip("$").strip("'")
         if kind == "double":
@@ -115,7 +205,7 @@ def _unwrap(words: list[str]) -> list[str]:
         name = program(words[at])
         if words[at] in _KEYWORDS or re.match(r"[A-Za-z_]\w*=", words[at]):
             at += 1
-        elif name in _WRAPPERS and words[at : at + 2] != ["command", "-v"]:
+        elif name in _WRAPPERS and words[at : at + 2] not in _LOOK_UPS:
             start, at = at, at + 1
             while at < len(words) and words[at].startswith("-"):
                 at += 2 if words[at] in _WRAPPERS[name] else 1
@@ -125,6 +215,14 @@ def _unwrap(words: list[str]) -> list[str]:
         else:
             break
     return words[at:]
+
+
+def _moved(folder: str, words: list[str]) -> str:
+    """The folder after a `cd`. One that cannot be told holds a `$`."""
+    if words[0] == "popd" or words[-1] == "-" or len(folder) > _LONGEST_PATH:
+        return "$OLDPWD"
+    target = words[-1] if len(words) > 1 else "~"
+    return target if target.startswith(("~", "$")) else posixpath.join(folder, target)
 
 
 def _inner_script(words: list[str]) -> str | None:
@@ -137,18 +235,24 @@ def _inner_script(words: list[str]) -> str | None:
     return None
 
 
-def commands(script: str, depth: int = 0) -> list[list[str]]:
-    """The words of each simple command, those in `$( )` and `bash -c` included.
+def calls(script: str, folder: str = "", depth: int = 0) -> list[Call]:
+    """Each simple command, those in `$( )` and `bash -c` included. A lone redirection has no words.
 
-    Quoted text, comments and here-documents are not commands. A script that a shell would
-    refuse gives its best reading, never an error.
+    Quoted text, comments, here-documents, arrays and the labels of a case are not commands. A
+    script that a shell would refuse gives its best reading, never an error.
     """
-    scanner = _Scanner(script)
+    scanner = _Scanner(script, folder)
     scanner.read()
     found = []
-    for words in map(_unwrap, scanner.found):
-        if not words or words[0] in _NOT_COMMANDS:
-            continue
-        inner = _inner_script(words) if depth < _MAX_DEPTH else None
-        found += [words] if inner is None else commands(inner, depth + 1)
+    for call in scanner.found:
+        inner = _inner_script(call.words) if call.words and depth < _MAX_DEPTH else None
+        if inner is None:
+            found.append(call)
+        else:
+            found += [Call([], call.folder, call.written), *calls(inner, call.folder, depth + 1)]
     return found
+
+
+def commands(script: str) -> list[list[str]]:
+    """The words of each of a script's `calls`."""
+    return [call.words for call in calls(script) if call.words]

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plantrack.core.shell import commands
+from plantrack.core.shell import calls, commands
 
 
 @pytest.mark.parametrize(
@@ -36,3 +36,29 @@ def test_any_text_gives_commands_with_words(script):
 
 def test_deep_nesting_does_not_overflow_the_stack():
     assert commands("$(" * 5000 + "; ls")[-1] != []
+
+
+@pytest.mark.parametrize(
+    ("script", "programs"),
+    [
+        ("declare -a tools=(npm\n # it's old\n yarn); ls", ["declare", "ls"]),
+        ("case $x in (npm) a;; b|npm) b;& *) c\nesac; d", ["a", "b", "c", "d"]),
+        ("x=$(case $y in npm) a;; esac); b", ["a", "b"]),
+        ("npm() { pnpm i; }; npm () { yarn; }", ["pnpm", "yarn"]),
+        ("[[ $a =~ (npm|yarn) && npm > b ]] && ls", ["[[", "ls"]),
+        ('echo $((npm + 1)) "$((npm))"; ls', ["echo", "ls"]),
+        ("if (npm ci); then time (ls); fi", ["npm", "time", "ls"]),
+    ],
+)
+def test_a_word_is_a_command_only_where_a_shell_would_run_it(script, programs):
+    assert [words[0] for words in commands(script)] == programs
+
+
+def test_each_call_knows_its_folder_and_what_it_writes():
+    found = calls("cd a; (cd b && x > out 2>&1); sh -c 'cd /c; y'; z < in")
+
+    assert [(one.words, one.folder, one.written) for one in found if len(one.words) == 1] == [
+        (["x"], "a/b", ["out"]),
+        (["y"], "/c", []),
+        (["z"], "a", []),
+    ]

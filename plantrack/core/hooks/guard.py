@@ -10,7 +10,8 @@ import os
 from . import seams
 from .wire import Hook
 
-_OURS = ("plantrack", "pt.py", "/pt ", " clean ")
+_OURS = ("plantrack", "pt.py", "/pt ")
+_KEPT_LOCALLY = ("", "events.jsonl", "clone", "private", "config.json", "AGENTS.md")
 
 
 def before_tool(hook: Hook) -> None:
@@ -35,11 +36,18 @@ def before_tool(hook: Hook) -> None:
 
 def why_untouchable(hook: Hook, path: str) -> str:
     """Empty for a file that is not one of those that only PlanTrack's commands write."""
-    inside = f"/{os.path.normpath(path)}/".replace("\\", "/").rpartition("/.plantrack/")
-    part = inside[2].partition("/")[0] if inside[1] else None
+    if "\0" in path:
+        return ""
+    full = os.path.realpath(path).replace("\\", "/")
+    holder, found, inside = f"{full}/".rpartition("/.plantrack/")
+    # A scratch repository's journal, a fixture or a backup is the agent's own business.
+    if not found or os.path.normpath(holder) not in hook.repo.checkouts():
+        return ""
+    part, _, rest = inside.rstrip("/").partition("/")
     if part == "learnings":
         return f"a learning is written, or superseded, by `{hook.hot['cli']} learn`, never by hand."
-    if part in ("", "events", "events.jsonl", "local"):
+    is_local = part == "local" and (rest in _KEPT_LOCALLY or "*" in rest.partition("/")[0])
+    if is_local or part in ("", "*", "events", "events.jsonl"):
         return f"the journal's files are never edited. Use `{hook.hot['cli']} amend` or `retract`."
     return ""
 

@@ -1,5 +1,3 @@
-import subprocess
-
 import pytest
 
 from plantrack.core import api
@@ -21,6 +19,9 @@ def test_an_agent_neither_speaks_for_the_person_nor_rewrites_the_journal(hook):
         "echo '{}' >> .plantrack/local/events.jsonl",
         "sed -i s/a/b/ .plantrack/events/1.jsonl",
         "rm -rf .plantrack",
+        "(cd /elsewhere && true); rm -rf .plantrack",
+        "cd .plantrack/local && : > events.jsonl",
+        "cp /tmp/events.jsonl .plantrack/local",
     ):
         assert stop(hook, "Bash", command=command).startswith("PlanTrack: "), command
     assert "never edited" in stop(hook, "Write", file_path=".plantrack/events.jsonl")
@@ -43,6 +44,13 @@ def test_ordinary_calls_pass(hook):
         "cat .plantrack/local/events.jsonl > /tmp/copy",
         "git add .plantrack/events && git commit -m 'plantrack verify'",
         "rm -rf /tmp/scratch/.plantrack",
+        "cd /elsewhere && rm -rf .plantrack",
+        'cd "$(mktemp -d)"; rm -rf .plantrack',
+        "cp .plantrack/local/events.jsonl .plantrack/local/events.jsonl.bak",
+        "cp -t /tmp .plantrack/local/events.jsonl",
+        "cp -r .plantrack backup/.plantrack",
+        "python3 tools/pt.py verify b1",
+        "git clean -fdx",
     ):
         assert stop(hook, "Bash", command=command) == "", command
     assert stop(hook, "Read", file_path=".plantrack/events.jsonl") == ""
@@ -90,21 +98,17 @@ def test_what_a_subagent_was_told_still_stops_its_parents_edit(hook, human):
     assert "keep four retries" in stop(hook, "Edit", file_path="client.go")
 
 
-@pytest.mark.parametrize(
-    "command", ["git clean -fdx", "cd . && git clean -X -fd .", "git clean -xdf -e .env"]
-)
-def test_a_clean_that_would_lose_notes_is_stopped_and_the_way_out_works(hook, human, git, command):
-    def why(script):
-        answer = hook("guard", tool_name="Bash", tool_input={"command": script})
-        return answer and answer["hookSpecificOutput"]["permissionDecisionReason"]
+def test_a_guard_on_a_program_lets_through_what_does_not_work_with_it(hook, human):
+    guard = api.new_event("guard", id="gd1", pattern={"command": ["npm"]}, message="Use pnpm.")
+    api.append(human.repo, human.caller, lambda state: [guard])
 
-    assert not why(command)
-    human("bug the avatar is lost")
-    harmless = ["git clean -fd", "git clean -ndx", "git clean -fdx build", f"cd web; {command}"]
-    assert [why(one) for one in harmless] == [""] * 4
-
-    safe = f"{command} {why(command).split('`')[1]}"
-
-    assert not why(safe)
-    subprocess.run(safe, shell=True, check=True, capture_output=True)
-    assert human("bugs") == "b1 [open] the avatar is lost"
+    for command in (
+        "npm --version",
+        "npm view x",
+        "npm install --help",
+        "tools=(npm yarn)",
+        'case "$1" in\n  npm) echo old;;\n  yarn|npm) echo other;;\nesac',
+    ):
+        assert stop(hook, "Bash", command=command) == "", command
+    for command in ("npm", "npm i view", "case $1 in a) npm ci;; esac", "v=($(npm ci))"):
+        assert "Use pnpm." in stop(hook, "Bash", command=command), command
