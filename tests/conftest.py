@@ -1,9 +1,11 @@
 """Every test gets a scratch HOME, and no trace of an agent or a key in its environment."""
 
 import os
+import shutil
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
@@ -40,6 +42,20 @@ def git():
         return done.stdout
 
     return run
+
+
+@pytest.fixture(params=["files", "reftable"])
+def ref_format(request, monkeypatch):
+    """Repositories that are made from here on keep their refs in each of git's formats."""
+    if request.param == "files":
+        return
+    newer = Path(__file__).parents[1] / ".ci/tools/.venv/git/bin"
+    if program := shutil.which("git", path=newer):
+        monkeypatch.setenv("PATH", os.path.dirname(program), prepend=os.pathsep)
+    usage = subprocess.run(["git", "init", "-h"], capture_output=True)
+    if b"ref-format" not in usage.stdout + usage.stderr:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("git 2.45 is needed: run .ci/run")
+    monkeypatch.setenv("GIT_DEFAULT_REF_FORMAT", "reftable")
 
 
 @pytest.fixture

@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import subprocess
 
+from . import files
+
 
 def run(root: str, *arguments: str) -> str | None:
     """What git printed, or None when it failed or is not installed."""
@@ -28,6 +30,32 @@ def paths(root: str, command: str, *arguments: str) -> list[str]:
 
 def is_merging(git_dir: str) -> bool:
     """Whether the commit being made carries other commits' changes."""
-    heads = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD")
-    marks = (*heads, "SQUASH_MSG", "rebase-merge", "rebase-apply")
-    return any(os.path.exists(os.path.join(git_dir, mark)) for mark in marks)
+    refs = ("CHERRY_PICK_HEAD", "REVERT_HEAD")
+    marks = (*refs, "MERGE_HEAD", "SQUASH_MSG", "rebase-merge", "rebase-apply")
+    if any(os.path.exists(os.path.join(git_dir, mark)) for mark in marks):
+        return True
+    # In that format these two are rows of a table, and no files.
+    return os.path.isdir(os.path.join(git_dir, "reftable")) and any(
+        value(git_dir, f"--git-dir={git_dir}", "rev-parse", "--verify", "-q", ref) for ref in refs
+    )
+
+
+def flat_links(root: str) -> set[str]:
+    """The tracked links that `core.symlinks=false` checked out as files which hold a path."""
+    rows = [row.partition("\t") for row in paths(root, "ls-files", "--stage")]
+    links = [os.path.join(root, name) for entry, _, name in rows if entry.startswith("120000")]
+    return {
+        os.path.normpath(one) for one in links if os.path.isfile(one) and not os.path.islink(one)
+    }
+
+
+def real_path(path: str, links: set[str]) -> str:
+    """Where a path leads, through true links and through those of `flat_links`."""
+    for _ in range(len(links)):
+        path = os.path.realpath(path)
+        link = next((one for one in links if (path + os.sep).startswith(one + os.sep)), None)
+        if link is None:
+            break
+        target = files.read_text(link).partition("\n")[0].strip()
+        path = os.path.join(os.path.dirname(link), target) + path[len(link) :]
+    return os.path.realpath(path)

@@ -37,6 +37,10 @@ class Changes:
         names = git.paths(self.repo.root, "ls-files") if self.repo.git_dir else []
         return {self.root / name for name in names}
 
+    @cached_property
+    def flat_links(self) -> set[str]:
+        return git.flat_links(self.repo.root) if self.repo.git_dir else set()
+
     def name(self, path: Path) -> str:
         return (
             path.relative_to(self.root).as_posix() if path.is_relative_to(self.root) else str(path)
@@ -44,7 +48,7 @@ class Changes:
 
     def real(self, path: str | Path) -> Path:
         """Writes go through a symlink, which so stays one."""
-        return Path(os.path.realpath(self.root / path))
+        return Path(git.real_path(str(self.root / path), self.flat_links))
 
     def read(self, path: str | Path) -> str | None:
         """Bytes that are not UTF-8 are carried along unchanged."""
@@ -105,7 +109,8 @@ class Changes:
         """A link that came with a clone must not lead a write out of the repository."""
         if real == path or real.is_relative_to(self.root):
             return
-        if any(one in self.tracked and one.is_symlink() for one in (path, *path.parents)):
+        tracked = [one for one in (path, *path.parents) if one in self.tracked]
+        if any(one.is_symlink() or str(one) in self.flat_links for one in tracked):
             raise PlanTrackError(
                 f"It is a tracked link to {real}, outside the repository, so it was left alone.",
                 "Replace the link by a file, then run this again.",

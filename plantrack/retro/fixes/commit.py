@@ -1,18 +1,24 @@
 """Commit a fix's own change, whatever else is staged or modified, in the same files too.
 
 Each edit is a function of a file's text, so it is applied three times: to the work tree, to the
-index, and to HEAD in a temporary index, which is what gets committed.
+index, and to HEAD in a temporary index, which is what gets committed. As `git commit PATH` does,
+this holds git's lock on the real index meanwhile, so that no other commit starts from an index
+that lacks the fix.
 """
 
 import os
 import re
+import shutil
 import subprocess
 import tempfile
 import textwrap
-from collections.abc import Callable, Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 
 from plantrack.core import api, files, git
 from plantrack.core.errors import PlanTrackError
+from plantrack.core.redact import redact
 from plantrack.core.text import one_line
 from plantrack.retro.fixes.edits import Rewrite
 from plantrack.retro.model import Json
@@ -20,19 +26,23 @@ from plantrack.retro.model import Json
 # A file's text before and after. An empty text is no file.
 Change = Callable[[str], str]
 _CONVENTIONAL = r"(?:feat|fix|docs|chore|refactor|test|build|ci|perf|style|revert)(?:\(.*\))?!?: "
+_PATIENCE = 3.0  # seconds behind another git command
+_TRIES = 10
+# Git reads the index a moment before it locks it. One that read the old index must meet our lock.
+_LINGER = 0.05
 
 
 class NotCommitted(PlanTrackError):
     """The change is in the work tree, and git did not take it."""
 
 
-def _git(root: str, *arguments: str, index: str = "", data: str = "") -> str:
+def _git(root: str, *arguments: str, index: str = "", data: str = "", editor: str = ":") -> str:
     extra = {"GIT_INDEX_FILE": index} if index else {}
     try:
         done = subprocess.run(
             ["git", *arguments],
             cwd=root,
-            env={**os.environ, api.NO_SHARE: "1", **extra},
+            env={**os.environ, api.NO_SHARE: "1", "GIT_EDITOR": editor, **extra},
             input=data.encode(errors="surrogateescape"),
             capture_output=True,
         )
@@ -70,12 +80,35 @@ def _names(root: str, *arguments: str) -> set[str]:
     return set(filter(None, listed.split("\0")))
 
 
-def _catch_up(root: str, changes: Mapping[str, Change], staged: set[str]) -> None:
+@contextmanager
+def _index_locked(repo: api.Repo) -> Iterator[None]:
+    """Git's own lock is a file that must not exist yet."""
+    lock, deadline = os.path.join(repo.git_dir, "index.lock"), time.monotonic() + _PATIENCE
+    while True:
+        try:
+            open(lock, "x").close()
+            break
+        except FileExistsError as error:
+            if time.monotonic() > deadline:
+                raise NotCommitted("another git command is running") from error
+            time.sleep(0.005)
+    try:
+        yield
+    finally:
+        files.remove(lock)
+
+
+def _catch_up(repo: api.Repo, changes: Mapping[str, Change], staged: set[str], draft: str) -> None:
     """Bring the index up to the new commit, which a hook may have reformatted or added to."""
-    _stage(root, {path: change for path, change in changes.items() if path in staged})
+    root, index = repo.root, os.path.join(repo.git_dir, "index")
+    if os.path.exists(index):
+        shutil.copy2(index, draft)  # With its time, by which git tells what it must read again.
+    _stage(root, {path: change for path, change in changes.items() if path in staged}, draft)
     committed = _names(root, "diff-tree", "-r", "--root", "--no-commit-id", "HEAD")
-    if clean := sorted(committed - staged):
-        _git(root, "reset", "--quiet", "HEAD", "--", *(f":(literal){path}" for path in clean))
+    if clean := [f":(literal){path}" for path in sorted(committed - staged)]:
+        _git(root, "reset", "--quiet", "HEAD", "--", *clean, index=draft)
+    os.replace(draft, index)
+    time.sleep(_LINGER)
 
 
 def _message(root: str, subject: str, body: str) -> str:
@@ -90,25 +123,57 @@ def _message(root: str, subject: str, body: str) -> str:
     return "\n\n".join([one_line(subject.rstrip("."), 72), *paragraphs]) + "\n"
 
 
+def _head(root: str) -> str:
+    return git.value(root, "rev-parse", "--verify", "-q", "HEAD")
+
+
+def _commit_on(
+    root: str, base: str, changes: Mapping[str, Change], message: str, index: str
+) -> None:
+    """Commit on this parent, with the repository's own hooks, or fail."""
+    _git(root, "read-tree", base or "--empty", index=index)
+    if not _stage(root, changes, index):
+        raise NotCommitted("git ignores, or already holds, all that it changes")
+    # Git fails if HEAD moves after it has started. The editor fails if it had moved before.
+    unmoved = f'test "$(git rev-parse --verify -q HEAD)" = "{base}" && :'
+    plain = ("--quiet", "--edit", "--no-status", "--no-verbose", "--cleanup=whitespace")
+    _git(root, "commit", *plain, "--file", "-", index=index, data=message, editor=unmoved)
+
+
 def _commit(repo: api.Repo, changes: Mapping[str, Change], message: str) -> str:
-    """Commit these changes alone, with the repository's own hooks. Returns the short hash."""
+    """Commit these changes alone, on whatever HEAD has become. Returns the short hash."""
+    changes = {path: change for path, change in changes.items() if not _is_ignored(repo, path)}
+    with tempfile.TemporaryDirectory(prefix="plantrack-", dir=repo.git_dir) as folder:
+        for _ in range(_TRIES):
+            base = _head(repo.root)
+            staged = _names(repo.root, "diff", "--cached")
+            try:
+                _commit_on(repo.root, base, changes, message, os.path.join(folder, "index"))
+            except NotCommitted:
+                if _head(repo.root) == base:
+                    raise
+                continue  # A commit that was under way before the lock has landed.
+            made = git.value(repo.root, "rev-parse", "--short", "HEAD")
+            _catch_up(repo, changes, staged, os.path.join(folder, "next"))
+            return made
+    raise NotCommitted("other commits keep coming first")
+
+
+def _commit_with_events(
+    repo: api.Repo, changes: dict[str, Change], events: list[Json], message: str
+) -> str:
     if not repo.git_dir:
         raise NotCommitted("this is no git repository")
     if git.is_merging(repo.git_dir):
         raise NotCommitted("a merge or a rebase is under way")
-    if os.path.exists(os.path.join(repo.git_dir, "index.lock")):
-        raise NotCommitted("another git command is running")
-    changes = {path: change for path, change in changes.items() if not _is_ignored(repo, path)}
-    staged = _names(repo.root, "diff", "--cached")
-    with tempfile.TemporaryDirectory(prefix="plantrack-") as folder:
-        index = os.path.join(folder, "index")
-        born = git.value(repo.root, "rev-parse", "--verify", "-q", "HEAD")
-        _git(repo.root, "read-tree", born or "--empty", index=index)
-        if not _stage(repo.root, changes, index):
-            raise NotCommitted("git ignores, or already holds, all that it changes")
-        _git(repo.root, "commit", "--quiet", "--file", "-", index=index, data=message)
-    _catch_up(repo.root, changes, staged)
-    return git.value(repo.root, "rev-parse", "--short", "HEAD")
+    with _index_locked(repo):
+        shared = api.write_share(repo, events)
+        content = files.read_text(os.path.join(repo.root, shared))
+        try:
+            return _commit(repo, changes | {shared: lambda _: content}, message)
+        except NotCommitted:
+            files.remove(os.path.join(repo.root, shared))
+            raise
 
 
 def commit_fix(
@@ -117,12 +182,11 @@ def commit_fix(
     """Commit these files and events, and say how that went."""
     if api.is_private(repo):
         return "Nothing was committed: this installation is private."
-    changes = {rewrite.tracked: rewrite.change for rewrite in rewrites if rewrite.tracked}
-    message = _message(repo.root, subject, body)
-    shared = api.write_share(repo, events)
-    content = files.read_text(os.path.join(repo.root, shared))
+    changes: dict[str, Change] = {one.tracked: one.change for one in rewrites if one.tracked}
+    message = _message(repo.root, redact(subject), redact(body))
     try:
-        return f"Committed as {_commit(repo, changes | {shared: lambda _: content}, message)}."
+        return f"Committed as {_commit_with_events(repo, changes, events, message)}."
     except NotCommitted as problem:
-        files.remove(os.path.join(repo.root, shared))
         return f"The change is made, and not committed: {problem.message}."
+    except OSError as error:
+        return f"The change is made, and its commit failed: {error.strerror}. See `git status`."

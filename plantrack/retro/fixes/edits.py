@@ -190,10 +190,18 @@ def _read(path: Path, name: str) -> str:
 def rewrites(repo: api.Repo | None, edits: list[Edit], revert: bool = False) -> list[Rewrite]:
     """The files that these edits change. Two names of one file are one rewrite."""
     found: dict[Path | str, Rewrite] = {}
+    links = git.flat_links(repo.root) if repo and edits else set()
+
+    def real(name: str) -> Path:
+        return Path(git.real_path(os.path.join(repo.root if repo else "", name), links))
+
     for edit in edits:
+        if not revert:
+            # A proposal may have been stored by a release that hid less.
+            edit = msgspec.structs.replace(edit, value=redact(edit.value))
         reachable = repo is not None or os.path.isabs(edit.file)
-        path = Path(repo.root if repo else "", edit.file).resolve() if reachable else None
-        if edit.op == "import" and repo and path == Path(repo.root, "AGENTS.md").resolve():
+        path = real(edit.file) if reachable else None
+        if edit.op == "import" and repo and path == real("AGENTS.md"):
             continue
         tracked = repo.relative(str(path)) if repo else None
         name = tracked if tracked and os.path.isabs(edit.file) else edit.file
