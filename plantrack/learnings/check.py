@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from plantrack.core import api, git, learnings
@@ -72,6 +73,7 @@ def knowledge(repo: api.Repo) -> list[Knowledge]:
     return found
 
 
+@cache
 def _names(text: str) -> set[str]:
     return {learnings.last_name(quoted or bare) for quoted, bare in _NAME.findall(text)}
 
@@ -101,7 +103,7 @@ def _states(point: str, name: str, value: str | None) -> bool:
 def _revalued(known: Knowledge, file: FileChange) -> Iterator[tuple[int, str, str]]:
     path = file.old_path
     anywhere = not (known.globs or known.symbols)
-    for change in file.revalued():
+    for change in file.revalued:
         name = learnings.last_name(change.name)
         about = [point for point in known.points if name in _names(point)]
         if name in known.symbols_in(path):
@@ -124,6 +126,8 @@ def _revalued(known: Knowledge, file: FileChange) -> Iterator[tuple[int, str, st
 def _conflicts(known: Knowledge, file: FileChange) -> Iterator[tuple[int, str, str]]:
     """Each line that goes against it, what that line does, and the point that it goes against."""
     path = file.old_path
+    if known.globs and not known.covers(path) and not known.symbols_in(path):
+        return
     if file.deleted and path in known.globs:
         yield 1, "deletes the file", known.points[0]
         return

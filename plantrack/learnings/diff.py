@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from plantrack.core import api, files, git
 from plantrack.core.errors import PlanTrackError
@@ -82,7 +83,7 @@ class FileChange:
     deleted: bool = False
     lines: list[Line] = field(default_factory=list)
 
-    @property
+    @cached_property
     def changed(self) -> list[Line]:
         """The lines that differ by more than their spacing or their place."""
         old, new = (
@@ -96,7 +97,11 @@ class FileChange:
             if line.sign != " " and "".join(line.text.split()) not in same
         ]
 
-    def revalued(self) -> Iterator[Revalued]:
+    @cached_property
+    def revalued(self) -> list[Revalued]:
+        return list(self._revalued())
+
+    def _revalued(self) -> Iterator[Revalued]:
         changed = [(line, pair) for line in self.changed for pair in line.assignments]
         added = {
             (line.within, name): (line, value)
@@ -116,7 +121,7 @@ class FileChange:
 
     def symbols(self) -> dict[str, int]:
         """The innermost definitions that change, and the names outside any that get a new value."""
-        found = {one.name: one.line.number for one in self.revalued() if not one.line.within}
+        found = {one.name: one.line.number for one in self.revalued if not one.line.within}
         for line in self.changed:
             if line.within:
                 found.setdefault(line.within[-1], line.number)

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import re
 
+from .. import limits
+from ..table import Refusal
+
 _BULLET = re.compile(
     r"(\s*)(?:[-*+•◦▪–](?:\s+|(?=\[[ xX]?\]))|\d{1,3}(?:\.\d+)*[.)]\s+|\d+(?:\.\d+)+\s+)(.*)"
 )
 _BARE_BOX = re.compile(r"(\s*)((?:\[[ xX]?\](?![(\[:])|[☐☑☒✅⬜✓✔]).*)")
 _HEADING = re.compile(r" {0,3}(#{1,6})(?:\s+|(?<=##))(.*?)(?:\s+#+)?\s*")
 _RULE = re.compile(r"\s*([-*_=])(?:\s*\1){2,}\s*")
-_FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
+_FENCE = re.compile(r"\s*(`{3,}(?!`)(?!.*`)|~{3,})")
 _BOLD_LINE = re.compile(r"(\*\*|__)((?:(?!\1).)+)\1\s*[:：]?")
 _LABELLED = re.compile(r"[*_]{0,2}[^\W\d][\w' -]{1,24}[*_]{0,2} ?[:：]")
 _DESCRIPTIONS = ("description", "title", "feature", "deliverable", "action", "what")
@@ -38,9 +41,11 @@ def parse(text: str) -> Block:
 def _content_lines(text: str) -> list[tuple[int, str]]:
     """Numbered lines, with front matter, comments and code blanked."""
     text = re.sub(r"\r\n?", "\n", text).replace("\u00a0", " ").replace("\u202f", " ")
-    hidden = r"(?s)\A\s*---[ \t]*\n[\w-]+:.*?\n(?:---|\.\.\.)[ \t]*(?=\n|\Z)|(?<![\\`])<!--.*?-->"
-    text = re.sub(hidden, lambda match: "\n" * match[0].count("\n"), text)
-    lines = text.expandtabs(4).split("\n")
+    text = re.sub(r"(?s)\A\s*---[ \t]*\n[\w-]+:.*?\n(?:---|\.\.\.)[ \t]*(?=\n|\Z)", _blanked, text)
+    # Only up to the last end of a comment: each start after it would be read to the file's end.
+    closed, end, rest = text.rpartition("-->")
+    text = re.sub(r"(?s)(?<![\\`])<!--.*?-->", _blanked, closed + end) + rest
+    lines = [_tidied(line) for line in text.expandtabs(4).split("\n")]
     # An agent's answer is often pasted with the fence that wrapped it.
     filled = [at for at, line in enumerate(lines) if line.strip()]
     first, last = (lines[filled[0]].strip(), lines[filled[-1]].strip()) if filled else ("", "")
@@ -55,6 +60,16 @@ def _content_lines(text: str) -> list[tuple[int, str]]:
     return found
 
 
+def _blanked(match: re.Match[str]) -> str:
+    return "\n" * match[0].count("\n")
+
+
+def _tidied(line: str) -> str:
+    """Only the spaces that start a line mean anything."""
+    words = line.split()
+    return line[: len(line) - len(line.lstrip())] + " ".join(words) if words else ""
+
+
 class _Builder:
     def __init__(self) -> None:
         self.headings = [Block("heading", "", 0)]
@@ -64,6 +79,7 @@ class _Builder:
 
     def add(self, number: int, line: str) -> None:
         text, indent = line.strip(), len(line) - len(line.lstrip())
+        limits.check_text(len(text), f"Line {number} of the plan")
         heading, bold = _HEADING.fullmatch(line), _BOLD_LINE.fullmatch(text)
         item = _BULLET.fullmatch(line) or _BARE_BOX.fullmatch(line)
         if not text.startswith("|"):
@@ -80,6 +96,7 @@ class _Builder:
             self._heading(bold[2], number, BOLD_LEVEL)
         elif self.open and not _LABELLED.match(text) and not self._starts_a_list(text, indent):
             self.open.text += f" {text}"
+            limits.check_text(len(self.open.text), f"The paragraph at line {self.open.line}")
         else:
             self._paragraph(Block("text", text, number), indent)
 
@@ -108,6 +125,11 @@ class _Builder:
             self.items.pop()
         (self.items or self.headings)[-1].children.append(block)
         self.items.append(block)
+        if len(self.items) > limits.PLAN_DEPTH:
+            raise Refusal(
+                f"The list at line {block.line} is nested over {limits.PLAN_DEPTH} levels deep.",
+                "Check its indentation.",
+            )
         self.open = block
 
     def _paragraph(self, block: Block, indent: int) -> None:

@@ -59,7 +59,9 @@ def label(text: str) -> tuple[str, str]:
 
 def clean(text: str) -> str:
     """Without bold marks and escapes. Code keeps both."""
-    token = r"\\(?P<escaped>[^\w\s]|_)|`[^`]*`|(?<![\w*/])\*\*(?P<bold>[^\s*/].*?)\*\*(?![\w*/])"
+    token = (
+        r"\\(?P<escaped>[^\w\s]|_)|`[^`]*`|(?<![\w*/])\*\*(?P<bold>[^\s*/].{0,500}?)\*\*(?![\w*/])"
+    )
 
     def plain(match: re.Match[str]) -> str:
         return match["escaped"] or (clean(match["bold"]) if match["bold"] else match[0])
@@ -100,7 +102,7 @@ class Marked:
         ticked = text.endswith(("✅", "✓", "✔")) and not text[:-1].endswith("\\")
         if ticked and self.status in ("", "done"):
             self.status, text = "done", text[:-1].strip()
-        while (ending := _ENDING.search(text) or _SHOUTED.search(text)) and ending.start():
+        while (ending := _ending(text)) and ending.start():
             meant = [_meaning(word.strip()) for word in ending[1].split(",")]
             if not all(meant):
                 break
@@ -109,6 +111,11 @@ class Marked:
                 self.status = next((one for one in meant if one in _BOXES), self.status)
             text = text[: ending.start()]
         return text
+
+
+def _ending(text: str) -> re.Match[str] | None:
+    start = max(len(text) - 80, 0)
+    return _ENDING.search(text, start) or _SHOUTED.search(text, start)
 
 
 def _meaning(word: str) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from .. import events
 from ..caller import Caller
@@ -17,14 +17,26 @@ Json = dict[str, Any]
 E = TypeVar("E", bound=Entry)
 
 
-def _take(pool: list[E], text: str, group: str | None = None) -> E | None:
-    """Remove and return the entry that has this text, or had it before it was amended."""
-    wanted = plain(text)
-    same = [one for one in pool if wanted in map(plain, (one.text, *one.former))]
-    same.sort(key=lambda one: getattr(one, "group", None) != group)
-    if same:
-        pool.remove(same[0])
-    return same[0] if same else None
+class _Pool(Generic[E]):
+    """Entries that wait to be matched, by their text or by one that they had before."""
+
+    def __init__(self, entries: list[E]) -> None:
+        self.left = {entry.uid: entry for entry in entries}
+        self._waiting: dict[tuple[str, str | None], list[E]] = {}
+        for entry in reversed(entries):
+            for text in {plain(one) for one in (entry.text, *entry.former)}:
+                for group in {None, getattr(entry, "group", None)}:
+                    self._waiting.setdefault((text, group), []).append(entry)
+
+    def take(self, text: str, group: str | None = None) -> E | None:
+        """Remove and return the first with this text: in this group, or else in any."""
+        for key in (plain(text), group), (plain(text), None):
+            same = self._waiting.get(key)
+            while same:
+                entry = self.left.pop(same.pop().uid, None)
+                if entry:
+                    return entry
+        return None
 
 
 def _all(table: Table[E], uids: Iterable[str]) -> list[E]:
@@ -41,9 +53,9 @@ class Changes:
         self._left_out = outline["left_out"]
         self._made: dict[str, int] = {}
         self._decided = {plain(text) for one in state.decisions for text in (one.text, *one.former)}
-        known = [phase for phase in state.phases if not phase.retracted]
+        known = _Pool([phase for phase in state.phases if not phase.retracted])
         for phase in outline["phases"]:
-            self._phase(phase, _take(known, phase["title"]) if phase["title"] else None)
+            self._phase(phase, known.take(phase["title"]) if phase["title"] else None)
 
     def preview(self) -> str:
         numbers = ", ".join(map(str, self._left_out[:12])) + (", …" if self._left_out[12:] else "")
@@ -76,18 +88,21 @@ class Changes:
         locked = phase and phase.goal and phase.by == "human" and self._caller.agent
         if phase and not locked and plain(wanted["goal"]) not in ("", plain(phase.goal)):
             self._change("phase_goal", uid, f"Goal: {wanted['goal']}", text=wanted["goal"])
-        criteria = _all(state.criteria, phase.criteria if phase else ())
+        criteria = _Pool(_all(state.criteria, phase.criteria if phase else ()))
         for one in wanted["criteria"]:
-            self._criterion(one, _take(criteria, one["text"]), uid)
+            self._criterion(one, criteria.take(one["text"]), uid)
         tasks = _all(state.tasks, phase.tasks if phase else ())
         tasks += [] if uid else [task for task in state.tasks if not task.phase]
+        pool = _Pool(tasks)
         for one in wanted["tasks"]:
-            self._task(one, _take(tasks, one["text"], one["group"]), uid)
+            self._task(one, pool.take(one["text"], one["group"]), uid)
         for text in wanted["decisions"]:
             if plain(text) not in self._decided:
                 self._decided.add(plain(text))
                 self._new(state.decisions, f"Decision: {text}", text=text, phase=uid)
-        status = self._status(wanted, phase, remains=any(task.is_live for task in tasks))
+        status = self._status(
+            wanted, phase, remains=any(task.is_live for task in pool.left.values())
+        )
         if uid and status:
             shown = f"{wanted['title']} is {status}" if phase else ""
             self._change("phase_status", uid, shown, status=status)

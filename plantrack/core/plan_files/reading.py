@@ -6,6 +6,7 @@ import codecs
 import re
 from typing import Any
 
+from .. import limits
 from ..redact import redact
 from ..table import Refusal
 from ..text import printable
@@ -15,22 +16,22 @@ from .inline import NUMBERED, STEP, Marked, clean, label
 
 Json = dict[str, Any]
 MARK = "<!-- plantrack:plan"
-_LARGEST = 2_000_000
 
 
 def read(path: str, name: str) -> Json:
     try:
         with open(path, "rb") as file:
-            data = file.read(_LARGEST + 1)
+            data = file.read(limits.PLAN_BYTES + 1)
     except OSError as error:
         raise Refusal(f"{name} cannot be read: {error.strerror}.", "Check its path.") from error
     text = _decoded(data)
-    if len(data) > _LARGEST or "\0" in text:
-        why = (
-            "it is over 2 MB" if len(data) > _LARGEST else "it holds NUL bytes, as binary files do"
-        )
+    if len(data) > limits.PLAN_BYTES or "\0" in text:
+        too_large = f"it is over {limits.PLAN_BYTES // 10**6} MB"
+        why = "it holds NUL bytes, as binary files do" if "\0" in text else too_large
         raise Refusal(f"{name} is no Markdown plan: {why}.", "Check the file.")
-    found = outline(redact(printable(text)))
+    text = printable(text)
+    hidden = redact(text)
+    found = {**outline(hidden), "redacted": hidden != text}
     if not found["phases"]:
         raise Refusal(
             f"No phase or task was found in {name}.",
@@ -120,24 +121,24 @@ class _Reader:
     def __init__(self) -> None:
         self.phases: list[Json] = []
         self.left_out: list[int] = []
-        self._promoted: list[Block] = []
-        self._asides: list[Block] = []
+        self._promoted: set[Block] = set()
+        self._asides: set[Block] = set()
 
     def document(self, top: Block, unnamed: bool) -> None:
         """Under a title with a goal or a task section of its own, plain headings are groups.
         Otherwise they are the phases."""
         parts = [part for part in _parts(top) if not part.text.startswith("Group: ")]
         parts = [part for part in parts if not _is_step(part)]
-        own = [part for part in parts if _is_phase(part) or _states_its_aim(part)]
+        own = {part for part in parts if _is_phase(part) or _states_its_aim(part)}
         lists_tasks = any(
             label(one.text)[0] == "tasks" for one in top.children if one.kind == "heading"
         )
         if own or not (_states_its_aim(top) or lists_tasks):
-            self._promoted = [one for one in parts if own or one.depth != blocks.BOLD_LEVEL]
+            self._promoted = {one for one in parts if own or one.depth != blocks.BOLD_LEVEL}
         # Beside numbered phases of checkboxes, a section of plain bullets only comments on them.
         phases = [part for part in parts if _is_phase(part)]
         if len(phases) > 1 and any(map(_has_boxes, phases)):
-            self._asides = [part for part in parts if part not in own and not _holds_work(part)]
+            self._asides = {part for part in parts if part not in own and not _holds_work(part)}
         self._phase(top, "" if unnamed else top.text or "Plan", is_title=True)
 
     def _phase(self, block: Block, title: str, is_title: bool = False) -> None:
