@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
+from . import limits
 from .table import Refusal
 
 _QUOTES = {'"': '"', "'": "'", "“": "”", "«": "»"}
@@ -54,10 +55,13 @@ class Grammar:
         }
         self.slots = [part for part in parts if not part.startswith("[-")]
         self.has_text = any("..." in slot for slot in self.slots)
+        self.doubt = ""  # after `parse`: a word of the text that may have been meant as an option
 
     def parse(self, typed: Words) -> dict[str, Any] | None:
         """The arguments by name; None when the words are not of this form."""
         words, found = typed.words, dict[str, Any]()
+        if sum(word.partition("=")[0] in self.flags for word in words) > limits.OPTIONS:
+            raise Refusal(f"A command takes at most {limits.OPTIONS} options.", status=2)
         at = 1
         for slot in self.slots:
             name = slot.strip("[].")
@@ -91,10 +95,23 @@ class Grammar:
             self._trailing_flags(typed, end, found)
             if typed.line is None:
                 self._refuse_stray_flag(words[at:end])
+            self.doubt = self._doubt(typed, words[at:end])
         text = typed.text(at, end)
         if text:
             found[_key(slot.strip("[]."))] = text
         return found if text or slot.startswith("[") else None
+
+    def _doubt(self, typed: Words, text: list[str]) -> str:
+        """Free text may speak of flags, so one that is misspelt or misplaced is only named."""
+        for at, word in enumerate(text):
+            spelling = word.partition("=")[0]
+            if not re.fullmatch(r"--[a-z][\w-]*", spelling):
+                continue
+            if self._spelt(typed, spelling):
+                return f"{spelling} was kept as text: an option goes last, with only its value."
+            if at >= len(text) - 2 and spelling not in self.flags:
+                return f"{spelling} was kept as text: it is no option of `{self.usage}`."
+        return ""
 
     def _refuse_stray_flag(self, text: list[str]) -> None:
         """In `bug "it fails" --hihg`, the quotes show that the last word is no part of the text."""
@@ -143,6 +160,8 @@ class Grammar:
             if end == len(words):
                 return None
             end += 1
+            while flag.repeats and words[end - 1].endswith(",") and end < len(words):
+                end += 1  # `--touches a.go, b.go`
             while greedy and "..." in flag.value and end < len(words):
                 if self._spelt(typed, words[end].partition("=")[0]):
                     break

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 
 from . import files
@@ -11,6 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .files import Json
 
+_NO_OBJECT = "It is no JSON object."
 HANDOFF_LEVELS = ("no", "semi", "semi+", "full")
 CLOSING_STEPS = ("metrics", "backlog", "checkpoint", "report")
 SESSION_TYPES: Json = {
@@ -61,7 +63,7 @@ def _type_problem(name: str, kind: object) -> str:
 
 
 def load(repo: Repo) -> Json:
-    """Every setting. A wrong value falls back on the default, and `doctor` reports it."""
+    """Every setting. A wrong value falls back on the default, and `faults` names it."""
     settings: Json = {key: default for key, (default, _) in SETTINGS.items()}
     types = dict(SESSION_TYPES)
     for path in paths(repo):
@@ -72,9 +74,31 @@ def load(repo: Repo) -> Json:
     return {**settings, "session_types": types}
 
 
+def faults(repo: Repo) -> list[str]:
+    """What is wrong in the settings files, each with its file's name."""
+    from .text import one_line
+
+    found = []
+    for path in paths(repo):
+        try:
+            chosen = json.loads(files.read_text(path) or "{}")
+        except (OSError, ValueError, RecursionError) as error:
+            problems = [f"It is no JSON object ({error}), so none of its settings applies."]
+        else:
+            is_object = isinstance(chosen, dict)
+            problems = [*map(problem, chosen, chosen.values())] if is_object else [_NO_OBJECT]
+        found += [one_line(f"{repo.relative(path) or path}: {one}", 300) for one in problems if one]
+    return found
+
+
 def is_private(repo: Repo) -> bool:
     """Whether `init --private` was used: nothing of PlanTrack's may show in git."""
-    return os.path.exists(repo.in_local("private"))
+    return any(map(os.path.exists, private_marks(repo)))
+
+
+def private_marks(repo: Repo) -> list[str]:
+    """Notes outlive a `git clean -x`, so the mark that keeps them private must too."""
+    return [repo.in_local("private"), os.path.join(repo.backup, "private")]
 
 
 def is_carried(repo: Repo) -> bool:

@@ -100,7 +100,7 @@ def _learning_folders(repo: Repo) -> list[str]:
 def _sources(repo: Repo) -> list[list[int]]:
     paths = [repo.log, repo.legacy_log, repo.in_local("clone"), *config.paths(repo)]
     paths += [os.path.join(root, FOLDER, "events") for root in repo.checkouts()]
-    paths += [*repo.spare_logs(), *_learning_folders(repo)]
+    paths += [*repo.other_logs(), *_learning_folders(repo)]
     paths += [os.path.join(repo.root, ".claude", "hooks", "pt.py")]
     return [files.stamp(path) for path in paths]
 
@@ -121,6 +121,7 @@ def _view(repo: Repo, state: State, caller: Caller) -> Json:
         "cli": caller.cli,
         "checkout": caller.checkout,
         "settings": config.load(repo),
+        "faults": config.faults(repo),
         "sections": sections.build(state, caller),
         "thread": active
         and {

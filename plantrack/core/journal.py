@@ -35,7 +35,7 @@ def share_files(folders: list[str]) -> dict[str, str]:
 
 def read_events(repo: Repo, damage: list[Damage] | None = None) -> list[Event]:
     """Every event once, in the order of replay."""
-    paths = [repo.log, *repo.spare_logs(), *share_files(share_folders(repo)).values()]
+    paths = [repo.log, *repo.other_logs(), *share_files(share_folders(repo)).values()]
     found = [
         event for path in paths for event in events.parse(files.read_bytes(path), path, damage)
     ]
@@ -144,10 +144,10 @@ class Journal:
             return None
         spare = [
             event
-            for path in self.repo.spare_logs()
+            for path in self.repo.other_logs()
             for event in events.parse(files.read_bytes(path))
         ]
-        # A sandbox's event is either still in its spare log, or was carried over to ours.
+        # Such an event is either still in the other log, or was carried over to ours.
         present = {event["uid"] for event in [*logged, *spare]}
         if not present.issuperset(self._read["spares"]):
             return None

@@ -9,8 +9,10 @@ from __future__ import annotations
 import json
 import os
 import re
+import sys
 
-from . import files, hot
+from . import files, hot, moves
+from . import touches as listed
 from .patterns import path_matches
 from .repo import Repo
 from .text import one_line
@@ -24,7 +26,7 @@ SECTIONS = {"decided": "Decided", "ruled_out": "Tried and ruled out", "watch_out
 BUDGET = 2_000  # characters for one tool call
 _ONE = 900
 _SOURCE_BYTES = 1_000_000
-_CACHE_FORMAT = 1
+_CACHE_FORMAT = 2
 
 
 def shared_folder(repo: Repo) -> str:
@@ -48,10 +50,12 @@ def _front_matter(text: str) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     values: list[str] = []
     for line in text.splitlines():
-        pair = re.match(r"(\w+)\s*:\s*(.*?)\s*$", line)
+        pair = re.match(r"(\w+)\s*:(.*)", line)
         if pair:
-            listed = pair[1] != "title" and pair[2].startswith("[")
-            items = pair[2].strip("[]").split(",") if listed else [pair[2]]
+            items = [pair[2].strip()]
+            if pair[1] != "title" and items[0].startswith("["):
+                inside = listed.without_comment(items[0]).removeprefix("[").removesuffix("]")
+                items = listed.items(inside)
             values = found[pair[1].lower()] = [_scalar(item) for item in items if item.strip()]
         elif line.lstrip().startswith("- "):
             values.append(_scalar(line.lstrip()[2:]))
@@ -69,7 +73,7 @@ def parse(text: str, id: str) -> Json | None:
     learning: Json = {"id": id, "touches": fields.get("touches", [])}
     for key in ("title", "author", "date", "supersedes", "project"):
         learning[key] = "".join(fields.get(key, [])[:1])
-    tokens = re.search(r"(?m)^(?:cost:.*|\s+)tokens\W+(\d{1,12})", parts[1])
+    tokens = re.search(r"(?m)^(?:cost:.*|[ \t]+)tokens\W+(\d{1,12})", parts[1])
     learning["tokens"] = int(tokens[1]) if tokens else None
     learning.update({key: [] for key in SECTIONS})
     points = learning["decided"]
@@ -96,28 +100,29 @@ def paths(repo: Repo) -> list[str]:
 
 
 def _read(path: str) -> Json | None:
-    try:
-        # A pulled link could point at any file of this machine.
-        text = "" if os.path.islink(path) else files.read_text(path)
-    except OSError:
-        return None
+    # A pulled link could point at any file of this machine.
+    text = "" if os.path.islink(path) else _source(path)
     return parse(text, os.path.basename(path)[:-3])
 
 
 def load(repo: Repo) -> list[Json]:
     """This project's learnings, the newest first, each with `file`, `personal` and `superseded`."""
-    stamps = [[path, *files.stamp(path)] for path in paths(repo)]
+    stamps = [[path, *files.stamp(path)] for path in [*paths(repo), *moves.sources()]]
+    stamps.append([repo.root, *sys.version_info[:2]])
     cache = repo.in_local("cache", f"learnings-{repo.worktree or 'main'}.json")
     known = files.read_object(cache)
     if known.get("stamps") == stamps and known.get("format") == _CACHE_FORMAT:
         return list(known["learnings"])
     from .redact import redact
 
-    found = []
+    found, moved = [], moves.load() if files.names_in(personal_folder()) else {}
+    here = repo.main or repo.root
     for path in paths(repo):
         learning = _read(path)
         personal = os.path.dirname(path) == personal_folder()
-        if learning and (not personal or learning["project"] in ("", repo.main or repo.root)):
+        project = learning["project"] if learning and personal else ""
+        if learning and (project in ("", here) or moves.followed(project, moved) == here):
+            learning["touches"] = listed.read(repo, learning["touches"])
             learning.update({key: [redact(point) for point in learning[key]] for key in SECTIONS})
             file = path if personal else f".plantrack/learnings/{os.path.basename(path)}"
             found.append(
@@ -171,7 +176,7 @@ def _source(path: str) -> str:
         data = files.read_bytes(path, 0, _SOURCE_BYTES) if os.path.isfile(path) else b""
     except OSError:
         return ""
-    return data.decode("utf-8", "replace")
+    return data.decode("utf-8-sig", "replace")
 
 
 def describe(learning: Json) -> str:

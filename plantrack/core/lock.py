@@ -1,4 +1,4 @@
-"""The lock that one writer holds from loading the state to writing its lines."""
+"""The lock of a folder, which one writer holds from reading its files to writing them."""
 
 from __future__ import annotations
 
@@ -53,9 +53,9 @@ class Lock:
             now, size = time.monotonic(), files.size(self._log)
             if size != written:
                 written, moved = size, now
-            if now - moved >= self._patience or now - started >= LONGEST:
+            if now - moved >= self._patience or now - started >= max(LONGEST, self._patience):
                 raise PlanTrackError(
-                    f"Another process holds the journal's lock ({self._path}).",
+                    f"Another process holds PlanTrack's lock ({self._path}).",
                     "Try again in a moment.",
                 )
             # The longer one has waited, the more often one asks: nobody starves.

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     Judge = Callable[[re.Match[str]], Span | None]
 
 MASK = "[REDACTED]"
+NOTICE = f"What looked like a secret was saved as {MASK}. If it was none, say it in other words."
 
 # Tokens that their issuer made recognisable: the prefix, then what follows it.
 _ISSUED = {

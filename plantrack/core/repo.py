@@ -8,6 +8,7 @@ from . import files
 from .errors import PlanTrackError
 
 FOLDER = ".plantrack"
+_COMPARED = 1000
 
 
 class Repo:
@@ -17,17 +18,28 @@ class Repo:
         self.root = root
         self.cwd = cwd or root
         self.git_dir = _git_dir(root)
+        # A worktree whose main checkout was moved or deleted: its link leads nowhere.
+        self.is_cut_off = bool(self.git_dir) and not os.path.isdir(self.git_dir)
+        self.git_dir = "" if self.is_cut_off else self.git_dir
         common = self.git_dir and files.read_text(os.path.join(self.git_dir, "commondir")).strip()
         self.common_dir = _resolve(self.git_dir, common) if common else self.git_dir
         self.worktree = os.path.basename(self.git_dir) if common else ""
         self.main = _main_checkout(self.common_dir) if self.git_dir else root
         self.folder = os.path.join(root, FOLDER)
         self.shared = os.path.join(self.folder, "events")
-        if self.main:
-            self.local = os.path.join(self.main, FOLDER, "local")
-        else:
-            self.local = os.path.join(self.common_dir, "plantrack-local")
+        in_git = self.common_dir and os.path.join(self.common_dir, "plantrack-local")
+        self.local = os.path.join(self.main, FOLDER, "local") if self.main else in_git
+        # `git clean -x`, `stash --all` and a sparse checkout delete `local`, and never this.
+        self.backup = in_git or self.local
         self.log = os.path.join(self.local, "events.jsonl")
+        self.backup_log = os.path.join(self.backup, "events.jsonl")
+
+    def refuse_if_cut_off(self) -> None:
+        if self.is_cut_off:
+            raise PlanTrackError(
+                "This worktree's main checkout, which holds the journal, was moved or deleted.",
+                "Run `git worktree repair` in the main checkout, then try again.",
+            )
 
     def in_local(self, *parts: str) -> str:
         return os.path.join(self.local, *parts)
@@ -61,11 +73,22 @@ class Repo:
         logs = [os.path.join(folder, "events.jsonl") for folder in self.spares()]
         return [log for log in logs if os.path.exists(log)]
 
-    def head_moves(self) -> list[tuple[bytes, bytes]]:
-        """The end of git's log of HEAD, latest first: who and when, then `commit: Fix the form`."""
-        path = os.path.join(self.git_dir, "logs", "HEAD")
-        tail = files.read_bytes(path, max(files.size(path) - 8000, 0)).rstrip(b"\n")
-        return [line.partition(b"\t")[::2] for line in reversed(tail.split(b"\n"))]
+    def other_logs(self) -> list[str]:
+        """The files that hold events of this clone which `log` may lack."""
+        return self.spare_logs() + ([] if self.log_holds_backup() else [self.backup_log])
+
+    def is_settled(self) -> bool:
+        """Whether the log has every event of this clone, and so has its backup."""
+        return files.size(self.log) == files.size(self.backup_log) and not self.other_logs()
+
+    def log_holds_backup(self) -> bool:
+        """Whether the log starts with all of its backup, as it does until git deletes it."""
+        size = files.size(self.backup_log)
+        return not size or all(
+            files.read_bytes(self.log, at, min(size, _COMPARED))
+            == files.read_bytes(self.backup_log, at, min(size, _COMPARED))
+            for at in {0, max(size - _COMPARED, 0)}
+        )
 
     def relative(self, path: str) -> str | None:
         """A path as git names it, or None when it lies outside this checkout."""
@@ -80,11 +103,15 @@ class Repo:
         name = self.in_local("clone")
         if not files.size(name):
             # Appended, so that two first writers agree: the first line wins.
-            files.append_lines(name, [os.urandom(4).hex().encode()])
+            files.append_lines(name, [(self._clone() or os.urandom(4).hex()).encode()])
+
+    def _clone(self) -> str:
+        own = files.read_text(self.in_local("clone"))
+        return (own or files.read_text(os.path.join(self.backup, "clone")))[:8]
 
     def checkout_key(self) -> str:
         """`CLONE` or `CLONE/WORKTREE`: which checkout this is, with no path in it."""
-        clone = files.read_text(self.in_local("clone"))[:8] or "new"
+        clone = self._clone() or "new"
         if not self.worktree:
             return clone
         from zlib import crc32

@@ -7,14 +7,14 @@ import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from . import activity, commands, events, files, hot, times
+from . import activity, backup, commands, events, files, hot, limits, times
 from .arguments import Grammar, Words
 from .caller import Caller
 from .commands import Command, Reply
 from .errors import PlanTrackError
 from .journal import Journal
 from .lock import Lock
-from .redact import redact
+from .redact import NOTICE, redact
 from .repo import Repo, make_ignored
 from .state import Event, State
 from .table import Refusal
@@ -27,24 +27,27 @@ _OUT_OF_REACH = (errno.EACCES, errno.EPERM, errno.EROFS)
 class Call:
     """A command with its arguments."""
 
-    def __init__(self, form: Command, arguments: dict[str, Any]) -> None:
+    def __init__(self, form: Command, arguments: dict[str, Any], doubt: str = "") -> None:
         self.form = form
+        self.doubt = doubt  # how the words were read, when they may have been meant otherwise
         self.wants_json = bool(arguments.pop("json", False))
         self.arguments = arguments
 
 
 def parse(typed: str | list[str]) -> Call:
     """Read a command from a shell's words or a prompt's line."""
+    limits.check_text(len(typed) if isinstance(typed, str) else sum(map(len, typed)))
     words = Words(typed)
     forms = commands.forms(words.words[0].lower() if words.words else "")
     if not forms:
         raise Refusal(f"There is no command {words.text(0, 1)}.", command="--help", status=2)
     for form in forms:
-        arguments = Grammar(form.usage).parse(words)
+        grammar = Grammar(form.usage)
+        arguments = grammar.parse(words)
         if arguments is None:
             continue
         if form.about is None or form.about.is_id(arguments["entry_id"]):
-            return Call(form, arguments)
+            return Call(form, arguments, grammar.doubt)
     usage = "\n".join(f"  {form.usage}" for form in forms)
     raise Refusal(f"That is not how {forms[0].name} is used. Usage:\n{usage}", status=2)
 
@@ -52,20 +55,25 @@ def parse(typed: str | list[str]) -> Call:
 def run(repo: Repo, caller: Caller, call: Call, uid: str = "") -> Reply:
     """Run a command. Given a uid for its first event, it runs at most once."""
     form, arguments = call.form, call.arguments
+    repo.refuse_if_cut_off()
     try:
         if form.human_only:
             typed = form.usage.partition(" [")[0].replace("ID", arguments.get("entry_id", "ID"))
             commands.humans_only(caller, f"use `{form.verb}`", typed.removesuffix("..."))
         if form.prepare:
             arguments = form.prepare(repo, caller.at(repo), dict(arguments))
-        arguments = _redacted(arguments)
+        given, arguments = arguments, _redacted(arguments)
         if form.mode == "repo":
             return form.decide(repo, caller.at(repo), **arguments)
         if form.mode == "read":
             journal = Journal(repo)
             journal.save()
             return form.decide(journal.state, caller.at(repo), **arguments)
-        return transact(repo, caller, lambda *both: form.decide(*both, **arguments), uid)
+        reply = transact(repo, caller, lambda *both: form.decide(*both, **arguments), uid)
+        if reply.events:
+            notices = [call.doubt, "" if arguments == given else NOTICE]
+            reply.text = "\n".join(filter(None, [reply.text, *notices]))
+        return reply
     except Refusal as refusal:
         _note(repo, caller, refusal.activity)
         if refusal.command:
@@ -82,6 +90,7 @@ def append(repo: Repo, caller: Caller, build: Callable[[State], Sequence[Event]]
 def transact(
     repo: Repo, caller: Caller, decide: Callable[[State, Caller], Reply], uid: str = ""
 ) -> Reply:
+    repo.refuse_if_cut_off()
     try:
         folder = _writable_folder(repo)
         caller = caller.at(repo)
@@ -100,6 +109,8 @@ def transact(
             lines = [files.encode(event) for event in reply.events]
             if lines:
                 files.append_lines(os.path.join(folder, "events.jsonl"), lines, locked=True)
+            if folder == repo.local:
+                backup.level(repo)
     except OSError as error:
         activity.record_failure(repo, "write", error)
         raise PlanTrackError(
@@ -115,16 +126,18 @@ def transact(
 
 
 def carry_over(repo: Repo) -> None:
-    """Move what a sandboxed agent wrote to this clone's log. Gives up rather than wait."""
-    for spare in repo.spare_logs():
-        try:
-            repo.prepare()
-            with Lock(repo.local, patience=0), Lock(os.path.dirname(spare), patience=0):
-                lines = [line for line in files.read_bytes(spare).split(b"\n") if line]
-                files.append_lines(repo.log, lines, locked=True)
-                os.unlink(spare)
-        except (OSError, PlanTrackError):
-            return
+    """Gather this clone's events in its log, and back that up. Gives up rather than wait."""
+    try:
+        repo.prepare()
+        with Lock(repo.local, patience=0):
+            for spare in repo.spare_logs():
+                with Lock(os.path.dirname(spare), patience=0):
+                    lines = [line for line in files.read_bytes(spare).split(b"\n") if line]
+                    files.append_lines(repo.log, lines, locked=True)
+                    os.unlink(spare)
+            backup.level(repo)
+    except (OSError, PlanTrackError):
+        return
 
 
 def _writable_folder(repo: Repo) -> str:
@@ -162,7 +175,7 @@ def _redacted(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: one if key in _VERBATIM else _redacted(one) for key, one in value.items()}
     if isinstance(value, (list, tuple)):
-        return [_redacted(one) for one in value]
+        return type(value)(map(_redacted, value))
     return redact(value) if isinstance(value, str) else value
 
 

@@ -7,7 +7,7 @@ import re
 import time
 from collections.abc import Sequence
 
-from . import events, files, git, journal
+from . import backup, events, files, git, journal
 from .lock import Lock
 from .repo import FOLDER, Repo
 from .state import Event
@@ -19,12 +19,12 @@ _UID = re.compile(rb'^\{"v":\d+,"uid":"([\w-]+)"', re.MULTILINE)
 
 def unshared(repo: Repo) -> list[Event]:
     """The events written on this clone that this checkout's files lack."""
-    start = _shared_up_to(repo)
+    start = _shared_up_to(repo) if repo.log_holds_backup() else 0
     shared: set[bytes] = set()
     for path in () if start else journal.share_files([repo.shared]).values():
         shared.update(_whole_uids(files.read_bytes(path)))
     lacking = []
-    for data in [files.read_bytes(repo.log, start), *map(files.read_bytes, repo.spare_logs())]:
+    for data in [files.read_bytes(repo.log, start), *map(files.read_bytes, repo.other_logs())]:
         for line in data.split(b"\n"):
             # Decoding every line of a long journal would slow each commit down.
             known = _UID.match(line)
@@ -75,8 +75,10 @@ def keep_reverted(repo: Repo) -> None:
     own = set(_UID.findall(files.read_bytes(repo.log))) if held else ()
     lost = [event for event in events.parse(held.encode()) if event["uid"].encode() not in own]
     if lost:
+        repo.prepare()
         with Lock(repo.local):
             files.append_lines(repo.log, [files.encode(event) for event in lost], locked=True)
+            backup.level(repo)
 
 
 def is_ignored(repo: Repo) -> bool:

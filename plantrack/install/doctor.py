@@ -261,12 +261,8 @@ def _budget(repo: Repo) -> Iterator[Check]:
 
 
 def _settings(repo: Repo) -> Iterator[Check]:
-    for path in config.paths(repo):
-        chosen = files.parse_object(files.read_bytes(path) or b"{}")
-        faults = [config.problem(*pair) for pair in (chosen or {}).items()]
-        for fault in filter(None, ["It is no JSON object."] if chosen is None else faults):
-            name = Changes(repo).name(Path(path))
-            yield Check("settings", "warn", f"{name}: {fault}", "Fix it; the default applies.")
+    for fault in config.faults(repo):
+        yield Check("settings", "warn", fault, "Fix it; the default applies.")
 
 
 def _failures(repo: Repo) -> Iterator[Check]:

@@ -36,12 +36,14 @@ def hooks_installed(repo: Repo) -> bool:
 def init(
     repo: Repo, hosts: Sequence[str] = (), private: bool = False, statusline: bool = False
 ) -> Changes:
+    repo.refuse_if_cut_off()
     private = private or config.is_private(repo)
     changes = Changes(repo, private)
     _refuse_what_cannot_work(changes, hosts)
     vendored = engine.version_in(engine_folder(repo))
     if private:
-        changes.write(repo.in_local("private"), "Nothing of PlanTrack's may show in git here.\n")
+        for mark in config.private_marks(repo):
+            changes.write(mark, "Nothing of PlanTrack's may show in git here.\n")
     if engine.is_newer(vendored, VERSION):
         changes.notes.append(f"The engine here ({vendored}) is newer than this package, and stays.")
     elif not (private and changes.root / LAUNCHER in changes.tracked):
@@ -231,7 +233,8 @@ def uninstall(repo: Repo) -> Changes:
     # A private installation on top of the team's adds git hooks, and nothing else.
     if not (changes.private and changes.root / LAUNCHER in changes.tracked):
         _remove_files(changes, chosen)
-    changes.write(repo.in_local("private"), None)
+    for mark in config.private_marks(repo):
+        changes.write(mark, None)
     if repo.git_dir:
         git_hooks.remove(changes)
         changes.edit(exclude_file(repo), marked.SCRIPT.drop)

@@ -9,9 +9,9 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from plantrack.core import api, learnings
+from plantrack.core import api, files, learnings, limits, touches
 from plantrack.core.errors import PlanTrackError
-from plantrack.core.redact import redact
+from plantrack.core.redact import NOTICE, redact
 from plantrack.core.text import one_line
 
 FORMAT = 1
@@ -26,6 +26,15 @@ class Draft:
     watch_out: list[str] = field(default_factory=list)
     tokens: int | None = None
     supersedes: str = ""
+
+    @property
+    def texts(self) -> list[str]:
+        return [self.title, *self.touches, *self.decided, *self.ruled_out, *self.watch_out]
+
+    @property
+    def notice(self) -> str:
+        """A line for the author of a draft that is not saved as it was typed."""
+        return f"\n{NOTICE}" if any(redact(text) != text for text in self.texts) else ""
 
 
 def _clean(text: str) -> str:
@@ -63,19 +72,6 @@ def text(draft: Draft, caller: api.Caller, project: str = "") -> str:
     return "\n".join(lines) + "\n"
 
 
-def _from_the_root(repo: api.Repo, touch: str) -> str:
-    """A path typed in a subfolder is stored as git names it."""
-    path, colon, symbol = touch.partition(":")
-    if path and os.path.exists(os.path.join(repo.cwd, path)):
-        inside = repo.relative(path)
-        if inside is None:
-            raise PlanTrackError(
-                f"{one_line(path)} is outside this repository.", "Name one of its files."
-            )
-        return ("**" if inside == "." else inside) + colon + symbol
-    return touch
-
-
 def _superseded(repo: api.Repo, name: str, personal: bool) -> dict[str, Any]:
     name = os.path.basename(name).removesuffix(".md")
     known = [one for one in learnings.load(repo) if not one["superseded"]]
@@ -96,27 +92,30 @@ def _superseded(repo: api.Repo, name: str, personal: bool) -> dict[str, Any]:
 
 
 def save(repo: api.Repo, caller: api.Caller, draft: Draft, personal: bool = False) -> Path:
-    touches = [_from_the_root(repo, touch.strip()) for touch in draft.touches if touch.strip()]
+    repo.refuse_if_cut_off()
+    limits.check_text(sum(map(len, draft.texts)), "That learning")
+    named = touches.as_stored(repo, draft.touches)
     old = _superseded(repo, draft.supersedes, personal) if draft.supersedes else {}
-    touches = touches or list(old.get("touches", []))
+    named = named or list(old.get("touches", []))
     if not _clean(draft.title):
         raise PlanTrackError("A learning needs a title.", "Say in a few words what was learnt.", 2)
-    if not touches:
+    if not named:
         raise PlanTrackError(
             "A learning that touches nothing would never be handed to an agent.",
             "Add --touches PATH (or a glob, or a symbol), or use `plantrack decide`.",
             2,
         )
-    whole = replace(draft, touches=touches, supersedes=old.get("id", ""))
+    whole = replace(draft, touches=named, supersedes=old.get("id", ""))
     folder = Path(learnings.personal_folder() if personal else learnings.shared_folder(repo))
     path = folder / f"{new_id(draft.title)}.md"
     try:
         folder.mkdir(parents=True, exist_ok=True, mode=0o700 if personal else 0o777)
-        with path.open("x", encoding="utf-8", newline="\n") as file:
-            file.write(text(whole, caller.at(repo), (repo.main or repo.root) * personal))
+        project = (repo.main or repo.root) if personal else ""
+        files.replace(str(path), text(whole, caller.at(repo), project).encode())
     except OSError as error:
         raise PlanTrackError(
-            f"Cannot write {path}: {error.strerror}.", "Check the folder's permissions."
+            f"Cannot write {path}: {error.strerror}. Nothing was saved.",
+            "Check the folder's permissions, and the free space.",
         ) from error
     return path
 

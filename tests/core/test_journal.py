@@ -102,7 +102,7 @@ def test_a_command_gives_up_on_a_held_lock_and_reading_never_waits(human):
 
     with lock.Lock(human.repo.local):
         assert texts(human) == ["before"]
-        with pytest.raises(PlanTrackError, match="holds the journal's lock"):
+        with pytest.raises(PlanTrackError, match="holds PlanTrack's lock"):
             human("bug during")
 
 

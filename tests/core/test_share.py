@@ -156,7 +156,9 @@ def test_a_branch_without_plantrack_is_not_handed_the_journal(installed, human, 
 
 
 @pytest.mark.parametrize("at_once", [True, False])
-def test_reverting_a_teammates_commit_keeps_the_notes_that_it_carried(clones, git, at_once):
+def test_reverting_a_teammates_commit_keeps_the_notes_that_it_carried(
+    ref_format, clones, git, at_once
+):
     ana, bo = clones
     ana("decide prices are in cents")
     commit(git, ana)

@@ -1,4 +1,7 @@
 import json
+import resource
+import subprocess
+import sys
 from datetime import date
 
 from tests.support.claude import Session
@@ -79,3 +82,29 @@ def test_a_secret_reaches_neither_the_file_nor_its_name(repo, plantrack):
 
 def test_a_learning_must_touch_something(repo, plantrack):
     assert "--touches" in plantrack("learn", "Vague", status=2).stderr
+
+
+def test_a_learning_that_does_not_fit_on_the_disk_leaves_nothing(repo, home):
+    def fill():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (20, 20))
+
+    words = ["learn", "Keep four retries", "--touches", "README.md", "--personal"]
+    done = subprocess.run(
+        [sys.executable, "-Bm", "plantrack", *words],
+        preexec_fn=fill,
+        capture_output=True,
+        text=True,
+    )
+
+    assert (done.returncode, "Nothing was saved." in done.stderr) == (1, True)
+    assert list((home / "plantrack/learnings").iterdir()) == []
+
+
+def test_personal_learnings_follow_a_moved_repository(repo, home, plantrack):
+    plantrack("learn", "Keep four retries", "--touches", "README.md", "--personal")
+    moved = repo.rename(repo.with_name("store"))
+    assert "four retries" not in plantrack("learnings", cwd=moved).stdout
+
+    (home / "plantrack/settings.toml").write_text(f"[projects]\n'{repo}' = '{moved}'\n")
+
+    assert "four retries" in plantrack("learnings", cwd=moved).stdout

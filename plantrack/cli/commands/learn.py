@@ -52,17 +52,10 @@ def learn(
     if tokens is None and caller.session:
         tokens = write.session_tokens(caller.session)
     points = (decided or [], ruled_out or [], watch_out or [])
-    path = write.save(
-        repo,
-        caller,
-        write.Draft(" ".join(title), touches or [], *points, tokens, supersedes),
-        personal,
-    )
-    shared = not personal and not api.is_private(repo)
-    print(
-        f"Wrote {one_line(repo.relative(str(path)) or str(path))}"
-        + ". Commit it with the code." * shared
-    )
+    draft = write.Draft(" ".join(title), touches or [], *points, tokens, supersedes)
+    path = write.save(repo, caller, draft, personal)
+    step = "" if personal or api.is_private(repo) else ". Commit it with the code."
+    print(f"Wrote {one_line(repo.relative(str(path)) or str(path))}{step}{draft.notice}")
 
 
 def learnings(

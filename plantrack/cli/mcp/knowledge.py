@@ -20,8 +20,9 @@ def _learnings(repo: api.Repo, _: api.Caller, given: Arguments) -> str:
 
 
 def _learn(repo: api.Repo, caller: api.Caller, given: Arguments) -> str:
-    path = write.save(repo, caller, write.Draft(**given))
-    return f"Wrote {repo.relative(str(path)) or path}"
+    draft = write.Draft(**given)
+    path = write.save(repo, caller, draft)
+    return f"Wrote {repo.relative(str(path)) or path}{draft.notice}"
 
 
 def _check_diff(repo: api.Repo, _: api.Caller, given: Arguments) -> str:

@@ -17,6 +17,7 @@ from .wire import Hook
 
 # Python itself exits 1 or 2 when it cannot start, and that must not stop a commit.
 BLOCKED = 75
+_SHOWN = ("--no-show-signature", "--abbrev=10", "--format=%h %B")
 _VALUED = ("-m", "-F", "-C", "-c", "-t", "--message", "--file", "--author", "--date", "--trailer")
 
 
@@ -45,25 +46,29 @@ def _pre_commit(repo: Repo) -> int:
 
 
 def _share(repo: Repo) -> None:
-    if config.is_carried(repo) and os.path.exists(repo.log) and not share.is_ignored(repo):
+    has_events = os.path.exists(repo.log) or os.path.exists(repo.backup_log)
+    if config.is_carried(repo) and has_events and not share.is_ignored(repo):
         share.share(repo)
 
 
 def _post_commit(repo: Repo) -> int:
-    if os.path.isdir(repo.local):
+    if os.path.isdir(repo.local) or config.is_carried(repo):
         _log_commit(repo, caller.detect().session)
     return 0
 
 
 def _log_commit(repo: Repo, session: str) -> None:
-    _, action = repo.head_moves()[0]
-    if action.startswith((b"revert", b'commit: Revert "')):
+    action = git.value(
+        repo.root, "reflog", "-1", "--no-show-signature", "--format=%gs", "HEAD", "--"
+    )
+    sha, _, message = git.value(repo.root, "log", "-1", *_SHOWN, "HEAD", "--").partition(" ")
+    if action.startswith("revert") or message.startswith("Revert ") or "This reverts " in message:
         share.keep_reverted(repo)
     # A rebase replays commits that were logged when they were made.
     if git.is_merging(repo.git_dir):
         return
-    sha, view = git.value(repo.root, "rev-parse", "--short=10", "HEAD"), hot.load(repo)
-    if sha and not action.startswith(b"commit (amend)"):
+    view = hot.load(repo)
+    if sha and not action.startswith("commit (amend)"):
         activity.record(repo, "commit", sha=sha, session=session, checkout=view["checkout"])
     if sha and view["thread"]:
         activity.extend_trail(repo, view["thread"]["uid"], "commit", [sha])
@@ -135,13 +140,12 @@ def after_shell(hook: Hook) -> None:
 
 def _git_calls(hook: Hook) -> list[tuple[str, str, list[str]]]:
     """The folder, subcommand and arguments of each call of git in this checkout."""
-    found, folder = [], hook.tool_folder
-    for words in shell.commands(hook.command):
-        if words[0] == "cd" and len(words) > 1:
-            folder = os.path.join(folder, words[-1])
-        if shell.program(words[0]) != "git":
+    found = []
+    for call in shell.calls(hook.command):
+        words = call.words
+        if not words or shell.program(words[0]) != "git":
             continue
-        at, here = 1, folder
+        at, here = 1, os.path.join(hook.tool_folder, os.path.expanduser(call.folder))
         while at + 1 < len(words) and words[at].startswith("-"):
             here = os.path.join(here, words[at + 1]) if words[at] == "-C" else here
             at += 2 if words[at] in ("-C", "-c") else 1

@@ -44,6 +44,8 @@ def _give_notices(hook: Hook) -> None:
         if line:
             hook.tell(f"PlanTrack: {line} (`plantrack config retro_reminder off` stops this.)")
             shown["retro"] = times.now()
+    for fault in hook.hot.get("faults", ()):
+        hook.tell(f"PlanTrack: {fault}")
     if shown != before:
         files.save_cache(path, files.encode(shown))
 
@@ -78,15 +80,18 @@ def why_unshared(repo: Repo) -> str:
             "Run `plantrack init` once, or `./plantrack share` before each commit."
         )
     waiting = files.read_bytes(repo.log, offset, 200).partition(b'"ts":"')[2][:19].decode("latin-1")
-    if waiting and waiting < times.iso(_last_commit(repo))[:19]:
+    if waiting and _has_committed_since(repo, waiting):
         return "the last commit did not carry your notes. `plantrack share` stages them."
     return ""
 
 
-def _last_commit(repo: Repo) -> float:
-    """When this checkout last committed."""
-    for who, what in repo.head_moves():
-        words = who.split()
-        if what.startswith(b"commit") and len(words) > 2 and words[-2].isdigit():
-            return float(words[-2])
-    return 0.0
+def _has_committed_since(repo: Repo, moment: str) -> bool:
+    # Each commit writes this file, so that most starts need not run git.
+    tried = files.stamp(os.path.join(repo.git_dir, "COMMIT_EDITMSG"))
+    if not tried or times.iso(tried[1] / 1e9)[:19] < moment:
+        return False
+    from .. import git
+
+    last = ("-1", "--grep-reflog=^commit", "--no-show-signature", "--format=%ct", "HEAD", "--")
+    made = git.value(repo.root, "reflog", *last)
+    return made.isdigit() and moment < times.iso(float(made))[:19]

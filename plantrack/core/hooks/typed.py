@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
+from contextlib import suppress
 
-from .. import activity, caller, commands, runner
+from .. import activity, caller, commands, limits, runner
 from ..caller import Caller
 from ..errors import PlanTrackError
 from ..runner import Call
@@ -21,7 +23,7 @@ _TAKES_ID: tuple[list[str], ...] = (["ID"], ["[ID]"], ["STEP"], ["GUIDE"], [])
 
 def run(hook: Hook, prefix: str, text: str, uid: str = "") -> str | None:
     """What to show the person; None when the text is not for us, and goes on to the model."""
-    if prefix == "!" and text.split()[:1] == ["pt"]:
+    if prefix == "!" and text[:3].split() == ["pt"]:
         prefix, text = "/pt", text[2:].strip()
     who = Caller(False, hook.host, hook.session, caller.prompt_prefix(hook.host))
     try:
@@ -31,7 +33,7 @@ def run(hook: Hook, prefix: str, text: str, uid: str = "") -> str | None:
             activity.record_failure(hook.repo, "hook-prompt", error)
         known = isinstance(error, PlanTrackError)
         cause = str(error) if known else "It failed; `plantrack doctor` says why."
-        said = f"{cause}\nNot saved: {text}"
+        said = f"{cause}\nNot saved: {text[:_LONGEST]}"
     if not said:
         return said
     cut = "\n… (the rest: run it in a terminal)" if len(said) > _LONGEST else ""
@@ -39,7 +41,7 @@ def run(hook: Hook, prefix: str, text: str, uid: str = "") -> str | None:
 
 
 def _outcome(hook: Hook, who: Caller, prefix: str, text: str, uid: str) -> str | None:
-    words = text.split()
+    words = text[: limits.TEXT].split()
     name = words[0].lower() if words else ""
     if prefix == "/pt" and text.lower() in ("", "help", "--help", "-h"):
         return _help(who.cli)
@@ -56,6 +58,7 @@ def _outcome(hook: Hook, who: Caller, prefix: str, text: str, uid: str) -> str |
     if call is None and forms and prefix != "!":
         call = _if_clearly_a_command(text, words)
     if call is None and prefix == "/pt":
+        limits.check_text(len(text))
         call = Call(commands.forms("note")[0], {"text": text})
     if call is None:
         return None
@@ -89,24 +92,32 @@ def _is_for_package(words: list[str]) -> bool:
 
 
 def _from_package(hook: Hook, text: str) -> str:
+    import signal
     import subprocess
 
     from .. import package
 
+    limits.check_text(len(text))
     words = package_words(text)
-    try:
-        done = subprocess.run(
-            [*package.require(hook.repo, words[0]), *words],
-            cwd=hook.repo.cwd,
-            # Hooks inherit the agent's environment, but this is the person speaking.
-            env={**caller.as_human(), "NO_COLOR": "1", "PYTHONIOENCODING": "utf-8"},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=_PACKAGE_SECONDS,
-        )
-    except subprocess.TimeoutExpired:
-        return f"That takes too long for a prompt. In a terminal: plantrack {text}"
-    return (done.stdout + done.stderr).decode("utf-8", "replace").strip() or "Done."
+    with subprocess.Popen(
+        [*package.require(hook.repo, words[0]), *words],
+        cwd=hook.repo.cwd,
+        # Hooks inherit the agent's environment, but this is the person speaking.
+        env={**caller.as_human(), "NO_COLOR": "1", "PYTHONIOENCODING": "utf-8"},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+    ) as process:
+        try:
+            out, err = process.communicate(timeout=_PACKAGE_SECONDS)
+        except subprocess.TimeoutExpired:
+            # Interrupted first, so that it can let go of git's index.
+            process.send_signal(signal.SIGTERM if os.name == "nt" else signal.SIGINT)
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(3)
+            process.kill()
+            return f"That takes too long for a prompt. In a terminal: plantrack {text}"
+    return (out + err).decode("utf-8", "replace").strip() or "Done."
 
 
 def package_words(text: str) -> list[str]:

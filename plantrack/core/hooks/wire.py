@@ -64,7 +64,7 @@ class Hook:
             self.repo.prepare()
         except OSError:
             return  # A checkout that cannot be written to still has a journal to recall.
-        if self.repo.spare_logs():
+        if not self.repo.is_settled():
             from ..runner import carry_over
 
             carry_over(self.repo)

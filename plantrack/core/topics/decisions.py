@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -67,11 +66,10 @@ def _answered(state: State, event: Event) -> None:
 
 
 def _from_the_root(repo: Repo, caller: Caller, arguments: dict[str, Any]) -> dict[str, Any]:
-    """A path typed in a subfolder is stored as git names it. Symbols and globs stay."""
-    for at, touch in enumerate(arguments.get("touches", [])):
-        path, colon, symbol = touch.partition(":")
-        if path and os.path.exists(os.path.join(repo.cwd, path)):
-            arguments["touches"][at] = (repo.relative(path) or path) + colon + symbol
+    if "touches" in arguments:
+        from .. import touches
+
+        arguments["touches"] = touches.as_stored(repo, arguments["touches"])
     return arguments
 
 

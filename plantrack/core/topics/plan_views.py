@@ -9,6 +9,7 @@ import time
 from .. import files
 from ..caller import Caller
 from ..commands import Reply, command
+from ..redact import NOTICE
 from ..repo import Repo
 from ..state import State
 from ..table import Refusal
@@ -51,6 +52,7 @@ def import_plan(
         return reply
     written = runner.append(repo, caller, lambda now: merging.Changes(now, caller, outline).events)
     said = f"Imported {file}: {plural(len(written), 'change')}. See `{caller.cli} plan`."
+    said += f"\n{NOTICE}" if outline["redacted"] else ""
     return Reply(said if asked else f"{changes.preview()}\n{said}", data={**data, "imported": True})
 
 

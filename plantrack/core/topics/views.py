@@ -124,7 +124,8 @@ def configure(
     lines = [
         f"{name} = {_spelt(now)}  # {config.SETTINGS[name][1]}" for name, now in settings.items()
     ]
-    return Reply("\n".join(lines), data={"settings": settings})
+    faults = config.faults(repo)
+    return Reply("\n".join([*lines, *faults]), data={"settings": settings})
 
 
 def _spelt(value: object) -> str:

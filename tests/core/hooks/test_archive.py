@@ -31,3 +31,16 @@ def test_the_archive_is_bounded(human, repo, tmp_path, monkeypatch):
         )
 
     assert archives(repo) == ['{"n":218}\n{"n":219}\n', '{"n":318}\n{"n":319}\n']
+
+
+def test_the_archive_hides_what_a_key_names_and_what_follows_a_colour(hook, installed, tmp_path):
+    def record(password, token):
+        return {"input": {"password": password}, "output": f"\x1b[32m{token}\x1b[0m"}
+
+    transcript = tmp_path / "session.jsonl"
+    transcript.write_text(json.dumps(record("hunter2", "ghp_" + "a1B2" * 9)) + "\n")
+
+    hook("precompact", session_id="s1", transcript_path=str(transcript))
+
+    [kept] = (installed / ".plantrack/local/transcripts").iterdir()
+    assert json.loads(kept.read_text()) == record("[REDACTED]", "[REDACTED]")

@@ -1,5 +1,7 @@
 import pytest
 
+from plantrack.core.redact import NOTICE
+
 
 def test_a_fix_waits_for_a_persons_verdict(human, agent):
     agent.do("bug the avatar is lost", "attempt b1 stale cache", "bug b1 to_verify")
@@ -85,7 +87,7 @@ def test_a_token_in_a_bug_is_redacted_before_it_is_written(human, repo):
 
     said = human(f"bug the deploy prints {token}")
 
-    assert said == "Bug b1 noted: the deploy prints [REDACTED]"
+    assert said == f"Bug b1 noted: the deploy prints [REDACTED]\n{NOTICE}"
     assert not [
         one for one in repo.rglob("*") if one.is_file() and token.encode() in one.read_bytes()
     ]
