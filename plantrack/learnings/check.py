@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from plantrack.core import api, git, learnings
@@ -32,6 +32,11 @@ class Knowledge:
     ruled_out: list[str]
     globs: list[str]
     symbols: list[tuple[str, str]]  # each with the glob that it is in, if any
+
+    @cached_property
+    def names(self) -> set[str]:
+        """Outside its files, only a change to one of these can go against it."""
+        return {name for _, name in self.symbols}.union(*map(_names, self.points))
 
     def covers(self, path: str) -> bool:
         return any(path_matches(glob, path) for glob in self.globs)
@@ -126,7 +131,7 @@ def _revalued(known: Knowledge, file: FileChange) -> Iterator[tuple[int, str, st
 def _conflicts(known: Knowledge, file: FileChange) -> Iterator[tuple[int, str, str]]:
     """Each line that goes against it, what that line does, and the point that it goes against."""
     path = file.old_path
-    if known.globs and not known.covers(path) and not known.symbols_in(path):
+    if known.names.isdisjoint(file.names) and not known.covers(path):
         return
     if file.deleted and path in known.globs:
         yield 1, "deletes the file", known.points[0]

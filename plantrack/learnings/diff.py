@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from plantrack.core import api, files, git
+from plantrack.core import api, files, git, learnings
 from plantrack.core.errors import PlanTrackError
 from plantrack.core.text import one_line
 
@@ -100,6 +100,12 @@ class FileChange:
     @cached_property
     def revalued(self) -> list[Revalued]:
         return list(self._revalued())
+
+    @cached_property
+    def names(self) -> set[str]:
+        """What gets a new value, and every definition around a changed line."""
+        revalued = {learnings.last_name(one.name) for one in self.revalued}
+        return revalued.union(*(line.within for line in self.changed))
 
     def _revalued(self) -> Iterator[Revalued]:
         changed = [(line, pair) for line in self.changed for pair in line.assignments]

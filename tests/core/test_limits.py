@@ -1,11 +1,10 @@
 """Inputs far beyond real use are read, or refused at a stated limit."""
 
 import random
-from contextlib import suppress
 
 import pytest
 
-from plantrack.core import limits, shell
+from plantrack.core import api, limits, shell
 from plantrack.core.plan_files import reading
 from plantrack.core.redact import MASK, redact
 from plantrack.core.table import Refusal
@@ -39,14 +38,14 @@ def test_the_parsers_take_one_piece_thousands_of_times(piece):
 
     assert all(shell.commands(text))
     assert len(redact(text)) <= len(text) * 2
-    with suppress(Refusal):
-        assert isinstance(reading.outline(f"- [ ] a{text}b")["phases"], list)
+    phases = reading.outline(f"- [ ] first\n\n- [ ] a{text}b")["phases"]
+    assert phases[0]["tasks"][0]["text"] == "first"
 
 
-def test_a_token_that_never_ends_is_read_once():
+def test_a_token_that_never_ends_hides_no_later_secret_from_view():
     text = "_eyJhbGciOi" * 20_000
 
-    assert redact(text) in (text, MASK)
+    assert redact(f"{text} password=hunter2x").endswith(f" password={MASK}")
 
 
 @pytest.mark.parametrize("start", ["/pt bug ", "/pt ", "!decide ", "/pt retro reject f1 "])
@@ -54,7 +53,7 @@ def test_a_huge_prompt_command_is_refused_and_not_saved(hook, human, start):
     said = hook("prompt", prompt=start + "word " * 1_000_000)["reason"]
 
     assert "characters, and the limit is 50,000." in said
-    assert human.data("log") == human.data("log") | {"events": []}
+    assert api.read_events(human.repo) == []
 
 
 def test_a_note_just_under_the_limit_is_kept_whole(human):

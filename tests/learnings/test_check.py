@@ -211,3 +211,22 @@ def test_arguments_imports_braces_and_comments(
     (repo / "code").write_text(after)
 
     assert [one[2] for one in conflicts()] == ([change] if change else [])
+
+
+def test_each_of_hundreds_of_learnings_meets_its_own_file(repo, git, plantrack):
+    (repo / ".plantrack/learnings").mkdir(parents=True)
+    for n in range(300):
+        (repo / f"{n}.py").write_text(f"retry_{n} = 4\nother_{n} = 4\n")
+        touches = f"{n}.py" if n % 2 else f"retry_{n}"
+        learning = f"---\ntitle: Keep retry_{n} at 4\ntouches: {touches}\n---\n"
+        (repo / f".plantrack/learnings/{n}.md").write_text(learning)
+    git("add", "-A")
+    git("commit", "-qm", "Learn")
+    for n in range(300):
+        (repo / f"{n}.py").write_text(f"retry_{n} = 5\nother_{n} = 5\n")
+
+    found = json.loads(plantrack("check-diff", "--json").stdout)["conflicts"]
+
+    assert sorted((one["file"], one["line"], one["id"]) for one in found) == sorted(
+        (f"{n}.py", 1, str(n)) for n in range(300)
+    )
