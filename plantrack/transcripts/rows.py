@@ -32,6 +32,8 @@ def shorten(text: str, head: int, tail: int) -> str:
 
 def whole(command: str) -> str:
     """The redacted command, all of it up to the limit."""
+    if len(command) <= limits.COMMAND_CHARACTERS:
+        return redact(command)
     return shorten(command, limits.COMMAND_CHARACTERS // 2, limits.COMMAND_CHARACTERS // 2)
 
 

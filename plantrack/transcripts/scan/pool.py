@@ -64,6 +64,9 @@ def _starting() -> Iterator[None]:
 def _follow_the_parent() -> None:
     """Ctrl-C is the parent's to handle. If that is killed, a worker would wait for ever."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform != "win32":
+        # Linux shares a busy machine's time by session: in its own, a worker gets a core's worth.
+        os.setsid()
     threading.Thread(target=_end_with_the_parent, daemon=True).start()
 
 
