@@ -1,4 +1,4 @@
-"""The moment around a signal, told from the stored facts: a transcript is never shown raw."""
+"""What happened around a moment, told from the stored facts: a transcript is never shown raw."""
 
 import os
 from dataclasses import replace
@@ -6,11 +6,11 @@ from pathlib import Path
 
 import polars as pl
 
-from plantrack.retro.detectors.loops import episodes
+from plantrack.retro.findings.loops import episodes
 from plantrack.retro.findings import ledger
-from plantrack.retro.model import Json, Signal
+from plantrack.retro.model import Json, Moment
 from plantrack.retro.signals.history import History
-from plantrack.retro.signals.moments import call_signal, describe, signals
+from plantrack.retro.signals.moments import call_moment, describe, moments
 from plantrack.transcripts import Facts, Selection, load
 
 _BEFORE, _AFTER = 4, 3
@@ -26,15 +26,15 @@ def _steps(history: History, file: str) -> list[Json]:
         steps.append((call.line, "call", describe(call)))
         if call.outcome not in ("ok", "pending"):
             steps.append((call.result_line, call.outcome, call.detail))
-    for mark in history.marks:
-        if mark["file"] == file and mark["kind"] != "start":
+    for mark in history.marks_in(file):
+        if mark["kind"] != "start":
             steps.append((mark["line"], mark["kind"], f"{mark['text']}\n{mark['detail'] or ''}"))
     steps.sort(key=lambda step: step[0])
     return [{"line": line, "kind": kind, "text": text.strip()} for line, kind, text in steps]
 
 
-def _moment(signal: Signal, history: History) -> Json:
-    source = signal.source
+def _around(moment: Moment, history: History) -> Json:
+    source = moment.source
     steps = _steps(history, source.file)
     at = next((n for n, step in enumerate(steps) if step["line"] >= source.line), len(steps))
     return {
@@ -46,14 +46,16 @@ def _moment(signal: Signal, history: History) -> Json:
 
 def evidence(facts: Facts, id: str) -> Json | None:
     """The latest moments of a signal or an episode. None when these facts do not hold it."""
-    history = History(facts.history())
-    every = list(map(call_signal, history.calls)) if id.startswith("c-") else signals(history)
+    history = History(facts)
+    every = moments(history)
+    if id.startswith("c-") and not any(moment.id == id for moment in every):
+        every = list(map(call_moment, history.calls))
     if id.startswith("l-"):
         found = [
-            s for episode in episodes(every, history) if episode.id == id for s in episode.signals
+            s for episode in episodes(every, history) if episode.id == id for s in episode.moments
         ]
     else:
-        found = [signal for signal in every if signal.id == id]
+        found = [moment for moment in every if id in (moment.id, moment.signal)]
     if not found:
         return None
     return {
@@ -61,7 +63,7 @@ def evidence(facts: Facts, id: str) -> Json | None:
         "id": id,
         "kind": found[0].kind,
         "occurrences": len(found),
-        "moments": [_moment(signal, history) for signal in found[-_MOMENTS:]],
+        "moments": [_around(moment, history) for moment in found[-_MOMENTS:]],
     }
 
 
@@ -78,7 +80,7 @@ def search(id: str, chosen: Selection) -> Json | None:
 
 
 def _quoted(id: str) -> Json | None:
-    """What a proposal kept of a signal that no fact holds: a review, or a file that is gone."""
+    """What a proposal kept of a moment that no fact holds: a review, or a file that is gone."""
     for quote in (quote for proposal in ledger.read().proposals for quote in proposal.quotes):
         if quote.id == id:
             step = {"line": quote.source["line"], "kind": quote.kind, "text": quote.text}

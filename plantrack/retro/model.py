@@ -1,11 +1,16 @@
 """The values that pass between the steps of a retro."""
 
 import hashlib
-from dataclasses import dataclass, field
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+import msgspec
+
 Json = dict[str, Any]
+_WORKTREE = re.compile(r".*/\.?worktrees/[^/]+(?=/|$)")
 
 
 def digest(*parts: str) -> str:
@@ -30,8 +35,7 @@ class Source:
         return place | {"ts": iso(self.ts)}
 
 
-@dataclass(frozen=True, slots=True)
-class Call:
+class Call(msgspec.Struct, frozen=True, gc=False):
     """A row of the `calls` table."""
 
     id: str
@@ -52,6 +56,7 @@ class Call:
     result_line: int
     result_ts: datetime
     approval: str
+    start: str  # the folder in which its session began
 
     @property
     def command(self) -> str:
@@ -62,12 +67,21 @@ class Call:
         """The files that the call changes, relative to the repository where they lie in it."""
         return [self.relative(path) for path in self.target.splitlines() if self.kind == "edit"]
 
-    def relative(self, path: str) -> str:
-        path, cwd, root = (part.replace("\\", "/") for part in (path, self.cwd, self.project))
-        below = cwd.removeprefix(root + "/") if cwd.startswith(root + "/") else ""
+    @property
+    def root(self) -> str:
+        """The top of the checkout in which it ran, as far as the transcript shows."""
+        cwd, project, start = (p.replace("\\", "/") for p in (self.cwd, self.project, self.start))
+        top = next((up for up in (project, start) if up and f"{cwd}/".startswith(f"{up}/")), cwd)
         # A worktree is a root of its own, even where it lies inside the main checkout.
-        base = root if below and "worktrees/" not in below else cwd
-        return path.removeprefix(base + "/") if base else path
+        inner = _WORKTREE.match(cwd, len(top))
+        return cwd[: inner.end()] if inner else top
+
+    def relative(self, path: str) -> str:
+        path, root = path.replace("\\", "/"), self.root
+        if not root or not path.startswith(root + "/"):
+            return path
+        inner = _WORKTREE.match(path, len(root))
+        return path[(inner.end() if inner else len(root)) + 1 :]
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,51 +102,42 @@ class Cost:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Signal:
-    """One moment worth a look. Like errors share an id, and so do like rejections."""
+class Moment:
+    """One thing that happened, with what led to it."""
 
     id: str
-    kind: str  # correction, prompt, tool_error, rejection, interruption, shell, call, review
+    # correction, prompt, tool_error, rejection, interruption, shell (run by hand), command (a
+    # slash command), denial (by a hook or a policy), call (any other), review
+    kind: str
     source: Source
     project: str
-    text: str  # the person's words, an error's signature, or a command
+    text: str  # verbatim: the person's words, the line that names an error's cause, or a command
     doing_before: str = ""
     calls: tuple[Call, ...] = ()  # what the agent had just done, the latest last
     signs: frozenset[str] = frozenset()
     span: Span | None = None  # the work that it caused
+    group: str = ""  # the id that like errors share, and like rejections
+    said: str = ""  # the end of what the agent had just said
+
+    @property
+    def signal(self) -> str:
+        """Its id in `extract`."""
+        return self.group or self.id
 
     @property
     def typed(self) -> bool:
         return self.kind in ("correction", "prompt", "rejection", "review")
 
-
-@dataclass(slots=True)
-class Theme:
-    """Signals that are about one thing, and the fix that they call for."""
-
-    key: str  # what they are about, the same from week to week
-    title: str
-    type: str
-    text: str
-    signals: list[Signal]
-    # How to recognise the friction again: see `friction.py`.
-    friction: Json = field(default_factory=dict)
-    # What some fix types need: `guard`, `allow`, `skill_file`, `touches`.
-    options: Json = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
-
     @property
-    def project(self) -> str:
-        return self.signals[0].project
-
-    @property
-    def sessions(self) -> int:
-        return sessions(self.signals)
-
-    @property
-    def evidence(self) -> list[str]:
-        return list(dict.fromkeys(signal.id for signal in self.signals))
+    def session(self) -> str:
+        return self.source.session
 
 
-def sessions(signals: list[Signal]) -> int:
-    return len({signal.source.session for signal in signals})
+def sessions(moments: Iterable[Moment]) -> int:
+    return len({moment.session for moment in moments})
+
+
+def in_order(moments: Iterable[Moment]) -> list[Moment]:
+    """Each moment once, oldest first."""
+    unique = {moment.id: moment for moment in moments}.values()
+    return sorted(unique, key=lambda m: (m.source.ts, m.source.file, m.source.line, m.id))

@@ -9,20 +9,21 @@ import msgspec
 
 from plantrack.core import files, times
 from plantrack.core.text import one_line
-from plantrack.retro.detectors import loops
-from plantrack.retro.findings import ledger, proposals, stalled
+from plantrack.retro.detectors.base import Finding
+from plantrack.retro.findings import ledger, loops, ranking, stalled
 from plantrack.retro.findings.ledger import Proposal
 from plantrack.retro.findings.week import Week
 from plantrack.retro.findings.workspace import Workspace
 from plantrack.retro.fixes import effect
 from plantrack.retro.fixes.types import target
-from plantrack.retro.model import Json, Theme
+from plantrack.retro.language.rules import Rule
+from plantrack.retro.model import Json
 from plantrack.retro.signals import extract
 from plantrack.transcripts import Facts
 
 EPISODES = 3
-# Takes the drafts, and gives the themes to propose and what it dropped.
-Synthesis = Callable[[Week, list[Theme]], tuple[list[Theme], list[Json]]]
+# Takes the drafts, and gives the findings to propose and what it dropped.
+Synthesis = Callable[[Week, list[Finding]], tuple[list[Finding], list[Json]]]
 
 
 def proposal_json(proposal: Proposal) -> Json:
@@ -40,17 +41,32 @@ def proposal_json(proposal: Proposal) -> Json:
             "cost",
             "project",
             "notes",
+            "sources",
         )
     }
     row |= {"target": target(proposal), "quotes": msgspec.to_builtins(proposal.quotes)}
-    if "backtest" in proposal.options:
-        row |= {"pattern": proposal.options["guard"], "backtest": proposal.options["backtest"]}
-    return row
+    if backtest := proposal.options.backtest:
+        row |= {"pattern": proposal.options.guard, "backtest": msgspec.to_builtins(backtest)}
+    return row | {"worded": proposal.worded}
+
+
+def _written_json(rule: Rule, finding: Finding, week: Week) -> Json:
+    return {
+        "place": rule.place,
+        "text": rule.text,
+        "theme": finding.title,
+        "occurrences": len(finding.moments),
+        "sessions": finding.sessions,
+        "cost": asdict(ranking.cost(finding, week)),
+        "evidence": finding.evidence,
+        "sources": [moment.source.json() for moment in finding.moments],
+        "quotes": msgspec.to_builtins(ranking.quotes(finding)),
+    }
 
 
 def _episode_json(episode: loops.Episode, shown: list[Proposal]) -> Json:
-    ids = list(dict.fromkeys(signal.id for signal in episode.signals))
-    project = episode.signals[0].project
+    ids = list(dict.fromkeys(moment.signal for moment in episode.moments))
+    project = episode.moments[0].project
     fix = next((p.id for p in shown if p.project == project and set(ids) & set(p.evidence)), None)
     covered = (
         "A rule for this is already written, or was rejected." if episode.unchecked >= 2 else ""
@@ -60,10 +76,10 @@ def _episode_json(episode: loops.Episode, shown: list[Proposal]) -> Json:
         "kind": episode.kind,
         "summary": episode.summary,
         "project": project,
-        "session": episode.signals[0].source.session,
-        "source": episode.signals[0].source.json(),
+        "session": episode.moments[0].source.session,
+        "source": episode.moments[0].source.json(),
         "evidence": ids,
-        "occurrences": len(episode.signals),
+        "occurrences": len(episode.moments),
         "cost": asdict(episode.cost),
         "fix": fix,
         "advice": f"See {fix}." if fix else covered or f"No rule would help: {episode.no_fix}.",
@@ -72,8 +88,8 @@ def _episode_json(episode: loops.Episode, shown: list[Proposal]) -> Json:
 
 def _leave_news(week: Week, effects: list[Json]) -> None:
     """Tell the start hook when the last retro was, and of a fix that has newly worked."""
-    for name, project in week.projects.items():
-        repo = project.workspace.repo
+    for name, workspace in week.workspaces.items():
+        repo = workspace.repo
         if repo is None or not os.path.isdir(repo.local):
             continue
         path = repo.in_local("retro.json")
@@ -90,53 +106,50 @@ def open_week(facts: Facts) -> Week:
 
 
 def effect_report(week: Week) -> Json:
-    head = {"schema": 1, "window": week.history.facts.window.as_json()}
-    return head | {"fixes": week.effects(), "rules": week.backtests()}
-
-
-def drafts(week: Week) -> list[Theme]:
-    return week.themes(loops.episodes(week.signals, week.history))
+    head = {"schema": 1, "window": week.window.as_json()}
+    return head | {"fixes": effect.effects(week), "rules": effect.backtests(week)}
 
 
 def retro(week: Week, synthesis: Synthesis | None = None) -> Json:
     """Run the retro. It changes nothing that git can see."""
     facts = week.facts
-    episodes = loops.episodes(week.signals, week.history)
-    themes, dropped = week.themes(episodes), list[Json]()
+    moments = week.moments
+    episodes = loops.episodes(moments, week.history)[:EPISODES]
+    findings, dropped = week.findings(), list[Json]()
     if synthesis:
-        themes, dropped = synthesis(week, themes)
+        findings, dropped = synthesis(week, findings)
     with ledger.changing(facts.selection.demo) as history:
-        shown, rejected = proposals.record(themes, week, history)
+        shown, rejected = ranking.record(findings, week, history)
     for command in ("retro", "signals"):
         ledger.remember(command, facts.selection)
-    effects = week.effects()
+    effects = effect.effects(week)
     _leave_news(week, effects)
-    explained = {id for row in (*dropped, *week.already_written) for id in row["evidence"]}
-    explained |= {id for theme in themes for id in theme.evidence} | week.fixed
-    explained |= {signal.id for episode in episodes[:EPISODES] for signal in episode.signals}
+    written = [_written_json(rule, finding, week) for rule, finding in week.already_written]
+    explained = {id for row in (*dropped, *written) for id in row["evidence"]}
+    explained |= {id for finding in findings for id in finding.evidence} | week.fixed
+    explained |= {moment.signal for episode in episodes for moment in episode.moments}
     kinds = ("correction", "rejection", "tool_error", "interruption")
-    friction = [signal for signal in week.signals if signal.kind in kinds]
-    now = facts.window.end or datetime.now(UTC)
+    friction = [moment for moment in moments if moment.kind in kinds]
     return {
         "schema": 1,
         "window": facts.window.as_json(),
         "scanned": extract.scanned(facts),
-        "signals": {f"{kind}s": sum(signal.kind == kind for signal in friction) for kind in kinds},
+        "signals": {f"{kind}s": sum(moment.kind == kind for moment in friction) for kind in kinds},
         "effect": effects,
-        # Until there is a fix of ours to judge, the user's own rules are judged.
-        "rules": [] if effects else week.backtests(),
-        "proposals": [proposal_json(proposal) for proposal in shown],
-        "episodes": [_episode_json(episode, shown) for episode in episodes[:EPISODES]],
+        "rules": effect.backtests(week),
+        "proposals": [proposal_json(proposal) for proposal in shown if proposal.worded],
+        "patterns": [proposal_json(proposal) for proposal in shown if not proposal.worded],
+        "episodes": [_episode_json(episode, shown) for episode in episodes],
         "journal": [
-            row for p in week.projects.values() for row in stalled.findings(p.workspace, now)
+            row for one in week.workspaces.values() for row in stalled.findings(one, week.now)
         ],
-        "already_written": week.already_written,
+        "already_written": written,
         "rejected": [{"id": p.id, "text": p.text, "reason": p.reason} for p in rejected],
         "dropped": dropped,
         "one_offs": [
-            msgspec.to_builtins(proposals.quote(signal))
-            for signal in friction
-            if signal.typed and signal.id not in explained
+            msgspec.to_builtins(ranking.quote(moment))
+            for moment in friction
+            if moment.typed and moment.signal not in explained
         ],
     }
 
@@ -146,4 +159,4 @@ def fix_effects(facts: Facts) -> list[Json]:
     history = ledger.read(facts.selection.demo)
     if facts.repository is None or not Workspace(facts.repository, history).fixes:
         return []
-    return Week(facts, history).effects()
+    return effect.effects(Week(facts, history))

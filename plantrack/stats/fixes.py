@@ -45,7 +45,7 @@ def effects(facts: "Facts", repo: api.Repo | None) -> list[dict[str, Any]]:
     # Loaded late: this module is asked before a scan starts, and most users have no fix.
     import polars as pl
 
-    from plantrack.retro.fixes.effect import BASELINE
+    from plantrack.retro.findings.week import BASELINE
     from plantrack.retro.report import fix_effects
 
     return fix_effects(facts.where(pl.col("ts") >= first - BASELINE))

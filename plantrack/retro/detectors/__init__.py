@@ -1,1 +1,0 @@
-"""Group one project's signals by what they are about. Each module finds one kind of theme."""

@@ -1,4 +1,7 @@
-"""Instructions that hold beyond their task: said to stand, or given again in another session."""
+"""What the person said should stand: in so many words, or by forbidding it in session after session.
+
+Any other sentence is about its task, however often it comes, and is never made a rule.
+"""
 
 import re
 from collections import defaultdict
@@ -6,112 +9,68 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from plantrack.core.text import one_line
-from plantrack.retro.detectors import habits
-from plantrack.retro.language import commands, cues, wording
-from plantrack.retro.model import Signal, Theme, sessions
-from plantrack.retro.signals.moments import in_order
+from plantrack.retro.detectors import objections
+from plantrack.retro.detectors.base import Finding, Means, Project, Recogniser
+from plantrack.retro.detectors.words import Said, Words, recognising
+from plantrack.retro.language import cues
+from plantrack.retro.language import sentences as say
+from plantrack.retro.language.rules import Rule, forbidden
+from plantrack.retro.language.subjects import Subject, grouped, same_thing, subject
+from plantrack.retro.model import Moment, in_order, sessions
+
+RECOGNISERS: tuple[type[Recogniser], ...] = (Words, Said)
 
 # In a longer prompt, "always" and "never" describe the task at hand.
 _BRIEF = 500
 _SENTENCE = 220
 # Whole sentences between quotation marks are copy for the product, or someone else's words.
 _QUOTED = re.compile(r'["“«][^"”»]*[.!] ?["”»]')
-# Each word leads to this many groups at most, which keeps the grouping linear.
-_FAN_OUT = 12
 
 
 @dataclass(frozen=True, slots=True)
 class _Order:
-    signal: Signal
-    text: str
-    about: frozenset[str]
-    negative: bool
+    moment: Moment
+    sentence: str
+    text: str  # as a rule would put it
     standing: bool
-    # A complaint ("too many comments") supports an order, and cannot be a rule's text.
-    imperative: bool
-    banned: str  # a code word that it forbids, which is the same in every language
+    negative: bool
+
+    @property
+    def about(self) -> Subject:
+        return subject(self.text)
 
 
-def _bans(text: str, word: str) -> bool:
-    """Whether it says "no X", or "remove X", which is the same once X is there."""
-    return wording.forbids(text, word, reach=2) or wording.follows("removes", text, word, reach=1)
+def _remarks(project: Project) -> Iterator[tuple[Moment, str]]:
+    for moment in project.moments:
+        brief = moment.typed and len(say.own_words(moment.text)) <= _BRIEF
+        if brief and "resent" not in moment.signs:
+            parts = say.sentences(_QUOTED.sub(".", moment.text))
+            yield from ((moment, part) for part in parts if len(part) <= _SENTENCE)
 
 
-def _code(text: str, signal: Signal) -> list[str]:
-    """Code words, and compounds that quote the last command: "the co-authored-by line"."""
-    ran = signal.calls[-1].command.lower() if signal.calls else ""
-    compounds = re.findall(r"\b\w+(?:-\w+)+", text)
-    return wording.code_words(text) + [word for word in compounds if word.lower() in ran]
-
-
-def _orders(signal: Signal) -> Iterator[_Order]:
-    if not signal.typed or "resent" in signal.signs or len(wording.own_words(signal.text)) > _BRIEF:
-        return
-    for sentence in wording.sentences(_QUOTED.sub(".", signal.text)):
-        # A reviewer's "could you add a test?" is an order, and counts only when it recurs.
-        review = signal.kind == "review"
-        if (wording.is_question(sentence) and not review) or len(sentence) > _SENTENCE:
-            continue
-        text = wording.as_instruction(sentence.rstrip("?"))
-        # A reviewer's "missing test" asks for one. In a prompt it reports a symptom.
-        if not review and cues.has("remark", text):
-            continue
-        standing = not review and (wording.is_standing(sentence) or wording.is_standing(text))
-        imperative = standing or cues.has("imperative", text)
-        if not imperative and signal.kind == "prompt":
-            continue
-        about = wording.subjects(text)
-        banned = next((word.lower() for word in _code(text, signal) if _bans(text, word)), "")
-        if (about or banned) and not any(
-            cues.has(name, text) for name in ("not_standing", "deictic")
-        ):
-            yield _Order(
-                signal, text, about, wording.is_negative(text), standing, imperative, banned
-            )
-
-
-def _groups(orders: list[_Order]) -> list[list[_Order]]:
-    groups: list[list[_Order]] = []
-    by_word: dict[str, list[list[_Order]]] = defaultdict(list)
-    for order in sorted(orders, key=lambda order: not order.imperative):
-        keys = [f"`{order.banned}`"] * bool(order.banned) + sorted(order.about)
-        near = (group for key in keys for group in by_word[key][-_FAN_OUT:])
-        group = next((group for group in near if _same(order, group[0])), None)
-        if group is None and not order.imperative:
-            continue
-        if group is None:
-            groups.append(group := [])
-            for key in keys:
-                by_word[key].append(group)
-        group.append(order)
-    return groups
+def _order(moment: Moment, sentence: str) -> _Order | None:
+    # A reviewer's "could you add a test?" is an order, and counts only when it recurs.
+    review = moment.kind == "review"
+    if say.is_question(sentence) and not review:
+        return None
+    text = say.as_instruction(sentence.rstrip("?"))
+    standing = not review and (say.is_standing(sentence) or say.is_standing(text))
+    negative = say.is_negative(text)
+    if not standing:
+        # "Use the logger, not print" rules something out as surely as a ban does.
+        rules_out = negative or (moment.kind != "prompt" and cues.has("contrast", text))
+        if not (rules_out or review) or not cues.has("imperative", text):
+            return None
+    passing = ("not_standing", "deictic") if review else ("not_standing", "deictic", "remark")
+    if not subject(text) or any(cues.has(name, text) for name in passing):
+        return None
+    return _Order(moment, sentence, text, standing, negative)
 
 
 def _same(one: _Order, other: _Order) -> bool:
-    if one.banned and one.banned == other.banned:
-        return True
-    agrees = one.negative == other.negative or not one.imperative
     # One word is subject enough for a ban ("no emojis"), and not for a request ("add a test").
     least = 1 if other.negative else 2
-    # Two short requests that each have a word of their own ("left", "right") ask for two things.
-    short = not other.negative and max(len(one.about), len(other.about)) <= 3
-    if short and one.about - other.about and other.about - one.about:
-        return False
-    return agrees and wording.alike(one.about, other.about, least)
-
-
-def _holds(group: list[_Order], signals: list[Signal]) -> bool:
-    if any(order.standing for order in group):
-        return True
-    # "Run the tests" comes daily and is a request. It is a rule once the person has to insist.
-    insisted = any(order.negative or order.signal.kind != "prompt" for order in group)
-    repeated = sessions(signals) >= 2 or sum(signal.kind == "correction" for signal in signals) >= 3
-    # Fixing one thing twice is no rule: a ban, or at least a stated way of working, is.
-    return (
-        insisted
-        and repeated
-        and not all(cues.has("one_time", order.text) for order in group if order.imperative)
-    )
+    return one.negative == other.negative and same_thing(one.about, other.about, least)
 
 
 def _type(group: list[_Order]) -> str:
@@ -121,40 +80,66 @@ def _type(group: list[_Order]) -> str:
     return "rule"
 
 
-def _as_habit(text: str) -> commands.Habit | None:
-    """An instruction that forbids a command can be recognised in later calls, and guarded."""
-    return next(iter(wording.forbidden(text)), None)
-
-
 def _fitness(order: _Order) -> tuple[int, ...]:
     """The fullest wording, from among those that were meant to last; in English if any is."""
     lasting = not cues.has("one_time", order.text)
-    english = cues.is_english("imperative", order.text)
-    return order.standing, order.imperative, lasting, english, min(len(order.text), 120)
+    return order.standing, lasting, cues.is_english("imperative", order.text), min(len(order.text), 120)
 
 
-def themes(signals: list[Signal]) -> Iterator[Theme]:
-    for group in _groups([order for signal in signals for order in _orders(signal)]):
-        found = in_order(list({order.signal for order in group}))
-        if not _holds(group, found):
-            continue
+def _echoes(best: _Order, by_word: dict[str, list[tuple[Moment, str]]]) -> dict[Moment, Subject]:
+    """The other times that it came up: "too many comments", for "don't add comments"."""
+    about, found = best.about, {}
+    rarest = sorted(about, key=lambda word: (len(by_word[word]), word))[: len(about) // 3 + 1]
+    for moment, sentence in (remark for word in rarest for remark in by_word[word][-200:]):
+        words = subject(sentence)
+        if best.negative:
+            objects = moment.kind != "prompt" or say.is_negative(sentence)
+            objects = objects or cues.has("removes", sentence)
+            fits = objects and same_thing(about, words, least=min(2, len(about), len(words)))
+        else:
+            fits = len(about) >= 2 and about <= words and not say.is_negative(sentence)
+        if fits:
+            found[moment] = about & words
+    return found
+
+
+def find(project: Project) -> Iterator[Finding]:
+    remarks = list(_remarks(project))
+    by_word: dict[str, list[tuple[Moment, str]]] = defaultdict(list)
+    for remark in remarks:
+        for word in subject(remark[1]):
+            by_word[word].append(remark)
+    orders = filter(None, (_order(*remark) for remark in remarks))
+    for group in grouped(orders, lambda order: order.about, _same):
         best = max(group, key=_fitness)
-        if habit := _as_habit(best.text):
-            theme = habits.theme(habit, found)
-            theme.text = best.text
-            yield theme
+        said = _echoes(best, by_word) | {order.moment: order.about for order in group}
+        moments = in_order(said)
+        if not best.standing and (sessions(moments) < 2 or cues.has("one_time", best.text)):
             continue
-        paths = [
-            word
-            for word in wording.code_words(best.text)
-            if "/" in word.strip("/") or word.endswith("/")
-        ]
-        yield Theme(
-            key="said:" + (group[0].banned or " ".join(sorted(group[0].about))),
-            title=one_line(("You repeat: " if len(found) > 1 else "You said: ") + best.text, 70),
+        title = one_line(("You repeat: " if len(moments) > 1 else "You said: ") + best.text, 70)
+        paths = [word for word in say.code_words(best.text) if "/" in word.lstrip("/")]
+        finding = Finding(
+            key="said:" + " ".join(sorted(group[0].about)),
+            title=title,
+            moments=moments,
+            fix=best.text,
             type=_type(group),
-            text=best.text,
-            signals=found,
-            friction={"kind": "said", "text": best.text},
-            options={"touches": paths},
+            recogniser=recognising(said.values()),
+            means=Means(touches=paths),
         )
+        # An instruction that forbids a command can be recognised in later calls, and guarded.
+        if habit := next(iter(forbidden(best.text)), None):
+            finding = objections.finding(habit, moments)
+            finding.fix = best.text
+        yield finding
+
+
+def covers(rule: Rule, finding: Finding) -> bool:
+    if finding.means.guard:
+        return objections.covers(rule, finding)
+    return say.is_negative(rule.text) == say.is_negative(finding.fix) and shares_subject(rule, finding)
+
+
+def shares_subject(rule: Rule, finding: Finding) -> bool:
+    about = subject(finding.fix)
+    return len(about & subject(rule.text)) >= max(0.75 * len(about), min(2, len(about)), 1)

@@ -2,31 +2,38 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import Path
 
 from plantrack.hosts import HOSTS
+from plantrack.retro.detectors.base import Finding, Means, Project, Recogniser
 from plantrack.retro.language import commands
-from plantrack.retro.model import Call, Theme
-from plantrack.retro.signals.history import History
-from plantrack.retro.signals.moments import call_signal
+from plantrack.retro.language.rules import Rule
+from plantrack.retro.model import Call
+from plantrack.retro.signals.moments import call_moment
+
+# Transcripts do not record each time that a person was asked.
+RECOGNISERS: tuple[type[Recogniser], ...] = ()
 
 OFTEN = 8
 _MOST = 2
 
 
-def themes(root: Path, calls: list[Call], history: History) -> Iterator[Theme]:
-    """`root` must be on this machine: only its settings tell what is already allowed."""
-    unattended = {row["session"] for row in history.prompts if row["unattended"] or row["scripted"]}
+def find(project: Project) -> Iterator[Finding]:
+    root, history = project.root, project.history
+    if root is None:
+        return  # Only its settings on this machine tell what is already allowed.
     refused = {
         commands.name(words)
-        for call in history.calls
+        for call in project.calls
         if call.outcome in ("rejected", "denied")
         for words in commands.parse(call.command)
     }
     runs: dict[str, list[Call]] = defaultdict(list)
-    for call in calls:
-        ran = commands.parse(call.command)
-        if len(ran) != 1 or call.approval == "auto" or call.session in unattended:
+    for call in project.calls:
+        if call.approval == "auto" or call.session in history.unattended:
+            continue
+        # What was allowed or refused months ago says little about today's settings.
+        ran = commands.parse(call.command) if history.window.holds(call.ts) else []
+        if len(ran) != 1:
             continue
         words, head = ran[0], commands.head(ran[0])
         # A host matches the start of a command, so `git -C x status` is not `git status`.
@@ -45,13 +52,17 @@ def themes(root: Path, calls: list[Call], history: History) -> Iterator[Theme]:
         group = [call for call in group if call.host in hosts]
         if len(group) >= OFTEN and name not in refused and commands.is_plain(name):
             found.append(
-                Theme(
+                Finding(
                     key=f"allow:{name}",
                     title=f"`{name}` ran {len(group)} times and was never rejected",
                     type="permission",
-                    text=f"Allow `{name}` to run without asking.",
-                    signals=[call_signal(call) for call in group],
-                    options={"allow": words, "exact": exact, "hosts": hosts},
+                    fix=f"Allow `{name}` to run without asking.",
+                    moments=[call_moment(call) for call in group],
+                    means=Means(allow=words, exact=exact, hosts=hosts),
                 )
             )
     yield from found[:_MOST]
+
+
+def covers(rule: Rule, finding: Finding) -> bool:
+    return False

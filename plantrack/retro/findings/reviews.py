@@ -1,4 +1,4 @@
-"""Review comments of merged pull requests, as signals. They come through the user's own `gh`."""
+"""Review comments of merged pull requests, as moments. They come through the user's own `gh`."""
 
 import subprocess
 from datetime import datetime
@@ -10,7 +10,7 @@ from plantrack.core.errors import PlanTrackError
 from plantrack.core.redact import redact
 from plantrack.core.text import one_line, printable
 from plantrack.retro.findings.week import Week
-from plantrack.retro.model import Signal, Source, digest
+from plantrack.retro.model import Moment, Source, digest
 
 _QUERY = """
 query($owner: String!, $name: String!) {
@@ -73,7 +73,7 @@ def _fetch(root: str) -> bytes:
     return done.stdout
 
 
-def comments(root: str, project: str) -> list[Signal]:
+def comments(root: str, project: str) -> list[Moment]:
     """The comment that opens each review thread, unless a bot or the request's author wrote it."""
     found = []
     try:
@@ -91,7 +91,7 @@ def comments(root: str, project: str) -> list[Signal]:
                         text = printable(redact(comment.body))[:2000]
                         id = "v-" + digest(comment.url)
                         found.append(
-                            Signal(id, "review", source, project, text, one_line(comment.path, 200))
+                            Moment(id, "review", source, project, text, one_line(comment.path, 200))
                         )
     except (msgspec.DecodeError, LookupError, TypeError, AttributeError) as error:
         raise PlanTrackError(
@@ -101,7 +101,7 @@ def comments(root: str, project: str) -> list[Signal]:
 
 
 def add(week: Week) -> None:
-    """Add the current repository's review comments to its signals, whatever their age."""
+    """Add the current repository's review comments to its moments, whatever their age."""
     here = api.require_repo()
     name = week.facts.repository or here.main or here.root
-    week.project(name).signals += comments(here.root, name)
+    week.project(name).moments += comments(here.root, name)

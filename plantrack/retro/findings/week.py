@@ -1,37 +1,28 @@
-"""One window of facts, project by project: its signals, its episodes and its themes."""
+"""A window of facts and the history before it, project by project, and what is found there."""
 
-from dataclasses import dataclass, field, replace
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 
 import polars as pl
 
-from plantrack.core import api
-from plantrack.retro.detectors import (
-    chores,
-    environment,
-    habits,
-    instructions,
-    loops,
-    permissions,
-    skills,
-)
-from plantrack.retro.findings import known
-from plantrack.retro.findings.ledger import Ledger
+from plantrack.core import api, patterns
+from plantrack.retro.detectors import instructions, objections
+from plantrack.retro.detectors.base import Finding, Project
+from plantrack.retro.detectors.registry import DETECTORS, recogniser
+from plantrack.retro.findings import skills
+from plantrack.retro.findings.ledger import Fix, Ledger
 from plantrack.retro.findings.workspace import Workspace
-from plantrack.retro.fixes import effect
-from plantrack.retro.model import Call, Json, Signal, Theme, digest
+from plantrack.retro.language.rules import Rule
+from plantrack.retro.language.sentences import is_negative
+from plantrack.retro.model import Moment, digest
 from plantrack.retro.signals.history import History
-from plantrack.retro.signals.moments import in_order, signals
+from plantrack.retro.signals.moments import moments
 from plantrack.transcripts import Facts
 
-
-@dataclass
-class Project:
-    workspace: Workspace
-    # The whole history serves backtests and effects. Proposals rest on the window alone.
-    past_signals: list[Signal] = field(default_factory=list)
-    past_calls: list[Call] = field(default_factory=list)
-    signals: list[Signal] = field(default_factory=list)
-    calls: list[Call] = field(default_factory=list)
+REPEATS = timedelta(days=90)  # how far back a repeat counts
+BASELINE = timedelta(days=28)  # how long before a fix its friction is counted
 
 
 def _placed(facts: Facts) -> Facts:
@@ -44,109 +35,130 @@ def _placed(facts: Facts) -> Facts:
     return replace(facts, loaded=loaded)
 
 
+def _active(facts: Facts) -> set[str]:
+    """The projects that have a fact in the window."""
+    names = pl.concat(rows.select("project") for rows in (facts.prompts, facts.calls, facts.marks))
+    return set(names.unique().fill_null("").collect()["project"])
+
+
 class Week:
     def __init__(self, facts: Facts, ledger: Ledger) -> None:
-        self.facts = facts
-        self.history = history = History(_placed(facts).history())
+        self.facts, self.window = facts, facts.window
+        self.now = facts.window.end or datetime.now(UTC)
+        self.since = facts.window.start and min(facts.window.start, self.now - REPEATS)
+        placed = _placed(facts)
+        names = _active(placed) | {p.project for p in ledger.proposals if p.fix and not facts.repository}
+        names |= {facts.repository} if facts.repository else set()
         self._ledger = ledger
+        self.workspaces: dict[str, Workspace] = {}
         self.projects: dict[str, Project] = {}
-        if facts.repository:
-            self.project(facts.repository)
-        for signal in signals(history):
-            if signal.source.session not in history.unmanned:
-                project = self.project(signal.project)
-                project.past_signals.append(signal)
-                project.signals += [signal] * facts.window.holds(signal.source.ts)
-        for call in history.calls:
+        fixes = [fix for name in sorted(names) for fix in self.workspace(name).fixes]
+        first = self.since and min([self.since, *(fix.accepted - BASELINE for fix in fixes)])
+        chosen = placed.where(pl.col("project").fill_null("").is_in(sorted(names)))
+        self.history = history = History(chosen, first)
+        for name in sorted(names):
+            self.project(name)
+        for moment in moments(history):
+            if moment.session not in history.unmanned:
+                self.projects[moment.project].moments.append(moment)
+        for call in sorted(history.calls, key=lambda call: call.ts):
             if call.session not in history.unmanned:
-                project = self.project(call.project)
-                project.past_calls.append(call)
-                project.calls += [call] * facts.window.holds(call.ts)
-        # Themes that need no proposal, because a rule already says it.
-        self.already_written: list[Json] = []
-        # The evidence of themes that have an accepted fix.
+                self.projects[call.project].calls.append(call)
+        # Findings that need no proposal, because a rule says it already.
+        self.already_written: list[tuple[Rule, Finding]] = []
+        # The evidence of findings that have an accepted fix.
         self.fixed: set[str] = set()
+
+    def workspace(self, name: str) -> Workspace:
+        if name not in self.workspaces:
+            self.workspaces[name] = Workspace(name, self._ledger, self.facts.selection.demo)
+        return self.workspaces[name]
 
     def project(self, name: str) -> Project:
         if name not in self.projects:
-            self.projects[name] = Project(Workspace(name, self._ledger, self.facts.selection.demo))
+            workspace = self.workspace(name)
+            guards = [dict(guard.pattern) for guard in workspace.state.guards.live()]
+            self.projects[name] = Project(
+                name, self.history, rules=workspace.rules, guards=guards, root=workspace.root
+            )
         return self.projects[name]
 
+    def is_current(self, moment: Moment) -> bool:
+        """Reviews are asked for by name, and count whatever their age."""
+        return moment.kind == "review" or self.window.holds(moment.source.ts)
+
     @property
-    def signals(self) -> list[Signal]:
-        return [signal for project in self.projects.values() for signal in project.signals]
+    def moments(self) -> list[Moment]:
+        """Those of the window."""
+        return [m for p in self.projects.values() for m in p.moments if self.is_current(m)]
 
-    def effects(self) -> list[Json]:
-        return [
-            row | {"project": name}
-            for name, p in self.projects.items()
-            for row in effect.effects(p.workspace, p.past_signals, p.past_calls, self.history)
-        ]
-
-    def backtests(self) -> list[Json]:
-        return [
-            row | {"project": name}
-            for name, p in self.projects.items()
-            for row in effect.backtests(p.workspace, p.past_signals, p.past_calls, self.history)
-        ]
-
-    def themes(self, episodes: list[loops.Episode]) -> list[Theme]:
-        """What calls for a fix that the project does not have yet."""
+    def findings(self) -> list[Finding]:
+        """What has a moment in the window, and neither a fix nor a written rule."""
         found = []
-        for name, project in self.projects.items():
-            own = [episode for episode in episodes if episode.signals[0].project == name]
-            guards = list(known.escalations(project.workspace, project.signals, project.calls))
-            escalated = {signal.id for guard in guards for signal in guard.signals}
-            found += guards
-            found += [t for t in self._drafts(project, own) if self.is_new(t, escalated)]
-        for theme in found:
-            project = self.projects[theme.project]
-            skills.attach(theme, project.workspace.root, self.history)
-            if pattern := theme.options.get("guard"):
-                tried = known.backtest(pattern, project.past_signals, project.past_calls)
-                theme.options["backtest"] = tried
-                theme.notes += [tried["summary"]] * (theme.type == "hook")
+        for project in self.projects.values():
+            if any(self.window.holds(call.ts) for call in project.calls[-1:]) or any(
+                map(self.is_current, project.moments)
+            ):
+                found += filter(self.is_new, self._detected(project.since(self.since)))
+        for finding in found:
+            self.complete(finding)
         return found
 
-    def _drafts(self, project: Project, episodes: list[loops.Episode]) -> list[Theme]:
-        signals, calls, history = project.signals, project.calls, self.history
-        found = [*habits.themes(signals, calls, history), *chores.themes(signals, history)]
-        taken = {signal for theme in found for signal in theme.signals}
-        found += instructions.themes([signal for signal in signals if signal not in taken])
-        # Where the person has said what to run, the failure of the wrong command needs no fix.
-        told = (
-            s for theme in found if theme.key.startswith(("habit:", "way:")) for s in theme.signals
-        )
-        answered = {call.id for signal in told for call in signal.calls[-2:]}
-        gaps = environment.themes(signals, calls, history)
-        found += [gap for gap in gaps if any(s.calls[0].id not in answered for s in gap.signals)]
-        found += loops.themes(episodes)
-        if project.workspace.root:
-            found += permissions.themes(project.workspace.root, calls, history)
-        merged: dict[str, Theme] = {}
-        for theme in found:
-            first = merged.setdefault(theme.key, theme)
-            first.signals = in_order(first.signals + theme.signals * (first is not theme))
-        return list(merged.values())
+    def _detected(self, project: Project) -> Iterator[Finding]:
+        owners: dict[str, list[Finding]] = defaultdict(list)
+        keys: dict[str, Finding] = {}
+        for detector in DETECTORS:
+            found = []
+            for finding in detector.find(project):
+                finding.detector = detector
+                shared = Counter(id(one) for moment in finding.moments for one in owners[moment.id])
+                taken = 2 * max(shared.values(), default=0) > len(finding.moments)
+                if not taken and keys.setdefault(finding.key, finding) is finding:
+                    found.append(finding)
+            for finding in found:
+                for moment in finding.moments:
+                    owners[moment.id].append(finding)
+            yield from (one for one in found if any(map(self.is_current, one.moments)))
 
-    def is_new(self, theme: Theme, escalated: frozenset[str] | set[str] = frozenset()) -> bool:
-        """Whether nothing says it yet. A rule that says the opposite is noted on the theme."""
-        workspace = self.projects[theme.project].workspace
-        if any(fix.theme == digest(theme.key) for fix in workspace.fixes):
-            self.fixed.update(theme.evidence)
-            return False
-        if theme.type == "permission":
+    def complete(self, finding: Finding) -> None:
+        """Add what its fix may need: the skill that was running, and a guard's backtest."""
+        project = self.projects[finding.project]
+        skills.attach(finding, project.root, self.history)
+        if finding.means.guard:
+            finding.means.backtest = tried = objections.backtest(finding.means.guard, project)
+            if finding.type == "hook":
+                finding.notes.append(tried.summary)
+
+    def _is_fixed_by(self, fix: Fix, finding: Finding) -> bool:
+        if fix.theme == digest(finding.key):
             return True
-        rule = next((rule for rule in workspace.rules if known.says(rule, theme)), None)
-        if rule and not escalated.intersection(theme.evidence):
-            self.already_written.append(
-                {
-                    "place": rule.place,
-                    "text": rule.text,
-                    "occurrences": len(theme.signals),
-                    "evidence": theme.evidence,
-                }
-            )
-        against = [rule for rule in workspace.rules if known.contradicts(rule, theme)][:3]
-        theme.notes += [f'This contradicts {rule.place}: "{rule.text}"' for rule in against]
-        return rule is None
+        found = recogniser(fix.friction)
+        if found is None or finding.means.written:
+            return False
+        known = {moment.id for moment in found.occurrences(self.projects[finding.project])}
+        return 2 * sum(moment.id in known for moment in finding.moments) > len(finding.moments)
+
+    def is_new(self, finding: Finding) -> bool:
+        """Whether nothing says it yet. A rule that says the opposite is noted on the finding."""
+        workspace = self.workspaces[finding.project]
+        if any(self._is_fixed_by(fix, finding) for fix in workspace.fixes):
+            self.fixed.update(finding.evidence)
+            return False
+        covers = (finding.detector or instructions).covers
+        if rule := next((rule for rule in workspace.rules if covers(rule, finding)), None):
+            self.already_written.append((rule, finding))
+            return False
+        against = [rule for rule in workspace.rules if _contradicts(rule, finding)][:3]
+        finding.notes += [f'This contradicts {rule.place}: "{rule.text}"' for rule in against]
+        return True
+
+
+def _contradicts(rule: Rule, finding: Finding) -> bool:
+    means = finding.means
+    if finding.means.written or not finding.fix:
+        return False
+    if name := means.missing or ("command" in means.guard and patterns.describe(means.guard)):
+        return name in rule.text and objections.calls_for(rule, name)
+    if finding.detector not in (None, instructions) or not instructions.shares_subject(rule, finding):
+        return False
+    return is_negative(rule.text) != is_negative(finding.fix)

@@ -5,7 +5,7 @@ import tomllib
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib.resources import files
-from itertools import groupby
+from itertools import groupby, takewhile
 from operator import itemgetter
 
 from plantrack.core import shell
@@ -33,15 +33,6 @@ class Habit:
     text: str
     asks: bool = False  # fine when asked for
     instead: str = ""  # the program to use in its place
-
-    @property
-    def friction(self) -> Json:
-        return {
-            "kind": "habit",
-            "pattern": self.pattern,
-            "instead": self.instead,
-            "asks": self.asks,
-        }
 
     def covers(self, words: list[str]) -> bool:
         return words_match(self.pattern, words)
@@ -108,7 +99,8 @@ def is_remote(words: list[str]) -> bool:
 
 def prepares(words: list[str]) -> bool:
     """Whether a command starts, installs or generates something."""
-    return any(re.fullmatch(_KNOWN["prepares"], word) for word in operands(words)[:3])
+    starts = any(re.fullmatch(_KNOWN["prepares"], word) for word in operands(words)[:3])
+    return starts and words[0] not in ("git", "gh") and not is_search(words)
 
 
 def is_test(words: list[str]) -> bool:
@@ -117,8 +109,34 @@ def is_test(words: list[str]) -> bool:
 
 def job(words: list[str]) -> str:
     """What a check is for: two commands with one job are two ways to do it."""
-    last = shell.program(head(words)[-1])
+    named = head(words)
+    if named[-1] == "check" and len(named) > 1 and named[-2] in ("ruff", "biome"):
+        return "lint"
+    last = shell.program(named[-1])
     return next((job for job, names in _KNOWN["jobs"].items() if re.fullmatch(names, last)), last)
+
+
+def reports_ci(words: list[str]) -> bool:
+    return name(words) in _KNOWN["ci"]
+
+
+def overrides(words: list[str]) -> set[str]:
+    """The words with which a command forces its way."""
+    return set(words).intersection(_KNOWN["overrides"])
+
+
+def advice(message: str) -> str:
+    """What is known to help with this error, if anything."""
+    known: dict[str, str] = _KNOWN["advice"]
+    return next((text for part, text in known.items() if re.search(part, message)), "")
+
+
+def spelled(words: list[str]) -> str:
+    """As much of a command's start as can stand in a rule: no quoted text, no long line."""
+    plain = list(takewhile(lambda word: " " not in word and is_plain(word), words))
+    while plain and len(plain) < len(words) and plain[-1].startswith("-"):
+        plain.pop()
+    return " ".join(plain) if is_plain(" ".join(plain)) else name(words)
 
 
 def takes_many_targets(words: list[str]) -> bool:

@@ -1,15 +1,19 @@
-"""Name the cause of a failed call, in a form that its repeats share."""
+"""The line that names the cause of a failed call, and a form of it that its repeats share."""
 
 import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from plantrack.core import shell
 from plantrack.core.text import one_line, printable
+from plantrack.retro.language import commands
+from plantrack.retro.model import Call
 
 _NAME = r"(?P<name>[\w@.+/-]{1,80})"
 _SHELL = r"^(?:[^\s:]+(?:\[\d+\])?: ?)?(?:eval: )?(?:(?:line|ligne|Zeile) )?(?:\d+: )?"
 _NOT_FOUND = "command not found|commande introuvable|Kommando nicht gefunden|orden no encontrada"
 
+_PHRASE = 12
 _PORT = re.compile(r"(?i)(?::|port )(\d{2,5})\b")
 _PLACE = r"^\s*(?:e: |\[ERROR\] )?\S+\.\w+(?::\d+:\d+:?|\(\d+,\d+\):|:\[\d+,\d+\]|:\d+: (?=error))"
 
@@ -23,10 +27,16 @@ _CAUSES = tuple(
         ("program", rf"^(?:\S*env|make(?:\[\d+\])?): [‘']?{_NAME}[’']?: No such file or dir"),
         ("program", rf"'{_NAME}' is not recognized as "),
         ("program", rf"^Command '{_NAME}' not found"),
-        ("program", rf"Failed to spawn: `{_NAME}`"),
-        ("module", rf"No module named '?{_NAME}"),
-        ("module", rf"Cannot find (?:module|package) '(?![./]|@/){_NAME}'(?! or its)"),
-        ("module", rf"cannot load such file -- (?![./]){_NAME}"),
+        ("program", rf"(?:Failed to spawn:|not locate executable) `{_NAME}`"),
+        # The shell could not read the command, and ran none of it.
+        (
+            "quoting",
+            r"^(?:\(eval\)|\S*sh)(?:: -c|: eval)?:(?: line)? ?(?:\d+:)? (?P<line>(?:no matches found"
+            r"|=+ not found|parse error|unmatched |bad (?:pattern|subst)|syntax error|unexpected EOF).*)",
+        ),
+        ("module", rf"(?P<line>No module named '?{_NAME}'?)"),
+        ("module", rf"(?P<line>Cannot find (?:module|package) '(?![./]|@/){_NAME}')(?! or its)"),
+        ("module", rf"(?P<line>cannot load such file -- (?![./]){_NAME})"),
         (
             "service",
             r"(?P<line>(?:Cannot|permission denied while trying to) connect to the Docker daemon)",
@@ -43,6 +53,7 @@ _CAUSES = tuple(
         ("code", r"^E {2,}(?P<line>\S.*)"),
         ("code", r"^(?P<line>FAILED \S+.*|\S+ > .* FAILED$)"),
         ("code", r"^\s*--- (?P<line>FAIL: \S+)"),
+        ("usage", r"(?i)^.{0,40}?(?P<line>(?:unknown|unrecognized) (?:command|flag|option|arg).*)"),
         # These head their cause, which is on the next line.
         ("code", r"(?:● Test suite failed to run|^thread .* panicked at \S+:)\n\s*(?P<line>\S.*)"),
         ("code", r"^(?P<line>(?:thread '.*' )?panic(?::|ked at ).*)"),
@@ -64,6 +75,7 @@ _CAUSES = tuple(
         ("code", r"^\S+\.\w+:\d+: (?P<line>\S.*)"),
         ("code", r"^(?P<line>\S.*?)\.{4,}Failed$"),
         ("code", rf"{_PLACE} ?-? ?(?P<line>\S.*)"),
+        ("code", r"^(?P<line>\(fail\) .*)"),
         ("code", r"^\[warn\] (?P<line>Code style issues found)"),
         (
             "other",
@@ -86,7 +98,8 @@ _NOISE = re.compile(
     r"|traceback \(most.*|(?:platform|rootdir|cachedir|plugins|configfile|collect\w+)\b.*"
     r"|npm (?:err!|error)(?: (?:code|syscall|errno|path) \S+| (?:a complete log|lifecycle).*"
     r"| command .*)?|make.*\*\*\* \[.*|warn(?:ing)?\b[^\[].*|found \d+ errors?\.?"
-    r"|(?:output: )?\(empty\)|[✓✔].*|.*\.{4}(?:passed|skipped)|\[info\].*|yarn run v.*"
+    r"|(?:output: )?\(empty\)|(?:[✓✔]|\(pass\)|\(skip\)).*|std(?:out|err):|\[rerun: \w+\]|.*\.{4}(?:passed|skipped)|\[info\].*|yarn run v.*"
+    r"|error: script \S+ exited with.*|error:? +(?:command finished with|run failed).*|\d+ \| .*"
     r"|failed (?:to compile\.|\(\w+=\d+.*)|(?:error|elifecycle) +command failed.*|info visit .*)\s*"
 )
 _MASKS = tuple(
@@ -98,7 +111,8 @@ _MASKS = tuple(
         (r"\b(?:0x)?(?=[a-f]*\d)[0-9a-f]{7,}\b|\b[a-z]+_(?=[a-zA-Z]*\d)[a-zA-Z0-9]{12,}\b", "<id>"),
         # A status code is the cause itself.
         (
-            r"(?<![\w.])(?!(?:(?<=HTTP )|(?<=status code )|(?<=Error: ))[45]\d\d\b)\d+(?:\.\d+)*",
+            r"(?<![\w.])(?!(?:(?<=HTTP )|(?<=status code )|(?<=Error: ))[45]\d\d\b)"
+            r"(?>\d+(?:\.\d+)*)(?![A-Z][a-z]{2}|[A-Z]{2}\b(?<![KMG]B)|[a-z]{4})",
             "<n>",
         ),
     )
@@ -108,11 +122,22 @@ _MASKS = tuple(
 @dataclass(frozen=True, slots=True)
 class Cause:
     # program, module, service (each is missing), setup (the project is not set up for the
-    # command), busy (a port), timeout, code, exception, other, silent
+    # command), busy (a port), timeout, quoting, usage, code, exception, other, silent
     kind: str
-    signature: str
+    signature: str  # for grouping: never shown as a quotation
+    line: str = ""  # as it was printed
     name: str = ""  # of the missing program or module
     port: str = ""
+
+    @property
+    def phrase(self) -> str:
+        """The longest stretch of the line that its repeats share, and that can stand in a rule."""
+        parts = re.split(r"<(?:n|id|path|url)>|`|…", self.signature)
+        true = [text for part in parts if (text := part.strip(" :,('")) in self.line]
+        best = max(true, key=len, default="")
+        if self.signature in self.line and "`" not in self.signature:
+            return self.signature
+        return best if len(best) >= _PHRASE else ""
 
 
 def _normalise(line: str) -> str:
@@ -122,7 +147,13 @@ def _normalise(line: str) -> str:
     return one_line(line, 120)
 
 
-@lru_cache(maxsize=8192)
+def _line_of(match: re.Match[str]) -> str:
+    text = match.string
+    at = match.start("line" if "line" in match.re.groupindex else "name")
+    return one_line(text[text.rfind("\n", 0, at) + 1 :].partition("\n")[0], 400)
+
+
+@lru_cache(maxsize=32768)
 def cause(output: str, program: str = "") -> Cause:
     """The cause in a failed call's output. `program` is the one that a shell call ran."""
     text = re.sub(r"</?tool_use_error>|(?m:^Output: )", "", printable(output))
@@ -133,20 +164,27 @@ def cause(output: str, program: str = "") -> Cause:
     text = "\n".join(lines)
     # A built-in tool says what is wrong first, then may quote the user's file.
     for kind, pattern in _CAUSES if program else _CAUSES[-1:]:
-        found = list(pattern.finditer(text))
-        if not found:
+        found = list(pattern.finditer(text)) if kind == "exception" else [pattern.search(text)]
+        if not found or (match := found[-1]) is None:
             continue
-        match = found[-1 if kind == "exception" else 0]
+        line = _line_of(match)
         if kind == "program":
             name = match["name"].rpartition("/")[2]
-            return Cause(kind, f"{name}: command not found", name)
+            return Cause(kind, f"{name}: command not found", line, name)
         if kind == "timeout":
-            return Cause(kind, f"{program}: command timed out")
+            return Cause(kind, f"{program}: command timed out", line)
         if kind == "module":
-            return Cause(kind, f"No module named '{match['name']}'", match["name"])
+            return Cause(kind, match["line"], line, match["name"])
         # The port says which service it is.
         if kind in ("service", "busy") and (port := _PORT.search(match["line"])):
             state = "already in use" if kind == "busy" else "connection refused"
-            return Cause(kind, f"port {port[1]}: {state}", port=port[1])
-        return Cause(kind, _normalise(match["line"]))
+            return Cause(kind, f"port {port[1]}: {state}", line, port=port[1])
+        return Cause(kind, _normalise(match["line"]), line)
     return Cause("silent", f"{program or 'the tool'} failed with no message")
+
+
+def call_cause(call: Call) -> Cause:
+    if call.outcome == "denied":
+        return cause(call.detail)
+    ran = commands.parse(call.command) or shell.commands(call.command)
+    return cause(call.detail, commands.name(ran[-1]) if ran else "")

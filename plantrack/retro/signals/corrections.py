@@ -8,6 +8,7 @@ import re
 import polars as pl
 
 from plantrack.retro.language import commands, cues
+from plantrack.retro.language.sentences import PASTED
 from plantrack.retro.signals.context import in_context
 from plantrack.transcripts import Facts
 
@@ -43,8 +44,6 @@ WEIGHTS = {
 }
 _WORDS = tuple(WEIGHTS)[: tuple(WEIGHTS).index("forbids")]
 
-# Code blocks, quotations, and lines that are indented or laid out as a log's are.
-PASTED = r"(?s:```.*?(?:```|$))|(?m:^(?:>|\s{2,}|\t|\$ |[\[{}│⎿+|#]|\d\d[:-]|at \S+ ?\().*$)"
 ERROR = (
     r"(?m)[a-z](?:Error|Exception):|(?:^|[ \[])(?:[Ee]rror|ERROR|fatal|panic|FAIL(?:ED)?)"
     r"(?:[:\[\]]|\t| TS)"

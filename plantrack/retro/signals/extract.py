@@ -5,9 +5,10 @@ from collections import defaultdict
 import polars as pl
 
 from plantrack.core.text import one_line
-from plantrack.retro.model import Json, Signal
+from plantrack.retro.model import Json, Moment
+from plantrack.retro.signals.causes import call_cause
 from plantrack.retro.signals.history import History
-from plantrack.retro.signals.moments import action, signals
+from plantrack.retro.signals.moments import action, moments
 from plantrack.transcripts import Facts
 
 
@@ -24,15 +25,15 @@ def scanned(facts: Facts) -> Json:
     return {"files": 0} | counts | facts.report.as_json() | {"scripted_sessions": scripted}
 
 
-def _groups(found: list[Signal], kind: str) -> list[list[Signal]]:
-    groups: dict[str, list[Signal]] = defaultdict(list)
-    for signal in found:
-        if signal.kind == kind:
-            groups[signal.id].append(signal)
+def _groups(found: list[Moment], kind: str) -> list[list[Moment]]:
+    groups: dict[str, list[Moment]] = defaultdict(list)
+    for moment in found:
+        if moment.kind == kind:
+            groups[moment.signal].append(moment)
     return sorted(groups.values(), key=len, reverse=True)
 
 
-def grouped(found: list[Signal]) -> Json:
+def grouped(found: list[Moment]) -> Json:
     """Corrections and interruptions one by one, errors and rejections by group, largest first."""
     return {
         "corrections": [
@@ -47,22 +48,23 @@ def grouped(found: list[Signal]) -> Json:
         ],
         "tool_errors": [
             {
-                "id": group[0].id,
+                "id": group[0].signal,
                 "tool": group[0].calls[0].tool,
-                "signature": group[0].text,
+                "signature": call_cause(group[0].calls[0]).signature,
+                "message": group[0].text,
                 "occurrences": len(group),
-                "sources": [signal.source.json() for signal in group],
+                "sources": [moment.source.json() for moment in group],
             }
             for group in _groups(found, "tool_error")
         ],
         "rejections": [
             {
-                "id": group[0].id,
+                "id": group[0].signal,
                 "tool": group[0].calls[0].tool,
                 "action": one_line(action(group[0].calls[0]), 500),
                 "count": len(group),
                 "reasons": list(dict.fromkeys(one_line(s.text, 500) for s in group if s.text)),
-                "sources": [signal.source.json() for signal in group],
+                "sources": [moment.source.json() for moment in group],
             }
             for group in _groups(found, "rejection")
         ],
@@ -75,6 +77,6 @@ def grouped(found: list[Signal]) -> Json:
 
 
 def extract(facts: Facts) -> Json:
-    found = [s for s in signals(History(facts.history())) if facts.window.holds(s.source.ts)]
+    found = [s for s in moments(History(facts)) if facts.window.holds(s.source.ts)]
     head = {"schema": 1, "window": facts.window.as_json(), "scanned": scanned(facts)}
     return head | grouped(found)

@@ -2,8 +2,9 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from dataclasses import fields
+from datetime import datetime
 from functools import cached_property
+from operator import itemgetter
 from sys import maxsize as END
 
 import polars as pl
@@ -11,14 +12,15 @@ import polars as pl
 from plantrack.retro.model import Call, Json
 from plantrack.retro.signals.corrections import scored
 from plantrack.retro.signals.cost import Meter
-from plantrack.transcripts import Facts
+from plantrack.transcripts import Facts, Window
 
 
 class History:
-    """Everything that was loaded: a retro's window, and what came before it."""
+    """A window, and what came before it."""
 
-    def __init__(self, facts: Facts) -> None:
-        self.facts = facts
+    def __init__(self, facts: Facts, since: datetime | None = None) -> None:
+        self.window = facts.window
+        self.facts = facts = facts.narrow(Window(since, facts.window.end))
         self.scored = scored(facts)
         self.prompts: list[Json] = self.scored.to_dicts()
         self.marks: list[Json] = facts.marks.sort("file", "line", "id").collect().to_dicts()
@@ -28,10 +30,12 @@ class History:
             result_ts=pl.coalesce("result_ts", "ts"),
             nested=pl.col("agent").is_not_null(),
         ).sort("file", "line", "result_line", "id")
-        names = [field.name for field in fields(Call)]
+        starts = {mark["file"]: mark["cwd"] for mark in self.marks if mark["kind"] == "start"}
+        names = Call.__struct_fields__[:-1]
         self.calls: list[Call] = []
         self._calls: dict[tuple[str, bool], list[Call]] = defaultdict(list)
         for nested, *values in rows.select("nested", *names).collect().iter_rows():
+            values.append(starts.get(values[names.index("file")]) or "")
             self.calls.append(call := Call(*values))
             self._calls[call.file, nested].append(call)
         self._prompt_lines: dict[str, list[int]] = defaultdict(list)
@@ -48,11 +52,26 @@ class History:
         rows = self.scored.group_by("session").agg(pl.col("scripted").all(), pl.len())
         return set(rows.filter("scripted", pl.col("len") == 1)["session"])
 
+    @cached_property
+    def unattended(self) -> set[str]:
+        """Sessions in which the host was set to run tools without asking."""
+        return set(self.scored.filter(pl.col("unattended") | pl.col("scripted"))["session"])
+
     def calls_in(self, file: str, first: int, last: int = END) -> list[Call]:
         """The calls on these lines, of the file's main conversation if it has one."""
         calls = self._calls.get((file, False)) or self._calls.get((file, True), [])
         start = bisect_left(calls, first, key=lambda call: call.line)
         return calls[start : bisect_right(calls, last, key=lambda call: call.line)]
+
+    def marks_in(self, file: str) -> list[Json]:
+        first = bisect_left(self.marks, file, key=itemgetter("file"))
+        return self.marks[first : bisect_right(self.marks, file, key=itemgetter("file"))]
+
+    def after(self, call: Call, count: int) -> list[Call]:
+        """The calls that were made next, once this one's result was known."""
+        calls = self._calls.get((call.file, False)) or self._calls.get((call.file, True), [])
+        start = bisect_right(calls, call.result_line, key=lambda call: call.line)
+        return calls[start : start + count]
 
     def previous_prompt(self, file: str, line: int) -> int:
         """The line of the last prompt before this one, or 0."""

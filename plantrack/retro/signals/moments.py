@@ -1,15 +1,16 @@
-"""Signals: the moments of a history that may show something going wrong."""
+"""Moments: each prompt, failed call, refusal and typed command of a history, in its context."""
 
-from plantrack.core import shell
 from plantrack.core.text import one_line
-from plantrack.retro.language import commands
-from plantrack.retro.model import Call, Json, Signal, Source, Span, digest
-from plantrack.retro.signals.causes import Cause, cause
+from plantrack.retro.model import Call, Json, Moment, Source, Span, digest, in_order
+from plantrack.retro.signals.causes import call_cause
 from plantrack.retro.signals.corrections import WEIGHTS
 from plantrack.retro.signals.history import History
 
 # How many calls back a person's remark may reach.
 RECENT_CALLS = 8
+_SIGNS = (*WEIGHTS, "resent", "acted", "edited")
+_MARKS = {"interruption": "i-", "shell": "s-", "command": "m-"}
+_FAILED = {"error": "tool_error", "denied": "denial", "interrupted": "call"}
 
 
 def action(call: Call) -> str:
@@ -19,16 +20,11 @@ def action(call: Call) -> str:
 
 
 def describe(call: Call) -> str:
-    return one_line(f"{call.tool}: {action(call)}" if call.target else call.tool, 200)
+    return one_line(f"{call.tool}: {action(call)[:1000]}" if call.target else call.tool, 200)
 
 
-def call_cause(call: Call) -> Cause:
-    ran = commands.parse(call.command) or shell.commands(call.command)
-    return cause(call.detail, commands.name(ran[-1]) if ran else "")
-
-
-def error_id(call: Call) -> str:
-    return "e-" + digest(call.tool, call_cause(call).signature)
+def call_id(call: Call) -> str:
+    return "c-" + digest(call.id)
 
 
 def _source(row: Json) -> Source:
@@ -47,42 +43,45 @@ def _until_next_prompt(history: History, file: str, line: int) -> Span:
     return Span(file, line, history.next_prompt(file, line) - 1)
 
 
-def _prompt(history: History, row: Json) -> Signal:
+def _prompt(history: History, row: Json) -> Moment:
     calls = _recent(history, row["file"], row["line"])
-    said = one_line((row["said"] or "").rpartition("[…]")[2], 200)
-    return Signal(
+    said = (row["said"] or "").rpartition("[…]")[2]
+    return Moment(
         id="p-" + digest(row["id"]),
         kind="correction" if row["correction"] else "prompt",
         source=_source(row),
         project=row["project"] or "",
         text=row["text"],
-        doing_before=describe(calls[-1]) if calls else said,
+        doing_before=describe(calls[-1]) if calls else one_line(said, 200),
         calls=calls,
-        signs=frozenset(name for name in (*WEIGHTS, "resent", "acted") if row[name]),
+        signs=frozenset(name for name in _SIGNS if row[name]),
         span=_until_next_prompt(history, row["file"], row["line"]),
+        said=said,
     )
 
 
-def _error(history: History, call: Call) -> Signal:
-    """An error costs the turns up to the tool's next success, within the same request."""
+def _failure(history: History, call: Call) -> Moment:
+    """A failure costs the turns up to the tool's next success, within the same request."""
     last = history.next_prompt(call.file, call.result_line) - 1
-    later = history.calls_in(call.file, call.result_line, last)
-    last = next((c.line for c in later if c.tool == call.tool and c.outcome == "ok"), last)
-    return Signal(
-        id=error_id(call),
-        kind="tool_error",
+    later = (c for c in history.after(call, 50) if c.tool == call.tool and c.outcome == "ok")
+    last = min(last, next((c.line for c in later), last))
+    cause = call_cause(call)
+    return Moment(
+        id=call_id(call),
+        kind=_FAILED[call.outcome],
         source=_result(call),
         project=call.project,
-        text=call_cause(call).signature,
+        text=cause.line or one_line(call.detail, 200) or one_line(action(call), 200),
         doing_before=describe(call),
         calls=(call,),
         span=Span(call.file, call.result_line, last),
+        group="e-" + digest(call.tool, cause.signature) if call.outcome == "error" else "",
     )
 
 
-def _rejection(history: History, call: Call) -> Signal:
-    return Signal(
-        id="r-" + digest(call.tool, action(call)),
+def _rejection(history: History, call: Call) -> Moment:
+    return Moment(
+        id=call_id(call),
         kind="rejection",
         source=_result(call),
         project=call.project,
@@ -90,47 +89,41 @@ def _rejection(history: History, call: Call) -> Signal:
         doing_before=describe(call),
         calls=(call,),
         span=_until_next_prompt(history, call.file, call.result_line),
+        group="r-" + digest(call.tool, action(call)),
     )
 
 
-def _mark(history: History, row: Json) -> Signal:
+def _mark(history: History, row: Json) -> Moment:
     calls = _recent(history, row["file"], row["line"])
-    by_hand = row["kind"] == "shell"
+    kind = row["kind"]
     # What a check run by hand cost is the answer to the prompt that hands its output back.
-    start = history.next_prompt(row["file"], row["line"]) if by_hand else row["line"]
-    return Signal(
-        id=("s-" if by_hand else "i-") + digest(row["id"]),
-        kind=row["kind"],
+    start = history.next_prompt(row["file"], row["line"]) if kind == "shell" else row["line"]
+    return Moment(
+        id=_MARKS[kind] + digest(row["id"]),
+        kind=kind,
         source=_source(row),
         project=row["project"] or "",
-        text=row["text"] if by_hand else "",
+        text={"shell": row["text"], "command": f"/{row['text']}"}.get(kind, ""),
         doing_before=describe(calls[-1]) if calls else "writing its answer",
         calls=calls,
         span=_until_next_prompt(history, row["file"], start),
     )
 
 
-def call_signal(call: Call) -> Signal:
+def call_moment(call: Call) -> Moment:
     """An ordinary call, as evidence of a habit."""
     source = Source(call.host, call.session, call.file, call.line, call.ts)
-    text = one_line(action(call), 200)
-    return Signal(
-        "c-" + digest(call.id), "call", source, call.project, text, describe(call), (call,)
-    )
+    text = one_line(action(call)[:1000], 200)
+    return Moment(call_id(call), "call", source, call.project, text, describe(call), (call,))
 
 
-def in_order(signals: list[Signal]) -> list[Signal]:
-    return sorted(signals, key=lambda s: (s.source.ts, s.source.file, s.source.line, s.id))
-
-
-def signals(history: History) -> list[Signal]:
-    """Every prompt, error, rejection, interruption and hand-run command, oldest first."""
-    marks = [row for row in history.marks if row["kind"] in ("interruption", "shell")]
+def moments(history: History) -> list[Moment]:
+    """Every moment but the calls that went well, oldest first."""
     return in_order(
         [
             *(_prompt(history, row) for row in history.prompts),
-            *(_error(history, call) for call in history.calls if call.outcome == "error"),
+            *(_failure(history, call) for call in history.calls if call.outcome in _FAILED),
             *(_rejection(history, call) for call in history.calls if call.outcome == "rejected"),
-            *(_mark(history, row) for row in marks),
+            *(_mark(history, row) for row in history.marks if row["kind"] in _MARKS),
         ]
     )

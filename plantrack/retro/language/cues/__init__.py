@@ -12,18 +12,24 @@ The others serve proposals:
     remark                   only looks like an order ("no problem")
     decision, personal, own  choose an instruction's type
     imperative, bans         start an order, and a negative one; a `condition` limits it
+    contrast                 asks for one thing in place of another
     scope, everywhere        a ban holds in some places ("in CI"), or only seems to
     if_possible              a choice of tool has exceptions
     one_time, deictic        an order concerns one thing, or means nothing out of its context
-    negation, insists, hands_off, removes, use, run, way
+    negation, insists, hands_off, removes, use, run
                              what is said of the command or file that follows
-    others_use, also         the command is someone else's, or comes on top of another
+    others_use               the command is someone else's
     left_alone, off_limits   the file that is named, or was just edited, is not to be edited
     whole_path               follows a name that is a folder's, and no adjective ("the api types")
     generated, again         a tool writes that file; the agent repeats itself
-    asks_check               asks for tests to be run; `before_commit` says when
+    asks_check               asks for tests to be run
+    before_*, only_if        when a written rule wants its checks run, or that it has a condition
+    check, broken, mend      names a check, says that it fails, asks for it to be fixed
+    intended                 a failure that is wanted: "a test that fails"
     absent, chosen_tool      a written line says that a tool is missing, or is the project's
-    filler, common           dropped from the start of a sentence; words that carry no subject
+    filler                   dropped from the start of a sentence
+    common, light            plain words that carry no subject, or none in a ban
+    routine_words            plain words of which no request worth saving is made alone
 
 `[topics]` objects in plain words to the habits of `commands.toml`.
 """
@@ -47,7 +53,7 @@ _CLAUSE = r"(?:^|[.!?,;:。、\n] ?|- )"
 _NEVER = r"[^\s\S]"
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=32768)
 def fold(text: str) -> str:
     """Lower case, with no accents and no apostrophes."""
     text = unicodedata.normalize("NFKD", text).lower()
@@ -121,8 +127,18 @@ def is_english(name: str, text: str) -> bool:
     return any(re.search(part, fold(text)) for part in parts)
 
 
+def _joined(name: str) -> str:
+    cues = [cue for language in _languages().values() for cue in language["cues"].get(name, [])]
+    return "|".join(map(fold, cues))
+
+
 @cache
 def whole(name: str) -> re.Pattern[str]:
     """The cues of a list, to be matched against all of a folded word or phrase."""
-    cues = [cue for language in _languages().values() for cue in language["cues"].get(name, [])]
-    return re.compile("|".join(map(fold, cues)))
+    return re.compile(_joined(name))
+
+
+@cache
+def words(name: str) -> frozenset[str]:
+    """The folded words of a list that holds no expressions."""
+    return frozenset(_joined(name).split("|"))

@@ -4,15 +4,16 @@ import re
 from pathlib import Path
 
 from plantrack.hosts import HOSTS
-from plantrack.retro.model import Signal, Theme
+from plantrack.retro.detectors.base import Finding
+from plantrack.retro.model import Moment
 from plantrack.retro.signals.history import History
 
 
-def _running(signal: Signal, history: History) -> str:
-    """The subagent that met this signal, or the skill started for the request that it answers."""
-    if signal.calls and signal.calls[-1].agent_type:
-        return signal.calls[-1].agent_type
-    file, line = signal.source.file, signal.source.line
+def _running(moment: Moment, history: History) -> str:
+    """The subagent that met this moment, or the skill started for the request that it answers."""
+    if moment.calls and moment.calls[-1].agent_type:
+        return moment.calls[-1].agent_type
+    file, line = moment.source.file, moment.source.line
     first = history.previous_prompt(file, line)
     started = [(c.line, c.target) for c in history.calls_in(file, first, line) if c.kind == "skill"]
     # Some hosts load a skill by reading its file.
@@ -21,14 +22,14 @@ def _running(signal: Signal, history: History) -> str:
             started.append((call.line, read[1]))
     started += [
         (mark["line"], mark["text"].partition(" ")[0])
-        for mark in history.marks
-        if mark["kind"] == "command" and mark["file"] == file and first <= mark["line"] <= line
+        for mark in history.marks_in(file)
+        if mark["kind"] == "command" and first <= mark["line"] <= line
     ]
     return max(started, default=(0, ""))[1]
 
 
-def _file(root: Path, signal: Signal, name: str) -> str | None:
-    host = HOSTS.get(signal.source.host)
+def _file(root: Path, moment: Moment, name: str) -> str | None:
+    host = HOSTS.get(moment.source.host)
     if host is None or not re.fullmatch(r"\w[\w.-]*", name):
         return None
     paths = [f"{folder}/{name}/SKILL.md" for folder in host.skill_dirs]
@@ -36,12 +37,12 @@ def _file(root: Path, signal: Signal, name: str) -> str | None:
     return next((path for path in paths if (root / path).is_file()), None)
 
 
-def attach(theme: Theme, root: Path | None, history: History) -> None:
+def attach(finding: Finding, root: Path | None, history: History) -> None:
     """Note the file that was running, and aim the fix at it if all the evidence came from there."""
-    if root is None or theme.type == "permission":
+    if root is None or finding.type == "permission":
         return
-    found = [_file(root, signal, _running(signal, history)) for signal in theme.signals[-20:]]
+    found = [_file(root, moment, _running(moment, history)) for moment in finding.moments[-20:]]
     if file := next(filter(None, found), None):
-        theme.options["skill_file"] = file
-        if theme.type in ("rule", "pitfall") and len(found) > 1 and len(set(found)) == 1:
-            theme.type = "skill"
+        finding.means.skill_file = file
+        if finding.type in ("rule", "pitfall") and len(found) > 1 and len(set(found)) == 1:
+            finding.type = "skill"

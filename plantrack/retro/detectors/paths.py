@@ -1,0 +1,195 @@
+"""Paths that the agent keeps getting wrong, and where it then found what it was after."""
+
+import posixpath
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from plantrack.core import shell
+from plantrack.retro.detectors.base import Finding, Means, Project, Recogniser
+from plantrack.retro.language import commands, cues
+from plantrack.retro.language.rules import Rule
+from plantrack.retro.language.sentences import code_words, listed, mentions
+from plantrack.retro.language.subjects import same_thing, subject
+from plantrack.retro.model import Call, Moment, digest, sessions
+
+_ABSENT = re.compile(
+    r"(?i)no such file|(?:file|path|directory) (?:does not exist|not found)"
+    r"|did not match any files|path not in the working tree"
+)
+_FOLDER = re.compile(r"(?i)EISDIR|is a directory")
+_NEXT_CALLS = 4
+# A wrong path costs seconds, so two are not yet worth a line of instructions.
+_LEAST = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Miss:
+    moment: Moment
+    # moved (the shell was in another folder), retyped (the checkout's own path was wrong),
+    # folder (read as a file), absent
+    kind: str
+    path: str = ""  # from the top of the checkout
+
+    @property
+    def keys(self) -> list[str]:
+        """What it may be grouped by: its kind, or its path and the folders above."""
+        if not self.path:
+            return [self.kind]
+        return [f"{self.kind}:{path}" for path in (self.path, *_above(self.path))]
+
+
+def _above(path: str) -> list[str]:
+    return [path[: cut.start()] for cut in re.finditer("/", path)][::-1]
+
+
+def _known(project: Project) -> set[str]:
+    """The files that were read or changed, and their folders."""
+    done = (c for c in project.calls if c.kind in ("read", "edit") and c.outcome == "ok")
+    once = {(call.cwd, call.target): call for call in done}.values()
+    files = {call.relative(path) for call in once for path in call.target.splitlines()}
+    return files | {folder for path in files for folder in _above(path)}
+
+
+def _named(call: Call, line: str) -> str:
+    """The path of the call that its error is about."""
+    if call.kind in ("read", "edit"):
+        return call.target
+    if call.kind == "search":
+        return line.partition("exist: ")[2].partition(". Note")[0]
+    given = (word for words in shell.commands(call.command) for word in words)
+    paths = [word for word in given if "/" in word and word.rstrip("/.").lstrip("./") in line]
+    return max(paths, key=len, default="")
+
+
+def _opened_next(call: Call, project: Project) -> list[str]:
+    later = project.history.after(call, _NEXT_CALLS)
+    return [c.relative(c.target) for c in later if c.kind in ("read", "edit") and c.outcome == "ok"]
+
+
+def _miss(moment: Moment, project: Project) -> Miss | None:
+    call = moment.calls[0]
+    lines = [line for line in call.detail.splitlines() if _ABSENT.search(line) or _FOLDER.search(line)]
+    named = next(filter(None, (_named(call, line) for line in lines)), "").replace("\\", "/")
+    if not named:
+        return None
+    known, here = project.derived(_known), call.relative(call.cwd)
+    absolute = posixpath.isabs(named) or named[1:2] == ":"
+    if not absolute and not posixpath.isabs(here) and call.cwd != call.start:
+        top = posixpath.normpath(named).partition("/")[0]
+        if (top in known or top in here.split("/")) and f"{here}/{top}" not in known:
+            return Miss(moment, "moved")
+    path = call.relative(posixpath.normpath(named if absolute else f"{call.cwd}/{named}"))
+    if posixpath.isabs(path) or path[1:2] == ":":
+        inside = [one for one in _opened_next(call, project) if not posixpath.isabs(one)]
+        retyped = any(path.endswith("/" + one) for one in inside)
+        return Miss(moment, "retyped" if retyped else "elsewhere")
+    if not commands.is_plain(path) or set(path.split("/")) & set(commands.GENERATED):
+        return Miss(moment, "elsewhere")
+    if _FOLDER.search(lines[0]):
+        return Miss(moment, "folder", path)
+    # A file that exists at another time is on another branch, or was about to be written.
+    return Miss(moment, "elsewhere") if path in known else Miss(moment, "absent", path)
+
+
+def misses(project: Project) -> dict[str, Miss]:
+    """The failures that a wrong path explains, by their moment's id."""
+    found = (_miss(moment, project) for moment in project.of_kind("tool_error"))
+    return {miss.moment.id: miss for miss in found if miss}
+
+
+class Missed(Recogniser, tag="path", frozen=True):
+    key: str  # a hash of one of a miss's keys
+
+    def occurrences(self, project: Project) -> Iterable[Moment]:
+        found = project.derived(misses).values()
+        return [miss.moment for miss in found if self.key in map(digest, miss.keys)]
+
+
+RECOGNISERS: tuple[type[Recogniser], ...] = (Missed,)
+
+_GENERAL = {
+    "moved": (
+        "Paths from the repository's root fail after an earlier `cd`",
+        "The shell stays where your last `cd` left it. Run commands from the repository's root, "
+        "or change folder in a subshell: `(cd DIR && …)`.",
+    ),
+    "retyped": (
+        "The agent mistypes the path of the checkout",
+        "Do not retype this checkout's absolute path from memory: copy it from the working "
+        "directory, or use a path relative to it.",
+    ),
+}
+
+
+def _found_instead(group: list[Miss], project: Project, folders: bool) -> list[str]:
+    """The files, or their folders, that were opened next in at least two sessions."""
+    near = posixpath.dirname(min((miss.path for miss in group), key=len))
+    votes = {
+        (miss.moment.session, posixpath.dirname(path) if folders else path)
+        for miss in group
+        for path in _opened_next(miss.moment.calls[0], project)[:2]
+        if commands.is_plain(path) and path.startswith(near) and not posixpath.isabs(path)
+    }
+    counts = Counter(sorted(path for _, path in votes if path))
+    return [path for path, count in counts.most_common(2) if count >= 2]
+
+
+def _worded(key: str, group: list[Miss], project: Project) -> tuple[str, str]:
+    """The title and the fix."""
+    kind, _, path = key.partition(":")
+    if kind in _GENERAL:
+        return _GENERAL[kind]
+    if kind == "folder":
+        fix = f"`{path}` is a folder, not a file: list it, then read the files in it."
+        return f"The agent reads the folder `{path}` as a file", fix
+    if any(miss.path == path for miss in group):
+        is_file = "." in posixpath.basename(path)
+        there = _found_instead(group, project, folders=not is_file)[:1]
+        where = f": look in `{there[0]}{'' if is_file else '/'}` instead" if there else ""
+        return f"The agent looks for `{path}`, which does not exist", f"There is no `{path}`{where}."
+    names = Counter(posixpath.basename(miss.path) for miss in group)
+    guessed = listed((name for name, _ in names.most_common(3)), "or")
+    title = f"The agent guesses file names in `{path}/`: there is no {guessed}"
+    there = [posixpath.basename(one) for one in _found_instead(group, project, folders=False)]
+    fix = f"Do not guess file names in `{path}/`: there is no {guessed}. List the folder first"
+    return title, f"{fix}, or start from {listed(there)}." if there else ""
+
+
+def find(project: Project) -> Iterator[Finding]:
+    found = [miss for miss in project.derived(misses).values() if miss.kind != "elsewhere"]
+    asked = Counter(miss.keys[0] for miss in found)
+    groups: dict[str, list[Miss]] = defaultdict(list)
+    for miss in found:
+        # A file in a folder that was itself not found is one more sign of that folder.
+        key = next(key for key in reversed(miss.keys) if key in asked)
+        groups[key].append(miss)
+    for key, group in list(groups.items()):
+        if len(group) < _LEAST and key.startswith("absent:") and "/" in key:
+            groups["guessed:" + posixpath.dirname(group[0].path)] += groups.pop(key)
+    for key, group in groups.items():
+        moments = sorted((miss.moment for miss in group), key=lambda moment: moment.source.ts)
+        if len(group) < _LEAST or sessions(moments) < (_LEAST if "guessed:" in key else 2):
+            continue
+        title, fix = _worded(key, group, project)
+        path = key.partition(":")[2]
+        tail = "/".join(path.split("/")[-2:])
+        told = [rule for rule in project.rules if key.startswith("absent:") and tail in rule.text]
+        yield Finding(
+            key=f"path:{key}",
+            title=title,
+            moments=moments,
+            fix=fix,
+            type="pitfall",
+            recogniser=Missed(digest(key.replace("guessed:", "absent:", 1))),
+            means=Means(touches=[path] if path else []),
+            notes=[f'{rule.place} names it: "{rule.text}"' for rule in told[:1]],
+        )
+
+
+def covers(rule: Rule, finding: Finding) -> bool:
+    if finding.means.touches:
+        named = mentions(rule.text, code_words(finding.title)[0])
+        return named and cues.has("absent", rule.text)
+    return same_thing(subject(rule.text), subject(finding.fix), least=4)

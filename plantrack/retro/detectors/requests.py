@@ -1,0 +1,217 @@
+"""The same request, typed again and again in near or different words.
+
+Sentences that share a few words in several sessions are a request when those words are most of
+what the sentences say. A topic of the project recurs too, but in sentences that are all different.
+"""
+
+import heapq
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from rapidfuzz import fuzz
+
+from plantrack.core.text import one_line
+from plantrack.retro.detectors.base import Finding, Project, Recogniser
+from plantrack.retro.detectors.words import recognising
+from plantrack.retro.language import cues
+from plantrack.retro.language.rules import Rule
+from plantrack.retro.language.sentences import sentences
+from plantrack.retro.language.subjects import same_thing, stems, subject, terms, typos
+from plantrack.retro.model import Moment, in_order, sessions
+
+RECOGNISERS: tuple[type[Recogniser], ...] = ()
+
+SESSIONS = 3
+_SENTENCES = 12  # of one prompt: its first and last, since the middle of a long one is pasted
+_TERMS = 30
+_REACH = 4  # how many words apart two words may stand and still be a pair
+_NEAR = 0.42  # the cosine from which a sentence belongs to a group
+_COHESION = 0.5
+_SAMPLE = 60
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class _Sentence:
+    moment: Moment
+    text: str
+    typed: tuple[str, ...]  # its terms
+    terms: tuple[str, ...]  # with slips of the keyboard mended
+    vector: dict[str, float]
+
+
+def _sentences(project: Project) -> list[_Sentence]:
+    said = []
+    for moment in project.moments:
+        if (moment.typed or moment.kind == "command") and "resent" not in moment.signs:
+            parts = list(dict.fromkeys(sentences(moment.text)))
+            parts = parts if len(parts) <= _SENTENCES else parts[:4] + parts[4 - _SENTENCES :]
+            said += [(moment, part, terms(part)) for part in parts if 0 < len(terms(part)) <= _TERMS]
+    mended = typos(Counter(term for _, _, typed in said for term in typed))
+    spelt = [tuple(mended.get(term, term) for term in typed) for _, _, typed in said]
+    counts = Counter(term for words in spelt for term in set(words))
+    # A word that is never used again cannot make two sentences differ by much.
+    weight = {term: math.log(1 + len(said) / max(count, 5)) for term, count in counts.items()}
+    found = []
+    for (moment, text, typed), words in zip(said, spelt, strict=True):
+        length = math.sqrt(sum(weight[term] ** 2 for term in set(words)))
+        vector = {term: weight[term] / length for term in words}
+        found.append(_Sentence(moment, text, typed, words, vector))
+    return found
+
+
+def _centre(group: list[_Sentence]) -> dict[str, float]:
+    """The words that several sessions share, each weighed by how much of the group it carries."""
+    total: dict[str, float] = defaultdict(float)
+    seen: dict[str, set[str]] = defaultdict(set)
+    for sentence in group:
+        for term, value in sentence.vector.items():
+            total[term] += value
+            seen[term].add(sentence.moment.session)
+    shared = {term: value for term, value in total.items() if len(seen[term]) >= 2}
+    length = math.sqrt(sum(value**2 for value in shared.values())) or 1.0
+    return {term: value / length for term, value in shared.items()}
+
+
+def _cosine(sentence: _Sentence, centre: dict[str, float]) -> float:
+    return sum(value * centre.get(term, 0.0) for term, value in sentence.vector.items())
+
+
+def _strength(group: list[_Sentence]) -> float:
+    """One for each session that says just what the others say, less for one that says more."""
+    centre, best = _centre(group), defaultdict[str, float](float)
+    for sentence in group:
+        session = sentence.moment.session
+        best[session] = max(best[session], _cosine(sentence, centre))
+    return sum(value**2 for value in best.values())
+
+
+def _sessions(group: list[_Sentence]) -> int:
+    return sessions(sentence.moment for sentence in group)
+
+
+def _is_enough(group: list[_Sentence]) -> bool:
+    """Having to correct the same thing twice is enough. A request takes three sessions."""
+    corrected = [one for one in group if one.moment.kind in ("correction", "rejection", "review")]
+    return _sessions(group) >= SESSIONS or _sessions(corrected) >= 2
+
+
+def _pairs(found: list[_Sentence]) -> dict[tuple[str, str], list[_Sentence]]:
+    by_pair: dict[tuple[str, str], list[_Sentence]] = defaultdict(list)
+    for sentence in found:
+        words = sentence.terms
+        near = ((a, b) for at, a in enumerate(words) for b in words[at + 1 : at + 1 + _REACH])
+        for pair in {(min(a, b), max(a, b)) for a, b in near if a != b}:
+            by_pair[pair].append(sentence)
+    return by_pair
+
+
+def _groups(found: list[_Sentence]) -> Iterator[list[_Sentence]]:
+    """The strongest group first. A sentence is in one group at most."""
+    by_pair = {pair: group for pair, group in _pairs(found).items() if len(group) > 1}
+    by_pair = {pair: group for pair, group in by_pair.items() if _is_enough(group)}
+    queue = [(-_strength(group[-_SAMPLE:]), pair, len(group)) for pair, group in by_pair.items()]
+    heapq.heapify(queue)
+    taken: set[_Sentence] = set()
+    while queue:
+        _, pair, size = heapq.heappop(queue)
+        seed = by_pair[pair] = [one for one in by_pair[pair] if one not in taken]
+        if not _is_enough(seed):
+            continue
+        if len(seed) < size:
+            heapq.heappush(queue, (-_strength(seed[-_SAMPLE:]), pair, len(seed)))
+            continue
+        centre = _centre(seed)
+        main = sorted(centre, key=lambda term: (-centre[term], term))[:5]
+        others = (one for a in main for b in main for one in by_pair.get((a, b), ()))
+        near = {one: _cosine(one, centre) for one in (*seed, *others) if one not in taken}
+        own = set(seed)
+        group = [one for one, cosine in near.items() if cosine >= _NEAR * (0.7 if one in own else 1)]
+        cohesion = sum(near[one] for one in group) / max(len(group), 1)
+        if _is_enough(group) and cohesion >= _COHESION:
+            taken.update(group)
+            yield group
+
+
+def _core(group: list[_Sentence]) -> set[str]:
+    """The words that at least a third of the sentences hold."""
+    counts = Counter(term for sentence in group for term in set(sentence.terms))
+    return {term for term, count in counts.items() if 3 * count >= len(group) and count >= 2}
+
+
+def _is_worth_saving(group: list[_Sentence]) -> bool:
+    """ "Commit and push" is how one works, and a slash command is saved already."""
+    typed = [one for one in group if one.moment.kind != "command"]
+    symptoms = sum(bool(one.moment.signs & {"persists", "symptom", "pasted_error"}) for one in group)
+    return bool(_core(group) - stems("routine_words")) and len(typed) >= 2 and 2 * symptoms <= len(group)
+
+
+def _examples(group: list[_Sentence]) -> list[str]:
+    """The most typical wording, and the most typical of those that differ from it."""
+    centre = _centre(group)
+    first, *rest = sorted(group, key=lambda one: (-round(_cosine(one, centre), 6), one.text))
+    others = [one for one in rest if fuzz.token_set_ratio(one.text.lower(), first.text.lower()) < 85]
+    return [one_line(one.text, 120) for one in (first, *others[:1])]
+
+
+def _same_prompts(groups: list[list[_Sentence]]) -> list[list[_Sentence]]:
+    """The lines of one pasted routine, and two wordings of one request, are one group."""
+    merged: list[list[_Sentence]] = []
+    homes: dict[object, list[list[_Sentence]]] = defaultdict(list)
+    cores: dict[int, frozenset[str]] = {}
+    for group in groups:
+        moments = {one.moment for one in group}
+        core = frozenset(_core(group)) - stems("routine_words")
+        votes = Counter(id(home) for moment in moments for home in homes[moment])
+        near = [home for key in (*in_order(moments), *sorted(core)) for home in homes[key][-8:]]
+        fits = (
+            home
+            for home in near
+            if 2 * votes[id(home)] > len(moments) or same_thing(core, cores[id(home)])
+        )
+        home = next(fits, None)
+        if home is None:
+            merged.append(home := [])
+            cores[id(home)] = core
+            for key in (*moments, *core):
+                homes[key].append(home)
+        home += group
+    return merged
+
+
+def _chains(project: Project) -> Iterator[list[Moment]]:
+    """Slash commands that follow one another in session after session."""
+    typed: dict[str, list[Moment]] = defaultdict(list)
+    for moment in project.of_kind("command"):
+        if not cues.has("host_command", moment.text.split()[0]):
+            typed[moment.session].append(moment)
+    pairs: dict[tuple[str, ...], list[Moment]] = defaultdict(list)
+    for moments in typed.values():
+        for pair in pairwise(moments):
+            names = tuple(moment.text.split()[0] for moment in pair)
+            if names[0] != names[1]:
+                pairs[names] += pair
+    yield from (moments for moments in pairs.values() if sessions(moments) >= SESSIONS)
+
+
+def find(project: Project) -> Iterator[Finding]:
+    groups = [group for group in _groups(_sentences(project)) if _is_worth_saving(group)]
+    for group in _same_prompts(groups):
+        quoted = " or ".join(f'"{text}"' for text in _examples(group))
+        centre = _centre(group)
+        yield Finding(
+            key="request:" + " ".join(sorted(_core(group))),
+            title=f"You keep typing: {quoted}",
+            moments=in_order(one.moment for one in group),
+            recogniser=recognising(
+                [typed for typed, term in zip(one.typed, one.terms, strict=True) if term in centre]
+                for one in group
+            ),
+        )
+
+
+def covers(rule: Rule, finding: Finding) -> bool:
+    core = frozenset(finding.key.partition(":")[2].split()) - stems("light")
+    return len(core) >= 2 and core <= subject(rule.text) and cues.has("imperative", rule.text)

@@ -1,0 +1,68 @@
+"""Tell what happened in an episode, and whether a rule would have shortened it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from plantrack.core.text import one_line, plural
+from plantrack.retro.detectors.comebacks import is_untried
+from plantrack.retro.model import Call, Cost, Json, Moment, Span, digest
+from plantrack.retro.signals.episodes import loop_costs
+from plantrack.retro.signals.history import History
+
+
+@dataclass(frozen=True, slots=True)
+class Episode:
+    id: str
+    kind: str  # reported (by the person) or retried (by the agent)
+    summary: str
+    moments: list[Moment]
+    span: Span
+    cost: Cost
+    unchecked: int  # fixes that were handed back untried
+    no_fix: str  # why no rule would help, should no proposal cover the episode
+
+
+def _episode(row: Json, moments: list[Moment], history: History) -> Episode:
+    span = Span(row["file"], row["first"], row["last"])
+    # The first report answers a fix too.
+    reported = row["kind"] == "reported"
+    first = history.previous_prompt(span.file, span.first) if reported else span.first
+    edits = Counter(
+        path.rpartition("/")[2]
+        for call in history.calls_in(span.file, first, span.last)
+        for path in call.edited
+    )
+    files = ", ".join(f"`{one_line(name, 40)}`" for name, _ in edits.most_common(3))
+    changed = f"{plural(edits.total(), 'edit')}, most to {files}" if edits else "no edit"
+    unchecked = 0
+    if reported:
+        unchecked = sum(is_untried(moment, history) for moment in moments)
+        summary = (
+            f"You came back {len(moments)} times about a fix that did not work, starting with "
+            f'"{one_line(moments[0].text, 60)}". The agent made {changed}'
+        )
+        summary += f", and handed back {unchecked} of its fixes untried." if unchecked else "."
+        no_fix = "the agent did try its changes, and the problem itself was hard"
+    else:
+        causes = Counter(moment.text.replace("`", "'") for moment in moments)
+        summary = (
+            f"`{one_line(row['command'], 60)}` failed {len(moments)} times in a row, "
+            f"most often with `{causes.most_common(1)[0][0]}`. The agent made {changed}."
+        )
+        no_fix = "this was an edit-and-check cycle" if edits else "the cause is in this one task"
+    cost = Cost(row["turns"], row["minutes"], row["tokens"], row["cost_usd"])
+    id = "l-" + digest(moments[0].signal, moments[0].source.session, str(moments[0].source.line))
+    return Episode(id, row["kind"], summary, moments, span, cost, unchecked, no_fix)
+
+
+def episodes(moments: list[Moment], history: History) -> list[Episode]:
+    """The loops that these moments belong to, the costliest first."""
+    at = {(s.source.file, s.source.line, s.kind): s for s in moments}
+    found = []
+    for row in loop_costs(history.facts, history.scored).iter_rows(named=True):
+        kind = "correction" if row["kind"] == "reported" else "tool_error"
+        own = [at[key] for line in row["lines"] if (key := (row["file"], line, kind)) in at]
+        if len(own) >= 2:
+            found.append(_episode(row, own, history))
+    return sorted(found, key=lambda e: (-e.cost.minutes, -e.cost.turns, e.id))

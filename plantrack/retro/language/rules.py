@@ -1,0 +1,180 @@
+"""Written rules: the commands and paths that they forbid, and the checks that they ask for."""
+
+import re
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property
+
+from plantrack.retro.language import commands, cues
+from plantrack.retro.language.commands import Habit
+from plantrack.retro.language.sentences import (
+    code_words,
+    follows,
+    forbids,
+    is_negative,
+    is_question,
+    mentions,
+)
+
+
+@dataclass(frozen=True)
+class Duty:
+    """Checks that must have run since the last edit."""
+
+    checks: tuple[str, ...]
+    before: str  # a command, such as `git push`, or "" for the end of the work
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Something that the agent is already told."""
+
+    place: str  # AGENTS.md:12, or an entry's id
+    text: str
+    heading: str = ""  # of its section, which may say when it holds
+    in_use: frozenset[str] = frozenset()  # the programs that any of the project's lines call for
+    # An accepted fix knows when it was written, and what it forbids.
+    since: datetime | None = None
+    habit: Habit | None = None
+
+    @cached_property
+    def forbids(self) -> list[Habit]:
+        if self.habit:
+            return [self.habit]
+        # "The web app uses pnpm" does not rule out the `npm install` of another line.
+        return [
+            habit
+            for habit in forbidden(self.text)
+            if not habit.instead or habit.name not in self.in_use or mentions(self.text, habit.name)
+        ]
+
+    @cached_property
+    def duty(self) -> Duty | None:
+        checks = [
+            commands.name(words)
+            for code in code_words(self.text)
+            for words in commands.parse(code)
+            if commands.is_check(words) or commands.is_formatter(words)
+            if not forbids(self.text, code, reach=2)
+        ]
+        if not checks or cues.has("only_if", self.text):
+            return None
+        named = tuple(dict.fromkeys(checks))
+        for text in (self.text, self.heading):
+            for cue, command in _OCCASIONS.items():
+                if cues.has(cue, text):
+                    return Duty(named, command)
+        # "Always run the tests with `pytest -x`" says how, and not when.
+        always = re.search(r"(?i)\balways run:? `", self.text)
+        return Duty(named, "") if always and not cues.has("negation", self.text) else None
+
+
+_OCCASIONS = {
+    "before_commit": "git commit",
+    "before_push": "git push",
+    "before_review": "gh pr create",
+    "before_done": "",
+}
+
+
+def _names_tool(text: str, tool: str) -> bool:
+    return f"`{tool}" in text if tool in commands.EVERYDAY else mentions(text, tool)
+
+
+def prefers(text: str, wanted: str, other: str) -> bool:
+    """Whether the text asks for one tool in place of another: "use pnpm", "pnpm, not npm"."""
+    if not _names_tool(text, wanted) or forbids(text, wanted, reach=2):
+        return False
+    chosen = follows("use", text, wanted, reach=0) and not cues.has("others_use", text)
+    return chosen or forbids(text, other, reach=2)
+
+
+def _declares(rule: str, tool: str) -> bool:
+    """Whether a line gives the tool as the project's, and no other: "Package manager: pnpm"."""
+    alone = not any(mentions(rule, other) for other in commands.rivals(tool) if other != "python")
+    named = cues.has("chosen_tool", rule) and _names_tool(rule, tool)
+    return named and alone and not forbids(rule, tool, reach=2)
+
+
+def only_names(text: str, tool: str) -> bool:
+    """Whether a short remark holds up a tool, with no complaint about it: "it's a pnpm repo"."""
+    complains = is_question(text) or any(cues.has(name, text) for name in ("symptom", "persists"))
+    brief = len(text.split()) <= 10
+    return brief and not complains and _names_tool(text, tool) and not forbids(text, tool, reach=2)
+
+
+def _replaces(rule: str, wanted: str, other: str) -> bool:
+    if not mentions(rule, other):
+        # "Run `bun run changeset`" asks for one command, and chooses no tool.
+        alone = not re.search(rf"\b{wanted} (?:run|x|exec)\b|`{wanted} [\w-]", rule)
+        chosen = (alone and prefers(rule, wanted, other)) or _declares(rule, wanted)
+        return other in commands.displaced_by(wanted) and chosen
+    # "Not `npm publish`" is about one subcommand, and not about the tool.
+    partly = re.search(rf"`{other} [\w-]", rule)
+    return (
+        not partly
+        and _names_tool(rule, wanted)
+        and forbids(rule, other, reach=1)
+        and not forbids(rule, wanted, reach=1)
+    )
+
+
+def _is_scoped(rule: str, habit: Habit) -> bool:
+    """Whether the ban holds in some places only: "no `npm run build` during development"."""
+    if habit.instead:
+        # "Use uv for dependencies" says what the tool is for.
+        return cues.has("if_possible", rule)
+    words = habit.pattern.get("command", [])[-1:]
+    clauses = re.split(r"[;:(—]|[.!] | - ", cues.without("everywhere", rule))
+    own = [clause for clause in clauses if any(mentions(clause, word) for word in words)]
+    return any(cues.has("scope", re.sub("`[^`]*`", "", clause)) for clause in own[:1])
+
+
+def forbidden(rule: str) -> list[Habit]:
+    """The commands and paths that a written rule forbids."""
+    found = [
+        commands.swap(program, rival)
+        for rival in commands.TOOLS
+        if rival in rule
+        for program in commands.rivals(rival)
+        if _replaces(rule, rival, program)
+    ]
+    for habit in commands.HABITS:
+        spellings = [
+            " ".join([habit.pattern["command"][-1], flag]) for flag in habit.pattern.get("any", [])
+        ]
+        named = any(forbids(rule, spelling) for spelling in [habit.name, *spellings] if spellings)
+        named |= cues.has(f"instead of {habit.name}", rule, "topics") and not is_negative(rule)
+        if named or ("any" not in habit.pattern and cues.has(habit.name, rule, "topics")):
+            found.append(habit)
+    for code in code_words(rule):
+        words = code.split()
+        if not words or not commands.is_plain(code) or any(habit.covers(words) for habit in found):
+            continue
+        if (
+            len(words) == 1
+            and re.search("[/.]", code)
+            and follows("hands_off", rule, code, reach=3)
+        ):
+            found.append(Habit(code, {"paths": [code]}, rule))
+        elif (
+            forbids(rule, code, reach=2)
+            and not follows("absent", rule, code, 0)
+            and (commands.is_known(words) or follows("run", rule, code, 0))
+        ):
+            head = commands.head(words)
+            flags = [word for word in words if word.startswith("-")]
+            if len(words) == len(head) + len(flags) and len(flags) <= 1:
+                pattern = {"command": head} | ({"any": flags} if flags else {})
+                found.append(Habit(code, pattern, rule))
+    # "Never push without asking" and "never push to main" hold only sometimes.
+    conditional = cues.has("condition", rule)
+    return [
+        replace(
+            habit,
+            asks=conditional
+            or _is_scoped(rule, habit)
+            or (habit.asks and "any" not in habit.pattern),
+        )
+        for habit in found
+    ]

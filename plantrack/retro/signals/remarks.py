@@ -1,0 +1,202 @@
+"""Which command or edit a person's remark objects to.
+
+A remark is tied to a habit by what the agent had just done, and by the words of that action which
+the remark names. So "pas de add -A" and "stop staging everything" meet.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from plantrack.core import patterns, shell
+from plantrack.core.text import plural
+from plantrack.retro.language import commands, cues, rules
+from plantrack.retro.language import sentences as say
+from plantrack.retro.language.commands import HABITS, Habit
+from plantrack.retro.language.rules import Rule
+from plantrack.retro.language.subjects import subject
+from plantrack.retro.model import Call, Json, Moment, in_order, sessions
+from plantrack.retro.signals.history import History
+from plantrack.retro.signals.moments import call_moment
+
+_PUSHBACK = {"reproach", "refusal", "prohibit", "stopped"}
+# A shorter extension ("the json") is no name for one file.
+_EXTENSION = 7
+# A remark is short. In a long brief, a command's name and a "not" meet by chance.
+_REMARK = 500
+
+
+def does(call: Call, habit: Habit) -> bool:
+    return patterns.matches(habit.pattern, call.command, call.edited)
+
+
+def _known(words: list[str]) -> list[Habit]:
+    return [habit for habit in HABITS if habit.covers(words)]
+
+
+def _about_command(words: list[str], text: str) -> Habit | None:
+    """What the text objects to in this command, the most precise reading first."""
+    program = shell.program(words[0])
+    head = [program, *commands.head(words)[1:]]
+    said = " ".join(say.code_words(text)).split()
+    flags = [word for word in words if word.startswith("-") and word in said]
+    for habit in _known(words):
+        named = "any" in habit.pattern and any(habit.covers([*head, flag]) for flag in flags)
+        if named or cues.has(habit.name, text, "topics"):
+            return habit
+    for rival in commands.rivals(program):
+        named = rules.prefers(text, rival, program) or rules.only_names(text, rival)
+        if named and rival not in words:
+            return commands.swap(program, rival)
+    name = " ".join(head)
+    if not commands.is_plain(name):
+        return None
+    for flag in flags:
+        if commands.is_plain(flag) and say.forbids(text, flag):
+            pattern = {"command": head, "any": [flag]}
+            return Habit(f"{name} {flag}", pattern, f"Do not run `{name}` with `{flag}`.")
+    # A lone word such as "make" or "find" is a command only where the text treats it as one.
+    if say.forbids(text, name, reach=2) and (
+        name not in commands.EVERYDAY or say.follows("use", text, name, 0)
+    ):
+        return Habit(name, {"command": head}, f"Do not run `{name}` unless you are asked to.", True)
+    return None
+
+
+def _is_nameable(path: str) -> bool:
+    return not path.startswith(("/", "..")) and commands.is_plain(path)
+
+
+def _editing(glob: str) -> Habit:
+    what = f"the files under `{glob}`" if glob.endswith("/") else f"`{glob}`"
+    return Habit(glob, {"paths": [glob]}, f"Do not edit {what}.")
+
+
+def _just_edited(moment: Moment) -> Habit | None:
+    """What "that file" is, when there is no doubt."""
+    paths = {path for call in moment.calls for path in call.edited}
+    globs = {_generated_folder(path) or path for path in paths}
+    return _editing(globs.pop()) if len(globs) == 1 and all(map(_is_nameable, paths)) else None
+
+
+def _generated_folder(path: str) -> str:
+    folders = reversed(PurePosixPath(path).parents)
+    return next((f"{folder}/" for folder in folders if folder.name in commands.GENERATED), "")
+
+
+def _about_file(path: str, text: str) -> Habit | None:
+    if not _is_nameable(path):
+        return None
+    file = PurePosixPath(path)
+    names = [(path, path), (file.name, path)]
+    names += [(file.suffix[1:], path)] * (len(file.suffix[1:]) >= _EXTENSION)
+    names += [
+        (name, f"{folder}/") for folder in file.parents[:-1] for name in (str(folder), folder.name)
+    ]
+    alone = [hit[0] for hit in cues.find("left_alone", cues.fold(text))]
+    for name, glob in names:
+        told = say.follows("hands_off", text, name, reach=3)
+        told = told or any(say.mentions(phrase, name) for phrase in alone)
+        if told and (not name.isalnum() or say.ends_phrase(text, name)):
+            return _editing(glob)
+    return None
+
+
+def objection(moment: Moment) -> Habit | None:
+    """The habit that a remark names, among the things that the agent had just done."""
+    text = say.own_words(moment.text)
+    if not moment.typed or not 0 < len(text) <= _REMARK:
+        return None
+    objects = moment.kind in ("correction", "rejection")
+    for call in reversed(moment.calls if objects else ()):
+        found = [
+            *(_about_command(words, text) for words in commands.parse(call.command)),
+            *(_about_file(path, text) for path in call.edited),
+        ]
+        if habit := next(filter(None, found), None):
+            return habit
+    if objects and cues.has("off_limits", text) and (habit := _just_edited(moment)):
+        return habit
+    # "Commit this, and no `git add -A`" needs no action before it to be understood.
+    banned = {habit.name for habit in rules.forbidden(text)} if " -" in text else set()
+    return next(
+        (habit for habit in HABITS if habit.name in banned and "any" in habit.pattern), None
+    )
+
+
+def _is_wordless(moment: Moment) -> bool:
+    """A rejection with no reason, or a bare "not again": the action alone says what was wrong."""
+    if moment.kind == "rejection":
+        # Whatever the reason ("the billing job needs it"), a risky command was refused.
+        ran = commands.parse(moment.calls[-1].command)
+        risky = any("any" in habit.pattern for words in ran for habit in _known(words))
+        return risky or len(subject(moment.text)) <= 1
+    # "Still broken" is about the result, whatever command came last.
+    fails = moment.signs & {"persists", "symptom", "pasted_error"}
+    again = cues.has("again", moment.text) and "symptom" not in moment.signs
+    pushes_back = moment.kind == "correction" and (
+        again or bool(moment.signs & _PUSHBACK and not fails)
+    )
+    vague = len(subject(moment.text)) <= 1 and not say.is_question(moment.text)
+    return pushes_back and vague and bool(moment.calls)
+
+
+def _refused_again(moments: list[Moment]) -> set[Moment]:
+    """Rejections of the very same command in several sessions, whatever their reasons."""
+    groups: dict[str, list[Moment]] = defaultdict(list)
+    for moment in moments:
+        if moment.kind == "rejection" and moment.calls[-1].command:
+            groups[moment.calls[-1].command].append(moment)
+    return {
+        moment
+        for group in groups.values()
+        if sessions(group) >= 2
+        for moment in group
+        # The person's own rule says it better.
+        if not any(map(say.is_standing, say.sentences(moment.text)))
+    }
+
+
+def _suspects(moment: Moment) -> Iterator[Habit]:
+    """What a wordless refusal may be about."""
+    # After a push or a clean build, a bare "nope" says that the fix did not work.
+    if moment.kind == "correction" and moment.signs & _PUSHBACK <= {"refusal"}:
+        return
+    ran = commands.parse(moment.calls[-1].command)
+    known = [found[0] for words in ran if (found := _known(words))]
+    # After an edit and its commit, "that's wrong" is about the edit.
+    edited = moment.kind == "correction" and any(call.edited for call in moment.calls)
+    yield from (habit for habit in known if "any" in habit.pattern or not edited)
+    if moment.kind == "rejection" and (edit := _just_edited(moment)):
+        yield replace(edit, text=edit.text.replace("Do not edit", "Ask before editing"), asks=True)
+    if moment.kind == "rejection" and len(ran) == 1 and not known:
+        name = " ".join([shell.program(ran[0][0]), *commands.head(ran[0])[1:]])
+        if commands.is_plain(name) and not commands.is_read_only(ran[0]):
+            yield Habit(name, {"command": name.split()}, f"Ask before running `{name}`.", True)
+
+
+def objections(moments: list[Moment]) -> list[tuple[Habit, list[Moment], list[Moment]]]:
+    """Each habit, with the moments that name it and the wordless ones that followed it."""
+    habits: dict[str, Habit] = {}
+    named: dict[str, list[Moment]] = defaultdict(list)
+    wordless: dict[str, list[Moment]] = defaultdict(list)
+    rest = []
+    refused_again = _refused_again(moments)
+    for moment in moments:
+        if not moment.typed or "resent" in moment.signs:
+            continue
+        if habit := objection(moment):
+            habits.setdefault(habit.name, habit)
+            named[habit.name].append(moment)
+        elif _is_wordless(moment) or moment in refused_again:
+            rest.append(moment)
+    for moment in rest:
+        last = moment.calls[-1]
+        spoken = [habits[name] for name in named if does(last, habits[name])]
+        for habit in (spoken or list(_suspects(moment)))[:1]:
+            habits.setdefault(habit.name, habit)
+            wordless[habit.name].append(moment)
+    return [(habit, named.get(name, []), wordless[name]) for name, habit in habits.items()]
+
+
