@@ -44,6 +44,8 @@ def _decide(proposal: Proposal, committing: bool) -> list[str]:
     while True:
         try:
             match input(f"\n{_CHOICES}").strip().lower()[:1]:
+                case "a" | "e" if not proposal.worded:
+                    proposal = _show(gate.amended(proposal, text=_ask_text("")))
                 case "a":
                     return gate.accept(proposal.id, proposal.text, proposal.type, committing)
                 case "r":
@@ -71,10 +73,11 @@ def review(selection: Selection, committing: bool, yes: bool) -> None:
     # With no flag it goes on with the last retro, whose wording may be a model's.
     if selection != Selection() or gate.is_demo() or not _waiting(demo=False):
         report.retro(retro_run.week(reading.read(selection, "all")))
-    waiting = _waiting(selection.demo)
+    # A pattern has no wording to accept unasked.
+    waiting = [proposal for proposal in _waiting(selection.demo) if proposal.worded or not yes]
     try:
         for number, proposal in enumerate(waiting, 1):
-            print(f"\nProposal {number} of {len(waiting)}")
+            print(f"\n{'Proposal' if proposal.worded else 'Pattern'} {number} of {len(waiting)}")
             _show(proposal)
             said = (
                 gate.accept(proposal.id, committing=committing)
@@ -84,7 +87,7 @@ def review(selection: Selection, committing: bool, yes: bool) -> None:
             print(printable("\n".join(said)))
     except EOFError:
         print()
-    left = len(_waiting(selection.demo))
+    left = sum(proposal.worded or not yes for proposal in _waiting(selection.demo))
     print(
         f"{plural(left, 'proposal')} left: `plantrack retro review` goes on."
         if left

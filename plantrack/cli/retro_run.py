@@ -12,10 +12,12 @@ from plantrack.llm.client import Client
 from plantrack.render import figures, output, retro_pages
 from plantrack.render import retro as terminal
 from plantrack.retro import report as reports
-from plantrack.retro.findings import ledger, reviews, synthesis
+from plantrack.retro.detectors.base import Finding
+from plantrack.retro.findings import ledger, reviews
 from plantrack.retro.findings.week import Week
 from plantrack.retro.fixes import gate
-from plantrack.retro.model import Json, Theme
+from plantrack.retro.model import Json
+from plantrack.retro.synthesis import answers, brief
 from plantrack.transcripts import Facts, Selection
 
 
@@ -38,16 +40,16 @@ def week(facts: Facts, with_reviews: bool = False) -> Week:
     return found
 
 
-def _brief(week: Week, drafts: list[Theme]) -> synthesis.Brief:
-    return synthesis.brief(week, drafts, Client().limits.max_input_tokens)
+def _brief(week: Week, drafts: list[Finding]) -> brief.Brief:
+    return brief.brief(week, drafts, Client().limits.max_input_tokens)
 
 
 def print_brief(week: Week) -> None:
-    output.print_json(_brief(week, reports.drafts(week)).json())
+    output.print_json(_brief(week, week.findings()).json())
 
 
 def print_payload(week: Week) -> None:
-    client, request = Client(), _brief(week, reports.drafts(week)).request
+    client, request = Client(), _brief(week, week.findings()).request
     output.print_json(client.payload(request))
     most = client.most_usd(request)
     price = (
@@ -56,11 +58,11 @@ def print_payload(week: Week) -> None:
     _warn(f"Nothing was sent. About {request.tokens:,} input tokens; estimated cost {price}.")
 
 
-def _by_api(week: Week, drafts: list[Theme]) -> tuple[list[Theme], list[Json]]:
-    brief = _brief(week, drafts)
+def _by_api(week: Week, drafts: list[Finding]) -> tuple[list[Finding], list[Json]]:
+    given = _brief(week, drafts)
     try:
-        if brief.signals:
-            return synthesis.apply(Client().ask(brief.request), brief, drafts, week)
+        if given.signals:
+            return answers.apply(Client().ask(given.request), given.signals, drafts, week)
     except PlanTrackError as error:
         _warn(f"{error} These are the offline proposals.")
     return drafts, []
@@ -79,7 +81,7 @@ def _by_file(path: Path) -> reports.Synthesis:
         raise PlanTrackError(
             f"{path} is not JSON: {error}.", "`plantrack retro --brief` prints its shape."
         ) from error
-    return lambda week, drafts: synthesis.apply(answer, _brief(week, drafts), drafts, week)
+    return lambda week, drafts: answers.apply(answer, _brief(week, drafts).signals, drafts, week)
 
 
 def report(

@@ -8,6 +8,8 @@ from plantrack.transcripts.projects import name_of
 
 _ONE_OFFS = 5
 _RULES = 8
+# A week with more of these than this was not quiet, whether or not anything repeated.
+_QUIET = {"corrections": 2, "rejections": 2, "interruptions": 4, "tool_errors": 10}
 TONES = {"worked": "green", "kept": "green", "still happening": "red", "broken": "red"}
 
 
@@ -28,7 +30,9 @@ def weight(proposal: Json) -> str:
 
 def change(effect: Json) -> str:
     if not effect["measurable"]:
-        return "Transcripts do not record what this fix changes."
+        if effect["after"]["opportunities"]:
+            return "It did not come back in the same words, and other words cannot be recognised."
+        return "Transcripts do not show what this fix changes."
     before, after = (
         f"{effect[side]['occurrences']} of {effect[side]['opportunities']}"
         for side in ("before", "after")
@@ -56,9 +60,22 @@ def signal_counts(report: Json) -> str:
 def quiet(report: Json) -> str:
     if not report["scanned"]["sessions"] and not report["scanned"]["tool_calls"]:
         return "No data: there is no session in this window."
-    if report["already_written"] or report["rejected"] or report["episodes"]:
+    if any(report[key] for key in ("patterns", "already_written", "rejected", "episodes")):
         return "No new proposal."
-    return "A quiet week: nothing repeated that a fix would help, so there is no proposal."
+    if any(report["signals"][kind] > most for kind, most in _QUIET.items()):
+        return (
+            f"No proposal: of {signal_counts(report)}, nothing repeated in a way that rules find."
+        )
+    return "A quiet week: little went wrong, and nothing repeated."
+
+
+def examples(finding: Json, most: int = 2) -> list[Json]:
+    """Its latest quotations that differ."""
+    return list({said(quote): quote for quote in finding["quotes"]}.values())[-most:]
+
+
+def skipped(row: Json) -> str:
+    return f'{row["place"]} says: "{one_line(row["text"], 200)}"'
 
 
 def said(quote: Json) -> str:
@@ -67,7 +84,7 @@ def said(quote: Json) -> str:
         return f"rejected {quote['doing_before']}" + (
             f': "{quote["text"]}"' if quote["text"] else ""
         )
-    spoken = quote["kind"] in ("correction", "prompt", "review")
+    spoken = quote["kind"] in ("correction", "prompt", "review", "command")
     return f'"{quote["text"]}"' if spoken else str(quote["text"])
 
 
@@ -75,10 +92,6 @@ def asides(report: Json) -> dict[str, list[str]]:
     """The lists that follow the proposals, by their titles."""
     found = {
         "In the journal": [f"{row['text']} See `{row['command']}`." for row in report["journal"]],
-        "Already written, and it came up again": [
-            f'{row["place"]}: "{row["text"]}" ({plural(row["occurrences"], "time")})'
-            for row in report["already_written"]
-        ],
         "Rejected earlier, and left out": [
             f"{row['id']}: {row['text']}" for row in report["rejected"]
         ],
@@ -121,8 +134,10 @@ def _proposal(page: Page, proposal: Json, named: bool) -> None:
     where = f" of {name_of(proposal['project'])}" if named else ""
     page.console.print()
     page.labelled(label, proposal["text"], "bold")
-    page.line(f"{proposal['type']}, for {proposal['target']}{where}", indent=indent)
-    page.line(weight(proposal), indent=indent)
+    if proposal["worded"]:
+        page.line(f"{proposal['type']}, for {proposal['target']}{where}", indent=indent)
+        where = ""
+    page.line(weight(proposal) + where.replace(" of ", "; in ", 1), indent=indent)
     for note in proposal["notes"]:
         page.line(note, "yellow", indent)
 
@@ -145,10 +160,60 @@ def proposal(shown: Json, diff: str) -> None:
         )
         page.line(when(quote["source"]) + after, "dim", 16)
         page.unwrapped(place(quote["source"]), "dim", 16)
+    if not shown["worded"]:
+        page.heading("Next")
+        page.line(f'plantrack retro accept {shown["id"]} --text "what the agent should do"')
     if diff:
         page.heading("Change")
     for line in diff.splitlines():
         page.unwrapped(line, {"+": "green", "-": "red", "@": "dim"}.get(line[:1], ""))
+
+
+def _examples(page: Page, finding: Json) -> None:
+    width = max(page.console.width - 22, 40)
+    for quote in examples(finding):
+        page.labelled(f"{quote['id']}  ", one_line(said(quote), width), "dim", 7)
+
+
+def _findings(page: Page, report: Json) -> None:
+    proposals, patterns = report["proposals"], report["patterns"]
+    named = len({row["project"] for row in (*proposals, *patterns)}) > 1
+    page.heading("Proposals", "the costliest first" if len(proposals) > 1 else "")
+    if not proposals:
+        page.line(quiet(report))
+    for shown in proposals:
+        _proposal(page, shown, named)
+        _examples(page, shown)
+    if report["already_written"]:
+        page.heading("Already written, and skipped", "another line would not help")
+    for row in report["already_written"]:
+        page.console.print()
+        page.line(row["theme"], "bold", 7)
+        page.line(skipped(row), indent=7)
+        page.line(weight(row), indent=7)
+        _examples(page, row)
+    if patterns:
+        page.heading("Patterns", "these keep happening; the fix is yours to word")
+    for shown in patterns:
+        _proposal(page, shown, named)
+        _examples(page, shown)
+
+
+def _next(page: Page, report: Json, demo: bool) -> None:
+    first = [*report["proposals"], *report["patterns"]][0]["id"]
+    steps = {
+        f"retro show {first}": "its evidence and its diff",
+        "evidence ID": "the moment in the session",
+    }
+    if not demo:
+        for shown in report["proposals"][:1]:
+            steps[f"retro accept {shown['id']}"] = "apply it, as one commit"
+        for shown in report["patterns"][:1]:
+            steps[f"retro accept {shown['id']} --text T"] = "give a pattern its fix"
+        steps["retro review"] = "decide on each in turn"
+    page.heading("Next")
+    for command, purpose in steps.items():
+        page.labelled(f"plantrack {command:<{max(map(len, steps)) + 2}}", purpose)
 
 
 def retro(report: Json, demo: bool = False) -> None:
@@ -156,17 +221,8 @@ def retro(report: Json, demo: bool = False) -> None:
     page.line(f"Retro, {period(report)}", "bold", indent=0)
     page.line(scanned(report), indent=0)
     page.line(signal_counts(report), indent=0)
+    _findings(page, report)
     effects(page, report["effect"], report["rules"], _RULES)
-    proposals = report["proposals"]
-    page.heading("Proposals", "the costliest first" if len(proposals) > 1 else "")
-    if not proposals:
-        page.line(quiet(report))
-    for shown in proposals:
-        _proposal(page, shown, named=len({row["project"] for row in proposals}) > 1)
-        for text, quote in list({said(quote): quote for quote in shown["quotes"]}.items())[-2:]:
-            page.labelled(
-                f"{quote['id']}  ", one_line(text, max(page.console.width - 22, 40)), "dim", 7
-            )
     if report["episodes"]:
         page.heading("Costliest episodes")
     for episode in report["episodes"]:
@@ -183,17 +239,5 @@ def retro(report: Json, demo: bool = False) -> None:
             page.labelled(
                 f"{quote['id']}  ", one_line(said(quote), max(page.console.width - 17, 40)), "dim"
             )
-    if proposals:
-        first = proposals[0]["id"]
-        page.heading("Next")
-        steps = {
-            f"retro show {first}": "its evidence and its diff",
-            "evidence ID": "the moment in the session",
-        }
-        if not demo:
-            steps |= {
-                f"retro accept {first}": "apply it, as one commit",
-                "retro review": "decide on each in turn",
-            }
-        for command, purpose in steps.items():
-            page.labelled(f"plantrack {command:<18}", purpose)
+    if report["proposals"] or report["patterns"]:
+        _next(page, report, demo)

@@ -23,6 +23,12 @@ def _section(title: str, items: list[str]) -> list[str]:
     return [f"## {title}", "\n".join(f"- {item}" for item in items)] if items else []
 
 
+def _evidence(finding: Json, lead: str = "") -> list[str]:
+    notes = map(_prose, finding.get("notes", []))
+    quotes = (f"- `{quote['id']}` {_prose(retro.said(quote))}" for quote in finding["quotes"])
+    return [" ".join([f"{lead}{md(retro.weight(finding))}.", *notes]), "\n".join(quotes)]
+
+
 def markdown(report: Json) -> str:
     blocks = [
         f"# Retro, {signals.period(report)}",
@@ -36,28 +42,26 @@ def markdown(report: Json) -> str:
         f"{md(rule['place'])}, {retro.record(rule)}: {_prose(rule['text'])}"
         for rule in report["rules"]
     ]
-    blocks += [
-        *_section("Did the fixes work?", fixes),
-        *_section("Your own rules", rules),
-        "## Proposals",
-    ]
-    blocks += [retro.quiet(report)] * (not report["proposals"])
+    blocks += ["## Proposals"] + ([] if report["proposals"] else [retro.quiet(report)])
     for shown in report["proposals"]:
         where = f"{md(shown['target'])} of {md(name_of(shown['project']))}"
         blocks += [
             f"### {shown['id']}. {_prose(shown['theme'])}",
             f"> {_prose(shown['text'])}",
-            " ".join(
-                [
-                    f"{shown['type'].title()}, for {where}: {md(retro.weight(shown))}.",
-                    *map(_prose, shown["notes"]),
-                ]
-            ),
-            "\n".join(
-                f"- `{quote['id']}` {_prose(retro.said(quote))}" for quote in shown["quotes"]
-            ),
+            *_evidence(shown, f"{shown['type'].title()}, for {where}: "),
             f"Accept it with `plantrack retro accept {shown['id']}`.",
         ]
+    blocks += ["## Already written, and skipped"] if report["already_written"] else []
+    for row in report["already_written"]:
+        blocks += [f"### {_prose(row['theme'])}", _prose(retro.skipped(row)), *_evidence(row)]
+    blocks += ["## Patterns"] if report["patterns"] else []
+    for shown in report["patterns"]:
+        blocks += [
+            f"### {shown['id']}. {_prose(shown['text'])}",
+            *_evidence(shown, f"In {md(name_of(shown['project']))}: "),
+            f"Give it a fix with `plantrack retro accept {shown['id']} --text T`.",
+        ]
+    blocks += [*_section("Did the fixes work?", fixes), *_section("Your own rules", rules)]
     episodes = [
         f"**{md(retro.cost(row['cost']))}.** {_prose(row['summary'])} {md(row['advice'])}"
         for row in report["episodes"]

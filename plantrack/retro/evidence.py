@@ -6,8 +6,8 @@ from pathlib import Path
 
 import polars as pl
 
-from plantrack.retro.findings.loops import episodes
 from plantrack.retro.findings import ledger
+from plantrack.retro.findings.loops import episodes
 from plantrack.retro.model import Json, Moment
 from plantrack.retro.signals.history import History
 from plantrack.retro.signals.moments import call_moment, describe, moments

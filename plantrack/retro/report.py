@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable
 from dataclasses import asdict
-from datetime import UTC, datetime
 
 import msgspec
 

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from plantrack.core import api
-from plantrack.retro.detectors.friction import Chance
+from plantrack.retro.detectors.base import Chance
 from plantrack.retro.fixes.effect import verdict
 
 

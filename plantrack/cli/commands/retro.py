@@ -11,7 +11,9 @@ from plantrack.core.errors import PlanTrackError
 from plantrack.core.text import printable
 
 _MODEL = "With a model"
-Id = Annotated[str, typer.Argument(metavar="ID", help="A proposal's id, such as f1.")]
+Id = Annotated[
+    str, typer.Argument(metavar="ID", help="The id of a proposal or a pattern, such as f1.")
+]
 NoCommit = Annotated[
     bool, typer.Option("--no-commit", help="Change the files, and commit nothing.")
 ]
@@ -103,7 +105,9 @@ def _tell(lines: list[str]) -> None:
 @group.command()
 def accept(
     id: Id,
-    text: Annotated[str | None, typer.Option(metavar="T", help="Your own wording.")] = None,
+    text: Annotated[
+        str | None, typer.Option(metavar="T", help="Your own wording. A pattern needs one.")
+    ] = None,
     type: Annotated[
         str | None,
         typer.Option(

@@ -1,6 +1,5 @@
 """What every detector is given, what it returns, and the protocol that it satisfies."""
 
-from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -32,11 +31,11 @@ class Project:
     def since(self, start: datetime | None) -> "Project":
         if start is None:
             return self
-        first = bisect_left(self.moments, start, key=lambda moment: moment.source.ts)
+        moments = [m for m in self.moments if m.source.ts >= start or m.kind == "review"]
         calls = [call for call in self.calls if call.ts >= start]
-        if first == 0 and len(calls) == len(self.calls):
+        if (len(moments), len(calls)) == (len(self.moments), len(self.calls)):
             return self
-        return replace(self, moments=self.moments[first:], calls=calls)
+        return replace(self, moments=moments, calls=calls)
 
     def of_kind(self, *kinds: str) -> list[Moment]:
         return [moment for moment in self.moments if moment.kind in kinds]
@@ -125,6 +124,9 @@ class Finding:
     recogniser: Recogniser | None = None
     means: Means = field(default_factory=Means)
     notes: list[str] = field(default_factory=list)
+    # What follows a moment soon stops being its consequence, and becomes the next piece of work.
+    steps: int | None = 10
+    in_passing: bool = False  # a plain prompt of it came with a task, and cost nothing
     detector: "Detector | None" = None
 
     @property

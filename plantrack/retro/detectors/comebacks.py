@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from sys import maxsize as END
 
 from plantrack.core.text import plural
@@ -13,12 +14,13 @@ from plantrack.retro.language.rules import Rule
 from plantrack.retro.language.sentences import is_negative, listed, mentions, sentences
 from plantrack.retro.language.subjects import same_thing, subject, terms
 from plantrack.retro.model import Call, Moment, in_order, sessions
-from plantrack.retro.signals.causes import call_cause, cause
+from plantrack.retro.signals.causes import cause
 from plantrack.retro.signals.history import History
 
 _SHORT = 160
 _SENTENCE_TERMS = 12
 _ANSWER_CALLS = 40
+_LOOKS = 5  # the agent may look around before it does as it was asked
 _JOBS = ("all", "format", "lint", "types", "build", "test")
 _NAMES_JOB = {
     "lint": r"lint|ruff|clippy",
@@ -75,12 +77,12 @@ def _report(moment: Moment) -> str:
 
 def _asked(moment: Moment, answer: list[Call], history: History) -> bool:
     """Whether the person had to ask for a check that the agent had not run on its change."""
-    if len(moment.text) > _SHORT or "after_work" not in moment.signs:
+    if len(moment.text) > _SHORT or "acted" not in moment.signs:
         return False
     if moment.kind != "correction" and is_negative(moment.text):
         return False
-    acts = [call for call in answer[:3] if call.command or call.edited]
-    names = [commands.name(words) for words in _checks(acts[:1])]
+    acts = list(takewhile(lambda call: not call.edited, answer[:_LOOKS]))
+    names = [commands.name(words) for words in _checks(acts)]
     asks = cues.has("asks_check", moment.text)
     wanted = {name for name in names if asks or mentions(moment.text, name.split()[-1])}
     since = _since_last_edit(moment, history) if wanted else None
@@ -108,7 +110,7 @@ def _returned(moment: Moment, history: History) -> _Return | None:
         in_ci = re.search(r"(?i)\b(?:ci|actions|pipeline|pr)\b|/pull/", words)
         return _Return(moment, "ci" if in_ci else "reported", words, _checks(answer))
     if _asked(moment, answer, history):
-        return _Return(moment, "asked", moment.text, _checks(answer[:3]))
+        return _Return(moment, "asked", moment.text, _checks(answer[:_LOOKS]))
     return None
 
 
@@ -146,7 +148,9 @@ class Chore(Recogniser, tag="chore", frozen=True):
 
 
 def _fails_still(moment: Moment) -> bool:
-    return moment.kind == "correction" and bool(moment.signs & {"persists", "symptom", "pasted_error"})
+    return moment.kind == "correction" and bool(
+        moment.signs & {"persists", "symptom", "pasted_error"}
+    )
 
 
 class Unfixed(Recogniser, tag="loop", frozen=True):
@@ -162,11 +166,10 @@ class Unfixed(Recogniser, tag="loop", frozen=True):
 RECOGNISERS: tuple[type[Recogniser], ...] = (Returned, Chore, Unfixed)
 
 
-def _catchers(returns: list[_Return]) -> list[str]:
+def _catchers(returns: list[_Return], project: Project) -> list[str]:
     """For each job that failed twice, the command with which it was then checked."""
     jobs: Counter[str] = Counter()
     votes: dict[str, Counter[str]] = defaultdict(Counter)
-    spellings: dict[str, Counter[str]] = defaultdict(Counter)
     for one in returns:
         named = {job for job, words in _NAMES_JOB.items() if re.search(words, one.words.lower())}
         ran = {commands.name(words): words for words in one.answer}
@@ -175,23 +178,37 @@ def _catchers(returns: list[_Return]) -> list[str]:
             votes[commands.job(words)][name] += 3 if spelled_out else 1
             if spelled_out or one.how in ("asked", "run"):
                 named.add(commands.job(words))
-        for words in one.answer:
-            spellings[commands.name(words)][commands.spelled(words)] += 1
         # With no job named, it was the one that the agent checked first.
         jobs.update(named or [commands.job(words) for words in one.answer[:1]])
-    chosen = [job for job in _JOBS if jobs[job] >= 2 and votes[job]]
-    names = [votes[job].most_common(1)[0][0] for job in (["all"] if "all" in chosen else chosen)]
-    return [_whole(name, spellings[name]) for name in names[:3]]
-
-
-def _whole(name: str, spellings: Counter[str]) -> str:
-    """The command as it checks the whole project: `go test ./...`, and not one test of it."""
-    general = [
-        spelling
-        for spelling, _ in spellings.most_common()
-        if all(re.fullmatch(r"-[\w=-]+|\.|\./\.\.\.|run", word) for word in spelling.removeprefix(name).split())
+    chosen = [job for job in _JOBS if jobs[job] >= max(2, len(returns) / 5) and votes[job]]
+    names = [
+        name for job in (["all"] if "all" in chosen else chosen) for name in _usual(votes[job])
     ]
-    return general[0] if general else name
+    return [_whole(name, project) for name in names[:3]]
+
+
+def _usual(votes: Counter[str]) -> list[str]:
+    """The project's own task, which its CI runs too. Failing that, the tool of each language."""
+    (first, most), *others = votes.most_common()
+    tasks = [
+        name for name, n in votes.most_common() if 2 * n >= most and commands.is_task(name.split())
+    ]
+    if tasks and (tasks[0] == first or commands.takes_many_targets(tasks[0].split())):
+        return tasks[:1]
+    tool = first.split()[-1]
+    return [first, *(name for name, n in others[:1] if n >= max(3, most / 2) and tool not in name)]
+
+
+def _whole(name: str, project: Project) -> str:
+    """The command as it checks the whole project: `go test ./...`, and not one test of it."""
+    if commands.is_task(name.split()):
+        return name
+    calls = [call for call in project.calls if name in call.command][-_ANSWER_CALLS * 3 :]
+    ran = Counter(
+        commands.spelled(words) for words in _checks(calls) if commands.name(words) == name
+    )
+    general = re.compile(rf"{re.escape(name)}(?: (?:-[a-zA-Z]|\.|\./\.\.\.|run))*")
+    return next((one for one, _ in ran.most_common() if general.fullmatch(one)), name)
 
 
 def _checks_finding(project: Project) -> Finding | None:
@@ -200,15 +217,23 @@ def _checks_finding(project: Project) -> Finding | None:
     insisted = sum(one.how == "run" or one.moment.kind == "correction" for one in returns)
     if sessions(moments) < 2 or (len(moments) < 3 and insisted < 2):
         return None
-    checks = _catchers(returns)
+    checks = _catchers(returns, project)
     since = [_since_last_edit(moment, project.history) for moment in moments]
-    ran = [" ".join(commands.spelled(w) for w in _checks(calls)) for calls in since if calls is not None]
+    ran = [
+        " ".join(commands.spelled(w) for w in _checks(calls))
+        for calls in since
+        if calls is not None
+    ]
     names = [commands.name(check.split()) for check in checks]
     skipped = sum(any(name not in run for name in names) for run in ran)
     hows = Counter(one.how for one in returns)
     when = "push or say" if hows["ci"] else "say"
     formats = all(commands.is_formatter(check.split()) for check in checks)
-    then = "" if formats else f" and fix what {'it reports' if len(checks) == 1 else 'they report'}"
+    then = (
+        ""
+        if formats
+        else f"{' and fix what it reports' if len(checks) == 1 else ', and fix what they report'}"
+    )
     fix = f"Before you {when} that a change is done, run {listed(checks)}{then}." if checks else ""
     told = {
         "ci": "CI failed",
@@ -222,7 +247,9 @@ def _checks_finding(project: Project) -> Finding | None:
         notes.append(f"In {skipped} of these, the agent had not run it all since its last edit.")
     return Finding(
         key="comeback:checks",
-        title="Checks fail after a push" if 2 * hows["ci"] > len(returns) else "Work comes back with its checks failing or not run",
+        title="Checks fail after a push"
+        if 2 * hows["ci"] > len(returns)
+        else "Work comes back with its checks failing or not run",
         moments=moments,
         fix=fix,
         recogniser=Returned(names),
@@ -253,12 +280,16 @@ def _unfixed_finding(project: Project) -> Finding | None:
     if len(moments) < 3:
         return None
     untried = sum(is_untried(moment, project.history) for moment in moments)
+    fix = _REPRODUCE if untried >= 2 and 2 * untried >= len(moments) else ""
+    if not fix and sessions(moments) < 2:
+        return None
     return Finding(
         key="loop:unchecked",
         title="Fixes are handed back, and you report again and again that they do not work",
         moments=moments,
-        fix=_REPRODUCE if untried >= 2 and 2 * untried >= len(moments) else "",
+        fix=fix,
         recogniser=Unfixed(),
+        steps=None,
         notes=[f"The agent had not tried its change in {untried} of them."] if untried else [],
     )
 

@@ -69,11 +69,14 @@ def _key(call: Call, cause: Cause, actor: str) -> str:
     if call.kind == "read":
         # A file that cannot be read says something about its like, and not about the tool.
         folder, name = posixpath.split(call.relative(call.target))
-        inside = not posixpath.isabs(folder) and ":" not in folder
+        inside = call.relative(call.target) != call.target
         kin = posixpath.join(folder, "*" + posixpath.splitext(name)[1])
         return f"{kin}: {cause.signature[:40]}" if inside else ""
     if cause.kind == "quoting":
         return "quoting"
+    if cause.kind == "code":
+        # Only the very same complaint, about the same place, says more than that code has faults.
+        return re.sub(r"\d+(?:\.\d+)?", "", cause.line)
     return "skill" if call.kind == "skill" and "nknown" in cause.line else cause.signature
 
 
@@ -98,7 +101,9 @@ class Failed(Recogniser, tag="failure", frozen=True):
     def at_risk(self, project: Project) -> set[str]:
         """A fix may steer the agent to another program, so for one, any shell call is a chance."""
         prefixes = tuple(self.tools)
-        return {call.session for call in project.calls if call.command or call.tool.startswith(prefixes)}
+        return {
+            call.session for call in project.calls if call.command or call.tool.startswith(prefixes)
+        }
 
 
 class Signed(Recogniser, tag="error", frozen=True):
@@ -137,7 +142,9 @@ def _by_cause(failures: list[_Failure]) -> list[list[_Failure]]:
         return kin and same_thing(about(one), about(other), least=3)
 
     largest_first = sorted(exact.values(), key=len, reverse=True)
-    return [[one for part in parts for one in part] for parts in grouped(largest_first, about, same)]
+    return [
+        [one for part in parts for one in part] for parts in grouped(largest_first, about, same)
+    ]
 
 
 def _agreed(group: list[_Failure]) -> list[Remedy]:
@@ -157,11 +164,16 @@ def _agreed(group: list[_Failure]) -> list[Remedy]:
 
 def _steps(group: list[_Failure]) -> list[str]:
     """The steps that came first, in their order: those of two sessions, or else the commonest."""
-    lists = [one.remedy.names for one in group if one.remedy and one.remedy.kind == "steps"]
-    counts = Counter(name for names in lists for name in names)
-    kept = [name for name, count in counts.most_common(3) if count >= 2]
-    kept = kept or [counts.most_common(1)[0][0]]
-    return sorted(kept, key=lambda name: ("install" not in name, name))
+    ways = [one.remedy for one in group if one.remedy and one.remedy.kind == "steps"]
+    spellings: dict[str, list[str]] = defaultdict(list)
+    for way in ways:
+        for name, spelled in zip(way.names, way.worked.splitlines(), strict=True):
+            spellings[name].append(spelled)
+    usual = sorted(spellings, key=lambda name: -len(spellings[name]))
+    kept = [name for name in usual[:3] if len(spellings[name]) >= 2] or usual[:1]
+    return [
+        min(spellings[name], key=len) for name in sorted(kept, key=lambda n: "install" not in n)
+    ]
 
 
 def _by_remedy(groups: list[list[_Failure]]) -> list[list[_Failure]]:
@@ -170,7 +182,9 @@ def _by_remedy(groups: list[list[_Failure]]) -> list[list[_Failure]]:
     by_way: dict[str, list[_Failure]] = {}
     for group in sorted(groups, key=len, reverse=True):
         first, ways = group[0], []
-        if first.actor.startswith("mcp__") and any(o.remedy and o.remedy.kind == "tool" for o in group):
+        if first.actor.startswith("mcp__") and any(
+            o.remedy and o.remedy.kind == "tool" for o in group
+        ):
             ways = [first.actor]
         elif (agreed := _agreed(group)) and agreed[0].kind == "steps":
             ways = ["steps of " + step.partition(" ")[0] for step in _steps(group)]
@@ -220,7 +234,7 @@ def _in_place_of(missing: str, way: Remedy) -> str:
 
 def _from_remedy(group: list[_Failure], agreed: list[Remedy]) -> str:
     cause, kind = group[0].cause, agreed[0].kind
-    way = Counter(agreed).most_common(1)[0][0]
+    way = max(agreed, key=lambda way: (agreed.count(way), len(way.worked)))
     if kind == "steps":
         steps = _steps(group)
         if cause.kind == "service":
@@ -228,10 +242,13 @@ def _from_remedy(group: list[_Failure], agreed: list[Remedy]) -> str:
         who = _who(group) if len({one.actor for one in group}) == 1 else "a command"
         return f"If {who} fails here{_with(group, 2)}, run {listed(steps)}, then try again."
     if kind == "tool":
-        return f"If {_who(group).replace('The', 'the', 1)} fails{_with(group)}, do not retry it: use `{way.names[0]}` in the shell instead."
+        who = _who(group).replace("The", "the", 1)
+        advice = f"do not retry it: use `{way.names[0]}` in the shell instead"
+        return f"If {who} fails{_with(group)}, {advice}."
     if kind == "flags":
+        command = way.names[0].removesuffix(way.failed).strip()
         other = f": use `{way.worked}` instead" if way.worked else ""
-        return f"`{way.names[0].removesuffix(way.failed).strip()}` does not take `{way.failed}` here{other}."
+        return f"`{command}` does not take `{way.failed}` here{other}."
     if group[0].call.kind == "skill":
         return f"There is no skill `{way.failed}`: its name is `{way.worked}`."
     if cause.kind == "program":
@@ -251,11 +268,18 @@ def _from_cause(group: list[_Failure]) -> str:
         )
     if first.key == "skill":
         names = _commonest((o.call.target for o in group if commands.is_plain(o.call.target)), 3)
-        return f"There is no skill {listed(names, 'or')} here: call only those that are listed." if names else ""
+        return (
+            f"There is no skill {listed(names, 'or')} here: call only those that are listed."
+            if names
+            else ""
+        )
     if first.moment.kind != "tool_error":
         return ""
-    if advice := commands.advice(cause.line):
-        return advice if first.key == "quoting" else f"{who} has failed here{_with(group)}. {advice}"
+    if advice := commands.advice(first.call.detail)[0]:
+        caught = (commands.advice(one.call.detail)[1] for one in group)
+        what = _commonest(filter(commands.is_plain, caught), 3)
+        if what or "{what}" not in advice:
+            return advice.format(who=who, what=listed(what) if what else "")
     port = f"Port {cause.port}" if cause.port else "Its port"
     return {
         "busy": f"{port} is often taken when {who} starts: check whether the server is already "
@@ -287,7 +311,9 @@ def _is_past(group: list[_Failure], project: Project) -> bool:
             for words in commands.parse(call.command):
                 if name in words and {"install", "add"} & set(words):
                     return True
-                plain = not hides_failure(call.command) and not re.search(r"activate|\w=", call.command)
+                plain = not hides_failure(call.command) and not re.search(
+                    r"activate|\w=", call.command
+                )
                 if plain and commands.name(words) == last.actor:
                     return True
     return False
@@ -313,10 +339,17 @@ def _finding(group: list[_Failure], project: Project) -> Finding | None:
     edited = sum(bool(one.remedy and one.remedy.kind == "edit") for one in group)
     if sessions(moments) < 2 and not (cause.kind == "program" and len(group) >= 2):
         return None
-    if first.moment.kind == "call" and len(group) < 3:
+    # A file that was too large, or a stopped command, costs too little for two to matter.
+    if (first.moment.kind == "call" or first.call.kind == "read") and len(group) < 3:
         return None
-    special = first.key != cause.signature and first.key != "skill"
-    if not (agreed or special) and (cause.kind == "code" or 2 * edited > len(group)):
+    # A slip with one of the host's own tools is not the project's to mend, unless it is constant.
+    own_tool = first.call.kind == "other" and not first.actor.startswith("mcp__")
+    if own_tool and sessions(moments) < 3:
+        return None
+    special = first.key in ("commit refused", "quoting") or first.moment.kind != "tool_error"
+    if not (agreed or special) and 2 * edited > len(group):
+        return None
+    if not (agreed or special) and cause.kind == "code" and sessions(moments) < 3:
         return None
     if not agreed and cause.kind in (*_MISSING, "setup") and _is_past(group, project):
         return None

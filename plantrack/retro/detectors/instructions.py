@@ -1,4 +1,4 @@
-"""What the person said should stand: in so many words, or by forbidding it in session after session.
+"""What the person said should stand: in so many words, or by forbidding it again and again.
 
 Any other sentence is about its task, however often it comes, and is never made a rule.
 """
@@ -15,7 +15,7 @@ from plantrack.retro.detectors.words import Said, Words, recognising
 from plantrack.retro.language import cues
 from plantrack.retro.language import sentences as say
 from plantrack.retro.language.rules import Rule, forbidden
-from plantrack.retro.language.subjects import Subject, grouped, same_thing, subject
+from plantrack.retro.language.subjects import Subject, grouped, same_thing, stems, subject
 from plantrack.retro.model import Moment, in_order, sessions
 
 RECOGNISERS: tuple[type[Recogniser], ...] = (Words, Said)
@@ -62,7 +62,9 @@ def _order(moment: Moment, sentence: str) -> _Order | None:
         if not (rules_out or review) or not cues.has("imperative", text):
             return None
     passing = ("not_standing", "deictic") if review else ("not_standing", "deictic", "remark")
-    if not subject(text) or any(cues.has(name, text) for name in passing):
+    if subject(text) <= stems("routine_words") and not (standing and subject(text)):
+        return None
+    if any(cues.has(name, text) for name in passing):
         return None
     return _Order(moment, sentence, text, standing, negative)
 
@@ -83,7 +85,12 @@ def _type(group: list[_Order]) -> str:
 def _fitness(order: _Order) -> tuple[int, ...]:
     """The fullest wording, from among those that were meant to last; in English if any is."""
     lasting = not cues.has("one_time", order.text)
-    return order.standing, lasting, cues.is_english("imperative", order.text), min(len(order.text), 120)
+    return (
+        order.standing,
+        lasting,
+        cues.is_english("imperative", order.text),
+        min(len(order.text), 120),
+    )
 
 
 def _echoes(best: _Order, by_word: dict[str, list[tuple[Moment, str]]]) -> dict[Moment, Subject]:
@@ -112,10 +119,11 @@ def find(project: Project) -> Iterator[Finding]:
     orders = filter(None, (_order(*remark) for remark in remarks))
     for group in grouped(orders, lambda order: order.about, _same):
         best = max(group, key=_fitness)
+        repeated = sessions(order.moment for order in group) >= 2
+        if not best.standing and (not repeated or cues.has("one_time", best.text)):
+            continue
         said = _echoes(best, by_word) | {order.moment: order.about for order in group}
         moments = in_order(said)
-        if not best.standing and (sessions(moments) < 2 or cues.has("one_time", best.text)):
-            continue
         title = one_line(("You repeat: " if len(moments) > 1 else "You said: ") + best.text, 70)
         paths = [word for word in say.code_words(best.text) if "/" in word.lstrip("/")]
         finding = Finding(
@@ -126,6 +134,7 @@ def find(project: Project) -> Iterator[Finding]:
             type=_type(group),
             recogniser=recognising(said.values()),
             means=Means(touches=paths),
+            in_passing=True,
         )
         # An instruction that forbids a command can be recognised in later calls, and guarded.
         if habit := next(iter(forbidden(best.text)), None):
@@ -137,7 +146,9 @@ def find(project: Project) -> Iterator[Finding]:
 def covers(rule: Rule, finding: Finding) -> bool:
     if finding.means.guard:
         return objections.covers(rule, finding)
-    return say.is_negative(rule.text) == say.is_negative(finding.fix) and shares_subject(rule, finding)
+    return say.is_negative(rule.text) == say.is_negative(finding.fix) and shares_subject(
+        rule, finding
+    )
 
 
 def shares_subject(rule: Rule, finding: Finding) -> bool:

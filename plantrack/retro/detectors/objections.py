@@ -1,6 +1,6 @@
 """Commands and edits that the person objects to, which a guard could stop."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -148,9 +148,7 @@ def _in_own_words(habit: Habit, named: list[Moment]) -> Habit:
         for part in say.sentences(moment.text)
         if not say.is_question(part)
     )
-    fit = [
-        text for text in said if cues.has("imperative", text) and say.forbids(text, habit.name)
-    ]
+    fit = [text for text in said if cues.has("imperative", text) and say.forbids(text, habit.name)]
     return replace(habit, text=max(fit, key=len)) if fit and habit.asks else habit
 
 
@@ -186,6 +184,7 @@ def finding(habit: Habit, moments: list[Moment]) -> Finding:
         fix=habit.text,
         recogniser=Did(habit.pattern, habit.instead, habit.asks),
         means=Means(guard=habit.pattern, touches=habit.pattern.get("paths", [])),
+        in_passing=True,
     )
 
 

@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from datetime import datetime
 
 from plantrack.core import shell
 from plantrack.retro.detectors.base import Finding, Means, Project, Recogniser
@@ -20,7 +21,7 @@ _ABSENT = re.compile(
 )
 _FOLDER = re.compile(r"(?i)EISDIR|is a directory")
 _NEXT_CALLS = 4
-# A wrong path costs seconds, so two are not yet worth a line of instructions.
+# A wrong path costs seconds, so two are worth a line of instructions only for a whole folder.
 _LEAST = 3
 
 
@@ -44,12 +45,12 @@ def _above(path: str) -> list[str]:
     return [path[: cut.start()] for cut in re.finditer("/", path)][::-1]
 
 
-def _known(project: Project) -> set[str]:
-    """The files that were read or changed, and their folders."""
+def known_paths(project: Project) -> dict[str, datetime]:
+    """When each file, and each folder above one, was last read or changed."""
     done = (c for c in project.calls if c.kind in ("read", "edit") and c.outcome == "ok")
-    once = {(call.cwd, call.target): call for call in done}.values()
-    files = {call.relative(path) for call in once for path in call.target.splitlines()}
-    return files | {folder for path in files for folder in _above(path)}
+    last = sorted({(c.cwd, c.target): c for c in done}.values(), key=lambda call: call.ts)
+    files = ((call.relative(path), call.ts) for call in last for path in call.target.splitlines())
+    return {one: ts for path, ts in files for one in (path, *_above(path))}
 
 
 def _named(call: Call, line: str) -> str:
@@ -58,8 +59,9 @@ def _named(call: Call, line: str) -> str:
         return call.target
     if call.kind == "search":
         return line.partition("exist: ")[2].partition(". Note")[0]
-    given = (word for words in shell.commands(call.command) for word in words)
-    paths = [word for word in given if "/" in word and word.rstrip("/.").lstrip("./") in line]
+    ran = shell.commands(call.command)
+    given = (word for words in ran for word in words if "/" in word or words[0] == "cd" != word)
+    paths = [word for word in given if word.rstrip("/.").lstrip("./") in line]
     return max(paths, key=len, default="")
 
 
@@ -70,11 +72,16 @@ def _opened_next(call: Call, project: Project) -> list[str]:
 
 def _miss(moment: Moment, project: Project) -> Miss | None:
     call = moment.calls[0]
-    lines = [line for line in call.detail.splitlines() if _ABSENT.search(line) or _FOLDER.search(line)]
+    lines = [
+        line for line in call.detail.splitlines() if _ABSENT.search(line) or _FOLDER.search(line)
+    ]
     named = next(filter(None, (_named(call, line) for line in lines)), "").replace("\\", "/")
+    # A tool that names the right path leaves nothing to learn.
+    if "Did you mean" in call.detail and call.kind == "read":
+        return Miss(moment, "elsewhere")
     if not named:
         return None
-    known, here = project.derived(_known), call.relative(call.cwd)
+    known, here = project.derived(known_paths), call.relative(call.cwd)
     absolute = posixpath.isabs(named) or named[1:2] == ":"
     if not absolute and not posixpath.isabs(here) and call.cwd != call.start:
         top = posixpath.normpath(named).partition("/")[0]
@@ -89,8 +96,10 @@ def _miss(moment: Moment, project: Project) -> Miss | None:
         return Miss(moment, "elsewhere")
     if _FOLDER.search(lines[0]):
         return Miss(moment, "folder", path)
-    # A file that exists at another time is on another branch, or was about to be written.
-    return Miss(moment, "elsewhere") if path in known else Miss(moment, "absent", path)
+    # What exists later was on another branch, or was about to be written.
+    if path in known and known[path] > call.ts:
+        return Miss(moment, "elsewhere")
+    return Miss(moment, "absent", path)
 
 
 def misses(project: Project) -> dict[str, Miss]:
@@ -148,7 +157,10 @@ def _worded(key: str, group: list[Miss], project: Project) -> tuple[str, str]:
         is_file = "." in posixpath.basename(path)
         there = _found_instead(group, project, folders=not is_file)[:1]
         where = f": look in `{there[0]}{'' if is_file else '/'}` instead" if there else ""
-        return f"The agent looks for `{path}`, which does not exist", f"There is no `{path}`{where}."
+        return (
+            f"The agent looks for `{path}`, which does not exist",
+            f"There is no `{path}`{where}.",
+        )
     names = Counter(posixpath.basename(miss.path) for miss in group)
     guessed = listed((name for name, _ in names.most_common(3)), "or")
     title = f"The agent guesses file names in `{path}/`: there is no {guessed}"
@@ -166,11 +178,14 @@ def find(project: Project) -> Iterator[Finding]:
         key = next(key for key in reversed(miss.keys) if key in asked)
         groups[key].append(miss)
     for key, group in list(groups.items()):
-        if len(group) < _LEAST and key.startswith("absent:") and "/" in key:
+        is_file = "." in posixpath.basename(key)
+        if len(group) < (_LEAST if is_file else 2) and key.startswith("absent:") and "/" in key:
             groups["guessed:" + posixpath.dirname(group[0].path)] += groups.pop(key)
     for key, group in groups.items():
         moments = sorted((miss.moment for miss in group), key=lambda moment: moment.source.ts)
-        if len(group) < _LEAST or sessions(moments) < (_LEAST if "guessed:" in key else 2):
+        whole_folder = key.startswith("absent:") and "." not in posixpath.basename(key)
+        least = _LEAST if key.startswith("guessed:") else 2
+        if sessions(moments) < least or (len(group) < _LEAST and not whole_folder):
             continue
         title, fix = _worded(key, group, project)
         path = key.partition(":")[2]

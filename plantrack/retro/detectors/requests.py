@@ -6,19 +6,22 @@ what the sentences say. A topic of the project recurs too, but in sentences that
 
 import heapq
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from sys import maxsize as END
 
 from rapidfuzz import fuzz
 
 from plantrack.core.text import one_line
 from plantrack.retro.detectors.base import Finding, Project, Recogniser
+from plantrack.retro.detectors.paths import known_paths
 from plantrack.retro.detectors.words import recognising
 from plantrack.retro.language import cues
 from plantrack.retro.language.rules import Rule
-from plantrack.retro.language.sentences import sentences
+from plantrack.retro.language.sentences import listed, sentences
 from plantrack.retro.language.subjects import same_thing, stems, subject, terms, typos
 from plantrack.retro.model import Moment, in_order, sessions
 
@@ -30,6 +33,9 @@ _TERMS = 30
 _REACH = 4  # how many words apart two words may stand and still be a pair
 _NEAR = 0.42  # the cosine from which a sentence belongs to a group
 _COHESION = 0.5
+# A group counts from this strength, or when it has so many words, and they are nearly the same.
+_STRENGTH = 3.0
+_WORDS, _SAME_WORDS = 3, 0.85
 _SAMPLE = 60
 
 
@@ -48,7 +54,9 @@ def _sentences(project: Project) -> list[_Sentence]:
         if (moment.typed or moment.kind == "command") and "resent" not in moment.signs:
             parts = list(dict.fromkeys(sentences(moment.text)))
             parts = parts if len(parts) <= _SENTENCES else parts[:4] + parts[4 - _SENTENCES :]
-            said += [(moment, part, terms(part)) for part in parts if 0 < len(terms(part)) <= _TERMS]
+            said += [
+                (moment, part, terms(part)) for part in parts if 0 < len(terms(part)) <= _TERMS
+            ]
     mended = typos(Counter(term for _, _, typed in said for term in typed))
     spelt = [tuple(mended.get(term, term) for term in typed) for _, _, typed in said]
     counts = Counter(term for words in spelt for term in set(words))
@@ -128,7 +136,9 @@ def _groups(found: list[_Sentence]) -> Iterator[list[_Sentence]]:
         others = (one for a in main for b in main for one in by_pair.get((a, b), ()))
         near = {one: _cosine(one, centre) for one in (*seed, *others) if one not in taken}
         own = set(seed)
-        group = [one for one, cosine in near.items() if cosine >= _NEAR * (0.7 if one in own else 1)]
+        group = [
+            one for one, cosine in near.items() if cosine >= _NEAR * (0.7 if one in own else 1)
+        ]
         cohesion = sum(near[one] for one in group) / max(len(group), 1)
         if _is_enough(group) and cohesion >= _COHESION:
             taken.update(group)
@@ -141,19 +151,90 @@ def _core(group: list[_Sentence]) -> set[str]:
     return {term for term, count in counts.items() if 3 * count >= len(group) and count >= 2}
 
 
-def _is_worth_saving(group: list[_Sentence]) -> bool:
-    """ "Commit and push" is how one works, and a slash command is saved already."""
-    typed = [one for one in group if one.moment.kind != "command"]
-    symptoms = sum(bool(one.moment.signs & {"persists", "symptom", "pasted_error"}) for one in group)
-    return bool(_core(group) - stems("routine_words")) and len(typed) >= 2 and 2 * symptoms <= len(group)
+def _code_words(project: Project) -> set[str]:
+    """The words in the names of the project's source files and their folders: its topics."""
+    paths = project.derived(known_paths)
+    source = [path for path in paths if re.fullmatch(r"[^./].*\.(?!md$)\w+", path)]
+    return {term for path in source for term in terms(re.sub(r"[/._-]", " ", path))} - {"test"}
+
+
+def _is_request(group: list[_Sentence], project: Project) -> bool:
+    centre, core = _centre(group), _core(group)
+    near = sum(_cosine(one, centre) for one in group) / len(group) >= _SAME_WORDS
+    if _strength(group) < _STRENGTH and not (near and len(core) >= _WORDS):
+        return False
+    # "Commit and push" is how one works, and a report of a fault asks for nothing lasting.
+    own = core - stems("routine_words")
+    faults = sum(bool(one.moment.signs & {"persists", "symptom", "pasted_error"}) for one in group)
+    is_topic = not near and 3 * len(own & project.derived(_code_words)) >= 2 * len(own)
+    return bool(own) and not is_topic and 2 * faults <= len(group)
 
 
 def _examples(group: list[_Sentence]) -> list[str]:
     """The most typical wording, and the most typical of those that differ from it."""
-    centre = _centre(group)
-    first, *rest = sorted(group, key=lambda one: (-round(_cosine(one, centre), 6), one.text))
-    others = [one for one in rest if fuzz.token_set_ratio(one.text.lower(), first.text.lower()) < 85]
+    lines: dict[Moment, list[str]] = defaultdict(list)
+    copies = Counter(one.terms for one in group)
+    for one in group:
+        lines[one.moment] += [one.text] if copies[one.terms] >= 2 else []
+    fullest = max(lines, key=lambda moment: len(lines[moment]))
+    if len(lines[fullest]) >= 2:
+        start = min(fullest.text.find(line[:12]) for line in lines[fullest])
+        return [one_line(fullest.text[max(start, 0) :], 240)]
+    centre, core = _centre(group), _core(group)
+    telling = [
+        one for one in group if core.intersection(one.terms) - stems("routine_words")
+    ] or group
+    first, *rest = sorted(telling, key=lambda one: (-round(_cosine(one, centre), 6), one.text))
+    others = [
+        one
+        for one in rest[: len(rest) // 2 + 1]
+        if len(core & set(one.terms)) >= 2
+        if fuzz.token_set_ratio(one.text.lower(), first.text.lower()) < 85
+    ]
     return [one_line(one.text, 120) for one in (first, *others[:1])]
+
+
+def _title(group: list[_Sentence]) -> str:
+    """Empty for a slash command, which is saved already."""
+    typed = [one for one in group if one.moment.kind != "command"]
+    if 2 * len(typed) < len(group):
+        return ""
+    quoted = " or ".join(f'"{text}"' for text in _examples(typed))
+    own = sum(len(one.text) for one in typed)
+    if 10 * own < sum(len(moment.text) for moment in {one.moment for one in typed}):
+        return f"You keep sending long prompts that include: {quoted}"
+    return f"You keep typing: {quoted}"
+
+
+def _chain(project: Project, found: list[_Sentence]) -> Iterator[Finding]:
+    """Slash commands that set the agent to work, one after the other, in session after session."""
+    typed: dict[str, list[Moment]] = defaultdict(list)
+    for moment in project.of_kind("command"):
+        typed[moment.source.file].append(moment)
+    pairs: dict[tuple[str, str], list[Moment]] = defaultdict(list)
+    for file, moments in typed.items():
+        ends = [moment.source.line for moment in moments[1:]] + [END]
+        working = [
+            moment
+            for moment, end in zip(moments, ends, strict=True)
+            if moment.span
+            and project.history.calls_in(file, moment.span.first, min(end, moment.span.last))
+        ]
+        for one, other in pairwise(working):
+            names = one.text.split()[0], other.text.split()[0]
+            if names[0] != names[1]:
+                pairs[names] += [one, other]
+    usual = {names: moments for names, moments in pairs.items() if sessions(moments) >= SESSIONS}
+    moments = in_order(moment for moments in usual.values() for moment in moments)
+    if moments and 3 * len(set(moments) & {one.moment for one in found}) < len(moments):
+        chain = tuple(dict.fromkeys(name for pair in usual for name in pair))
+        yield Finding(
+            key="chain:" + " ".join(sorted(chain)),
+            title=f"You keep running {listed(chain)} one after the other",
+            moments=moments,
+            recogniser=recognising(terms(name) for name in chain),
+            steps=2,
+        )
 
 
 def _same_prompts(groups: list[list[_Sentence]]) -> list[list[_Sentence]]:
@@ -164,47 +245,36 @@ def _same_prompts(groups: list[list[_Sentence]]) -> list[list[_Sentence]]:
     for group in groups:
         moments = {one.moment for one in group}
         core = frozenset(_core(group)) - stems("routine_words")
-        votes = Counter(id(home) for moment in moments for home in homes[moment])
+        votes = Counter(one for moment in moments for one in set(map(id, homes[moment])))
         near = [home for key in (*in_order(moments), *sorted(core)) for home in homes[key][-8:]]
         fits = (
             home
             for home in near
-            if 2 * votes[id(home)] > len(moments) or same_thing(core, cores[id(home)])
+            if votes[id(home)] >= min(SESSIONS, len(moments)) or same_thing(core, cores[id(home)])
         )
         home = next(fits, None)
         if home is None:
             merged.append(home := [])
             cores[id(home)] = core
-            for key in (*moments, *core):
-                homes[key].append(home)
+            for word in core:
+                homes[word].append(home)
+        for moment in moments:
+            homes[moment].append(home)
         home += group
     return merged
 
 
-def _chains(project: Project) -> Iterator[list[Moment]]:
-    """Slash commands that follow one another in session after session."""
-    typed: dict[str, list[Moment]] = defaultdict(list)
-    for moment in project.of_kind("command"):
-        if not cues.has("host_command", moment.text.split()[0]):
-            typed[moment.session].append(moment)
-    pairs: dict[tuple[str, ...], list[Moment]] = defaultdict(list)
-    for moments in typed.values():
-        for pair in pairwise(moments):
-            names = tuple(moment.text.split()[0] for moment in pair)
-            if names[0] != names[1]:
-                pairs[names] += pair
-    yield from (moments for moments in pairs.values() if sessions(moments) >= SESSIONS)
-
-
 def find(project: Project) -> Iterator[Finding]:
-    groups = [group for group in _groups(_sentences(project)) if _is_worth_saving(group)]
-    for group in _same_prompts(groups):
-        quoted = " or ".join(f'"{text}"' for text in _examples(group))
+    groups = [group for group in _groups(_sentences(project)) if _is_request(group, project)]
+    titled = [(group, title) for group in _same_prompts(groups) if (title := _title(group))]
+    yield from _chain(project, [one for group, _ in titled for one in group])
+    for group, title in titled:
         centre = _centre(group)
         yield Finding(
             key="request:" + " ".join(sorted(_core(group))),
-            title=f"You keep typing: {quoted}",
+            title=title,
             moments=in_order(one.moment for one in group),
+            steps=2,  # the wait for the prompt, and the turn that took it up
             recogniser=recognising(
                 [typed for typed, term in zip(one.typed, one.terms, strict=True) if term in centre]
                 for one in group

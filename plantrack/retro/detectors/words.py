@@ -81,7 +81,7 @@ class Said(_ByWords, tag="said", frozen=True):
 
 
 def recognising(wordings: Iterable[Iterable[str]]) -> Words:
-    """A recogniser of sentences with these terms. A wording that holds a shorter one adds nothing."""
+    """A recogniser of sentences with these terms. One that holds a shorter one adds nothing."""
     hashed = {frozenset(sorted(map(_hash, set(one)))[:_TERMS]) for one in wordings}
     kept: list[Subject] = []
     for one in sorted(filter(None, hashed), key=lambda one: (len(one), sorted(one))):

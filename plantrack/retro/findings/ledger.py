@@ -1,4 +1,4 @@
-"""The user's retro history: each theme's id, the text last shown, and what was decided.
+"""The user's retro history: each finding's id, the text last shown, and what was decided.
 
 It lies outside any repository, because it quotes transcripts.
 """
@@ -11,11 +11,13 @@ from pathlib import Path
 
 import msgspec
 
+from plantrack import settings
 from plantrack.core import files
 from plantrack.core.errors import PlanTrackError
 from plantrack.core.lock import Lock
 from plantrack.core.text import one_line
 from plantrack.core.userdir import user_dir
+from plantrack.retro.detectors.base import Means
 from plantrack.retro.model import Json
 from plantrack.transcripts.selection import Selection
 
@@ -38,7 +40,7 @@ class Fix(msgspec.Struct):
     id: str
     type: str
     text: str
-    theme: str  # a hash of the theme's key
+    theme: str  # a hash of the finding's key
     accepted: datetime
     friction: Json = {}
     edits: list[Json] = []
@@ -58,7 +60,7 @@ class Proposal(msgspec.Struct):
     sessions: int = 0
     cost: Json = {}
     friction: Json = {}
-    options: Json = {}
+    options: Means = msgspec.field(default_factory=Means)
     notes: list[str] = []
     quotes: list[Quote] = []
     latest: datetime | None = None  # the time of its newest evidence
@@ -66,6 +68,9 @@ class Proposal(msgspec.Struct):
     status: str = "open"  # open, accepted or rejected
     reason: str = ""  # of the rejection
     fix: Fix | None = None
+    worded: bool = True  # False for a pattern, whose text says what happens and is no fix
+    moments: list[str] = []  # the ids of all its moments, by which it is known again
+    sources: list[Json] = []
 
 
 class Ledger(msgspec.Struct):
@@ -81,11 +86,8 @@ class Ledger(msgspec.Struct):
             f"There is no proposal {one_line(id)}.", "`plantrack retro` lists them."
         )
 
-    def of_theme(self, project: str, key: str) -> Proposal:
-        """The theme's proposal; a new theme gets an id that was never used."""
-        for proposal in self.proposals:
-            if (proposal.project, proposal.key) == (project, key):
-                return proposal
+    def add(self, project: str, key: str) -> Proposal:
+        """A new proposal, with an id that was never used."""
         self.last_id += 1
         self.proposals.append(Proposal(f"f{self.last_id}", key, project))
         return self.proposals[-1]
@@ -122,6 +124,17 @@ def remember(command: str, selection: Selection) -> None:
         files.save_cache(str(_path(f"last-{command}")), msgspec.json.encode(chosen))
 
 
+def _followed(ledger: Ledger) -> Ledger:
+    """Decisions follow a repository that was moved, as its sessions do."""
+    moved = {
+        os.path.expanduser(folder).rstrip("/\\"): os.path.realpath(os.path.expanduser(root))
+        for folder, root in settings.load().projects.items()
+    }
+    for proposal in ledger.proposals:
+        proposal.project = moved.get(proposal.project, proposal.project)
+    return ledger
+
+
 def read(demo: bool = False) -> Ledger:
     """The demo has a history of its own, so that it uses up no id."""
     path = _path("demo" if demo else "history")
@@ -130,7 +143,7 @@ def read(demo: bool = False) -> Ledger:
         found = msgspec.json.decode(data) if data else {}
         if isinstance(found, dict) and found.get("version", FORMAT) != FORMAT:
             raise PlanTrackError(f"{path} was written by a newer PlanTrack.", "Upgrade this one.")
-        return msgspec.convert(found, Ledger)
+        return _followed(msgspec.convert(found, Ledger))
     except (OSError, msgspec.DecodeError) as error:
         raise PlanTrackError(
             f"The retro history {path} cannot be read: {error}.",
@@ -152,7 +165,31 @@ def changing(demo: bool = False) -> Iterator[Ledger]:
     with Lock(str(path.parent), patience=30):
         ledger = read(demo)
         yield ledger
-        files.replace(str(path), msgspec.json.format(msgspec.json.encode(ledger)), 0o600)
+        _save(ledger, path)
+
+
+def _save(ledger: Ledger, path: Path) -> None:
+    data = msgspec.json.encode(ledger)
+    if data != files.read_bytes(str(path)):
+        files.replace(str(path), data, 0o600)
+
+
+@contextmanager
+def deciding(ledger: Ledger, decided: list[Proposal]) -> Iterator[None]:
+    """Write decisions down before they are carried out, and take them back if that fails.
+
+    So a user folder that is full stops a fix before it has changed anything.
+    """
+    before, changed = ledger.proposals, {proposal.id: proposal for proposal in decided}
+    ledger.proposals = [changed.get(proposal.id, proposal) for proposal in before]
+    _save(ledger, _path("history"))
+    try:
+        yield
+    except BaseException:
+        ledger.proposals = before
+        with suppress(PlanTrackError, OSError):  # The next retro sees that it is not in force.
+            _save(ledger, _path("history"))
+        raise
 
 
 def forget(project: str | None = None, before: datetime | None = None) -> None:
@@ -168,6 +205,11 @@ def forget(project: str | None = None, before: datetime | None = None) -> None:
                 for quote in proposal.quotes
                 if before and datetime.fromisoformat(quote.source["ts"]) >= before
             ]
+            proposal.sources = [
+                source
+                for source in proposal.sources
+                if before and datetime.fromisoformat(source["ts"]) >= before
+            ]
             if not proposal.quotes and proposal.status != "accepted":
                 proposal.text, proposal.theme, proposal.rank = "", "", 0
-                proposal.friction, proposal.options, proposal.notes = {}, {}, []
+                proposal.friction, proposal.options, proposal.notes = {}, Means(), []

@@ -1,12 +1,11 @@
 """Tell what happened in an episode, and whether a rule would have shortened it."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections import Counter
+from dataclasses import dataclass
 
 from plantrack.core.text import one_line, plural
 from plantrack.retro.detectors.comebacks import is_untried
-from plantrack.retro.model import Call, Cost, Json, Moment, Span, digest
+from plantrack.retro.model import Cost, Json, Moment, Span, digest
 from plantrack.retro.signals.episodes import loop_costs
 from plantrack.retro.signals.history import History
 

@@ -12,10 +12,8 @@ from plantrack.retro.findings.week import Week
 from plantrack.retro.language.sentences import inert
 from plantrack.retro.model import Cost, Json, Moment, digest
 
-# What follows a remark soon stops being its consequence, and becomes the next piece of work.
-REWORK_STEPS = 10
 # For each project. Those beyond are the cheapest, and come up once these are decided.
-PATTERNS = 12
+PATTERNS = 7
 _QUOTES = 8
 
 
@@ -29,11 +27,11 @@ def quotes(finding: Finding) -> list[Quote]:
 
 
 def cost(finding: Finding, week: Week) -> Cost:
-    """What followed its moments. After a rule that was given in passing, that is the task itself."""
-    in_passing = finding.key.startswith(("said:", "habit:"))
-    costly = [m for m in finding.moments if m.kind != "prompt" or not in_passing]
-    spans = [moment.span for moment in costly if moment.span]
-    return week.history.meter.cost(spans, None if finding.key.startswith("loop:") else REWORK_STEPS)
+    """What followed its moments, less the work that was wanted anyway."""
+    spans = [
+        m.span for m in finding.moments if m.span and (m.kind != "prompt" or not finding.in_passing)
+    ]
+    return week.history.meter.cost(spans, finding.steps)
 
 
 def _order(finding: Finding, spent: Cost) -> tuple[object, ...]:
@@ -59,7 +57,9 @@ def _identify(findings: list[Finding], ledger: Ledger) -> list[Proposal | None]:
         for id, count in shared.items():
             sizes = len(free[id].moments or free[id].evidence), len(finding.moments)
             # One shared moment may be one prompt that said two things.
-            enough = 2 * count >= min(sizes) and (count > 1 or max(sizes) <= 2 or not free[id].moments)
+            enough = 2 * count >= min(sizes) and (
+                count > 1 or max(sizes) <= 2 or not free[id].moments
+            )
             # A guard is a step beyond the rule that it enforces, and is decided on apart.
             if enough and finding.means.written == free[id].options.written:
                 fits.append((free[id].status == "open", -count, id, at))
@@ -78,6 +78,13 @@ def _stays_rejected(proposal: Proposal, finding: Finding) -> bool:
     return proposal.status == "rejected" and fresh < max(proposal.occurrences, 3)
 
 
+def _is_in_force(proposal: Proposal, week: Week) -> bool:
+    """A teammate may have undone it since it was accepted."""
+    workspace = week.workspaces[proposal.project]
+    kept = not workspace.repo or any(fix.theme == proposal.key for fix in workspace.fixes)
+    return proposal.status == "accepted" and kept
+
+
 def _friction(finding: Finding, week: Week) -> Json:
     """The recogniser, if it finds the finding's own evidence."""
     if finding.recogniser is None:
@@ -90,7 +97,11 @@ def _friction(finding: Finding, week: Week) -> Json:
 
 def _write(proposal: Proposal, finding: Finding, spent: Cost, week: Week) -> None:
     again = [f"You rejected this with less evidence: {proposal.reason}"] if proposal.reason else []
-    proposal.key, proposal.type, proposal.worded = digest(finding.key), finding.type, bool(finding.fix)
+    proposal.key, proposal.type, proposal.worded = (
+        digest(finding.key),
+        finding.type,
+        bool(finding.fix),
+    )
     proposal.theme = one_line(finding.title, 100)
     proposal.text = inert(finding.fix) if finding.fix else one_line(finding.title)
     proposal.evidence, proposal.occurrences = finding.evidence, len(finding.moments)
@@ -118,18 +129,15 @@ def record(
     rejected: list[Proposal] = []
     patterns: Counter[str] = Counter()
     known = _identify([finding for finding, _ in costed], ledger)
-    for (finding, spent), proposal in zip(costed, known, strict=True):
-        if proposal and _stays_rejected(proposal, finding):
-            rejected.append(proposal)
+    for (finding, spent), earlier in zip(costed, known, strict=True):
+        if earlier and _stays_rejected(earlier, finding):
+            rejected.append(earlier)
             continue
-        workspace = week.workspaces[finding.project]
-        if proposal and proposal.status == "accepted":
-            # A teammate may have undone it since.
-            if not workspace.repo or any(fix.theme == proposal.key for fix in workspace.fixes):
-                continue
+        if earlier and _is_in_force(earlier, week):
+            continue
         patterns[finding.project] += not finding.fix
         if patterns[finding.project] <= PATTERNS:
-            shown.append(proposal or ledger.add(finding.project, digest(finding.key)))
+            shown.append(earlier or ledger.add(finding.project, digest(finding.key)))
             _write(shown[-1], finding, spent, week)
             shown[-1].rank = len(shown)
     return shown, rejected

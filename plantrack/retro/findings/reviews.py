@@ -10,7 +10,7 @@ from plantrack.core.errors import PlanTrackError
 from plantrack.core.redact import redact
 from plantrack.core.text import one_line, printable
 from plantrack.retro.findings.week import Week
-from plantrack.retro.model import Moment, Source, digest
+from plantrack.retro.model import Moment, Source, digest, in_order
 
 _QUERY = """
 query($owner: String!, $name: String!) {
@@ -104,4 +104,5 @@ def add(week: Week) -> None:
     """Add the current repository's review comments to its moments, whatever their age."""
     here = api.require_repo()
     name = week.facts.repository or here.main or here.root
-    week.project(name).moments += comments(here.root, name)
+    project = week.project(name)
+    project.moments = in_order([*project.moments, *comments(here.root, name)])

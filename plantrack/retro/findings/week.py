@@ -47,7 +47,9 @@ class Week:
         self.now = facts.window.end or datetime.now(UTC)
         self.since = facts.window.start and min(facts.window.start, self.now - REPEATS)
         placed = _placed(facts)
-        names = _active(placed) | {p.project for p in ledger.proposals if p.fix and not facts.repository}
+        names = _active(placed) | {
+            p.project for p in ledger.proposals if p.fix and not facts.repository
+        }
         names |= {facts.repository} if facts.repository else set()
         self._ledger = ledger
         self.workspaces: dict[str, Workspace] = {}
@@ -94,7 +96,7 @@ class Week:
 
     def findings(self) -> list[Finding]:
         """What has a moment in the window, and neither a fix nor a written rule."""
-        found = []
+        found: list[Finding] = []
         for project in self.projects.values():
             if any(self.window.holds(call.ts) for call in project.calls[-1:]) or any(
                 map(self.is_current, project.moments)
@@ -159,6 +161,8 @@ def _contradicts(rule: Rule, finding: Finding) -> bool:
         return False
     if name := means.missing or ("command" in means.guard and patterns.describe(means.guard)):
         return name in rule.text and objections.calls_for(rule, name)
-    if finding.detector not in (None, instructions) or not instructions.shares_subject(rule, finding):
+    if finding.detector not in (None, instructions) or not instructions.shares_subject(
+        rule, finding
+    ):
         return False
     return is_negative(rule.text) != is_negative(finding.fix)

@@ -3,56 +3,54 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
 import msgspec
 
-from plantrack.core import api, times
+from plantrack.core import api, patterns, times
 from plantrack.core.redact import redact
 from plantrack.core.text import one_line
 from plantrack.hosts import HOSTS
 from plantrack.hosts.base import read
-from plantrack.retro.detectors import friction
+from plantrack.retro.detectors.objections import Did
+from plantrack.retro.detectors.registry import recogniser
 from plantrack.retro.findings.ledger import Fix, Ledger
-from plantrack.retro.language import wording
 from plantrack.retro.language.commands import Habit
+from plantrack.retro.language.rules import Rule
+from plantrack.retro.language.sentences import code_words, forbids, is_negative, listed
 
-# PlanTrack's own instructions, front matter, code and comments are nobody's rules.
+# PlanTrack's own instructions, front matter and comments are nobody's rules.
 _NOT_RULES = re.compile(
     r"(?s)<!-- plantrack:start -->.*?<!-- plantrack:end -->"
-    r"|<!-- plantrack:state -->.*?<!-- plantrack:state-end -->|\A---\n.*?\n---|```.*?```|<!--.*?-->"
+    r"|<!-- plantrack:state -->.*?<!-- plantrack:state-end -->|\A---\n.*?\n---|<!--.*?-->"
 )
-
-
-@dataclass(frozen=True)
-class Rule:
-    """Something that the agent is already told."""
-
-    place: str  # AGENTS.md:12, or an entry's id
-    text: str
-    in_use: frozenset[str] = frozenset()  # the programs that any of the project's lines call for
-
-    @cached_property
-    def forbids(self) -> list[Habit]:
-        # "The web app uses pnpm" does not rule out the `npm install` of another line.
-        return [
-            habit
-            for habit in wording.forbidden(self.text)
-            if not habit.instead
-            or habit.name not in self.in_use
-            or wording.mentions(self.text, habit.name)
-        ]
+_SHELLS = ("", "sh", "bash", "shell", "zsh", "console")
 
 
 def _lines(path: Path, name: str) -> Iterator[Rule]:
+    """Each line of prose is a rule, and so is a block of commands whose heading says when."""
     text = _NOT_RULES.sub(lambda match: "\n" * match[0].count("\n"), read(path))
+    heading, fence = "", None
+    block: list[str] = []
     for number, line in enumerate(text.splitlines(), 1):
         rule = re.sub(r"^\s*(?:[-*+>]|\d+[.)])\s+|\*\*", "", line).strip()
-        if len(rule) > 5 and not rule.startswith(("#", "@")):
-            yield Rule(f"{name}:{number}", one_line(redact(rule), 400))
+        if rule.startswith("```") and fence is None:
+            fence, block = (number, rule.strip("` ")), []
+        elif rule.startswith("```") and fence:
+            if block and fence[1] in _SHELLS:
+                said = one_line(redact(f"{heading}: {listed(block)}"), 400)
+                if (whole := Rule(f"{name}:{fence[0]}", said)).duty:
+                    yield whole
+            fence = None
+        elif fence:
+            block += filter(None, [re.sub(r"(?:^|\s)#.*|^\$ |`", "", rule).strip()])
+        elif rule.startswith("#"):
+            heading = rule.lstrip("# ")
+        elif len(rule) > 5 and not rule.startswith("@"):
+            yield Rule(f"{name}:{number}", one_line(redact(rule), 400), heading)
 
 
 def checkout(project: str) -> api.Repo | None:
@@ -73,9 +71,15 @@ def journal_fixes(state: api.State) -> list[Fix]:
             fix = msgspec.convert({**entry.data, **fields}, Fix)
         except msgspec.ValidationError:
             continue  # A pulled journal may hold anything.
-        fix.friction = fix.friction if friction.is_whole(fix.friction) else {}
         found.append(fix)
     return found
+
+
+def _as_rule(fix: Fix) -> Rule:
+    did, habit = recogniser(fix.friction), None
+    if isinstance(did, Did):
+        habit = Habit(patterns.describe(did.pattern), did.pattern, fix.text, did.asks, did.instead)
+    return Rule(f"Fix {fix.id}", fix.text, since=fix.accepted, habit=habit)
 
 
 class Workspace:
@@ -111,10 +115,8 @@ class Workspace:
         in_use = frozenset(
             code.partition(" ")[0]
             for rule in found
-            for code in wording.code_words(rule.text)
-            if " " in code
-            and not wording.is_negative(rule.text)
-            and not wording.forbids(rule.text, code)
+            for code in code_words(rule.text)
+            if " " in code and not is_negative(rule.text) and not forbids(rule.text, code)
         )
-        unique = {rule.text: Rule(rule.place, rule.text, in_use) for rule in reversed(found)}
-        return list(unique.values())[::-1]
+        rules = [*map(_as_rule, self.fixes), *(replace(rule, in_use=in_use) for rule in found)]
+        return list({rule.text: rule for rule in reversed(rules)}.values())[::-1]

@@ -19,7 +19,7 @@ from plantrack.retro.findings.workspace import checkout
 from plantrack.retro.fixes import commit, edits, types
 from plantrack.retro.fixes.edits import Rewrite
 from plantrack.retro.fixes.types import Plan, Site
-from plantrack.retro.language import wording
+from plantrack.retro.language.sentences import inert
 from plantrack.retro.model import Json
 
 _TEXT = 500
@@ -73,18 +73,25 @@ def own_repository(proposal: Proposal) -> api.Repo:
 
 def amended(proposal: Proposal, text: str | None = None, type: str | None = None) -> Proposal:
     """The proposal with the person's own wording or type."""
+    type = type and type.strip().lower()
     if type is not None and type not in types.PLANNERS:
         raise PlanTrackError(
             f"{one_line(type)} is no type of fix.",
             f"Choose one of: {', '.join(types.PLANNERS)}.",
             2,
         )
-    text = proposal.text if text is None else wording.inert(text)
+    if text is None and not proposal.worded:
+        raise PlanTrackError(
+            f"{proposal.id} is a pattern: it says what keeps happening, and has no fix yet.",
+            f'Say what the agent should do: plantrack retro accept {proposal.id} --text "…"',
+            2,
+        )
+    text = proposal.text if text is None else inert(text)
     if not 0 < len(text) <= _TEXT:
         raise PlanTrackError(
             f"A fix's text must have 1 to {_TEXT} characters.", "Say it in a sentence or two.", 2
         )
-    return msgspec.structs.replace(proposal, text=text, type=type or proposal.type)
+    return msgspec.structs.replace(proposal, text=text, type=type or proposal.type, worded=True)
 
 
 def _describe(entry: Json) -> str:
@@ -95,6 +102,8 @@ def _describe(entry: Json) -> str:
 
 def preview(proposal: Proposal) -> str:
     """What accepting would change, as a diff."""
+    if not proposal.worded:
+        return ""
     where = site(proposal)
     plan = types.PLANNERS[proposal.type](proposal, where)
     lines = [line for rewrite in edits.rewrites(where.repo, plan.edits) for line in rewrite.diff()]
@@ -123,7 +132,8 @@ def _record(repo: api.Repo, plan: Plan, fix: Fix) -> list[Json]:
             entry | {"id": state.tables[entry["kind"] + "s"].next_id()} for entry in plan.entries
         ]
         data = {key: getattr(fix, key) for key in ("type", "theme", "friction", "edits", "entries")}
-        return [*entries, api.new_event("fix", id=fix.id, text=fix.text, data=data)]
+        event = api.new_event("fix", id=fix.id, text=fix.text, data=data)
+        return [*entries, event | {"uid": fix.uid}]
 
     return api.append(repo, api.detect_caller(), events)
 
@@ -166,10 +176,10 @@ def accept(
         )
         fix.edits = [edit.stored(repo) for rewrite in rewrites for edit in rewrite.asked]
         fix.entries = [entry["uid"] for entry in plan.entries]
-        with edits.written(rewrites):
+        fix.uid = "" if plan.personal else api.new_event("fix")["uid"]
+        decided = msgspec.structs.replace(proposal, status="accepted", fix=fix)
+        with ledger.deciding(history, [decided]), edits.written(rewrites):
             events = [] if plan.personal else _record(repo, plan, fix)
-        fix.uid = events[-1]["uid"] if events else ""
-        stored.status, stored.fix, stored.text, stored.type = "accepted", fix, fix.text, fix.type
     made = [rewrite.name for rewrite in rewrites] + [
         f"{event['kind']} {event['id']}" for event in events[:-1]
     ]

@@ -60,7 +60,7 @@ def _hosts_in_use(proposal: Proposal) -> list[Host]:
 
 
 def _needs(proposal: Proposal, option: str, what: str) -> None:
-    if not proposal.options.get(option):
+    if not getattr(proposal.options, option):
         raise PlanTrackError(
             f"{proposal.id} cannot be a {proposal.type}: its evidence names no {what}.",
             f"Accept it as another type: plantrack retro accept {proposal.id} --as rule",
@@ -101,7 +101,7 @@ def pitfall(proposal: Proposal, site: Site) -> Plan:
 
 @fix_type("environment", "the journal")
 def environment(proposal: Proposal, site: Site) -> Plan:
-    missing = proposal.options.get("missing")
+    missing = proposal.options.missing
     gap = f"`{missing}` is missing where the agent runs" if missing else proposal.text
     bug = api.new_event("bug", text=gap, severity="normal")
     return _in_journal(
@@ -112,13 +112,10 @@ def environment(proposal: Proposal, site: Site) -> Plan:
 @fix_type("hook", "the journal's guards")
 def hook(proposal: Proposal, site: Site) -> Plan:
     _needs(proposal, "backtest", "command or file that a guard could match")
-    guard = api.new_event("guard", pattern=proposal.options["guard"], message=proposal.text)
-    plan = (
-        Plan(entries=[guard])
-        if proposal.options.get("written")
-        else _in_journal(proposal, site, guard)
-    )
-    plan.remarks.append(proposal.options["backtest"]["summary"])
+    guard = api.new_event("guard", pattern=proposal.options.guard, message=proposal.text)
+    plan = Plan(entries=[guard]) if proposal.options.written else _in_journal(proposal, site, guard)
+    if backtest := proposal.options.backtest:
+        plan.remarks.append(backtest.summary)
     if not site.hooked:
         plan.remarks.append("Nothing enforces a guard until you run `plantrack init`.")
     return plan
@@ -130,16 +127,16 @@ def memory(proposal: Proposal, site: Site) -> Plan:
     return Plan([Edit("rule", file, proposal.text) for file in files], personal=True)
 
 
-@fix_type("skill", lambda proposal: proposal.options.get("skill_file", ""))
+@fix_type("skill", lambda proposal: proposal.options.skill_file)
 def skill(proposal: Proposal, site: Site) -> Plan:
     _needs(proposal, "skill_file", "skill or subagent file of this repository")
-    return Plan([Edit("rule", proposal.options["skill_file"], proposal.text)])
+    return Plan([Edit("rule", proposal.options.skill_file, proposal.text)])
 
 
 def _allowances(proposal: Proposal, private: bool = False) -> list[Allowance]:
     found = (
-        HOSTS[name].allowance(proposal.options["allow"], proposal.options["exact"], private)
-        for name in proposal.options["hosts"]
+        HOSTS[name].allowance(proposal.options.allow, proposal.options.exact, private)
+        for name in proposal.options.hosts
     )
     return list(filter(None, found))
 
@@ -160,7 +157,7 @@ def learning(proposal: Proposal, site: Site) -> Plan:
     _needs(proposal, "touches", "file or folder")
     title = one_line(proposal.text, 80).rstrip(".")
     draft = write.Draft(
-        title, proposal.options["touches"], [proposal.text], tokens=proposal.cost["tokens"] or None
+        title, proposal.options.touches, [proposal.text], tokens=proposal.cost["tokens"] or None
     )
     caller = api.Caller().at(site.repo) if site.repo else api.Caller()
     plan = _in_journal(proposal, site)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import msgspec
+
 from plantrack.core import api
 from plantrack.core.errors import PlanTrackError
 from plantrack.core.text import one_line
@@ -78,11 +80,13 @@ def undo(id: str, committing: bool = True) -> list[str]:
         found = _accepted(history, id)
         fix, repo = found.fix, found.repo
         rewrites, missed = _reverted(repo, fix)
-        with edits.written(rewrites):
+        reopened = [
+            msgspec.structs.replace(proposal, status="open", fix=None)
+            for proposal in history.proposals
+            if proposal.fix and (proposal.fix.id, proposal.fix.uid) == (fix.id, fix.uid)
+        ]
+        with ledger.deciding(history, reopened), edits.written(rewrites):
             events = _withdraw(repo, fix) if repo else []
-        for proposal in history.proposals:
-            if proposal.fix and (proposal.fix.id, proposal.fix.uid) == (fix.id, fix.uid):
-                proposal.status, proposal.fix = "open", None
     said = [f"Undid {fix.id}: {one_line(fix.text)}"]
     said += [
         f"{one_line(file)} no longer holds it as it was written: check that file, "

@@ -61,6 +61,8 @@ def head(words: list[str]) -> list[str]:
     program = shell.program(words[0])
     for runner in _RUNNERS.get(program, ()):
         rest = words[len(runner) :]
+        if rest[:1] == ["--filter"]:
+            rest = rest[2:]
         if [program, *words[1 : len(runner)]] == runner and rest and _WORD.fullmatch(rest[0]):
             return [words[0], *runner[1:], *head(rest)]
     grouped = program == "gh" or " ".join([program, *operands(words)[:1]]) in _KNOWN["groups"]
@@ -125,10 +127,19 @@ def overrides(words: list[str]) -> set[str]:
     return set(words).intersection(_KNOWN["overrides"])
 
 
-def advice(message: str) -> str:
-    """What is known to help with this error, if anything."""
-    known: dict[str, str] = _KNOWN["advice"]
-    return next((text for part, text in known.items() if re.search(part, message)), "")
+def advice(message: str) -> tuple[str, str]:
+    """What is known to help with this error, if anything, and the name in it that it concerns."""
+    for part, text in _KNOWN["advice"].items():
+        if found := re.search(part, message):
+            return text, found[1] if found.re.groups else ""
+    return "", ""
+
+
+def is_task(words: list[str]) -> bool:
+    """Whether the project itself defines the command: `mise run lint`, `make test`."""
+    named = head(words)
+    scripted = named[0] in ("npm", "pnpm", "yarn", "bun") and len(named) > 1
+    return scripted or takes_many_targets(named) or "/" in named[0]
 
 
 def spelled(words: list[str]) -> str:
@@ -157,7 +168,7 @@ def is_known(words: list[str]) -> bool:
 
 def is_plain(text: str) -> bool:
     """Whether words from a transcript can stand in a rule or a setting as they are."""
-    return re.fullmatch(r"[\w ./@:+=*\[\]-]{1,100}", text) is not None
+    return re.fullmatch(r"[\w ./@:+=*\[\]{}~-]{1,100}", text) is not None
 
 
 def swap(program: str, instead: str) -> Habit:

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from pathlib import Path
 from functools import lru_cache
+from pathlib import Path
 
 from plantrack.core.redact import redact
 from plantrack.core.text import one_line

@@ -15,8 +15,12 @@ T = TypeVar("T")
 Subject = frozenset[str]
 
 CJK = r"[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]"  # scripts that are written with no spaces
-_WORD = re.compile(rf"(?P<run>{CJK}+)|[^\W\d_](?:(?!{CJK})[^\W_])+")
-_LINK = re.compile(r"\w+://\S+")
+_WORD = re.compile(
+    rf"(?P<run>{CJK}+)|(?P<file>(?<![\w-])[a-z_][a-z0-9_-]++\.[a-z]{{2,5}}\b)"
+    rf"|[^\W\d_](?:(?!{CJK})[^\W_])+"
+)
+# A link says little, and a path no more than its last part.
+_LINK = re.compile(r"(?<!\S)\S*?\w://\S+|(?<![\w.@~/-])[\w.@~/-]*/(?=[\w-]+\.\w|[\w-]+/)")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|(?<!s)s|e)$|(?<=^pr)s$")
 # Each word leads to this many groups at most, which keeps the grouping linear.
 _FAN_OUT = 12
@@ -33,7 +37,7 @@ def stem(word: str) -> str:
 def terms(text: str) -> tuple[str, ...]:
     """The words that carry a text's subject, in order and less their endings.
 
-    Where a script has no spaces, each pair of characters is a word.
+    A file's name is one word. Where a script has no spaces, each pair of characters is a word.
     """
     common = cues.words("common")
     found: list[str] = []
@@ -42,7 +46,7 @@ def terms(text: str) -> tuple[str, ...]:
             pairs = (run[at : at + 2] for at in range(len(run) - 1))
             found += (pair for pair in pairs if pair not in common)
         elif word[0] not in common:
-            found.append(stem(word[0]))
+            found.append(word["file"] or stem(word[0]))
     return tuple(found)
 
 

@@ -31,8 +31,9 @@ _CAUSES = tuple(
         # The shell could not read the command, and ran none of it.
         (
             "quoting",
-            r"^(?:\(eval\)|\S*sh)(?:: -c|: eval)?:(?: line)? ?(?:\d+:)? (?P<line>(?:no matches found"
-            r"|=+ not found|parse error|unmatched |bad (?:pattern|subst)|syntax error|unexpected EOF).*)",
+            r"^(?:\(eval\)|\S*sh)(?:: -c|: eval)?:(?: line)? ?(?:\d+:)? "
+            r"(?P<line>(?:no matches found|=+ not found|parse error|unmatched "
+            r"|bad (?:pattern|subst)|syntax error|unexpected EOF).*)",
         ),
         ("module", rf"(?P<line>No module named '?{_NAME}'?)"),
         ("module", rf"(?P<line>Cannot find (?:module|package) '(?![./]|@/){_NAME}')(?! or its)"),
@@ -71,7 +72,8 @@ _CAUSES = tuple(
         ("other", r"^\* What went wrong:\n(?:(?!\*).+\n){0,8}(?P<line>(?!\*).+)"),
         ("other", r"^ ! (?P<line>\[(?:remote )?rejected\].*)"),
         ("other", r"(?P<line>Permission denied \(publickey\S*\)|^nothing (?:added )?to commit)"),
-        ("other", r"(?i)^\W*(?P<line>(?:fatal|error|conflict \(\w+\)): *\S.*)"),
+        ("code", r"^(?P<line>CONFLICT \([\w/]+\): \S.*)"),
+        ("other", r"(?i)^\W*(?P<line>(?:fatal|error): *\S.*)"),
         ("code", r"^\S+\.\w+:\d+: (?P<line>\S.*)"),
         ("code", r"^(?P<line>\S.*?)\.{4,}Failed$"),
         ("code", rf"{_PLACE} ?-? ?(?P<line>\S.*)"),
@@ -98,7 +100,8 @@ _NOISE = re.compile(
     r"|traceback \(most.*|(?:platform|rootdir|cachedir|plugins|configfile|collect\w+)\b.*"
     r"|npm (?:err!|error)(?: (?:code|syscall|errno|path) \S+| (?:a complete log|lifecycle).*"
     r"| command .*)?|make.*\*\*\* \[.*|warn(?:ing)?\b[^\[].*|found \d+ errors?\.?"
-    r"|(?:output: )?\(empty\)|(?:[✓✔]|\(pass\)|\(skip\)).*|std(?:out|err):|\[rerun: \w+\]|.*\.{4}(?:passed|skipped)|\[info\].*|yarn run v.*"
+    r"|(?:output: )?\(empty\)|(?:[✓✔]|\(pass\)|\(skip\)).*|std(?:out|err):|\[rerun: \w+\]"
+    r"|.*\.{4}(?:passed|skipped)|\[info\].*|yarn run v.*"
     r"|error: script \S+ exited with.*|error:? +(?:command finished with|run failed).*|\d+ \| .*"
     r"|failed (?:to compile\.|\(\w+=\d+.*)|(?:error|elifecycle) +command failed.*|info visit .*)\s*"
 )
@@ -132,11 +135,11 @@ class Cause:
     @property
     def phrase(self) -> str:
         """The longest stretch of the line that its repeats share, and that can stand in a rule."""
-        parts = re.split(r"<(?:n|id|path|url)>|`|…", self.signature)
-        true = [text for part in parts if (text := part.strip(" :,('")) in self.line]
-        best = max(true, key=len, default="")
         if self.signature in self.line and "`" not in self.signature:
             return self.signature
+        parts = re.split(r"<(?:n|id|path|url)>|`|\S*…", self.signature)
+        true = [text for part in parts if (text := part.strip(" :,('[]")) in self.line]
+        best = max((text for text in true if text[:1].isalnum()), key=len, default="")
         return best if len(best) >= _PHRASE else ""
 
 

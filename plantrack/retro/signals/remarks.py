@@ -4,25 +4,38 @@ A remark is tied to a habit by what the agent had just done, and by the words of
 the remark names. So "pas de add -A" and "stop staging everything" meet.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
 
 from plantrack.core import patterns, shell
-from plantrack.core.text import plural
 from plantrack.retro.language import commands, cues, rules
 from plantrack.retro.language import sentences as say
 from plantrack.retro.language.commands import HABITS, Habit
-from plantrack.retro.language.rules import Rule
 from plantrack.retro.language.subjects import subject
-from plantrack.retro.model import Call, Json, Moment, in_order, sessions
-from plantrack.retro.signals.history import History
-from plantrack.retro.signals.moments import call_moment
+from plantrack.retro.model import Call, Moment, sessions
 
 _PUSHBACK = {"reproach", "refusal", "prohibit", "stopped"}
 # A shorter extension ("the json") is no name for one file.
 _EXTENSION = 7
+# Subcommands that a ban more often uses as plain words: "don't add comments".
+_ORDINARY = {
+    "add",
+    "remove",
+    "create",
+    "edit",
+    "run",
+    "test",
+    "build",
+    "check",
+    "show",
+    "log",
+    "update",
+    "commit",
+    "push",
+    "comment",
+}
 # A remark is short. In a long brief, a command's name and a "not" meet by chance.
 _REMARK = 500
 
@@ -56,6 +69,9 @@ def _about_command(words: list[str], text: str) -> Habit | None:
         if commands.is_plain(flag) and say.forbids(text, flag):
             pattern = {"command": head, "any": [flag]}
             return Habit(f"{name} {flag}", pattern, f"Do not run `{name}` with `{flag}`.")
+    # "Do not stash anything" names `git stash`.
+    if len(head) > 1 and head[-1] not in _ORDINARY and say.forbids(text, head[-1], reach=0):
+        return Habit(name, {"command": head}, f"Do not run `{name}` unless you are asked to.", True)
     # A lone word such as "make" or "find" is a command only where the text treats it as one.
     if say.forbids(text, name, reach=2) and (
         name not in commands.EVERYDAY or say.follows("use", text, name, 0)
@@ -198,5 +214,3 @@ def objections(moments: list[Moment]) -> list[tuple[Habit, list[Moment], list[Mo
             habits.setdefault(habit.name, habit)
             wordless[habit.name].append(moment)
     return [(habit, named.get(name, []), wordless[name]) for name, habit in habits.items()]
-
-

@@ -25,7 +25,7 @@ class Remedy:
     # flags (the same command without one), tool (a program in place of a tool), again (a retry)
     kind: str
     names: tuple[str, ...] = ()  # what repeats of the remedy share
-    failed: str = ""  # the two commands as they would be quoted
+    failed: str = ""  # the two commands as they would be quoted; steps are a line each
     worked: str = ""
 
 
@@ -106,7 +106,7 @@ def _after_command(failed: Call, later: list[Call]) -> Remedy | None:
     words, cause = culprit(failed), call_cause(failed)
     if not words:
         return None
-    steps: dict[str, None] = {}
+    steps: dict[str, str] = {}
     for at, call in enumerate(later):
         if call.edited and cause.kind not in _OUTSIDE_THE_CODE:
             return Remedy("edit")
@@ -123,9 +123,11 @@ def _after_command(failed: Call, later: list[Call]) -> Remedy | None:
             same = commands.name(other) == commands.name(words)
             if steps and (same or (commands.is_check(other) and not commands.prepares(other))):
                 if same or commands.job(other) == commands.job(words):
-                    return Remedy("steps", tuple(steps), commands.name(words))
+                    return Remedy(
+                        "steps", tuple(steps), commands.name(words), "\n".join(steps.values())
+                    )
             elif commands.prepares(other) and not same and not _other_way(words, other, cause):
-                steps[commands.spelled(other)] = None
+                steps[commands.name(other)] = commands.spelled(other)
             elif not (hidden and commands.is_check(other) and cause.kind != "program"):
                 found = (
                     _same_command(failed, words, call, other)
