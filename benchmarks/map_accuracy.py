@@ -18,8 +18,8 @@ import tempfile
 from pathlib import Path
 
 from plantrack.codemap import index
-from plantrack.core import codemap
-from plantrack.core.repo import Repo
+from plantrack.core.checkout.repo import Repo
+from plantrack.core.recall import map_lookup
 
 ORACLES = Path(__file__).resolve().parent / "oracles"
 COMMANDS = {
@@ -51,7 +51,7 @@ def compare(language: str, root: Path) -> tuple[set[Link], dict[Link, int], int]
     for file, line, target_file, target, certainty in links:
         if file in read and (file, line, target.rpartition(".")[2]) not in unknown:
             ours[file, line, target_file, target] = certainty
-        elif certainty >= codemap.LIKELY:
+        elif certainty >= map_lookup.LIKELY:
             unjudged += 1
     return truth, ours, unjudged
 
@@ -70,7 +70,7 @@ def main() -> None:
         copy.chmod(0o755)
         subprocess.run(["git", "init", "-q", str(root)], check=True)
         truth, ours, unjudged = compare(options.language, root)
-    shown = {link for link, certainty in ours.items() if certainty >= codemap.LIKELY}
+    shown = {link for link, certainty in ours.items() if certainty >= map_lookup.LIKELY}
     print(f"{len(truth):,} links by the oracle; {unjudged:,} of the map's could not be judged")
     for name, links in (("default", shown), ("--all", set(ours))):
         right = len(links & truth)

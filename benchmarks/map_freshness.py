@@ -15,7 +15,7 @@ from pathlib import Path
 from statistics import median
 
 from plantrack.codemap import index
-from plantrack.core.repo import Repo
+from plantrack.core.checkout.repo import Repo
 
 FILES, ROUNDS, TARGET = 2_000, 41, 3.0
 

@@ -16,7 +16,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from plantrack.core.redact import MASK, redact
+from plantrack.core.base.redact import MASK, redact
 
 
 def is_hidden(text: str, secret: str) -> bool:

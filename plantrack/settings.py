@@ -8,8 +8,8 @@ from typing import Annotated
 
 import msgspec
 
-from plantrack.core.errors import PlanTrackError
-from plantrack.core.userdir import user_dir
+from plantrack.core.base.errors import PlanTrackError
+from plantrack.core.base.userdir import user_dir
 
 Positive = Annotated[int, msgspec.Meta(gt=0)]
 Dollars = Annotated[float, msgspec.Meta(ge=0, le=1e9)]

@@ -6,7 +6,7 @@ import msgspec
 import pytest
 
 from plantrack import settings
-from plantrack.core.errors import PlanTrackError
+from plantrack.core.base.errors import PlanTrackError
 
 
 def write(data):

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from plantrack.core.errors import PlanTrackError
+from plantrack.core.base.errors import PlanTrackError
 
 
 def confirm(question: str, yes: bool, declined: str) -> None:

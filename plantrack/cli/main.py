@@ -3,7 +3,7 @@
 import gc
 import sys
 
-from plantrack.core.failures import guarded
+from plantrack.core.base.error_handler import guarded
 
 
 def main() -> None:

@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from plantrack.core.text import one_line, plural
+from plantrack.core.base.text import one_line, plural
 
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID

@@ -3,8 +3,8 @@
 import sys
 
 from plantrack.cli import reading, retro_run
-from plantrack.core.errors import PlanTrackError
-from plantrack.core.text import plural, printable
+from plantrack.core.base.errors import PlanTrackError
+from plantrack.core.base.text import plural, printable
 from plantrack.render import retro as terminal
 from plantrack.retro import report
 from plantrack.retro.findings import ledger

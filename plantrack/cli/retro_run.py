@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from plantrack.cli import reading
-from plantrack.core.errors import PlanTrackError
-from plantrack.core.text import one_line
+from plantrack.core.base.errors import PlanTrackError
+from plantrack.core.base.text import one_line
 from plantrack.llm.client import Client
 from plantrack.render import figures, output, retro_pages
 from plantrack.render import retro as terminal

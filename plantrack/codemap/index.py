@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 
 from plantrack.codemap import languages
-from plantrack.core import codemap
-from plantrack.core.errors import PlanTrackError
-from plantrack.core.repo import Repo, make_ignored
+from plantrack.core.base.errors import PlanTrackError
+from plantrack.core.checkout.repo import Repo, make_ignored
+from plantrack.core.recall import map_lookup
 
 SCHEMA = """
 CREATE TABLE meta (basis TEXT);
@@ -56,7 +56,7 @@ class Changes:
 def fresh(repo: Repo, progress: Progress = lambda count: None) -> Iterator[sqlite3.Connection]:
     """The index of the work tree as it is now, uncommitted changes included."""
     require_extra()
-    path = codemap.index_path(repo)
+    path = map_lookup.index_path(repo)
     try:
         make_ignored(repo.local)
         os.makedirs(os.path.dirname(path), exist_ok=True)
@@ -117,7 +117,7 @@ def _basis() -> str:
 
 
 def _is_built(database: sqlite3.Connection, basis: str) -> bool:
-    if database.execute("PRAGMA user_version").fetchone() != (codemap.FORMAT,):
+    if database.execute("PRAGMA user_version").fetchone() != (map_lookup.FORMAT,):
         return False
     return bool(database.execute("SELECT basis FROM meta").fetchone() == (basis,))
 
@@ -129,7 +129,7 @@ def _create(database: sqlite3.Connection, basis: str) -> None:
     for statement in SCHEMA.split(";"):
         database.execute(statement)
     database.execute("INSERT INTO meta VALUES (?)", (basis,))
-    database.execute(f"PRAGMA user_version = {codemap.FORMAT}")
+    database.execute(f"PRAGMA user_version = {map_lookup.FORMAT}")
 
 
 def changes(repo: Repo, database: sqlite3.Connection) -> Changes:

@@ -38,7 +38,7 @@ from plantrack.codemap.outline import (
     type_of,
     value_of,
 )
-from plantrack.core.text import one_line
+from plantrack.core.base.text import one_line
 from plantrack.transcripts.screening import redact
 
 Match = dict[str, Node]

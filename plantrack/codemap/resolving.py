@@ -24,7 +24,7 @@ from plantrack.codemap.outline import (
     Import,
     Outline,
 )
-from plantrack.core.codemap import CERTAIN, LIKELY, POSSIBLE
+from plantrack.core.recall.map_lookup import CERTAIN, LIKELY, POSSIBLE
 
 _DEPTH = 12
 _MOST_POSSIBLE = 8

@@ -5,15 +5,19 @@ from collections import Counter
 from typing import Any
 
 from plantrack.codemap import languages
-from plantrack.core import codemap
-from plantrack.core.errors import PlanTrackError
-from plantrack.core.repo import Repo
-from plantrack.core.text import one_line
+from plantrack.core.base.errors import PlanTrackError
+from plantrack.core.base.text import one_line
+from plantrack.core.checkout.repo import Repo
+from plantrack.core.recall import map_lookup
 
 Json = dict[str, Any]
 
 SCHEMA = 1
-_CERTAINTY = {codemap.CERTAIN: "certain", codemap.LIKELY: "likely", codemap.POSSIBLE: "possible"}
+_CERTAINTY = {
+    map_lookup.CERTAIN: "certain",
+    map_lookup.LIKELY: "likely",
+    map_lookup.POSSIBLE: "possible",
+}
 _DEFINITIONS = "SELECT qualified, kind, path, line, signature FROM definitions"
 _KEYS = ("name", "kind", "file", "line", "signature")
 
@@ -32,7 +36,7 @@ def overview(database: sqlite3.Connection) -> Json:
         "files": read.total(),
         "languages": dict(read.most_common()),
         "definitions": count("definitions"),
-        "calls": count(f"links WHERE certainty >= {codemap.LIKELY}"),
+        "calls": count(f"links WHERE certainty >= {map_lookup.LIKELY}"),
         "summaries": count("summaries"),
         "skipped": [{"file": path, "reason": reason} for path, reason in files if reason],
     }
@@ -56,8 +60,8 @@ def find(database: sqlite3.Connection, query: str, limit: int) -> Json:
     found = [dict(zip(_KEYS, row, strict=True)) for row in sorted(rows, key=distance)[:limit]]
     shown = {one["file"] for one in found}
     files = [
-        {"file": path, "summary": codemap.summary(database, path) or None}
-        for path in codemap.files_about(database, _text(query), limit, least=2 if found else 1)
+        {"file": path, "summary": map_lookup.summary(database, path) or None}
+        for path in map_lookup.files_about(database, _text(query), limit, least=2 if found else 1)
         if path not in shown
     ]
     return {"schema": SCHEMA, "definitions": found, "total": len(rows), "files": files[:5]}
@@ -101,12 +105,12 @@ def impact(database: sqlite3.Connection, repo: Repo, file: str, depth: int) -> J
         reached = {
             user: {"file": user, "depth": step, "through": used, "uses": uses}
             for used in reversed(frontier)
-            for user, uses in codemap.dependents(database, used)
+            for user, uses in map_lookup.dependents(database, used)
             if user != path and user not in found
         }
         found |= reached
         frontier = list(reached)
-    summary = codemap.summary(database, path) or None
+    summary = map_lookup.summary(database, path) or None
     return {"schema": SCHEMA, "file": path, "summary": summary, "dependents": list(found.values())}
 
 

@@ -5,8 +5,8 @@ import sqlite3
 from dataclasses import dataclass
 
 from plantrack.codemap.updating import index_terms
-from plantrack.core.redact import redact
-from plantrack.core.text import one_line
+from plantrack.core.base.redact import redact
+from plantrack.core.base.text import one_line
 from plantrack.llm.client import Client, Request, tokens_in
 
 _SYSTEM = """\

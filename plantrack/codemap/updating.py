@@ -18,8 +18,8 @@ from plantrack.codemap import languages
 from plantrack.codemap.index import Changes, Progress
 from plantrack.codemap.outline import TOP, TYPES, Call, Outline
 from plantrack.codemap.resolving import Resolver
-from plantrack.core import codemap
-from plantrack.core.repo import Repo
+from plantrack.core.checkout.repo import Repo
+from plantrack.core.recall import map_lookup
 
 LARGEST = 1_000_000
 _LONGEST_MEAN_LINE = 300
@@ -134,8 +134,8 @@ def index_terms(database: sqlite3.Connection, path: str) -> None:
         "UNION SELECT text FROM summaries WHERE path = ?1",
         (path,),
     )
-    weights = dict.fromkeys(codemap.terms(" ".join([folder, *(row[0] for row in texts)])), 1)
-    weights |= dict.fromkeys(codemap.terms(name.rpartition(".")[0]), 2)
+    weights = dict.fromkeys(map_lookup.terms(" ".join([folder, *(row[0] for row in texts)])), 1)
+    weights |= dict.fromkeys(map_lookup.terms(name.rpartition(".")[0]), 2)
     database.execute("DELETE FROM terms WHERE path = ?", (path,))
     rows = [(term, path, weight) for term, weight in weights.items()]
     database.executemany("INSERT INTO terms VALUES (?, ?, ?)", rows)
@@ -196,7 +196,7 @@ def _link(database: sqlite3.Connection, paths: Iterable[str] | None) -> None:
         [blob] = database.execute("SELECT calls FROM parsed WHERE path = ?", (path,)).fetchone()
         links = set(_links(resolver, outlines, path, decode(blob)))
         depends = Counter(dict.fromkeys(resolver.imported_files(path), 0))
-        depends.update(link[3] for link in links if link[5] >= codemap.LIKELY)
+        depends.update(link[3] for link in links if link[5] >= map_lookup.LIKELY)
         rows = [(path, target, calls) for target, calls in depends.items() if target != path]
         for table in ("links", "depends"):
             database.execute(f"DELETE FROM {table} WHERE path = ?", (path,))

@@ -9,8 +9,8 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from . import limits
-from .table import Refusal
+from .base import limits
+from .base.errors import Refusal
 
 _QUOTES = {'"': '"', "'": "'", "“": "”", "«": "»"}
 

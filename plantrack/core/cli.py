@@ -5,20 +5,20 @@ from __future__ import annotations
 import json
 import os
 
-from . import caller, commands, hot, package, runner
-from . import repo as repos
-from .commands import Command, Reply
-from .errors import PlanTrackError
-from .table import Refusal
-from .text import printable
-from .topics.closing import Usage
+from . import command_table, runner
+from .base.errors import PlanTrackError, Refusal
+from .base.text import printable
+from .checkout import caller, installed_package
+from .checkout import repo as repos
+from .recall import hook_cache
+from .topics.commands import Command, Reply, Usage
 from .version import VERSION
 
 _HELP = ("-h", "--help")
 
 
 def is_command(name: str) -> bool:
-    return bool(commands.forms(name))
+    return bool(command_table.forms_of(name))
 
 
 def run(words: list[str], home: str = "", usage: Usage | None = None) -> int:
@@ -26,13 +26,13 @@ def run(words: list[str], home: str = "", usage: Usage | None = None) -> int:
     words = [_decoded(word) for word in words]
     flags = words[: words.index("--")] if "--" in words else words
     if any(word in _HELP for word in flags):
-        print(command_help(commands.forms(words[0])))
+        print(command_help(command_table.forms_of(words[0])))
         return 0
-    call = runner.parse(words)
+    call = command_table.parse(words)
     if call.form.measures:
         call.arguments["usage"] = usage
     repo = (repos.near(home, os.getcwd()) if home else None) or repos.require()
-    who = caller.detect(hot.wrapper(repo) if home else "plantrack")
+    who = caller.detect(hook_cache.wrapper(repo) if home else "plantrack")
     try:
         reply = runner.run(repo, who, call)
     except PlanTrackError as error:
@@ -83,7 +83,7 @@ def command_help(forms: list[Command]) -> str:
 
 
 def overview() -> str:
-    listed = [f"  {name:<11}{summary(forms)}" for name, forms in commands.COMMANDS.items()]
+    listed = [f"  {name:<11}{summary(forms)}" for name, forms in command_table.COMMANDS.items()]
     others = "Other commands (stats, retro, doctor…) are handed to the installed package."
     return "\n".join(["Usage: plantrack COMMAND [--help]", "", *listed, "", others])
 
@@ -96,9 +96,9 @@ def wrapper_main(words: list[str], home: str) -> int:
     if words[0] == "--version":
         print(f"plantrack {VERSION} (vendored engine)")
         return 0
-    forms = commands.forms(words[0])
-    if forms and not (forms[0].measures and package.locate(repos.find(home))):
+    forms = command_table.forms_of(words[0])
+    if forms and not (forms[0].measures and installed_package.locate(repos.find(home))):
         return run(words, home)
     import subprocess
 
-    return subprocess.call([*package.require(repos.find(home), words[0]), *words])
+    return subprocess.call([*installed_package.require(repos.find(home), words[0]), *words])

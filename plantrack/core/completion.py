@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from . import commands, config, journal, repo
+from . import command_table
 from .arguments import Grammar
-from .table import Table
-from .text import one_line
+from .base.text import one_line
+from .checkout import config, repo
+from .journal import replay
+from .model.entry_table import Table
 
 # The kind of entry that a command's ID names.
 _TABLES = {
@@ -27,7 +29,7 @@ _TABLES = {
 def candidates(name: str, before: list[str], start: str) -> list[tuple[str, str]]:
     """Words that begin with `start`, each with a description."""
     found: dict[str, str] = {}
-    for form in commands.forms(name):
+    for form in command_table.forms_of(name):
         grammar = Grammar(form.usage)
         slots = [slot.strip("[].") for slot in grammar.slots]
         if any(slot.islower() and word not in slot.split("|") for slot, word in zip(slots, before)):
@@ -49,7 +51,7 @@ def _open_entries(name: str) -> dict[str, str]:
     here = repo.find()
     if here is None:
         return {}
-    tables: dict[str, Table[Any]] = journal.load(here).tables
+    tables: dict[str, Table[Any]] = replay.load(here).tables
     own = [tables[key] for key, names in _TABLES.items() if name in names]
     return {
         table.label(entry): one_line(entry.text, 60)

@@ -28,10 +28,10 @@ def main(words: list[str], home: str) -> int:
         return 0
     if words in (["statusline"], ["statusline", "claude"]):
         # The host runs it after every message, so it skips the table of commands.
-        from . import statusline
+        from .recall import statusline
 
         return statusline.main(home)
+    from .base.error_handler import guarded
     from .cli import wrapper_main
-    from .failures import guarded
 
     return guarded(lambda: wrapper_main(words, home))

@@ -7,17 +7,20 @@ import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from . import activity, backup, commands, events, files, hot, limits, times
-from .arguments import Grammar, Words
-from .caller import Caller
-from .commands import Command, Reply
-from .errors import PlanTrackError
-from .journal import Journal
-from .lock import Lock
-from .redact import NOTICE, redact
-from .repo import Repo, make_ignored
-from .state import Event, State
-from .table import Refusal
+from .base import files, times
+from .base.errors import PlanTrackError, Refusal
+from .base.lock import Lock
+from .base.redact import NOTICE, redact
+from .checkout import activity
+from .checkout.caller import Caller
+from .checkout.repo import Repo, make_ignored
+from .journal import backup
+from .journal.replay import Journal
+from .model import events
+from .model.state import Event, State
+from .recall import hook_cache
+from .topics import commands
+from .topics.commands import Command, Reply
 
 # Names and references: a secret is never there, and a mask would break them.
 _VERBATIM = ("uid", "kind", "id", "ref", "files", "commits", "checkout")
@@ -34,24 +37,6 @@ class Call:
         self.arguments = arguments
 
 
-def parse(typed: str | list[str]) -> Call:
-    """Read a command from a shell's words or a prompt's line."""
-    limits.check_text(len(typed) if isinstance(typed, str) else sum(map(len, typed)))
-    words = Words(typed)
-    forms = commands.forms(words.words[0].lower() if words.words else "")
-    if not forms:
-        raise Refusal(f"There is no command {words.text(0, 1)}.", command="--help", status=2)
-    for form in forms:
-        grammar = Grammar(form.usage)
-        arguments = grammar.parse(words)
-        if arguments is None:
-            continue
-        if form.about is None or form.about.is_id(arguments["entry_id"]):
-            return Call(form, arguments, grammar.doubt)
-    usage = "\n".join(f"  {form.usage}" for form in forms)
-    raise Refusal(f"That is not how {forms[0].name} is used. Usage:\n{usage}", status=2)
-
-
 def run(repo: Repo, caller: Caller, call: Call, uid: str = "") -> Reply:
     """Run a command. Given a uid for its first event, it runs at most once."""
     form, arguments = call.form, call.arguments
@@ -60,6 +45,8 @@ def run(repo: Repo, caller: Caller, call: Call, uid: str = "") -> Reply:
         if form.human_only:
             typed = form.usage.partition(" [")[0].replace("ID", arguments.get("entry_id", "ID"))
             commands.humans_only(caller, f"use `{form.verb}`", typed.removesuffix("..."))
+        if form.prepare and form.about:
+            Journal(repo).state.find(arguments["entry_id"])  # Refuse a wrong id before slow work.
         if form.prepare:
             arguments = form.prepare(repo, caller.at(repo), dict(arguments))
         given, arguments = arguments, _redacted(arguments)
@@ -121,7 +108,7 @@ def transact(
     for event in reply.events:
         if event["kind"] in ("park", "close"):
             files.remove(activity.trail_path(repo, event["ref"]))
-    hot.refresh(repo, journal)
+    hook_cache.refresh(repo, journal)
     return reply
 
 

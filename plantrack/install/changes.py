@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from plantrack.core import files, git
-from plantrack.core.errors import PlanTrackError
-from plantrack.core.repo import Repo
+from plantrack.core.base import files, git
+from plantrack.core.base.errors import PlanTrackError
+from plantrack.core.checkout.repo import Repo
 
 
 @dataclass(frozen=True)

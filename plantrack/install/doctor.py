@@ -10,13 +10,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from plantrack.core import block, config, events, files, hot, journal, share, times
-from plantrack.core.errors import PlanTrackError
-from plantrack.core.events import Damage
+from plantrack.core.base import files, times
+from plantrack.core.base.errors import PlanTrackError
+from plantrack.core.base.text import one_line, plural
+from plantrack.core.checkout import config
+from plantrack.core.checkout.repo import Repo
 from plantrack.core.hooks import PROBE
 from plantrack.core.hooks.start import why_unshared
-from plantrack.core.repo import Repo
-from plantrack.core.text import one_line, plural
+from plantrack.core.journal import replay, share
+from plantrack.core.model import events
+from plantrack.core.model.events import Damage
+from plantrack.core.recall import block, hook_cache
 from plantrack.core.version import VERSION
 from plantrack.hosts import HOSTS
 from plantrack.hosts.hooks import HOOKS, LAUNCHER, Hooks
@@ -95,7 +99,7 @@ def _engine(repo: Repo, wrapper: str) -> Check:
         return Check(
             "engine", "warn", f"The engine's files differ from those of {VERSION}.", _UPDATE
         )
-    if hot.wrapper(repo) == "plantrack":
+    if hook_cache.wrapper(repo) == "plantrack":
         return Check("engine", "fail", f"The wrapper ./{wrapper} is missing.", _INIT)
     return Check("engine", "ok", f"Version {version}, as the package.")
 
@@ -221,7 +225,7 @@ def _sharing(repo: Repo) -> Check:
 
 def _journal(repo: Repo) -> Iterator[Check]:
     damage: list[Damage] = []
-    found = journal.read_events(repo, damage)
+    found = replay.read_events(repo, damage)
     if damage:
         name = Changes(repo).name
         places = [f"{name(Path(one.file))}:{one.line} ({one.problem})" for one in damage[:5]]
@@ -249,7 +253,7 @@ def _budget(repo: Repo) -> Iterator[Check]:
     for name in files.names_in(repo.in_local("cache")):
         if name.startswith(("hot-", "touching")):
             files.remove(repo.in_local("cache", name))
-    view = hot.refresh(repo, journal.Journal(repo, afresh=True))
+    view = hook_cache.refresh(repo, replay.Journal(repo, afresh=True))
     text = block.compose(repo, view)
     size = f"{len(text):,} of {block.LIMIT:,} characters, about {len(text) // 4:,} tokens"
     left_out = sum(one["total"] for one in view["sections"]) - text.count("\n- ")

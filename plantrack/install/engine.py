@@ -28,6 +28,13 @@ def _present(folder: Path) -> list[Path]:
     return [path for path in sorted((folder / PACKAGE).rglob("*")) if path.is_file()]
 
 
+def _source_of(path: Path) -> Path:
+    """A module's bytecode goes when the module does, or its folder would stay behind."""
+    if path.parent.name != "__pycache__":
+        return path
+    return path.parent.parent / f"{path.name.partition('.')[0]}.py"
+
+
 def put(changes: Changes, folder: Path) -> None:
     package, wanted = folder / PACKAGE, _sources()
     shown = changes.name(package) + "/"
@@ -35,7 +42,8 @@ def put(changes: Changes, folder: Path) -> None:
         for name, text in wanted.items():
             put_generated(changes, package / name, text, shown_as=shown)
         for path in _present(folder):
-            if path.suffix == ".py" and path.relative_to(package).as_posix() not in wanted:
+            source = _source_of(path)
+            if source.suffix == ".py" and source.relative_to(package).as_posix() not in wanted:
                 changes.write(path, None, shown_as=shown)
         put_generated(changes, folder / "pt.py", texts.LAUNCHER, executable=True)
 

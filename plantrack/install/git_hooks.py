@@ -6,8 +6,9 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from plantrack.core import git, package
-from plantrack.core.repo import Repo
+from plantrack.core.base import git
+from plantrack.core.checkout import installed_package
+from plantrack.core.checkout.repo import Repo
 from plantrack.core.version import VERSION
 from plantrack.install import engine, texts
 from plantrack.install.changes import Changes
@@ -79,7 +80,7 @@ def put(changes: Changes) -> None:
     if not engine.is_newer(engine.version_in(home(repo)), VERSION):
         engine.put(changes, home(repo))
         changes.write(home(repo) / "hook", texts.GIT_HOOK)
-        changes.write(package.record_path(repo), sys.executable + "\n")
+        changes.write(installed_package.record_path(repo), sys.executable + "\n")
     if where.is_global or where.folder == Path(os.devnull):
         if not all(is_installed(repo, name) for name in NAMES):
             changes.notes.append(by_hand(where))
@@ -158,7 +159,7 @@ def remove(changes: Changes) -> None:
                 _remove_one(changes, script)
     engine.remove(changes, home(repo))
     changes.write(home(repo) / "hook", None)
-    changes.write(package.record_path(repo), None)
+    changes.write(installed_package.record_path(repo), None)
 
 
 def _remove_one(changes: Changes, script: Path) -> None:

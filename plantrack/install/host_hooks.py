@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from plantrack.core.errors import PlanTrackError
+from plantrack.core.base.errors import PlanTrackError
 from plantrack.hosts.hooks import LAUNCHER, Hooks
 from plantrack.install import jsontext
 from plantrack.install.jsontext import Json

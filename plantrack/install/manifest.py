@@ -4,10 +4,11 @@ import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from plantrack.core import config, files
-from plantrack.core.events import texts
-from plantrack.core.hot import WRAPPERS
-from plantrack.core.repo import Repo
+from plantrack.core.base import files
+from plantrack.core.checkout import config
+from plantrack.core.checkout.repo import Repo
+from plantrack.core.model.events import texts
+from plantrack.core.recall.hook_cache import WRAPPERS
 from plantrack.hosts.hooks import HOOKS
 
 ALL_HOSTS = (*HOOKS, "deepcode")

@@ -6,7 +6,7 @@ Putting a section and dropping it gives the original back, byte for byte.
 import re
 from dataclasses import dataclass
 
-from plantrack.core.errors import PlanTrackError
+from plantrack.core.base.errors import PlanTrackError
 
 
 @dataclass(frozen=True)

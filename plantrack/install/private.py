@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from plantrack.core import files
-from plantrack.core.repo import Repo
+from plantrack.core.base import files
+from plantrack.core.checkout.repo import Repo
 
 
 def exclude_file(repo: Repo) -> Path:

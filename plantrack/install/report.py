@@ -1,6 +1,6 @@
 """What `init`, `update`, `uninstall` and `doctor` say."""
 
-from plantrack.core.text import plural
+from plantrack.core.base.text import plural
 from plantrack.hosts import HOSTS
 from plantrack.hosts.hooks import HOOKS
 from plantrack.install import manifest

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from plantrack.core import config, files, git
-from plantrack.core.errors import PlanTrackError
-from plantrack.core.hot import WRAPPERS
-from plantrack.core.repo import FOLDER, Repo
+from plantrack.core.base import files, git
+from plantrack.core.base.errors import PlanTrackError
+from plantrack.core.checkout import config
+from plantrack.core.checkout.repo import FOLDER, Repo
+from plantrack.core.recall.hook_cache import WRAPPERS
 from plantrack.core.version import VERSION
 from plantrack.hosts import HOSTS, claude
 from plantrack.hosts.hooks import HOOKS, LAUNCHER

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
 
-from plantrack.core import api, git, learnings
-from plantrack.core.entries import Decision, Pitfall
-from plantrack.core.patterns import path_matches
-from plantrack.core.redact import redact
-from plantrack.core.text import one_line
+from plantrack.core import api
+from plantrack.core.base import git
+from plantrack.core.base.guard_patterns import path_matches
+from plantrack.core.base.redact import redact
+from plantrack.core.base.text import one_line
+from plantrack.core.model.entries import Decision, Pitfall
+from plantrack.core.recall import learnings
 from plantrack.learnings import diff
 from plantrack.learnings.diff import FileChange, Revalued
 

@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from plantrack.core import api, files, git, learnings
-from plantrack.core.errors import PlanTrackError
-from plantrack.core.text import one_line
+from plantrack.core import api
+from plantrack.core.base import files, git
+from plantrack.core.base.errors import PlanTrackError
+from plantrack.core.base.text import one_line
+from plantrack.core.recall import learnings
 
 _LARGEST = 1_000_000
 _ASSIGNED = re.compile(

@@ -3,7 +3,8 @@
 import os
 from typing import Any
 
-from plantrack.core import api, hot, learnings
+from plantrack.core import api
+from plantrack.core.recall import hook_cache, learnings
 
 
 def listing(repo: api.Repo, path: str | None = None, everything: bool = False) -> dict[str, Any]:
@@ -15,7 +16,9 @@ def listing(repo: api.Repo, path: str | None = None, everything: bool = False) -
         file = (repo.relative(path) if here else None) or path
         found = [one for one in found if learnings.concerns(repo, one["touches"], file)]
         entries = [
-            one for one in hot.touching(repo) if learnings.concerns(repo, one["touches"], file)
+            one
+            for one in hook_cache.touching(repo)
+            if learnings.concerns(repo, one["touches"], file)
         ]
     read = {one["id"] for one in known}
     shared = [

@@ -9,10 +9,13 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from plantrack.core import api, files, learnings, limits, touches
-from plantrack.core.errors import PlanTrackError
-from plantrack.core.redact import NOTICE, redact
-from plantrack.core.text import one_line
+from plantrack.core import api
+from plantrack.core.base import files, limits
+from plantrack.core.base.errors import PlanTrackError
+from plantrack.core.base.redact import NOTICE, redact
+from plantrack.core.base.text import one_line
+from plantrack.core.checkout import touches
+from plantrack.core.recall import learnings
 
 FORMAT = 1
 

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from plantrack import settings
-from plantrack.core.errors import PlanTrackError
-from plantrack.core.redact import redact
-from plantrack.core.text import one_line
-from plantrack.core.userdir import user_dir
+from plantrack.core.base.errors import PlanTrackError
+from plantrack.core.base.redact import redact
+from plantrack.core.base.text import one_line
+from plantrack.core.base.userdir import user_dir
 from plantrack.transcripts import prices
 
 Json = dict[str, Any]

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from plantrack.core.text import one_line, plural
+from plantrack.core.base.text import one_line, plural
 
 Json = dict[str, Any]
 

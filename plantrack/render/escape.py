@@ -2,7 +2,7 @@
 
 import re
 
-from plantrack.core.text import one_line
+from plantrack.core.base.text import one_line
 
 _MARKUP = re.compile(r"[\\`*_\[\]|~#!$]|^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
 # On a forge these would notify a person, or become a link that hides nothing but is still live.

@@ -5,7 +5,7 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
-from plantrack.core import text
+from plantrack.core.base import text
 from plantrack.core.version import VERSION
 from plantrack.render import figures
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from plantrack.core.learnings import SECTIONS
-from plantrack.core.text import one_line, plural
+from plantrack.core.base.text import one_line, plural
+from plantrack.core.recall.learnings import SECTIONS
 
 Json = dict[str, Any]
 

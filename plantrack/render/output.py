@@ -8,8 +8,8 @@ from pathlib import Path
 
 import msgspec
 
-from plantrack.core.errors import PlanTrackError
-from plantrack.core.text import one_line
+from plantrack.core.base.errors import PlanTrackError
+from plantrack.core.base.text import one_line
 from plantrack.transcripts.selection import iso
 
 

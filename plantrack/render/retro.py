@@ -1,6 +1,6 @@
 """The retro in a terminal, and the sentences that its other outputs share."""
 
-from plantrack.core.text import one_line, plural
+from plantrack.core.base.text import one_line, plural
 from plantrack.render import figures
 from plantrack.render.signals import Page, period, place, scanned, when
 from plantrack.retro.model import Json

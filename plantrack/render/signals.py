@@ -5,7 +5,7 @@ from datetime import datetime
 from rich.console import Console
 from rich.text import Text
 
-from plantrack.core.text import one_line, plural
+from plantrack.core.base.text import one_line, plural
 from plantrack.render import figures, terminal
 from plantrack.retro.model import Json
 from plantrack.transcripts.selection import Window

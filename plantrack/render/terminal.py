@@ -6,7 +6,7 @@ import sys
 from rich.console import Console
 from rich.text import Text
 
-from plantrack.core.text import printable
+from plantrack.core.base.text import printable
 
 
 def console(width: int | None = None) -> Console:

@@ -6,8 +6,8 @@ from dataclasses import asdict
 
 import msgspec
 
-from plantrack.core import files, times
-from plantrack.core.text import one_line
+from plantrack.core.base import files, times
+from plantrack.core.base.text import one_line
 from plantrack.retro.detectors.base import Finding
 from plantrack.retro.findings import ledger, loops, ranking, stalled
 from plantrack.retro.findings.ledger import Proposal

@@ -3,8 +3,9 @@
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
-from plantrack.core import api, times
-from plantrack.core.errors import PlanTrackError
+from plantrack.core import api
+from plantrack.core.base import times
+from plantrack.core.base.errors import PlanTrackError
 
 if TYPE_CHECKING:
     from plantrack.transcripts import Facts

@@ -4,7 +4,9 @@ from collections import Counter
 from statistics import median
 from typing import Any
 
-from plantrack.core import api, events, times
+from plantrack.core import api
+from plantrack.core.base import times
+from plantrack.core.model import events
 from plantrack.transcripts import Window
 
 Record = dict[str, Any]

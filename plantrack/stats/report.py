@@ -6,7 +6,8 @@ from typing import Any
 import polars as pl
 
 from plantrack import settings
-from plantrack.core import api, timeline
+from plantrack.core import api
+from plantrack.core.actions.plans import timeline
 from plantrack.stats import fixes, sessions, usage
 from plantrack.stats.journal import History
 from plantrack.stats.measures import measure

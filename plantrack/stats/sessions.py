@@ -3,7 +3,9 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from plantrack.core import api, sessions, times
+from plantrack.core import api
+from plantrack.core.actions.sessions import history
+from plantrack.core.base import times
 from plantrack.transcripts import Facts
 
 Record = dict[str, Any]
@@ -15,7 +17,7 @@ def in_window(repo: api.Repo | None, facts: Facts) -> list[Record]:
     """Those that started in the window, the latest first."""
     return [
         summary
-        for summary in reversed(sessions.summaries(repo) if repo else [])
+        for summary in reversed(history.summaries(repo) if repo else [])
         if facts.selection.host in (None, summary["host"])
         and facts.window.holds(datetime.fromtimestamp(times.seconds(summary["started"]), UTC))
     ]

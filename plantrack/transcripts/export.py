@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from plantrack.core.errors import PlanTrackError
+from plantrack.core.base.errors import PlanTrackError
 from plantrack.transcripts.facts import Facts
 from plantrack.transcripts.schema import TABLES
 

@@ -7,7 +7,7 @@ from datetime import datetime
 import polars as pl
 
 from plantrack import settings
-from plantrack.core.errors import PlanTrackError
+from plantrack.core.base.errors import PlanTrackError
 from plantrack.transcripts import assembly, projects
 from plantrack.transcripts.loading import current_repository
 from plantrack.transcripts.schema import TABLES

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from plantrack.core.text import one_line, plural
+from plantrack.core.base.text import one_line, plural
 from plantrack.transcripts.loading import load
 from plantrack.transcripts.selection import Selection
 

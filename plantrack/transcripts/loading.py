@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from plantrack import settings
-from plantrack.core.errors import PlanTrackError
+from plantrack.core.base.errors import PlanTrackError
 from plantrack.transcripts import projects
 from plantrack.transcripts.readers import READERS
 from plantrack.transcripts.scan import discovery

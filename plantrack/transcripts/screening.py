@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache, cached_property
 
-from plantrack.core import redact as rules
+from plantrack.core.base import redact as rules
 
 _CLASS = r"\[\^?(?:\\.|[^\]\\])+\]"
 _PIECE = re.compile(

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from plantrack.core.errors import PlanTrackError
+from plantrack.core.base.errors import PlanTrackError
 
 _EARLIEST = datetime(1970, 1, 2, tzinfo=UTC)
 _MAX_DAYS = 36_500

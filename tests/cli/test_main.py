@@ -5,15 +5,15 @@ import sys
 
 import pytest
 
-from plantrack.core import commands
-from plantrack.core.failures import guarded
+from plantrack.core import command_table
+from plantrack.core.base.error_handler import guarded
 
 
 def test_help_leads_with_the_everyday_commands(plantrack):
     names = re.findall(r"(?m)^│ ([a-z]+) ", plantrack("--help").stdout)
 
     assert names[:7] == ["init", "stats", "retro", "bug", "decide", "focus", "park"]
-    assert set(commands.COMMANDS) < set(names)
+    assert set(command_table.COMMANDS) < set(names)
 
 
 def test_a_journal_command_has_help_and_saves_nothing_for_it(plantrack, repo):

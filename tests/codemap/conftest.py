@@ -3,7 +3,7 @@ import textwrap
 import pytest
 
 from plantrack.codemap import index
-from plantrack.core.repo import require
+from plantrack.core.checkout.repo import require
 
 
 @pytest.fixture

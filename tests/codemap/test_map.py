@@ -10,8 +10,8 @@ import pytest
 
 from plantrack import settings
 from plantrack.codemap import index, parsing, updating
-from plantrack.core import codemap
-from plantrack.core.repo import require
+from plantrack.core.checkout.repo import require
+from plantrack.core.recall import map_lookup
 from tests.support.messages_api import MessagesApi
 
 SECRET = "ghp_" + "a1B2" * 9
@@ -82,7 +82,7 @@ def test_the_index_is_ignored_and_holds_no_secret(shop, git):
     dump()
 
     assert git("status", "--porcelain") == before
-    with open(codemap.index_path(require()), "rb") as file:
+    with open(map_lookup.index_path(require()), "rb") as file:
         assert b"a1B2" not in file.read()
 
 
@@ -103,7 +103,7 @@ def test_a_refreshed_index_equals_a_fresh_one(shop, write, repo, change):
     for name, text in change.items():
         write({name: text}) if text else (repo / name).unlink()
     refreshed = dump()
-    os.unlink(codemap.index_path(require()))
+    os.unlink(map_lookup.index_path(require()))
 
     assert before != refreshed == dump()
 
@@ -120,7 +120,7 @@ def test_only_what_changed_is_parsed(shop, write, monkeypatch):
 
 def test_workers_build_what_one_process_does(shop, monkeypatch):
     alone = dump()
-    os.unlink(codemap.index_path(require()))
+    os.unlink(map_lookup.index_path(require()))
     monkeypatch.setattr(updating, "_FILES_FOR_WORKERS", 2)
 
     assert dump() == alone
@@ -144,7 +144,7 @@ def test_what_is_no_source_of_the_project_is_left_out(plantrack, write, repo, ho
 
 def test_a_damaged_index_is_rebuilt(shop):
     before = dump()
-    with open(codemap.index_path(require()), "wb") as file:
+    with open(map_lookup.index_path(require()), "wb") as file:
         file.write(b"rubbish" * 1_000)
 
     assert dump() == before
@@ -187,12 +187,12 @@ def test_hooks_use_the_map_only_when_it_is_on_and_build_it_by_themselves(plantra
 
 
 def test_what_a_hook_adds_stays_within_its_budget(write, monkeypatch):
-    monkeypatch.setattr(codemap, "_refresh_later", lambda repo, marker: None)
+    monkeypatch.setattr(map_lookup, "_refresh_later", lambda repo, marker: None)
     write({f"user_{number}\x1b.py": "import cart" for number in range(200)} | {"cart.py": ""})
     dump()
-    said = codemap.after_edit(require(), ["cart.py"])
+    said = map_lookup.after_edit(require(), ["cart.py"])
 
-    assert codemap.EDIT_BUDGET - 60 < len(said) <= codemap.EDIT_BUDGET
+    assert map_lookup.EDIT_BUDGET - 60 < len(said) <= map_lookup.EDIT_BUDGET
     assert said.endswith(" more")
     assert "\x1b" not in said
 

@@ -1,7 +1,7 @@
 import pytest
 
-from plantrack.core import runner
-from plantrack.core.table import Refusal
+from plantrack.core import command_table
+from plantrack.core.base.errors import Refusal
 
 
 @pytest.mark.parametrize(
@@ -38,7 +38,7 @@ from plantrack.core.table import Refusal
     ],
 )
 def test_free_text_stays_whole_and_only_known_flags_at_its_end_are_flags(typed, arguments):
-    assert runner.parse(typed).arguments == arguments
+    assert command_table.parse(typed).arguments == arguments
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,7 @@ def test_free_text_stays_whole_and_only_known_flags_at_its_end_are_flags(typed, 
 )
 def test_wrong_usage_has_status_two_and_shows_the_usage(typed):
     with pytest.raises(Refusal) as refusal:
-        runner.parse(typed)
+        command_table.parse(typed)
 
     assert refusal.value.status == 2
     assert f"{typed[0]} " in str(refusal.value).partition("Usage:")[2]

@@ -149,7 +149,8 @@ def test_hooks_work_from_a_subfolder_with_a_stub_for_python3_and_no_utf8(clone, 
 
 
 @pytest.mark.parametrize(
-    "lost", [".claude/hooks/pt.py", ".claude/hooks/plantrack_engine/repo.py", "../bin/python3"]
+    "lost",
+    [".claude/hooks/pt.py", ".claude/hooks/plantrack_engine/checkout/repo.py", "../bin/python3"],
 )
 def test_the_agent_goes_on_when_the_launcher_the_engine_or_python_is_missing(clone, tmp_path, lost):
     bare = Bare(clone, tmp_path / "bin", sys.executable)

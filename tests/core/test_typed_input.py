@@ -2,8 +2,8 @@
 
 import pytest
 
-from plantrack.core import learnings
-from plantrack.core.redact import NOTICE
+from plantrack.core.base.redact import NOTICE
+from plantrack.core.recall import learnings
 
 
 def test_the_author_of_a_redacted_note_is_told(human, repo, plantrack):

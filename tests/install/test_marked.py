@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plantrack.core.errors import PlanTrackError
+from plantrack.core.base.errors import PlanTrackError
 from plantrack.install.marked import INSTRUCTIONS, RULES, with_import, without_import
 
 LINES = st.lists(st.sampled_from(["", "a", " ", "see `<!-- plantrack:rules -->`"]), max_size=5)

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from plantrack.core import api
-from plantrack.core.errors import PlanTrackError
+from plantrack.core.base.errors import PlanTrackError
 from plantrack.install import setup
 
 

@@ -1,6 +1,6 @@
 import random
 
-from plantrack.core import redact as rules
+from plantrack.core.base import redact as rules
 from plantrack.transcripts import screening
 
 JOINTS = [*"_-.=:\"'\\]@é\n/?&", "--", " ", " ", " ", " is ", " -p", " -u ", "word", "api", "KEY"]

@@ -9,13 +9,13 @@ import typer
 
 from plantrack.cli.confirm import confirm
 from plantrack.cli.selection import Json
-from plantrack.core.errors import PlanTrackError
-from plantrack.core.text import plural
+from plantrack.core.base.errors import PlanTrackError
+from plantrack.core.base.text import plural
 
 if TYPE_CHECKING:
     import sqlite3
 
-    from plantrack.core.repo import Repo
+    from plantrack.core.checkout.repo import Repo
 
 _WORTH_TELLING = 200
 
@@ -34,7 +34,7 @@ def _answer(
     as_json: bool,
 ) -> None:
     from plantrack.codemap import index
-    from plantrack.core.repo import require
+    from plantrack.core.checkout.repo import require
 
     def progress(files: int) -> None:
         if files >= _WORTH_TELLING:

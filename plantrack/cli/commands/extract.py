@@ -6,8 +6,8 @@ import typer
 
 from plantrack.cli import reading
 from plantrack.cli import selection as flags
-from plantrack.core.errors import PlanTrackError
-from plantrack.core.text import one_line
+from plantrack.core.base.errors import PlanTrackError
+from plantrack.core.base.text import one_line
 
 
 def extract(

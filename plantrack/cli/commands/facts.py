@@ -11,9 +11,9 @@ import typer
 from plantrack.cli import reading
 from plantrack.cli import selection as flags
 from plantrack.cli.confirm import confirm
-from plantrack.core.errors import PlanTrackError
-from plantrack.core.text import one_line, plural
-from plantrack.core.userdir import user_dir
+from plantrack.core.base.errors import PlanTrackError
+from plantrack.core.base.text import one_line, plural
+from plantrack.core.base.userdir import user_dir
 
 
 class Format(StrEnum):

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from plantrack.core import repo as repos
-from plantrack.core.errors import PlanTrackError
-from plantrack.core.text import printable
+from plantrack.core.base.errors import PlanTrackError
+from plantrack.core.base.text import printable
+from plantrack.core.checkout import repo as repos
 
 if TYPE_CHECKING:
     from plantrack.install.changes import Changes

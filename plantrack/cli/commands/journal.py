@@ -11,7 +11,7 @@ import typer
 
 from plantrack.core import cli as engine
 from plantrack.core.arguments import Grammar
-from plantrack.core.commands import COMMANDS
+from plantrack.core.command_table import COMMANDS
 
 
 def register(app: typer.Typer) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from plantrack.cli.selection import Json
-from plantrack.core.text import one_line
+from plantrack.core.base.text import one_line
 
 
 def _points(*names: str, help: str) -> Any:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from plantrack.core.errors import PlanTrackError
+from plantrack.core.base.errors import PlanTrackError
 
 
 def register(app: typer.Typer) -> None:

@@ -7,8 +7,8 @@ import typer
 
 from plantrack.cli import reading
 from plantrack.cli import selection as flags
-from plantrack.core.errors import PlanTrackError
-from plantrack.core.text import printable
+from plantrack.core.base.errors import PlanTrackError
+from plantrack.core.base.text import printable
 
 _MODEL = "With a model"
 Id = Annotated[

@@ -4,9 +4,9 @@ from functools import partial
 from typing import Any, Literal
 
 from plantrack.cli.mcp.tool import Tool, Words
-from plantrack.core import api, commands, runner
+from plantrack.core import api, command_table, runner
 from plantrack.core.arguments import Grammar
-from plantrack.core.commands import Command
+from plantrack.core.topics.commands import Command
 
 # `--run` would start a program outside the host's sandbox, with nobody asked.
 _WITHHELD_FLAGS = ("run", "json")
@@ -18,7 +18,7 @@ _ARGUMENTS = {"id": "entry_id", "all": "everything"}
 
 
 def tools() -> list[Tool]:
-    forms = [form for forms in commands.COMMANDS.values() for form in forms]
+    forms = [form for forms in command_table.COMMANDS.values() for form in forms]
     return [_tool(form) for form in forms if _is_offered(form)]
 
 

@@ -10,8 +10,8 @@ from mcp.server import Server
 from plantrack.cli.mcp import journal, knowledge
 from plantrack.cli.mcp.tool import Tool
 from plantrack.core import api
-from plantrack.core.errors import PlanTrackError
-from plantrack.core.text import one_line, printable
+from plantrack.core.base.errors import PlanTrackError
+from plantrack.core.base.text import one_line, printable
 from plantrack.core.version import VERSION
 
 _INSTRUCTIONS = (

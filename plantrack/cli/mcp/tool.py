@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import msgspec
 
 from plantrack.core import api
-from plantrack.core.errors import PlanTrackError
+from plantrack.core.base.errors import PlanTrackError
 
 Words = Annotated[str, msgspec.Meta(pattern=r"\S")]
 

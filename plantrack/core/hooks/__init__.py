@@ -6,9 +6,11 @@ from __future__ import annotations
 import os
 import sys
 
-from .. import activity, block, files
-from .. import repo as repos
-from .wire import Hook
+from ..base import files
+from ..checkout import activity
+from ..checkout import repo as repos
+from ..recall import block
+from .call import Hook
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +21,7 @@ HOOKS = {
     "hook-prompt": ("prompt", "on_prompt"),
     "hook-context": ("start", "on_start"),
     "hook-guard": ("guard", "before_tool"),
-    "hook-filelog": ("filelog", "after_tool"),
+    "hook-filelog": ("file_log", "after_tool"),
     "hook-precompact": ("ending", "before_compaction"),
     "hook-stop": ("ending", "on_stop"),
     "hook-end": ("ending", "on_end"),

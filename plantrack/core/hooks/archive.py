@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from .. import files, times
-from ..redact import redact, redact_json
-from .wire import Hook
+from ..base import files, times
+from ..base.redact import redact, redact_json
+from .call import Hook
 
 MOST_AT_ONCE = 8_000_000  # bytes of transcript; older ones are left out
 MOST_KEPT = 50_000_000

@@ -9,11 +9,14 @@ import os
 import sys
 from collections.abc import Callable
 
-from .. import activity, caller, config, git, hot, share, shell
-from .. import repo as repos
-from ..repo import FOLDER, Repo
-from ..text import one_line
-from .wire import Hook
+from ..base import git, shell_words
+from ..base.text import one_line
+from ..checkout import activity, caller, config
+from ..checkout import repo as repos
+from ..checkout.repo import FOLDER, Repo
+from ..journal import share
+from ..recall import hook_cache
+from .call import Hook
 
 # Python itself exits 1 or 2 when it cannot start, and that must not stop a commit.
 BLOCKED = 75
@@ -67,7 +70,7 @@ def _log_commit(repo: Repo, session: str) -> None:
     # A rebase replays commits that were logged when they were made.
     if git.is_merging(repo.git_dir):
         return
-    view = hot.load(repo)
+    view = hook_cache.load(repo)
     if sha and not action.startswith("commit (amend)"):
         activity.record(repo, "commit", sha=sha, session=session, checkout=view["checkout"])
     if sha and view["thread"]:
@@ -80,12 +83,12 @@ def _staged(repo: Repo) -> list[str]:
 
 def _why_blocked(repo: Repo, committed: Callable[[], list[str]], session: str = "") -> str:
     """Name the files that belong to a parked thread alone, and the ways out."""
-    view = hot.load(repo)
+    view = hook_cache.load(repo)
     if not view["parked_files"]:
         return ""
-    from .. import journal
+    from ..journal import replay
 
-    state, who = journal.load(repo), caller.detect(view["cli"]).at(repo)
+    state, who = replay.load(repo), caller.detect(view["cli"]).at(repo)
     active = state.active_thread(who)
     allowed = {*active.files, *activity.trail(repo, active.uid, "file")} if active else set()
     paths = [one for one in committed() if one not in allowed and not one.startswith(f"{FOLDER}/")]
@@ -141,9 +144,9 @@ def after_shell(hook: Hook) -> None:
 def _git_calls(hook: Hook) -> list[tuple[str, str, list[str]]]:
     """The folder, subcommand and arguments of each call of git in this checkout."""
     found = []
-    for call in shell.calls(hook.command):
+    for call in shell_words.calls(hook.command):
         words = call.words
-        if not words or shell.program(words[0]) != "git":
+        if not words or shell_words.program(words[0]) != "git":
             continue
         at, here = 1, os.path.join(hook.tool_folder, os.path.expanduser(call.folder))
         while at + 1 < len(words) and words[at].startswith("-"):

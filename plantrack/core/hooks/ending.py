@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from .. import claims
-from . import shell_mode
-from .wire import Hook
+from ..checkout import live_sessions
+from . import bang_commands
+from .call import Hook
 
 _FILES_SHOWN = 8
 
 
 def before_compaction(hook: Hook) -> None:
-    shell_mode.file_commands(hook)
+    bang_commands.file_commands(hook)
     data = hook.claim.data
     if hook.hot["warm"]:
         data["checkpoint"] = _automatic_checkpoint(data.get("asked", ""), data.get("files", []))
@@ -26,7 +26,7 @@ def before_compaction(hook: Hook) -> None:
 
 def _automatic_checkpoint(asked: str, edited: list[str]) -> list[list[str]]:
     """Where the work stood, from facts alone. It stays local: it quotes a prompt."""
-    from ..text import one_line
+    from ..base.text import one_line
 
     names = ", ".join(reversed(edited[-_FILES_SHOWN:]))
     facts = (("last request: ", asked), ("files edited, latest first: ", names))
@@ -34,10 +34,10 @@ def _automatic_checkpoint(asked: str, edited: list[str]) -> list[list[str]]:
 
 
 def on_stop(hook: Hook) -> None:
-    shell_mode.file_commands(hook)
+    bang_commands.file_commands(hook)
 
 
 def on_end(hook: Hook) -> None:
-    shell_mode.file_commands(hook)
+    bang_commands.file_commands(hook)
     hook.claim.close("exited")
-    claims.prune(hook.repo)
+    live_sessions.prune(hook.repo)

@@ -7,11 +7,10 @@ from __future__ import annotations
 
 import os
 
-from . import seams
-from .wire import Hook
+from . import file_knowledge, journal_files
+from .call import Hook
 
 _OURS = ("plantrack", "pt.py", "/pt ")
-_KEPT_LOCALLY = ("", "events.jsonl", "clone", "private", "config.json", "AGENTS.md")
 
 
 def before_tool(hook: Hook) -> None:
@@ -26,7 +25,9 @@ def before_tool(hook: Hook) -> None:
         hook.record("guard_stop", guard=stop[0])
         return
     # Gemini drops context that is added before a call, so its reads are served afterwards.
-    known = seams.learnings_for(hook, edited or ([] if hook.host == "gemini" else hook.read))
+    known = file_knowledge.learnings_for(
+        hook, edited or ([] if hook.host == "gemini" else hook.read)
+    )
     if known and edited:
         # Added context arrives only after the call, which is too late for an edit.
         hook.refuse(f"{known}\n\nPlanTrack stopped this edit once, so that you read this first.")
@@ -34,40 +35,22 @@ def before_tool(hook: Hook) -> None:
         hook.inject(known)
 
 
-def why_untouchable(hook: Hook, path: str) -> str:
-    """Empty for a file that is not one of those that only PlanTrack's commands write."""
-    if "\0" in path:
-        return ""
-    full = os.path.realpath(path).replace("\\", "/")
-    holder, found, inside = f"{full}/".rpartition("/.plantrack/")
-    # A scratch repository's journal, a fixture or a backup is the agent's own business.
-    if not found or os.path.normpath(holder) not in hook.repo.checkouts():
-        return ""
-    part, _, rest = inside.rstrip("/").partition("/")
-    if part == "learnings":
-        return f"a learning is written, or superseded, by `{hook.hot['cli']} learn`, never by hand."
-    is_local = part == "local" and (rest in _KEPT_LOCALLY or "*" in rest.partition("/")[0])
-    if is_local or part in ("", "*", "events", "events.jsonl"):
-        return f"the journal's files are never edited. Use `{hook.hot['cli']} amend` or `retract`."
-    return ""
-
-
 def _journal_stop(hook: Hook, command: str) -> tuple[str, str] | None:
     for path in hook.edited_anywhere:
-        why = why_untouchable(hook, os.path.join(hook.repo.cwd, path))
+        why = journal_files.why_untouchable(hook, os.path.join(hook.repo.cwd, path))
         if why:
             return "journal", why
     if not any(sign in command for sign in _OURS):
         return None
-    from . import shell_calls
+    from . import protected
 
-    return shell_calls.check(hook, command)
+    return protected.check(hook, command)
 
 
 def _guard_stop(hook: Hook, command: str, edited: list[str]) -> tuple[str, str] | None:
     if not (command or edited) or not hook.hot["guards"]:
         return None
-    from ..patterns import matches
+    from ..base.guard_patterns import matches
 
     for guard in hook.hot["guards"]:
         if matches(guard["pattern"], command or None, edited):

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from . import recall, seams, shell_mode
-from .wire import Hook
+from . import bang_commands, briefing, file_knowledge
+from .call import Hook
 
 _CONTEXT_END = "</hook_context>"
 
@@ -15,19 +15,19 @@ def on_prompt(hook: Hook) -> None:
         text = text.partition(_CONTEXT_END)[2].strip()
     prefix, rest = split(text)
     try:
-        recall.open_claim(hook)
-        shell_mode.file_commands(hook)
+        briefing.open_claim(hook)
+        bang_commands.file_commands(hook)
     finally:
         # Whatever failed above, a command is not lost and does not reach the model.
         said = _as_command(hook, prefix, rest) if prefix else None
     if said is not None:
         return
-    recall.keep_informed(hook)
+    briefing.keep_informed(hook)
     if hook.hot["warm"] and text:
-        from ..redact import redact
+        from ..base.redact import redact
 
         hook.claim.data["asked"] = redact(text[:2000])[:300]
-    hook.inject(seams.map_for_prompt(hook, text))
+    hook.inject(file_knowledge.map_for_prompt(hook, text))
 
 
 def split(text: str) -> tuple[str, str]:
@@ -39,10 +39,10 @@ def split(text: str) -> tuple[str, str]:
 
 
 def _as_command(hook: Hook, prefix: str, rest: str) -> str | None:
-    from . import typed
+    from . import prompt_commands
 
     hook.finish()
-    said = typed.run(hook, prefix, rest)
+    said = prompt_commands.run(hook, prefix, rest)
     if said is not None:
         hook.refuse(said)
     return said

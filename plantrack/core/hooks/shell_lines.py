@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 
-from .. import files
+from ..base import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..files import Json
+    from ..base.files import Json
 
     # A key that the line keeps when it is copied, its time, its text, and its output if known.
     Line = tuple[str, str, str, str | None]

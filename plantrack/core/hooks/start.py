@@ -5,27 +5,28 @@ from __future__ import annotations
 import os
 import time
 
-from .. import claims, config, files, times
-from ..repo import Repo
-from . import recall
-from .wire import Hook
+from ..base import files, times
+from ..checkout import config, live_sessions
+from ..checkout.repo import Repo
+from . import briefing
+from .call import Hook
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..files import Json
+    from ..base.files import Json
 
 _WEEK = 7 * times.DAY
 
 
 def on_start(hook: Hook) -> None:
     source = hook.text("source") or "startup"
-    claims.bury(hook.repo, but=hook.claim.name)
-    recall.open_claim(hook)
-    recall.inject_block(hook, source)
+    live_sessions.bury(hook.repo, but=hook.claim.name)
+    briefing.open_claim(hook)
+    briefing.inject_block(hook, source)
     if hook.host == "claude" and os.environ.get("CLAUDE_ENV_FILE"):
-        from . import shell_mode
+        from . import bang_commands
 
-        shell_mode.prepare(hook, os.environ["CLAUDE_ENV_FILE"])
+        bang_commands.prepare(hook, os.environ["CLAUDE_ENV_FILE"])
     if source != "compact" and hook.session:
         _give_notices(hook)
 
@@ -59,7 +60,7 @@ def _retro_line(repo: Repo, shown: Json) -> str:
     retro = files.read_object(repo.in_local("retro.json"))
     news = retro.get("news")
     if news and isinstance(news, str) and news != shown.get("news"):
-        from ..text import one_line
+        from ..base.text import one_line
 
         shown["news"] = news
         return one_line(news, 200)
@@ -90,7 +91,7 @@ def _has_committed_since(repo: Repo, moment: str) -> bool:
     tried = files.stamp(os.path.join(repo.git_dir, "COMMIT_EDITMSG"))
     if not tried or times.iso(tried[1] / 1e9)[:19] < moment:
         return False
-    from .. import git
+    from ..base import git
 
     last = ("-1", "--grep-reflog=^commit", "--no-show-signature", "--format=%ct", "HEAD", "--")
     made = git.value(repo.root, "reflog", *last)

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
-from .. import events
-from ..caller import Caller
-from ..commands import Reply, command, humans_only, line, listing, record
-from ..entries import Attempt, Bug
-from ..state import Event, State, on
-from ..table import Refusal
-from ..text import one_line
+from ..base.errors import Refusal
+from ..base.text import one_line
+from ..checkout.caller import Caller
+from ..model import events
+from ..model.entries import Attempt, Bug
+from ..model.state import Event, State, on
+from .commands import Reply, command, humans_only, line, listing, record
 
 STATUSES = ("open", "in_progress", "to_verify", "validated", "wont_fix")
 SEVERITIES = ("blocker", "high", "normal", "low")
@@ -110,7 +110,7 @@ def attempt(
     state: State, caller: Caller, entry_id: str, hypothesis: str, differs: str = ""
 ) -> Reply:
     """Say what you will try on a bug. What was already tried is refused."""
-    from ..similarity import similarity
+    from ..base.similarity import similarity
 
     bug = state.bugs.find(entry_id)
     name = state.label(bug)

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from .. import events
-from ..caller import Caller
-from ..commands import Reply, command, humans_only, label_of, line, listing, record
-from ..entries import Decision, Pitfall
-from ..repo import Repo
-from ..state import Event, State, on
-from ..table import Refusal
-from ..text import one_line
+from ..base.errors import Refusal
+from ..base.text import one_line
+from ..checkout.caller import Caller
+from ..checkout.repo import Repo
+from ..model import events
+from ..model.entries import Decision, Pitfall
+from ..model.state import Event, State, on
+from .commands import Reply, command, humans_only, label_of, line, listing, record
 
 
 @on("decision")
@@ -67,7 +67,7 @@ def _answered(state: State, event: Event) -> None:
 
 def _from_the_root(repo: Repo, caller: Caller, arguments: dict[str, Any]) -> dict[str, Any]:
     if "touches" in arguments:
-        from .. import touches
+        from ..checkout import touches
 
         arguments["touches"] = touches.as_stored(repo, arguments["touches"])
     return arguments

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from .. import events
-from ..caller import Caller
-from ..commands import Reply, command, line, listing, record
-from ..state import Event, State, on
-from ..text import one_line
+from ..base.text import one_line
+from ..checkout.caller import Caller
+from ..model import events
+from ..model.state import Event, State, on
+from .commands import Reply, command, line, listing, record
 
 
 @on("fix")
@@ -30,7 +30,7 @@ def _guarded(state: State, event: Event) -> None:
 @command("guards", mode="read")
 def guards(state: State, caller: Caller) -> Reply:
     """List the guards that stop an agent's tool calls."""
-    from ..patterns import describe
+    from ..base.guard_patterns import describe
 
     found = state.guards.live()
     lines = [line(state, one, one_line(describe(one.pattern))) for one in found]

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from .. import events
-from ..caller import Caller
-from ..commands import Reply, command, humans_only, line, listing, record
-from ..entries import Guide
-from ..state import Event, State, on
-from ..table import Refusal
-from ..text import one_line
+from ..base.errors import Refusal
+from ..base.text import one_line
+from ..checkout.caller import Caller
+from ..model import events
+from ..model.entries import Guide
+from ..model.state import Event, State, on
 from .bugs import required_reason
+from .commands import Reply, command, humans_only, line, listing, record
 
 
 @on("testcheck")

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from .. import events
-from ..caller import Caller
-from ..commands import Reply, command, line, listing, record
-from ..state import Event, State, on
-from ..table import Refusal
-from ..text import one_line
+from ..base.errors import Refusal
+from ..base.text import one_line
+from ..checkout.caller import Caller
+from ..model import events
+from ..model.state import Event, State, on
 from . import bugs
+from .commands import Reply, command, line, listing, record
 
 
 @on("note")

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from .. import events, evidence
-from ..caller import Caller
-from ..commands import Reply, command, humans_only, line
-from ..entries import Criterion, Phase, Task
-from ..repo import Repo
-from ..state import Event, State, on
-from ..table import Refusal
-from ..text import one_line, plural
+from ..base.errors import Refusal
+from ..base.text import one_line, plural
+from ..checkout.caller import Caller
+from ..checkout.repo import Repo
+from ..model import events, evidence
+from ..model.entries import Criterion, Phase, Task
+from ..model.state import Event, State, on
 from .bugs import required_reason
+from .commands import Reply, command, humans_only, line
 
 TASK_STATUSES = ("todo", "in_progress", "to_verify", "done", "cancelled", "replaced")
 PHASE_STATUSES = ("planned", "active", "done", "cancelled")
@@ -152,10 +152,9 @@ def _move(state: State, entry: Phase | Task, status: str, why: str = "") -> Repl
 
 def _prove(repo: Repo, caller: Caller, arguments: dict[str, Any]) -> dict[str, Any]:
     """Check the evidence before the lock is taken: tests may run for minutes."""
-    from .. import journal, proving
+    from . import proofs
 
-    journal.load(repo).find(arguments["entry_id"])  # A wrong id is refused before they do.
-    return {"entry_id": arguments["entry_id"], "proofs": proving.gather(repo, caller, arguments)}
+    return {"entry_id": arguments["entry_id"], "proofs": proofs.gather(repo, caller, arguments)}
 
 
 @command("criterion add PHASE TEXT...")

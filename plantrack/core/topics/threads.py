@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from .. import activity, events
-from ..caller import Caller
-from ..commands import Reply, command, label_of, line, listing, record
-from ..entries import Task, Thread
-from ..repo import Repo
-from ..state import Event, State, on
-from ..table import Refusal
-from ..text import one_line
+from ..base.errors import Refusal
+from ..base.text import one_line
+from ..checkout import activity
+from ..checkout.caller import Caller
+from ..checkout.repo import Repo
+from ..model import events
+from ..model.entries import Task, Thread
+from ..model.state import Event, State, on
+from .commands import Reply, command, label_of, line, listing, record
 
 MOST_OPEN = 3
 
@@ -58,7 +59,7 @@ def _left(state: State, event: Event) -> None:
 
 def _with_trails(repo: Repo, caller: Caller, arguments: dict[str, Any]) -> dict[str, Any]:
     """The files and commits that the hooks noted for the threads that are active."""
-    from ..files import names_in
+    from ..base.files import names_in
 
     uids = [name.removesuffix(".jsonl") for name in names_in(repo.in_local("threads"))]
     trails = {

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from plantrack.core import times
-from plantrack.core.text import one_line, plural
+from plantrack.core.base import times
+from plantrack.core.base.text import one_line, plural
 from plantrack.render import figures
 from plantrack.render.figures import MISSING, count, decimal, dollars, duration, percent
 from plantrack.transcripts.projects import name_of

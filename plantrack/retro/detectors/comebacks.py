@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from sys import maxsize as END
 
-from plantrack.core.text import plural
+from plantrack.core.base.text import plural
 from plantrack.retro.detectors.base import Chance, Finding, Project, Recogniser
 from plantrack.retro.language import commands, cues
 from plantrack.retro.language.rules import Rule

@@ -10,8 +10,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from plantrack.core import shell
-from plantrack.core.text import one_line, plural
+from plantrack.core.base import shell_words
+from plantrack.core.base.text import one_line, plural
 from plantrack.retro.detectors import paths
 from plantrack.retro.detectors.base import Finding, Means, Project, Recogniser
 from plantrack.retro.language import commands, cues
@@ -225,7 +225,7 @@ def _service(cause: Cause) -> str:
 def _in_place_of(missing: str, way: Remedy) -> str:
     words = way.worked.split()
     for at, word in enumerate(words):
-        if shell.program(word).rstrip("0123456789.") == missing.rstrip("0123456789."):
+        if shell_words.program(word).rstrip("0123456789.") == missing.rstrip("0123456789."):
             return f"run `{' '.join(words[: at + 1])}` instead."
     # `uv run pytest` takes the place of `python -m pytest`, and not of `python`.
     whole = way.failed != missing

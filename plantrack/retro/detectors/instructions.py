@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from plantrack.core.text import one_line
+from plantrack.core.base.text import one_line
 from plantrack.retro.detectors import objections
 from plantrack.retro.detectors.base import Finding, Means, Project, Recogniser
 from plantrack.retro.detectors.words import Said, Words, recognising

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from plantrack.core import patterns, shell
-from plantrack.core.text import plural
+from plantrack.core.base import guard_patterns, shell_words
+from plantrack.core.base.text import plural
 from plantrack.retro.detectors.base import Backtest, Chance, Finding, Means, Project, Recogniser
 from plantrack.retro.language import commands, cues, rules
 from plantrack.retro.language import sentences as say
@@ -23,11 +23,15 @@ def _objections(project: Project) -> list[tuple[Habit, list[Moment], list[Moment
 
 def matching(pattern: Json, calls: Iterable[Call]) -> list[Call]:
     if "paths" in pattern:
-        return [c for c in calls if c.kind == "edit" and patterns.matches(pattern, None, c.edited)]
+        return [
+            c for c in calls if c.kind == "edit" and guard_patterns.matches(pattern, None, c.edited)
+        ]
     # Most scripts lack one of the words, and need not be parsed.
-    last = shell.program(patterns.describe({"command": pattern.get("command")}).rpartition(" ")[2])
+    last = shell_words.program(
+        guard_patterns.describe({"command": pattern.get("command")}).rpartition(" ")[2]
+    )
     near = (call for call in calls if call.kind == "shell" and last in call.target)
-    return [call for call in near if patterns.matches(pattern, call.command)]
+    return [call for call in near if guard_patterns.matches(pattern, call.command)]
 
 
 def objected_to(pattern: Json, project: Project) -> dict[str, Moment]:
@@ -50,8 +54,8 @@ def asked_for(pattern: Json, call: Call, project: Project) -> bool:
     """Whether the request in hand had spelled this call out."""
     line = project.history.previous_prompt(call.file, call.line)
     text = project.derived(_requests).get((call.file, line), "")
-    for words in shell.commands(call.command) if text else ():
-        if patterns.words_match(pattern, words):
+    for words in shell_words.commands(call.command) if text else ():
+        if guard_patterns.words_match(pattern, words):
             flags = [flag for flag in pattern.get("any") or [] if flag in words]
             if say.asks_to_run(text, " ".join([*commands.head(words), *flags[:1]])):
                 return True
@@ -200,8 +204,8 @@ def find(project: Project) -> Iterator[Finding]:
 
 def stops(one: Json, other: Json) -> bool:
     """Whether the first pattern stops the plain form of the second."""
-    named = patterns.describe(other)
-    return one == other or patterns.matches(one, named, [named.rstrip("/") + "/x", named])
+    named = guard_patterns.describe(other)
+    return one == other or guard_patterns.matches(one, named, [named.rstrip("/") + "/x", named])
 
 
 def calls_for(rule: Rule, name: str) -> bool:
@@ -216,4 +220,6 @@ def covers(rule: Rule, finding: Finding) -> bool:
     pattern = finding.means.guard
     if any(stops(habit.pattern, pattern) for habit in rule.forbids):
         return True
-    return say.is_negative(rule.text) and cues.has(patterns.describe(pattern), rule.text, "topics")
+    return say.is_negative(rule.text) and cues.has(
+        guard_patterns.describe(pattern), rule.text, "topics"
+    )

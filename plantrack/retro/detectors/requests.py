@@ -15,7 +15,7 @@ from sys import maxsize as END
 
 from rapidfuzz import fuzz
 
-from plantrack.core.text import one_line
+from plantrack.core.base.text import one_line
 from plantrack.retro.detectors.base import Finding, Project, Recogniser
 from plantrack.retro.detectors.paths import known_paths
 from plantrack.retro.detectors.words import recognising

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from plantrack.core.text import plural
+from plantrack.core.base.text import plural
 from plantrack.retro.detectors import objections
 from plantrack.retro.detectors.base import Chance, Finding, Project, Recogniser
 from plantrack.retro.language import commands

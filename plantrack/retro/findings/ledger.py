@@ -12,11 +12,11 @@ from pathlib import Path
 import msgspec
 
 from plantrack import settings
-from plantrack.core import files
-from plantrack.core.errors import PlanTrackError
-from plantrack.core.lock import Lock
-from plantrack.core.text import one_line
-from plantrack.core.userdir import user_dir
+from plantrack.core.base import files
+from plantrack.core.base.errors import PlanTrackError
+from plantrack.core.base.lock import Lock
+from plantrack.core.base.text import one_line
+from plantrack.core.base.userdir import user_dir
 from plantrack.retro.detectors.base import Means
 from plantrack.retro.model import Json
 from plantrack.transcripts.selection import Selection

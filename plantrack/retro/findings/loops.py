@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from plantrack.core.text import one_line, plural
+from plantrack.core.base.text import one_line, plural
 from plantrack.retro.detectors.comebacks import is_untried
 from plantrack.retro.model import Cost, Json, Moment, Span, digest
 from plantrack.retro.signals.episodes import loop_costs

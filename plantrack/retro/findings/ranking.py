@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 import msgspec
 
-from plantrack.core.text import one_line
+from plantrack.core.base.text import one_line
 from plantrack.retro.detectors.base import Finding
 from plantrack.retro.findings.ledger import Ledger, Proposal, Quote
 from plantrack.retro.findings.week import Week

@@ -6,9 +6,9 @@ from datetime import datetime
 import msgspec
 
 from plantrack.core import api
-from plantrack.core.errors import PlanTrackError
-from plantrack.core.redact import redact
-from plantrack.core.text import one_line, printable
+from plantrack.core.base.errors import PlanTrackError
+from plantrack.core.base.redact import redact
+from plantrack.core.base.text import one_line, printable
 from plantrack.retro.findings.week import Week
 from plantrack.retro.model import Moment, Source, digest, in_order
 

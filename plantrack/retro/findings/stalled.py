@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 
-from plantrack.core import api, times
-from plantrack.core.text import one_line, plural
+from plantrack.core import api
+from plantrack.core.base import times
+from plantrack.core.base.text import one_line, plural
 from plantrack.retro.findings.workspace import Workspace
 from plantrack.retro.model import Json
 

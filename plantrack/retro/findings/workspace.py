@@ -10,9 +10,10 @@ from pathlib import Path
 
 import msgspec
 
-from plantrack.core import api, patterns, times
-from plantrack.core.redact import redact
-from plantrack.core.text import one_line
+from plantrack.core import api
+from plantrack.core.base import guard_patterns, times
+from plantrack.core.base.redact import redact
+from plantrack.core.base.text import one_line
 from plantrack.hosts import HOSTS
 from plantrack.hosts.base import read
 from plantrack.retro.detectors.objections import Did
@@ -78,7 +79,9 @@ def journal_fixes(state: api.State) -> list[Fix]:
 def _as_rule(fix: Fix) -> Rule:
     did, habit = recogniser(fix.friction), None
     if isinstance(did, Did):
-        habit = Habit(patterns.describe(did.pattern), did.pattern, fix.text, did.asks, did.instead)
+        habit = Habit(
+            guard_patterns.describe(did.pattern), did.pattern, fix.text, did.asks, did.instead
+        )
     return Rule(f"Fix {fix.id}", fix.text, since=fix.accepted, habit=habit)
 
 

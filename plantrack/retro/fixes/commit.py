@@ -16,10 +16,11 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
-from plantrack.core import api, files, git
-from plantrack.core.errors import PlanTrackError
-from plantrack.core.redact import redact
-from plantrack.core.text import one_line
+from plantrack.core import api
+from plantrack.core.base import files, git
+from plantrack.core.base.errors import PlanTrackError
+from plantrack.core.base.redact import redact
+from plantrack.core.base.text import one_line
 from plantrack.retro.fixes.edits import Rewrite
 from plantrack.retro.model import Json
 

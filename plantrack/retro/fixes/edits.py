@@ -18,9 +18,10 @@ from typing import Literal
 
 import msgspec
 
-from plantrack.core import api, files, git
-from plantrack.core.errors import PlanTrackError
-from plantrack.core.redact import redact
+from plantrack.core import api
+from plantrack.core.base import files, git
+from plantrack.core.base.errors import PlanTrackError
+from plantrack.core.base.redact import redact
 from plantrack.hosts import HOSTS
 from plantrack.install import jsontext, marked, private
 from plantrack.retro.model import Json

@@ -8,10 +8,10 @@ import msgspec
 
 from plantrack import settings
 from plantrack.core import api
-from plantrack.core.caller import prompt_prefix
-from plantrack.core.errors import PlanTrackError
-from plantrack.core.redact import redact
-from plantrack.core.text import one_line, plural
+from plantrack.core.base.errors import PlanTrackError
+from plantrack.core.base.redact import redact
+from plantrack.core.base.text import one_line, plural
+from plantrack.core.checkout.caller import prompt_prefix
 from plantrack.install.setup import hooks_installed
 from plantrack.retro.findings import ledger
 from plantrack.retro.findings.ledger import Fix, Ledger, Proposal

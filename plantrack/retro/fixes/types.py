@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from plantrack.core import api
-from plantrack.core.errors import PlanTrackError
-from plantrack.core.text import one_line
+from plantrack.core.base.errors import PlanTrackError
+from plantrack.core.base.text import one_line
 from plantrack.hosts import HOSTS
 from plantrack.hosts.base import Allowance, Host
 from plantrack.learnings import write

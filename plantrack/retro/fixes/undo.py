@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import msgspec
 
 from plantrack.core import api
-from plantrack.core.errors import PlanTrackError
-from plantrack.core.text import one_line
+from plantrack.core.base.errors import PlanTrackError
+from plantrack.core.base.text import one_line
 from plantrack.hosts import HOSTS
 from plantrack.install.setup import hooks_installed
 from plantrack.retro.findings import ledger

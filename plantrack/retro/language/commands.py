@@ -8,8 +8,8 @@ from importlib.resources import files
 from itertools import groupby, takewhile
 from operator import itemgetter
 
-from plantrack.core import shell
-from plantrack.core.patterns import operands, words_match
+from plantrack.core.base import shell_words
+from plantrack.core.base.guard_patterns import operands, words_match
 from plantrack.retro.model import Json
 
 _KNOWN = tomllib.loads((files(__package__) / "commands.toml").read_text(encoding="utf-8"))
@@ -52,13 +52,13 @@ HABITS = [
 @lru_cache(maxsize=65536)
 def parse(script: str) -> list[list[str]]:
     """The commands of a script that do something."""
-    found = [words for words in shell.commands(script) if words[0].strip()]
-    return [words for words in found if shell.program(words[0]) not in _KNOWN["incidental"]]
+    found = [words for words in shell_words.commands(script) if words[0].strip()]
+    return [words for words in found if shell_words.program(words[0]) not in _KNOWN["incidental"]]
 
 
 def head(words: list[str]) -> list[str]:
     """The words that name a command: `git add`, `uv run ty check`, `npm run lint`."""
-    program = shell.program(words[0])
+    program = shell_words.program(words[0])
     for runner in _RUNNERS.get(program, ()):
         rest = words[len(runner) :]
         if rest[:1] == ["--filter"]:
@@ -79,11 +79,11 @@ def is_check(words: list[str]) -> bool:
     if named[0] in _KNOWN["no_checks"] or name(words) in _KNOWN["no_checks"]:
         return False
     is_target = len(named) > 1 and re.fullmatch(_KNOWN["check_targets"], named[-1])
-    return bool(is_target or re.fullmatch(_KNOWN["checks"], shell.program(named[-1])))
+    return bool(is_target or re.fullmatch(_KNOWN["checks"], shell_words.program(named[-1])))
 
 
 def is_formatter(words: list[str]) -> bool:
-    return re.fullmatch(_KNOWN["formatters"], shell.program(head(words)[-1])) is not None
+    return re.fullmatch(_KNOWN["formatters"], shell_words.program(head(words)[-1])) is not None
 
 
 def is_read_only(words: list[str]) -> bool:
@@ -91,7 +91,7 @@ def is_read_only(words: list[str]) -> bool:
 
 
 def is_search(words: list[str]) -> bool:
-    return shell.program(words[0]) in _KNOWN["searches"]
+    return shell_words.program(words[0]) in _KNOWN["searches"]
 
 
 def is_remote(words: list[str]) -> bool:
@@ -114,7 +114,7 @@ def job(words: list[str]) -> str:
     named = head(words)
     if named[-1] == "check" and len(named) > 1 and named[-2] in ("ruff", "biome"):
         return "lint"
-    last = shell.program(named[-1])
+    last = shell_words.program(named[-1])
     return next((job for job, names in _KNOWN["jobs"].items() if re.fullmatch(names, last)), last)
 
 
@@ -151,7 +151,7 @@ def spelled(words: list[str]) -> str:
 
 
 def takes_many_targets(words: list[str]) -> bool:
-    return any(shell.program(word) in _KNOWN["multi_target"] for word in words)
+    return any(shell_words.program(word) in _KNOWN["multi_target"] for word in words)
 
 
 def rivals(program: str) -> list[str]:

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
-from plantrack.core.redact import redact
-from plantrack.core.text import one_line
+from plantrack.core.base.redact import redact
+from plantrack.core.base.text import one_line
 from plantrack.retro.language import commands, cues
 from plantrack.retro.language.subjects import CJK
 

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from plantrack.core import shell
-from plantrack.core.text import one_line, printable
+from plantrack.core.base import shell_words
+from plantrack.core.base.text import one_line, printable
 from plantrack.retro.language import commands
 from plantrack.retro.model import Call
 
@@ -189,5 +189,5 @@ def cause(output: str, program: str = "") -> Cause:
 def call_cause(call: Call) -> Cause:
     if call.outcome == "denied":
         return cause(call.detail)
-    ran = commands.parse(call.command) or shell.commands(call.command)
+    ran = commands.parse(call.command) or shell_words.commands(call.command)
     return cause(call.detail, commands.name(ran[-1]) if ran else "")

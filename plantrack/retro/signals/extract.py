@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import polars as pl
 
-from plantrack.core.text import one_line
+from plantrack.core.base.text import one_line
 from plantrack.retro.model import Json, Moment
 from plantrack.retro.signals.causes import call_cause
 from plantrack.retro.signals.history import History

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from plantrack.core import patterns, shell
+from plantrack.core.base import guard_patterns, shell_words
 from plantrack.retro.language import commands, cues, rules
 from plantrack.retro.language import sentences as say
 from plantrack.retro.language.commands import HABITS, Habit
@@ -41,7 +41,7 @@ _REMARK = 500
 
 
 def does(call: Call, habit: Habit) -> bool:
-    return patterns.matches(habit.pattern, call.command, call.edited)
+    return guard_patterns.matches(habit.pattern, call.command, call.edited)
 
 
 def _known(words: list[str]) -> list[Habit]:
@@ -50,7 +50,7 @@ def _known(words: list[str]) -> list[Habit]:
 
 def _about_command(words: list[str], text: str) -> Habit | None:
     """What the text objects to in this command, the most precise reading first."""
-    program = shell.program(words[0])
+    program = shell_words.program(words[0])
     head = [program, *commands.head(words)[1:]]
     said = " ".join(say.code_words(text)).split()
     flags = [word for word in words if word.startswith("-") and word in said]
@@ -187,7 +187,7 @@ def _suspects(moment: Moment) -> Iterator[Habit]:
     if moment.kind == "rejection" and (edit := _just_edited(moment)):
         yield replace(edit, text=edit.text.replace("Do not edit", "Ask before editing"), asks=True)
     if moment.kind == "rejection" and len(ran) == 1 and not known:
-        name = " ".join([shell.program(ran[0][0]), *commands.head(ran[0])[1:]])
+        name = " ".join([shell_words.program(ran[0][0]), *commands.head(ran[0])[1:]])
         if commands.is_plain(name) and not commands.is_read_only(ran[0]):
             yield Habit(name, {"command": name.split()}, f"Ask before running `{name}`.", True)
 

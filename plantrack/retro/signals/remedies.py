@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from rapidfuzz import fuzz
 
-from plantrack.core import shell
-from plantrack.core.patterns import operands
+from plantrack.core.base import shell_words
+from plantrack.core.base.guard_patterns import operands
 from plantrack.retro.language import commands
 from plantrack.retro.language.subjects import subject
 from plantrack.retro.model import Call
@@ -34,7 +34,7 @@ def culprit(call: Call) -> list[str]:
     ran, cause = commands.parse(call.command), call_cause(call)
     acting = [words for words in ran if not commands.is_search(words)] or ran
     said = subject(cause.line)
-    missing = [words for words in ran if shell.program(words[0]) == cause.name]
+    missing = [words for words in ran if shell_words.program(words[0]) == cause.name]
     named = [words for words in acting if subject(commands.head(words)[-1]) & said]
     return (missing or named or acting[-1:] or [[]])[0]
 
@@ -46,7 +46,7 @@ def hides_failure(script: str) -> bool:
 
 
 def _program(word: str) -> str:
-    return re.sub(r"(?<=^python)[\d.]+$", "", shell.program(word))
+    return re.sub(r"(?<=^python)[\d.]+$", "", shell_words.program(word))
 
 
 def _flags(words: list[str]) -> list[str]:
@@ -64,7 +64,7 @@ def _other_way(words: list[str], later: list[str], cause: Cause) -> Remedy | Non
         _program(words[0]) in map(_program, named) or commands.is_test(later)
     ):
         return instead(*named)
-    if named[0] in commands.rivals(shell.program(words[0])) and later[1:2] == words[1:2]:
+    if named[0] in commands.rivals(shell_words.program(words[0])) and later[1:2] == words[1:2]:
         return instead(named[0], *tried[1:])
     if len(tried) > 1 and later[1:] == words[1:]:
         return instead(later[0], *tried[1:])
@@ -147,9 +147,9 @@ def _after_tool(failed: Call, later: list[Call]) -> Remedy | None:
                 return Remedy("instead", (call.target,), failed.target, call.target)
         elif call.tool == failed.tool:
             return Remedy("again")
-        for words in commands.parse(call.command)[:1] or shell.commands(call.command)[:1]:
+        for words in commands.parse(call.command)[:1] or shell_words.commands(call.command)[:1]:
             if about & subject(commands.name(words)):
-                return Remedy("tool", (shell.program(words[0]),), failed.tool)
+                return Remedy("tool", (shell_words.program(words[0]),), failed.tool)
     return None
 
 

@@ -9,9 +9,9 @@ from typing import Any
 
 import msgspec
 
-from plantrack.core.errors import PlanTrackError
-from plantrack.core.redact import redact
-from plantrack.core.text import one_line
+from plantrack.core.base.errors import PlanTrackError
+from plantrack.core.base.redact import redact
+from plantrack.core.base.text import one_line
 from plantrack.retro.detectors.base import Finding
 from plantrack.retro.detectors.words import recognising
 from plantrack.retro.findings.week import Week

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from plantrack.core.text import one_line
+from plantrack.core.base.text import one_line
 from plantrack.llm.client import Request, tokens_in
 from plantrack.retro.detectors.base import Finding
 from plantrack.retro.findings.week import Week

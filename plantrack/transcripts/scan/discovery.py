@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from plantrack.core.errors import PlanTrackError
+from plantrack.core.base.errors import PlanTrackError
 from plantrack.hosts import HOSTS
 from plantrack.transcripts.readers import READERS
 from plantrack.transcripts.scan.cursor import Stamp

@@ -10,7 +10,7 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessP
 from contextlib import ExitStack, contextmanager
 from types import ModuleType
 
-from plantrack.core.errors import PlanTrackError
+from plantrack.core.base.errors import PlanTrackError
 
 
 class Pool:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from plantrack.core.text import one_line, plural
+from plantrack.core.base.text import one_line, plural
 from plantrack.transcripts.scan.cursor import Cursor
 from plantrack.transcripts.scan.lines import TORN
 

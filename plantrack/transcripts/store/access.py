@@ -7,10 +7,10 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TypeVar
 
-from plantrack.core.errors import PlanTrackError
-from plantrack.core.lock import Lock
-from plantrack.core.text import plural
-from plantrack.core.userdir import user_dir
+from plantrack.core.base.errors import PlanTrackError
+from plantrack.core.base.lock import Lock
+from plantrack.core.base.text import plural
+from plantrack.core.base.userdir import user_dir
 from plantrack.transcripts.store.index import INDEXES, Damaged, DiskStore, Snapshot, Store, unusable
 
 T = TypeVar("T")

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import msgspec
 
-from plantrack.core import files
-from plantrack.core.errors import PlanTrackError
+from plantrack.core.base import files
+from plantrack.core.base.errors import PlanTrackError
 from plantrack.transcripts.scan.cursor import Cursor
 
 FORMAT = 2  # 1 had no `us_only` among the columns of turns, and opens as it is

@@ -5,7 +5,7 @@ import zlib
 from functools import cache
 from pathlib import Path
 
-from plantrack.core.redact import redact
+from plantrack.core.base.redact import redact
 from plantrack.transcripts import screening
 from plantrack.transcripts.store.index import Store
 

@@ -1,7 +1,7 @@
 import json
 
 from plantrack.core.hooks import archive
-from plantrack.core.hooks.wire import Hook
+from plantrack.core.hooks.call import Hook
 
 
 def archives(repo):

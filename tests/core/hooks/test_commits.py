@@ -2,7 +2,8 @@ import subprocess
 
 import pytest
 
-from plantrack.core import activity, api
+from plantrack.core import api
+from plantrack.core.checkout import activity
 
 
 def edit(hook, repo, name):

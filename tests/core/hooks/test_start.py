@@ -2,7 +2,8 @@ import json
 import shutil
 import time
 
-from plantrack.core import api, times
+from plantrack.core import api
+from plantrack.core.base import times
 
 
 def notice(hook):

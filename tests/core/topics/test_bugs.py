@@ -1,6 +1,6 @@
 import pytest
 
-from plantrack.core.redact import NOTICE
+from plantrack.core.base.redact import NOTICE
 
 
 def test_a_fix_waits_for_a_persons_verdict(human, agent):

@@ -1,4 +1,5 @@
-from plantrack.core import api, hot
+from plantrack.core import api
+from plantrack.core.recall import hook_cache
 
 
 def test_a_superseded_decision_leaves_the_block_and_stays_in_history(human):
@@ -35,7 +36,7 @@ def test_touches_are_stored_from_the_root(human, repo):
 
     human("decide four retries --touches http.go:retryMax --touches *.sql --touches backoff")
 
-    (entry,) = hot.touching(human.repo)
+    (entry,) = hook_cache.touching(human.repo)
     assert entry["touches"] == ["src/http.go:retryMax", "*.sql", "backoff"]
 
 

@@ -11,7 +11,7 @@ from datetime import UTC, datetime, timedelta
 import msgspec
 import pytest
 
-from plantrack.core.errors import PlanTrackError
+from plantrack.core.base.errors import PlanTrackError
 from plantrack.transcripts import Selection, load
 from plantrack.transcripts.readers.claude import ClaudeReader
 from plantrack.transcripts.scan import lines, workers

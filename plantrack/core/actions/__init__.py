@@ -1,0 +1,1 @@
+"""The commands that do their own reading and writing."""

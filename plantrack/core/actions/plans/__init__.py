@@ -1,0 +1,1 @@
+"""Plans as text: the timeline, and Markdown in and out."""

@@ -1,0 +1,1 @@
+"""Agent sessions: their history, their type and their end."""

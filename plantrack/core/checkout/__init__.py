@@ -1,0 +1,1 @@
+"""The checkout in which a call is made: its paths, settings, caller and local files."""

@@ -1,0 +1,102 @@
+"""Who is calling: a person or an agent, from which checkout."""
+
+from __future__ import annotations
+
+import os
+
+from ..base import files
+from .repo import Repo
+
+# What each host sets in the shell of its agent. Codex gives a person's `!` shell the session's
+# ids too, so those alone prove nothing.
+AGENT_MARKS = {
+    "CODEX_TOOL_CALL_ID": "codex",
+    "CODEX_CI": "codex",
+    "CODEX_SANDBOX": "codex",
+    "CODEX_SANDBOX_NETWORK_DISABLED": "codex",
+    "GEMINI_CLI": "gemini",
+    "CLAUDECODE": "claude",
+    "PLANTRACK_AGENT": "",
+}
+_SESSION_IDS = ("CODEX_THREAD_ID", "GEMINI_SESSION_ID", "CLAUDE_CODE_SESSION_ID")
+
+
+def _marks() -> list[str]:
+    return [name for name in AGENT_MARKS if os.environ.get(name, "") not in ("", "0")]
+
+
+def is_agent() -> bool:
+    return bool(_marks())
+
+
+def as_human() -> dict[str, str]:
+    """This process's environment, without the marks of an agent."""
+    return {name: value for name, value in os.environ.items() if name not in AGENT_MARKS}
+
+
+def prompt_prefix(host: str) -> str:
+    """What a person types before a command in this host's input box."""
+    return "pt" if host == "codex" else "/pt"
+
+
+class Caller:
+    def __init__(
+        self,
+        agent: bool = False,
+        host: str = "",
+        session: str = "",
+        cli: str = "plantrack",
+        name: str = "",
+        email: str = "",
+        checkout: str = "new",
+    ) -> None:
+        self.agent = agent
+        self.host = host
+        self.session = session
+        self.cli = cli  # how this caller spells a command, for remedies
+        self.name = name
+        self.email = email
+        self.checkout = checkout
+
+    @property
+    def by(self) -> str:
+        return "agent" if self.agent else "human"
+
+    @property
+    def in_prompt(self) -> bool:
+        return self.cli in ("pt", "/pt")
+
+    def at(self, repo: Repo) -> Caller:
+        """This caller, with the name that git knows them by and the checkout's key."""
+        name, email = _person(repo)
+        key = repo.checkout_key()
+        return Caller(self.agent, self.host, self.session, self.cli, name, email, key)
+
+
+def detect(cli: str = "plantrack") -> Caller:
+    """The caller of a shell command, from its environment."""
+    marks = _marks()
+    session = next((os.environ[name] for name in _SESSION_IDS if os.environ.get(name)), "")
+    return Caller(bool(marks), AGENT_MARKS[marks[0]] if marks else "", session, cli)
+
+
+def _person(repo: Repo) -> tuple[str, str]:
+    """Git's name and email, asked again only when one of its settings files has changed."""
+    xdg = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+    settings = (
+        os.path.join(repo.common_dir or repo.root, "config"),
+        os.environ.get("GIT_CONFIG_GLOBAL") or os.path.expanduser("~/.gitconfig"),
+        os.path.join(xdg, "git", "config"),
+    )
+    stamps = [files.stamp(path) for path in settings]
+    cache = repo.in_local("cache", "person.json")
+    known = files.read_object(cache)
+    if known.get("stamps") != stamps:
+        from ..base import git
+
+        lines = git.value(repo.root, "config", "--get-regexp", r"^user\.(name|email)$")
+        known = {"stamps": stamps}
+        known.update(line.partition(" ")[::2] for line in lines.splitlines())
+        if os.path.isdir(repo.local):
+            files.save_cache(cache, files.encode(known))
+    return str(known.get("user.name", "")), str(known.get("user.email", "")).lower()

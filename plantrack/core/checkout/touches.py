@@ -1,0 +1,56 @@
+"""Read the files and symbols that an entry touches, however a person listed them."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable
+
+from ..base.text import one_line
+from .repo import Repo
+
+
+def read(repo: Repo, typed: Iterable[str]) -> list[str]:
+    """One touch for each name, without comments, quotes, backticks or the commas between."""
+    found = []
+    for text in map(str.strip, typed):
+        if text and any(os.path.exists(os.path.join(base, text)) for base in (repo.cwd, repo.root)):
+            found.append(text)
+            continue
+        listed = items(without_comment(text))
+        found += [one for item in listed for one in _expanded(item.strip(" \t`'\""))]
+    return list(dict.fromkeys(filter(None, found)))
+
+
+def as_stored(repo: Repo, typed: Iterable[str]) -> list[str]:
+    """A path typed in a subfolder is stored as git names it. Symbols and globs stay."""
+    return [_from_the_root(repo, touch) for touch in read(repo, typed)]
+
+
+def _from_the_root(repo: Repo, touch: str) -> str:
+    path, colon, symbol = touch.partition(":")
+    if not path or not os.path.exists(os.path.join(repo.cwd, path)):
+        return touch
+    inside = repo.relative(path)
+    if inside is None:
+        from ..base.errors import Refusal  # Slow to import, for a hook.
+
+        raise Refusal(f"{one_line(path)} is outside this repository.", "Name one of its files.")
+    return ("**" if inside == "." else inside) + colon + symbol
+
+
+def items(text: str) -> list[str]:
+    """What commas separate, those between braces apart."""
+    return re.findall(r"(?:\{[^{}]*\}|[^,])+", text)
+
+
+def without_comment(text: str) -> str:
+    return re.split(r"(?:^|\s)(?:#|//)", text, maxsplit=1)[0].strip()
+
+
+def _expanded(glob: str) -> list[str]:
+    """`*.{ts,tsx}` is two globs."""
+    choice = re.search(r"\{([^{},]*,[^{}]*)\}", glob)
+    if choice is None:
+        return [glob]
+    return [glob[: choice.start()] + one + glob[choice.end() :] for one in choice[1].split(",")]

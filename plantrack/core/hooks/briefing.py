@@ -1,0 +1,93 @@
+"""What a session is told: the block, and who else holds its thread."""
+
+from __future__ import annotations
+
+from ..base import files
+from ..checkout import config, live_sessions
+from ..recall import block
+from .call import Hook
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..base.files import Json
+
+_GEMINI_SUMMARY = b'"<state_snapshot>'
+
+
+def open_claim(hook: Hook) -> None:
+    claim, settings = hook.claim, hook.hot["settings"]
+    details = {
+        "checkout": hook.hot["checkout"],
+        "type": block.session_type(settings, claim.data),
+        "handoff": block.handoff_level(settings, claim.data),
+    }
+    claim.open(hook.host, hook.transcript, **details)
+    claim.data.update(details)
+
+
+def inject_block(hook: Hook, source: str) -> None:
+    data = hook.claim.data
+    level = block.handoff_level(hook.hot["settings"], data)
+    extra = []
+    rival = _rival(hook)
+    if rival:
+        extra.append(block.section("notice", "", [[rival]], weight=2))
+    warm = data.pop("checkpoint", None)
+    if warm and source in ("compact", "resume"):
+        extra.append(block.section("checkpoint", "Just before the compaction:", warm, weight=2))
+    if source == "compact":
+        data.pop("delivered", None)  # The learnings that were delivered are gone with the rest.
+    data.pop("owed", None)
+    text = block.compose(hook.repo, hook.hot, level, extra)
+    hook.inject(files.read_text(config.private_instructions(hook.repo)).strip())
+    hook.inject(text)
+    if text:
+        hook.record("block_injected", source=source, chars=len(text))
+
+
+def keep_informed(hook: Hook) -> None:
+    """In the course of a session: make up for a compaction that had no hook, or a new rival."""
+    if hook.host == "gemini" and _was_compressed(hook) and hook.claim.data.get("owed") != "compact":
+        from .ending import before_compaction
+
+        before_compaction(hook)
+    data = hook.claim.data
+    if data.get("owed"):
+        inject_block(hook, data["owed"])
+        return
+    rival = _rival(hook, only_new=True)
+    if rival and block.handoff_level(hook.hot["settings"], data) != "no":
+        hook.inject(f"[PlanTrack] {rival}")
+
+
+def _was_compressed(hook: Hook) -> bool:
+    """Gemini announces a compression before every request, and none after it: its transcript
+    alone says when there was one."""
+    fresh = hook.unread_transcript("summary")
+    if _GEMINI_SUMMARY not in fresh:
+        return False
+    found = [files.parse_object(line) for line in fresh.split(b"\n") if _GEMINI_SUMMARY in line]
+    return any(one and one.get("type") == "user" and "toolCalls" not in one for one in found)
+
+
+def _rival(hook: Hook, only_new: bool = False) -> str:
+    """A sentence on the other live sessions that hold this one's thread."""
+    thread: Json | None = hook.hot["thread"]
+    data = hook.claim.data
+    if not thread:
+        data.pop("thread", None)
+        return ""
+    data["thread"] = thread["uid"]
+    rivals = [
+        other
+        for other in live_sessions.opened(hook.repo, but=hook.claim.name)
+        if other.data.get("checkout") == hook.hot["checkout"]
+        or other.data.get("thread") == thread["uid"]
+    ]
+    rivals = [other for other in rivals if other.is_alive()]
+    keys = [f"{other.name} {thread['uid']}" for other in rivals]
+    told, data["told"] = data.get("told", []), keys
+    if not rivals or (only_new and set(keys) <= set(told)):
+        return ""
+    names = ", ".join(f"{other.data.get('host')} {other.name[:8]}" for other in rivals[:3])
+    return f"Another live session ({names}) holds thread {thread['id']} too: expect its edits."

@@ -1,0 +1,30 @@
+"""After a tool: note the files that it edited, for the active thread and the session."""
+
+from __future__ import annotations
+
+from ..checkout import activity
+from . import briefing, file_knowledge
+from .call import Hook
+
+_KEPT = 30
+
+
+def after_tool(hook: Hook) -> None:
+    response = hook.payload.get("tool_response")
+    failed = isinstance(response, dict) and response.get("error")
+    paths = [] if failed else hook.edited
+    if paths:
+        if hook.hot["thread"]:
+            activity.extend_trail(hook.repo, hook.hot["thread"]["uid"], "file", paths)
+        earlier = [path for path in hook.claim.data.get("files", []) if path not in paths]
+        hook.claim.data["files"] = [*earlier, *paths][-_KEPT:]
+    if hook.host == "gemini" and "commit" in hook.command:
+        from . import commits
+
+        commits.after_shell(hook)
+    # A subagent's context is thrown away: what is owed to the session must wait for its own turn.
+    if not hook.text("agent_id"):
+        briefing.keep_informed(hook)
+    if hook.host == "gemini" and not failed:
+        hook.inject(file_knowledge.learnings_for(hook, hook.read))
+    hook.inject(file_knowledge.map_after_edit(hook, paths))

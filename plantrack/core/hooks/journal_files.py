@@ -1,0 +1,27 @@
+"""The files that only PlanTrack's commands may write."""
+
+from __future__ import annotations
+
+import os
+
+from .call import Hook
+
+_KEPT_LOCALLY = ("", "events.jsonl", "clone", "private", "config.json", "AGENTS.md")
+
+
+def why_untouchable(hook: Hook, path: str) -> str:
+    """Empty for a file that is not one of those that only PlanTrack's commands write."""
+    if "\0" in path:
+        return ""
+    full = os.path.realpath(path).replace("\\", "/")
+    holder, found, inside = f"{full}/".rpartition("/.plantrack/")
+    # A scratch repository's journal, a fixture or a backup is the agent's own business.
+    if not found or os.path.normpath(holder) not in hook.repo.checkouts():
+        return ""
+    part, _, rest = inside.rstrip("/").partition("/")
+    if part == "learnings":
+        return f"a learning is written, or superseded, by `{hook.hot['cli']} learn`, never by hand."
+    is_local = part == "local" and (rest in _KEPT_LOCALLY or "*" in rest.partition("/")[0])
+    if is_local or part in ("", "*", "events", "events.jsonl"):
+        return f"the journal's files are never edited. Use `{hook.hot['cli']} amend` or `retract`."
+    return ""

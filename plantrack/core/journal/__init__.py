@@ -1,0 +1,1 @@
+"""The journal's files: replaying, backing up and sharing them."""

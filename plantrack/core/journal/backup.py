@@ -1,0 +1,45 @@
+"""Keep a copy of this clone's log in git's own folder, and put back what git deleted.
+
+The copy is a prefix of the log. While it is not, readers take events from both.
+"""
+
+from __future__ import annotations
+
+import os
+
+from ..base import files
+from ..checkout.repo import Repo
+from ..model import events
+
+
+def level(repo: Repo) -> None:
+    """Give each of the two what it lacks. The caller holds the lock."""
+    if repo.backup == repo.local:
+        return
+    diverged = not repo.log_holds_backup()
+    try:
+        if diverged:
+            _restore(repo)
+        _copy(repo, afresh=diverged)
+    except OSError:
+        pass  # A sandbox may not write in git's folder: the next hook does.
+
+
+def _restore(repo: Repo) -> None:
+    present = {event["uid"] for event in events.parse(files.read_bytes(repo.log))}
+    kept = events.parse(files.read_bytes(repo.backup_log))
+    lost = [files.encode(event) for event in kept if event["uid"] not in present]
+    if lost:
+        files.append_lines(repo.log, lost, locked=True)
+
+
+def _copy(repo: Repo, afresh: bool) -> None:
+    name = os.path.join(repo.backup, "clone")
+    if not files.size(name):
+        files.replace(name, files.read_bytes(repo.in_local("clone")))
+    if afresh:
+        files.replace(repo.backup_log, files.read_bytes(repo.log))
+        return
+    # As bytes, torn lines too: a write that stops half way still leaves a prefix.
+    with open(repo.backup_log, "ab") as copy:
+        copy.write(files.read_bytes(repo.log, copy.tell()))

@@ -1,0 +1,1 @@
+"""Events, the entries that they make, and the state that holds those."""

@@ -1,0 +1,148 @@
+"""The hot file: all that the frequent hooks need, in one small disposable JSON file.
+
+Each write refreshes it, and it is rebuilt when a source's size, time or inode has changed.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+
+from ..base import files
+from ..base.userdir import user_dir
+from ..checkout import config
+from ..checkout.repo import FOLDER, Repo
+from ..version import VERSION
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..base.files import Json
+    from ..checkout.caller import Caller
+    from ..journal.replay import Journal
+    from ..model.state import State
+
+
+def load(repo: Repo) -> Json:
+    """Never waits for the lock."""
+    hot = files.read_object(_path(repo))
+    return hot if hot.get("sources") == _sources(repo) else refresh(repo)
+
+
+def refresh(repo: Repo, journal: Journal | None = None) -> Json:
+    from ..checkout.caller import Caller
+    from ..journal.replay import Journal
+
+    # Taken first: a write that lands while this one reads makes the file stale, never wrong.
+    sources = _sources(repo)
+    if journal:
+        journal.catch_up()
+    journal = journal or Journal(repo)
+    hot = _view(repo, journal.state, Caller(cli=wrapper(repo)).at(repo))
+    if os.path.isdir(repo.local):
+        if not _is_git_writing(repo):
+            hot["sources"] = sources
+        if journal.state.touching or os.path.exists(_touching_path(repo)):
+            files.save_cache(_touching_path(repo), files.encode(_touching(journal.state)))
+        files.save_cache(_path(repo), files.encode(hot))
+        journal.save()
+    return hot
+
+
+def touching(repo: Repo) -> list[Json]:
+    """The open decisions and pitfalls that name files or symbols. Kept apart from the hot
+    file, which every hook reads, and current after `load`."""
+    cached = files.read_object(_touching_path(repo))
+    if not cached:
+        from ..journal import replay
+
+        cached = _touching(replay.load(repo))
+        if os.path.isdir(repo.local):
+            files.save_cache(_touching_path(repo), files.encode(cached))
+    entries: list[Json] = cached["entries"]
+    return entries
+
+
+def _touching(state: State) -> Json:
+    found = [*state.decisions.some(state.touching), *state.pitfalls.some(state.touching)]
+    keys = ("uid", "text", "by", "author", "touches")
+    entries = [
+        {"id": state.label(one), "kind": one.noun, **{key: getattr(one, key) for key in keys}}
+        for one in found
+        if one.is_open
+    ]
+    return {"entries": entries}
+
+
+def _touching_path(repo: Repo) -> str:
+    return repo.in_local("cache", "touching.json")
+
+
+def wrapper(repo: Repo) -> str:
+    """How an agent calls PlanTrack in this checkout."""
+    for name in WRAPPERS:
+        path = os.path.join(repo.root, name)
+        if os.path.isfile(path) and b"hooks/pt.py" in files.read_bytes(path, length=1000):
+            return f"./{name}"
+    return "plantrack"
+
+
+# The wrapper takes the first of these names that the project does not use.
+WRAPPERS = ("plantrack", "pt", "plantrack.sh")
+
+
+def _path(repo: Repo) -> str:
+    return repo.in_local("cache", f"hot-{VERSION}{repo.worktree and '-'}{repo.worktree}.json")
+
+
+def _learning_folders(repo: Repo) -> list[str]:
+    return [os.path.join(repo.folder, "learnings"), os.path.join(user_dir(), "learnings")]
+
+
+def _sources(repo: Repo) -> list[list[int]]:
+    paths = [repo.log, repo.legacy_log, repo.in_local("clone"), *config.paths(repo)]
+    paths += [os.path.join(root, FOLDER, "events") for root in repo.checkouts()]
+    paths += [*repo.other_logs(), *_learning_folders(repo)]
+    paths += [os.path.join(repo.root, ".claude", "hooks", "pt.py")]
+    return [files.stamp(path) for path in paths]
+
+
+def _is_git_writing(repo: Repo) -> bool:
+    changed = files.stamp(repo.shared)
+    return bool(changed) and abs(time.time_ns() - changed[1]) < 50_000_000
+
+
+def _view(repo: Repo, state: State, caller: Caller) -> Json:
+    from ..base.text import one_line
+    from . import block_sections
+
+    active = state.active_thread(caller)
+    marked = caller.checkout in state.checkpoint_at
+    parked = [one for one in state.own_threads(caller) if one.status == "parked"]
+    return {
+        "cli": caller.cli,
+        "checkout": caller.checkout,
+        "settings": config.load(repo),
+        "faults": config.faults(repo),
+        "sections": block_sections.build(state, caller),
+        "thread": active
+        and {
+            "uid": active.uid,
+            "id": state.threads.label(active),
+            "text": one_line(active.text, 80),
+            "files": active.files[-10:],
+        },
+        "guards": [
+            {
+                "uid": one.uid,
+                "id": state.label(one),
+                "text": one_line(one.text, 500),
+                "pattern": dict(one.pattern),
+            }
+            for one in state.guards.live()
+        ],
+        "parked_files": any(one.files for one in parked),
+        "statusline": block_sections.statusline(state, caller),
+        # Whether there is work that an automatic checkpoint would help to resume.
+        "warm": bool(active or state.current_phase() or state.next_tasks(1) or marked),
+        "learnings": bool(state.touching) or any(map(files.names_in, _learning_folders(repo))),
+    }
