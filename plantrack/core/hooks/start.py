@@ -89,7 +89,7 @@ def why_unshared(repo: Repo) -> str:
 def _has_committed_since(repo: Repo, moment: str) -> bool:
     # Each commit writes this file, so that most starts need not run git.
     tried = files.stamp(os.path.join(repo.git_dir, "COMMIT_EDITMSG"))
-    if not tried or times.iso(tried[1] / 1e9)[:19] < moment:
+    if not tried or times.iso(tried[1] / 1e9)[:19] <= moment:
         return False
     from ..base import git
 
