@@ -1,4 +1,4 @@
-"""Every host's transcripts as four tables of redacted facts: see `load`."""
+"""Every host's transcripts as five tables of redacted facts: see `load`."""
 
 import importlib
 from typing import TYPE_CHECKING, Any

@@ -1,4 +1,4 @@
-"""Facts as their users see them: four de-duplicated tables, and how they were chosen."""
+"""Facts as their users see them: five de-duplicated tables, and how they were chosen."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -9,6 +9,9 @@ import polars as pl
 
 from plantrack.transcripts.scan.report import ScanReport
 from plantrack.transcripts.selection import Selection, Window
+
+# Loading its instructions does not make a session.
+_HAPPENINGS = ("prompts", "turns", "calls", "marks")
 
 
 def within(window: Window) -> pl.Expr:
@@ -56,6 +59,10 @@ class Facts:
     def marks(self) -> pl.LazyFrame:
         return self.table("marks")
 
+    @property
+    def loads(self) -> pl.LazyFrame:
+        return self.table("loads")
+
     def narrow(self, window: Window) -> "Facts":
         """The same facts in another window, which may be anywhere in what was loaded."""
         return replace(self, window=window)
@@ -78,11 +85,11 @@ class Facts:
 
     def sessions(self) -> int:
         """How many main conversations have a fact in the window."""
-        tables = [self.table(name).select("session", "agent") for name in self.loaded]
+        tables = [self.table(name).select("session", "agent") for name in _HAPPENINGS]
         main = pl.concat(tables).filter(pl.col("agent").is_null())
         return int(main.select(pl.col("session").n_unique()).collect().item())
 
     def is_empty(self) -> bool:
         return not any(
-            self.table(name).select("ts").head(1).collect().height for name in self.loaded
+            self.table(name).select("ts").head(1).collect().height for name in _HAPPENINGS
         )

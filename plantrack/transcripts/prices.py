@@ -60,13 +60,14 @@ class Prices:
         absent = {key: price.input * usual[key] for key in usual if getattr(price, key) is None}
         return msgspec.structs.replace(price, **absent)
 
-    def expression(self, models: Iterable[str]) -> "pl.Expr":
-        """The cost in dollars of each stored turn of these models."""
+    def columns(self, models: Iterable[str]) -> "dict[str, pl.Expr]":
+        """The priced columns of `schema.TURNS`, for stored turns of these models."""
         import polars as pl
 
         known = {model: price for model in models if (price := self.of(model))}
         if not known:
-            return pl.lit(None, dtype=pl.Float64)
+            unknown = pl.lit(None, dtype=pl.Float64)
+            return dict.fromkeys(("cost_usd", "output_usd", "cached_rate"), unknown)
 
         # Looking the model's name up once, and each rate by its position, is much the faster way.
         place = pl.col("model").cast(pl.Enum(list(known)), strict=False).to_physical()
@@ -84,11 +85,16 @@ class Prices:
             + pl.col("cache_write_1h") * rate("cache_write_1h")
         )
         written = pl.col("output") * rate("output")
-        dearer = read * rate("long_input") + written * rate("long_output")
-        total = long.then(dearer).otherwise(read + written)
-        total *= pl.when("us_only").then(_US_ONLY).otherwise(1.0)
+        written *= long.then(rate("long_output")).otherwise(1.0)
+        dearer = long.then(rate("long_input")).otherwise(1.0)
+        factor = pl.when("us_only").then(_US_ONLY).otherwise(1.0)
         # Not a division, whose last bit polars lets depend on how the rows are chunked.
-        return total * pl.when("fast").then(rate("fast")).otherwise(1.0) * 1e-6
+        factor *= pl.when("fast").then(rate("fast")).otherwise(1.0) * 1e-6
+        return {
+            "cost_usd": (read * dearer + written) * factor,
+            "output_usd": written * factor,
+            "cached_rate": rate("cache_read") * dearer * factor,
+        }
 
 
 def cost(
@@ -114,5 +120,5 @@ def cost(
             "us_only": False,
         }
     )
-    dollars: float | None = turn.select(Prices().expression([model])).item()
+    dollars: float | None = turn.select(Prices().columns([model])["cost_usd"]).item()
     return dollars

@@ -47,6 +47,8 @@ class At(Struct, gc=False, omit_defaults=True):
     agent: str | None = None
     agent_type: str | None = None
     scripted: bool = False
+    branch: str | None = None
+    skill: str | None = None
 
 
 class Prompt(Struct, gc=False):
@@ -75,6 +77,14 @@ class Turn(Struct, gc=False, omit_defaults=True):
     fast: bool = False
     us_only: bool = False  # the request had to be served in the United States
     mirror: bool = False  # a copy of a subagent's turn, in its parent's file
+    purpose: str | None = None
+    first_context: int = 0
+    heard_bytes: int = 0
+    reply_bytes: int = 0
+
+    @property
+    def context(self) -> int:
+        return self.input + self.cache_read + self.cache_write
 
 
 class Call(Struct, gc=False, omit_defaults=True):
@@ -89,6 +99,8 @@ class Call(Struct, gc=False, omit_defaults=True):
     result_line: int | None = None
     result_ts: datetime | None = None
     approval: str | None = None
+    result_bytes: int | None = None
+    ranged: bool = False
 
 
 class Mark(Struct, gc=False, omit_defaults=True):
@@ -99,6 +111,14 @@ class Mark(Struct, gc=False, omit_defaults=True):
     detail: str | None = None
 
 
+class Load(Struct, gc=False):
+    at: At
+    id: str
+    kind: str
+    name: str
+    bytes: int
+
+
 class Rows(Struct):
     """What one pass over a file found. A row may revise one that an earlier pass wrote."""
 
@@ -106,3 +126,4 @@ class Rows(Struct):
     turns: list[Turn] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)
+    loads: list[Load] = field(default_factory=list)

@@ -1,4 +1,4 @@
-"""The four fact tables: all that the rest of PlanTrack knows of any host's transcripts.
+"""The five fact tables: all that the rest of PlanTrack knows of any host's transcripts.
 
 Every text is redacted, then shortened. A shortened text keeps its start and its end, joined by
 `CUT`. Within one file, `line` gives the order of events; timestamps can go backwards.
@@ -24,6 +24,8 @@ COMMON: Columns = {
     "ts": TIME,
     "file": pl.String(),
     "line": pl.Int64(),  # from 1
+    "branch": pl.String(),  # git's, where the host records it
+    "skill": pl.String(),  # the skill or saved command that was running
 }
 
 # What a person typed.
@@ -44,6 +46,16 @@ TURNS: Columns = COMMON | {
     "cache_write": pl.Int64(),  # of both kinds
     "cache_write_1h": pl.Int64(),  # the part of `cache_write` that is kept for an hour
     "cost_usd": pl.Float64(),  # priced when loaded; null for an unknown model
+    "output_usd": pl.Float64(),  # the part of the cost that is for `output`
+    "cached_rate": pl.Float64(),  # dollars for one token of `cache_read`
+    # null for a step of the conversation, else advice (from a second model), compaction, or
+    # other (one more request of the host's own)
+    "purpose": pl.String(),
+    # The tokens that the first request of this file's main conversation read; 0 if that is not
+    # known. Null in rows of store formats 1 and 2, which hold no sizes.
+    "first_context": pl.Int64(),
+    "heard_bytes": pl.Int64(),  # of prompts and the host's notices, since the turn before
+    "reply_bytes": pl.Int64(),  # of its words, thoughts and calls; 0 where the reader omits it
 }
 
 # One tool call with its outcome. `line` and `ts` are the call's.
@@ -62,15 +74,34 @@ CALLS: Columns = COMMON | {
     "result_line": pl.Int64(),
     "result_ts": TIME,
     "approval": pl.String(),  # auto (by a setting), asked (by a person), null (not recorded)
+    "result_bytes": pl.Int64(),  # of the result, as the model got it
+    "ranged": pl.Boolean(),  # read: it asked for a part of the file
 }
 
 # Other moments of a main conversation.
 MARKS: Columns = COMMON | {
     # interruption, compaction, shell (a command that the person ran in shell mode),
-    # command (a slash command), start (a session's first message, whatever that is)
+    # command (a slash command), start (a session's first message, whatever that is),
+    # title (the host's name for the session), name (the person's own)
     "kind": pl.String(),
     "text": pl.String(),  # shell: the command. command: its name without "/", then its arguments
     "detail": pl.String(),  # shell: what it printed, up to 500 + 500 characters
 }
 
-TABLES: dict[str, Columns] = {"prompts": PROMPTS, "turns": TURNS, "calls": CALLS, "marks": MARKS}
+# What the host put before the first request of a main conversation, where it records that.
+LOADS: Columns = COMMON | {
+    # instructions (a file), skill, subagent (their lines in a list), plugin (its lines in both),
+    # mcp (a server's tools and instructions), hook, host (its tools and notices), system (its
+    # prompt: a host that records this has recorded everything)
+    "kind": pl.String(),
+    "name": pl.String(),
+    "bytes": pl.Int64(),
+}
+
+TABLES: dict[str, Columns] = {
+    "prompts": PROMPTS,
+    "turns": TURNS,
+    "calls": CALLS,
+    "marks": MARKS,
+    "loads": LOADS,
+}

@@ -20,7 +20,7 @@ def test_export_writes_all_history_in_the_documented_columns(plantrack, home):
 
     assert {name: table["rows"] for name, table in answer["tables"].items()} == dict.fromkeys(
         TABLES, 1
-    )
+    ) | {"loads": 0}
     for table, columns in TABLES.items():
         assert pl.read_parquet(home / "out" / f"{table}.parquet").schema == columns
 

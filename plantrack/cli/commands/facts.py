@@ -27,7 +27,7 @@ def register(app: typer.Typer) -> None:
 
 
 def export(
-    folder: Annotated[Path, typer.Argument(help="Where to write the four tables.")] = Path(
+    folder: Annotated[Path, typer.Argument(help="Where to write the tables.")] = Path(
         "plantrack-export"
     ),
     format: Annotated[Format, typer.Option("--format", help="File format.")] = Format.parquet,

@@ -3,14 +3,28 @@
 import hashlib
 import os
 from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterable
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
 import msgspec
 
 from plantrack.transcripts import limits
-from plantrack.transcripts.rows import EPOCH, At, Call, Mark, Prompt, Rows, Turn, shorten, whole
+from plantrack.transcripts.rows import (
+    EPOCH,
+    At,
+    Call,
+    Load,
+    Mark,
+    Prompt,
+    Rows,
+    Turn,
+    shorten,
+    whole,
+)
 from plantrack.transcripts.screening import redact
 
 _NAME_LIMIT = 60
@@ -29,6 +43,11 @@ class State(msgspec.Struct, omit_defaults=True, gc=False):
     after_rejection: bool = False
     started: list[str] = []
     open_calls: dict[str, Call] = {}
+    branch: str | None = None
+    skill: str | None = None
+    title: tuple[str, str] | None = None  # the kind and text of the latest
+    first_context: int = 0
+    heard: int = 0  # bytes, since the main conversation's last turn
 
 
 class Notes(msgspec.Struct, omit_defaults=True):
@@ -50,6 +69,7 @@ class Reader(ABC, Generic[S]):
     version: ClassVar[int]  # raise it when rows change: files are then read again
     patterns: ClassVar[tuple[str, ...]]  # names of the transcripts in the host's folders
     look_alikes: ClassVar[tuple[str, ...]] = ()  # names of the host's other logs
+    resume: ClassVar[str] = ""  # the command that opens a session again, before its id
     decoder: ClassVar["msgspec.json.Decoder[Any]"]
     read_types: ClassVar[frozenset[str]]  # records in which a field of a wrong type is a loss
     ignored_types: ClassVar[frozenset[str]]
@@ -105,12 +125,22 @@ class Reader(ABC, Generic[S]):
 
     def set_folder(self, cwd: str, branch: str | None = None) -> None:
         self.state.cwd = cwd
+        if branch:
+            self.set_branch(branch)
         if not self.notes.folders.get(cwd):
             self.notes.folders[cwd] = redact(branch or "")
 
+    def set_branch(self, branch: str | None) -> None:
+        self.state.branch = _name(branch or "") or None
+
+    def set_skill(self, skill: str | None) -> None:
+        self.state.skill = _name(skill or "") or None
+
     def at(self) -> At:
         s = self.state
-        return At(s.session, s.ts, self.line, s.cwd, s.agent, s.agent_type, s.scripted)
+        return At(
+            s.session, s.ts, self.line, s.cwd, s.agent, s.agent_type, s.scripted, s.branch, s.skill
+        )
 
     def made_id(self, *parts: object) -> str:
         """An id for what the host gave none."""
@@ -121,8 +151,46 @@ class Reader(ABC, Generic[S]):
         if state.agent is None and state.session not in state.started:
             state.started.append(state.session)
             self.mark(f"start:{state.session}", "start")
+            self._write_title()
+
+    def title(self, text: str | None, kind: str = "title") -> None:
+        """Hosts write it again and again, and even before the session has a time."""
+        state = self.state
+        if not text or (state.title and (state.title[0], kind) == ("name", "title")):
+            return
+        if (title := (kind, _name(text))) != state.title:
+            state.title = title
+            if state.started:
+                self._write_title()
+
+    def _write_title(self) -> None:
+        if self.state.title and self.state.agent is None:
+            self.mark(digest(self.state.session, *self.state.title), *self.state.title)
+
+    def load(self, id: str, items: Iterable[tuple[str, str, int]]) -> None:
+        """Note what one record says was loaded: kinds, names and sizes."""
+        sizes: Counter[tuple[str, str]] = Counter()
+        for kind, name, size in items:
+            sizes[kind, name] += size
+        at = Reader.at(self)  # a host's own `at` may start the session, which loading does not
+        for number, ((kind, name), size) in enumerate(sizes.items()):
+            self.rows.loads.append(Load(at, f"{id}:{number}", kind, _name(name), size))
+
+    def hear(self, text: str) -> None:
+        """Note a text that enters the context, and is neither a reply nor a tool's result."""
+        self.state.heard += len(text.encode())
+
+    def place(self, turn: Turn) -> None:
+        """Give a step of the main conversation its sizes, once its tokens are counted."""
+        state = self.state
+        if state.agent is None:
+            turn.first_context = state.first_context = state.first_context or turn.context
+            turn.heard_bytes += state.heard
+            state.heard = 0
 
     def prompt(self, id: str, text: str, kind: str = "plain") -> None:
+        if kind == "plain":
+            self.state.skill = None
         self.rows.prompts.append(self.prompt_row(id, text, kind))
         self.state.after_rejection = False
 
@@ -150,6 +218,8 @@ class Reader(ABC, Generic[S]):
         if id in calls:
             return calls[id]
         target = whole(target) if kind in ("shell", "edit") else shorten(target, 300, 100)
+        if kind == "skill":
+            self.set_skill(target.removeprefix("/").partition(" ")[0])
         calls[id] = call = Call(self.at(), id, tool, kind, target, "pending")
         self.rows.calls.append(call)
         if len(calls) > limits.OPEN_CALLS:
@@ -173,6 +243,11 @@ class Reader(ABC, Generic[S]):
         if id in self._carried:
             self.rows.calls.append(call)
         return call
+
+
+@lru_cache(maxsize=4_096)
+def _name(text: str) -> str:
+    return shorten(text.strip(), 200, 100)
 
 
 def words(text: str) -> frozenset[str]:

@@ -9,6 +9,7 @@ import msgspec
 
 from plantrack.hosts.base import folder
 from plantrack.transcripts import limits
+from plantrack.transcripts.readers import claude_startup
 from plantrack.transcripts.readers import claude_text as strings
 from plantrack.transcripts.readers.authorship import is_a_programs_brief
 from plantrack.transcripts.readers.base import Notes, Reader, State, digest, inside, text_of, words
@@ -34,6 +35,10 @@ _OBSERVERS_FOLDER = "observer-sessions"
 _UNATTENDED = frozenset({"bypassPermissions", "auto", "dontAsk"})
 _OPEN_TURNS = 2
 _RANDOM_ID = 20  # characters: a shorter id is a counter or a constant
+_UNSENT = frozenset({"hook_success", "hook_system_message", "prompt_snapshot"})  # attachments
+_IMAGE_BYTES = 6_000  # of text that costs as much as a large image
+_decode_input = msgspec.json.Decoder(Input | str | list[Any] | None).decode
+_decode_attachment = msgspec.json.Decoder(Attachment | None, strict=False).decode
 
 
 class Queued(msgspec.Struct):
@@ -60,6 +65,8 @@ class ClaudeState(State, omit_defaults=True):
     asked: dict[str, str] = msgspec.field(default_factory=dict)  # side requests' models, by uuid
     entrypoint: str | None = None
     prompted: bool = False
+    shaped: bool = False  # the first request's system prompt and tools have been noted
+    attributed: bool = False  # the host itself named the running skill
     driven: bool = False  # a program writes every message of this session
 
 
@@ -69,7 +76,8 @@ class _AgentMeta(msgspec.Struct):
 
 class ClaudeReader(Reader[ClaudeState]):
     host = "claude"
-    version = 3
+    version = 4
+    resume = "claude --resume"
     patterns = ("*.jsonl", "calls.jsonl.record")
     look_alikes = ("history.jsonl", "audit.jsonl")
     state_type = ClaudeState
@@ -87,6 +95,7 @@ class ClaudeReader(Reader[ClaudeState]):
         super().__init__(path, modified, saved, notes)
         # Turns that an earlier pass wrote: another line of theirs writes them again.
         self._carried_turns = dict(self.state.open_turns)
+        self._branch: str | None = None
 
     @staticmethod
     def recognises(record: dict[str, Any]) -> bool:
@@ -133,9 +142,14 @@ class ClaudeReader(Reader[ClaudeState]):
         elif record.data is not None and kind == "progress":
             if record.data.message is not None:
                 self._mirror(record, record.data.message, record.data.agentId)
-        elif record.attachment is not None and record.attachment.type == "queued_command":
-            self._enter(record)
-            self._attachment(record, record.attachment)
+        elif record.attachment and kind == "attachment":
+            self._attachment(record, _decode_attachment(record.attachment) or Attachment())
+        elif record.shape:
+            self._loaded(record)
+        elif kind == "ai-title":
+            self.title(record.aiTitle)
+        elif kind == "custom-title":
+            self.title(record.customTitle, "name")
         elif kind == "queue-operation":
             self._enter(record)
             self._queue(record.operation, strings.unwrapped(text_of(record.content)))
@@ -155,6 +169,9 @@ class ClaudeReader(Reader[ClaudeState]):
             self.set_folder(record.cwd, record.gitBranch)
             if record.cwd.endswith(_OBSERVERS_FOLDER):
                 self._driven()
+        if record.gitBranch != self._branch and record.gitBranch is not None:
+            self._branch = record.gitBranch
+            self.set_branch(record.gitBranch)
         if record.entrypoint != state.entrypoint and record.entrypoint:
             state.entrypoint = record.entrypoint
             state.scripted = state.driven or record.entrypoint in _HEADLESS
@@ -176,7 +193,12 @@ class ClaudeReader(Reader[ClaudeState]):
             id = _request_key(record.requestId, message)
         else:
             id = self._reply_id(record, message)
+        if record.attributionSkill or self.state.attributed:
+            self.set_skill(record.attributionSkill)
+            self.state.attributed = bool(record.attributionSkill)
         turn = self._turn(id, message)
+        if not turn.first_context:
+            self.place(turn)
         content = message.content
         if isinstance(content, str):
             self.say(turn, content)
@@ -184,13 +206,20 @@ class ClaudeReader(Reader[ClaudeState]):
         for block in content or ():
             if block.type == "tool_use":
                 tool = block.name or "unknown"
-                target = strings.target(block.input) if isinstance(block.input, Input) else ""
+                given = _decode_input(block.input)
+                target = strings.target(given) if isinstance(given, Input) else ""
+                turn.reply_bytes += len(block.input)
                 id = block.id or self.made_id(self.line, tool)
                 call = self.call(id, tool, strings.TOOL_KINDS.get(tool, "other"), target)
+                if call.kind == "read" and isinstance(given, Input):
+                    call.ranged = bool(given.offset or given.limit)
                 if len(id) < _RANDOM_ID and not id.startswith("toolu"):
                     call.id = digest(turn.id, id)
             elif block.type == "text" and block.text:
                 self.say(turn, block.text)
+                turn.reply_bytes += len(block.text)
+            else:
+                turn.reply_bytes += len(block.thinking)
 
     def _reply_id(self, record: Record, message: Message) -> str:
         """A gateway may give every reply one message id, so alone that id settles nothing."""
@@ -225,13 +254,13 @@ class ClaudeReader(Reader[ClaudeState]):
             if part.type == "advisor_message":
                 advice = Turn(turn.at, f"{turn.id}:{number}", part.model or "unknown")
                 _count(advice, part)
-                advice.us_only = turn.us_only
+                advice.us_only, advice.purpose = turn.us_only, "advice"
                 self.rows.turns.append(advice)
 
     def _side_request(self, record: Record) -> None:
         """The host's own requests, such as a compaction's, each as a chain of records."""
         self._enter(record)
-        state, call = self.state, record.attachment or Attachment()
+        state, call = self.state, _decode_attachment(record.attachment or b"null") or Attachment()
         state.agent = None
         model = state.asked.pop(record.parentUuid or "", "unknown")
         if isinstance(call.sent, Exchange):
@@ -239,6 +268,7 @@ class ClaudeReader(Reader[ClaudeState]):
         if isinstance(call.came, Exchange):
             turn = Turn(self.at(), self._id(record), call.came.model or model)
             _count(turn, call.came.usage or Usage())
+            turn.purpose = "compaction" if call.source == "compact" else "other"
             self.rows.turns.append(turn)
         else:
             state.asked = dict([*state.asked.items(), (self._id(record), model)][-limits.WAITING :])
@@ -256,7 +286,10 @@ class ClaudeReader(Reader[ClaudeState]):
             else:
                 context = copy.message.usage.context if copy.message.usage else 0
                 id = UNMATCHED + digest(agent, copy.message.id, context)
-            self._turn(id, copy.message).mirror = True
+            turn = self._turn(id, copy.message)
+            turn.mirror = True
+            if call := self.state.open_calls.get(record.parentToolUseID or ""):
+                turn.at.agent_type = call.target or None
 
     def _user(self, record: Record, message: Message) -> None:
         self._enter(record)
@@ -276,6 +309,7 @@ class ClaudeReader(Reader[ClaudeState]):
             if kind == "plain" and not record.isMeta:
                 self.state.reply = None
         if texts and self.state.agent is None:
+            self.hear("".join(texts))
             if self.state.scripted and any(map(strings.comes_from_an_app, texts)):
                 self._attended()
             self._said(record, [text for text in map(strings.unwrapped, texts) if text], kind)
@@ -291,7 +325,12 @@ class ClaudeReader(Reader[ClaudeState]):
         call = (
             self.result(id, *_failure(record, block)) if block.is_error else self.result(id, "ok")
         )
-        if call is not None and isinstance(decision, Decision) and decision.decision == "accept":
+        if call is None:
+            return
+        call.result_bytes = size = len(block.content)
+        if size > _IMAGE_BYTES and b'"base64"' in bytes(memoryview(block.content)[:300]):
+            call.result_bytes = _IMAGE_BYTES
+        if isinstance(decision, Decision) and decision.decision == "accept":
             call.approval = "asked" if (decision.source or "").startswith("user") else "auto"
 
     def _said(self, record: Record, texts: list[str], kind: str) -> None:
@@ -336,6 +375,8 @@ class ClaudeReader(Reader[ClaudeState]):
         elif text.startswith(strings.SLASH_COMMAND):
             name = inside(text, "command-name").removeprefix("/")
             command = f"{name} {inside(text, 'command-args')}".strip()
+            # The host's own commands, which the model never sees, start with their name.
+            self.set_skill(name if text.startswith("<command-message>") else None)
             self.mark(id, "command", shorten(command, 1_500, 500))
         elif text.startswith("<bash-input>"):
             state.shell = self.mark(id, "shell", whole(inside(text, "bash-input")))
@@ -357,6 +398,26 @@ class ClaudeReader(Reader[ClaudeState]):
             self._host_text(self._id(record), text_of(record.content).strip())
 
     def _attachment(self, record: Record, attachment: Attachment) -> None:
+        if attachment.type == "queued_command":
+            self._enter(record)
+            self._queued(record, attachment)
+        if record.isSidechain or attachment.type in _UNSENT:
+            return
+        if self.state.first_context or attachment.type in ("file", "directory"):
+            self.state.heard += len(record.rendered or record.attachment)
+        else:
+            self._loaded(record)
+
+    def _loaded(self, record: Record) -> None:
+        state = self.state
+        if state.first_context or record.isSidechain or state.shaped:
+            return
+        if items := claude_startup.items(record):
+            self._enter(record)
+            state.shaped = bool(record.shape)
+            self.load(self._id(record), items)
+
+    def _queued(self, record: Record, attachment: Attachment) -> None:
         text = strings.unwrapped(text_of(attachment.prompt))
         by_person = attachment.origin is None or attachment.origin.kind in (None, "human")
         if attachment.commandMode != "prompt" or not text or self.state.agent is not None:

@@ -22,6 +22,7 @@ _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")
 _UUID7 = re.compile(r"([0-9a-f]{8})-([0-9a-f]{4})-7")
 _EDITOR_CONTEXT = "## My request for Codex:"
+_INSTRUCTIONS = re.compile(r"# AGENTS\.md instructions(?: for ([^\n]+))?")
 _IMPORTED = "external-import-turn-"  # replayed from another host, whose transcript counts
 _FAR_FUTURE = 10**14  # in milliseconds: no id of a real session is dated later
 
@@ -44,7 +45,8 @@ class CodexState(State, omit_defaults=True):
 
 class CodexReader(Reader[CodexState]):
     host = "codex"
-    version = 3
+    version = 4
+    resume = "codex resume"
     patterns = ("rollout-*.jsonl", "rollout-*.jsonl.zst")
     look_alikes = ("history.jsonl", "session_index.jsonl")
     state_type = CodexState
@@ -52,7 +54,7 @@ class CodexReader(Reader[CodexState]):
     read_types = words("session_meta turn_context event_msg response_item token_usage_record")
     ignored_types = words(
         """world_state
-        response_item/message response_item/reasoning response_item/web_search_call
+        response_item/reasoning response_item/web_search_call
         response_item/tool_search_call response_item/tool_search_output response_item/compaction
         response_item/ghost_snapshot response_item/image_generation_call
         response_item/additional_tools
@@ -62,7 +64,7 @@ class CodexReader(Reader[CodexState]):
         event_msg/collab_agent_spawn_end event_msg/collab_waiting_end event_msg/collab_close_end
         event_msg/collab_agent_interaction_end event_msg/collab_resume_end event_msg/error
         event_msg/entered_review_mode event_msg/exited_review_mode event_msg/thread_rolled_back
-        event_msg/thread_name_updated event_msg/thread_goal_updated
+        event_msg/thread_goal_updated
         item/ContextCompaction item/Reasoning item/Plan item/WebSearch item/HookPrompt
         item/ImageView item/CollabAgentToolCall"""
     )
@@ -167,6 +169,8 @@ class CodexReader(Reader[CodexState]):
         elif kind == "thread_settings_applied":
             tier = event.thread_settings.service_tier if event.thread_settings else None
             self.state.fast = tier in ("fast", "priority")
+        elif kind == "thread_name_updated":
+            self.title(event.thread_name)
         elif kind != "task_started":
             self.other(f"event_msg/{kind}")
 
@@ -176,6 +180,8 @@ class CodexReader(Reader[CodexState]):
             text = text.partition(_EDITOR_CONTEXT)[2] or text
         if (text := text.strip()) and self.state.agent is None and not is_sent_by_a_program(text):
             self.prompt(self._id(text), text)
+            if not self.state.first_context:
+                self.hear(text)
 
     def _said(self, text: str) -> None:
         state = self.state
@@ -185,8 +191,9 @@ class CodexReader(Reader[CodexState]):
 
     def _end_draft(self) -> None:
         """A response that was cut short has words, and no recorded tokens."""
-        if self.state.draft is not None:
+        if self.state.draft is not None and self.state.draft.text:
             self._turn(self._id(self.state.draft.text), Usage())
+        self.state.draft = None
 
     def _token_count(self, info: Info) -> None:
         """These events repeat, so only a running total that moved stands for a response."""
@@ -206,19 +213,41 @@ class CodexReader(Reader[CodexState]):
         turn.cache_write = usage.cache_write_input_tokens
         turn.input = max(usage.input_tokens - turn.cache_read - turn.cache_write, 0)
         turn.output = usage.output_tokens
+        self.place(turn)
         self.rows.turns.append(turn)
 
     def _response_item(self, item: Payload) -> None:
         if item.type in _CALLS:
             self._call(item.call_id or item.id or self.made_id(self.line), item)
         elif item.type in _OUTPUTS:
+            if call := self.state.open_calls.get(item.call_id or ""):
+                call.result_bytes = len(item.output)
             self._output(item.call_id or "", records.decoded(item.output))
+        elif item.type == "message":
+            if item.role != "assistant" and self.state.agent is None:
+                self._message(item)
         else:
             self.other(f"response_item/{item.type}")
+
+    def _message(self, message: Payload) -> None:
+        """All that the model is told: the person's words, and the host's."""
+        if self.state.first_context:
+            self.state.heard += len(message.content)
+            return
+        parts = msgspec.json.decode(message.content)
+        for text in map(text_of, parts if isinstance(parts, list) else ()):
+            if named := _INSTRUCTIONS.match(text):
+                path = os.path.join(named[1] or "", "AGENTS.md")
+                self.load(
+                    f"{self._scope()}/{digest(path)}",
+                    [("instructions", path, len(text.encode()))],
+                )
 
     def _call(self, id: str, call: Payload) -> None:
         state, tool = self.state, call.name or "local_shell"
         state.after_rejection = False
+        # A turn starts before its calls, though its token counts come after them.
+        state.draft = state.draft or Turn(self.at(), "", state.model)
         if tool == "exec" and call.type == "custom_tool_call":
             inner = records.calls_in_script(text_of(call.input), state.cwd)
             state.script = id
@@ -286,6 +315,8 @@ class CodexReader(Reader[CodexState]):
             self.call(id, tool, records.TOOL_KINDS.get(tool, "other"), target)
             names = [name for name, _ in state.script_calls]
             del state.script_calls[: names.index(tool) + 1 if tool in names else 0]
+        if call := state.open_calls.get(id):
+            call.result_bytes = len(item.aggregated_output) + len(item.result)
         if item.status == "declined":
             self.result(id, "rejected")
         elif item.status == "failed" or item.exit_code:

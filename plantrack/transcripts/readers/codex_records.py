@@ -55,6 +55,7 @@ class Item(Struct, gc=False):
     aggregated_output: Raw = _NULL
     stderr: Raw = _NULL
     error: Raw = _NULL
+    result: Raw = _NULL
     server: str | None = None
     tool: str | None = None
 
@@ -84,6 +85,9 @@ class Payload(Struct, gc=False):
     input: Any = None
     action: Any = None
     output: Raw = _NULL
+    role: str | None = None
+    content: Raw = _NULL
+    thread_name: str | None = None
 
 
 TOOL_KINDS = {

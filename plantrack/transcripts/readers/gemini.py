@@ -35,6 +35,7 @@ _TOOL_KINDS = {
     }.items()
     for tool in tools.split()
 }
+_RANGE = ("offset", "limit", "start_line", "end_line")
 _SHELL_MODE = "I ran the following shell command:"
 _FILES_READ = "--- Content from referenced files ---"
 _EXIT = re.compile(r"^Exit Code: (-?\d{1,10})$", re.MULTILINE)
@@ -85,7 +86,8 @@ class GeminiState(State, omit_defaults=True):
 
 class GeminiReader(Reader[GeminiState]):
     host = "gemini"
-    version = 2
+    version = 3
+    resume = "gemini --resume"
     patterns = ("session-*.json", "*.jsonl")
     state_type = GeminiState
     decoder = msgspec.json.Decoder(Record, strict=False)
@@ -155,6 +157,7 @@ class GeminiReader(Reader[GeminiState]):
     def _user(self, message: Record) -> None:
         id, shown = self._id(message), text_of(message.displayContent).strip()
         text = without_blocks(text_of(message.content), ("hook_context", "session_context"))
+        self.hear(text)
         if _is_snapshot(text):
             self.mark(id, "compaction")
             self.state.copying = True
@@ -184,6 +187,7 @@ class GeminiReader(Reader[GeminiState]):
             turn.cache_read = tokens.cached or 0
             turn.input = max((tokens.input or 0) - turn.cache_read, 0) + (tokens.tool or 0)
             turn.output = (tokens.output or 0) + (tokens.thoughts or 0)
+            self.place(turn)
         for number, call in enumerate(message.toolCalls or ()):
             self.set_time(message.timestamp)
             self._tool(f"{state.session}:{call.id or f'{id}:{number}'}", call)
@@ -193,9 +197,11 @@ class GeminiReader(Reader[GeminiState]):
         target = _target(call.args or {})
         if kind in ("edit", "read") and target:
             target = os.path.join(self.state.cwd or "", target)
-        self.call(id, call.name, kind, target)
+        row = self.call(id, call.name, kind, target)
+        row.ranged = kind == "read" and any(map((call.args or {}).get, _RANGE))
         if call.status in ("success", "error", "cancelled"):
             self.set_time(call.timestamp)
+            row.result_bytes = len(msgspec.json.encode(call.result))
             self.result(id, *_outcome(call, kind))
 
 

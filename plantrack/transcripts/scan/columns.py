@@ -8,10 +8,10 @@ from typing import Any
 
 import msgspec
 
-from plantrack.transcripts.rows import EPOCH, Call, Mark, Prompt, Turn
+from plantrack.transcripts.rows import EPOCH, Call, Load, Mark, Prompt, Turn
 
 # These seldom change from one row to the next, so they travel once for each run of rows.
-STEADY = ("session", "cwd", "agent", "agent_type", "scripted")
+STEADY = ("session", "cwd", "agent", "agent_type", "scripted", "branch", "skill")
 _MICROSECOND = timedelta(microseconds=1)
 
 
@@ -20,7 +20,7 @@ class Columns(msgspec.Struct, array_like=True, gc=False):
     values: dict[str, Sequence[Any]]  # times are microseconds since 1970
 
 
-def pack(rows: Sequence[Prompt | Turn | Call | Mark]) -> bytes:
+def pack(rows: Sequence[Prompt | Turn | Call | Mark | Load]) -> bytes:
     transposed = zip(*map(msgspec.structs.astuple, rows), strict=True)
     values: dict[str, Sequence[Any]] = dict(zip(rows[0].__struct_fields__, transposed, strict=True))
     places = values.pop("at")

@@ -16,7 +16,9 @@ from plantrack.core.base import files
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.transcripts.scan.cursor import Cursor
 
-FORMAT = 2  # 1 had no `us_only` among the columns of turns, and opens as it is
+# Earlier formats open as they are, with nulls for what they lack: 1 has no `us_only`, and 2 no
+# `loads`, branches, skills or sizes.
+FORMAT = 3
 # Without its index no row can be used, so it is kept twice.
 INDEXES = ("index.msgpack", "index-copy.msgpack")
 

@@ -9,7 +9,7 @@ from plantrack.core.base.redact import redact
 from plantrack.transcripts import screening
 from plantrack.transcripts.store.index import Store
 
-_TEXTS = ("text", "target", "detail", "agent_type")
+_TEXTS = ("text", "target", "detail", "agent_type", "branch", "skill", "name")
 
 
 @cache

@@ -12,7 +12,7 @@ from plantrack.transcripts.schema import TABLES, TIME, Columns
 from plantrack.transcripts.store.index import Segment, Store
 
 # The index knows these for a whole file, or they are worked out when facts are loaded.
-_DERIVED = {"host", "file", "project", "cost_usd"}
+_DERIVED = {"host", "file", "project", "cost_usd", "output_usd", "cached_rate"}
 _EXTRA: dict[str, Columns] = {"turns": dict.fromkeys(("fast", "mirror", "us_only"), pl.Boolean())}
 
 STORED: dict[str, Columns] = {

@@ -43,13 +43,13 @@ def build(
     store: Store, table: str, beaten: Beaten, sources: Sources, prices: Prices
 ) -> pl.LazyFrame:
     rows = segments.scan(store, table)
-    if beaten.rows[table]:
+    if beaten.rows.get(table):
         lost = pl.Series(beaten.rows[table], dtype=pl.get_index_type()).implode()
         rows = rows.with_row_index("row").filter(~pl.col("row").is_in(lost))
     if table == "prompts":
         rows = rows.filter(pl.col("kind") != VOID)
     if table == "turns":
-        rows = rows.with_columns(cost_usd=prices.expression(beaten.models))
+        rows = rows.with_columns(**prices.columns(beaten.models))
     return rows.with_columns(**sources.columns).select(list(TABLES[table]))
 
 

@@ -1,0 +1,217 @@
+"""Split the cost of each request among the things that it carried.
+
+A request reads the whole conversation so far. Its token counts and cost are exact, and so is the
+*growth* of the context since the request before. The sizes in the transcript say what that growth
+was made of. A token is charged when it enters, and again for each later request that carries it.
+"""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+import polars as pl
+from polars import col
+
+from plantrack.transcripts import Facts
+from plantrack.transcripts.facts import within
+
+BYTES_A_TOKEN = 4  # of prose. Only where no growth can be measured: in the start-up context
+_DENSEST = 2  # bytes a token. Growth beyond what a text of this density holds is not that text's
+_SPARSEST = 8
+_FRAME = 40  # tokens that the API puts around a message
+_KEPT_AT_LEAST = 0.2  # a context that shrinks to less has been replaced
+_LIFETIME, _LONG_LIFETIME = timedelta(minutes=5), timedelta(hours=1)
+
+CONTEXT = col("input") + col("cache_read") + col("cache_write")
+_FILE = col("file").cast(pl.Categorical).to_physical().cast(pl.Int64)
+# Orders the rows of all tables by file and line, far faster than those two columns do.
+PLACE = _FILE * 2**32 + col("line")
+_THREAD = col("place") // 2**32
+
+
+@dataclass(frozen=True)
+class Ledger:
+    """Amounts are dollars, and count the requests in the window alone."""
+
+    # Each request of a main conversation, with `startup`, `tool_results` and so on: see `_charged`.
+    steps: pl.DataFrame
+    # Each call whose result a request carried, with its `tokens` and `usd`.
+    results: pl.LazyFrame
+    parts: dict[str, float]
+
+
+def split(facts: Facts) -> Ledger:
+    start = facts.window.start.timestamp() if facts.window.start else 0
+    # What a session read before the window began is still being paid for.
+    files = [file for file, (last, _) in facts.revisions.items() if last >= start]
+    whole = facts.history()
+    reaching = col("file").is_in(pl.Series(files, dtype=pl.String).implode())
+    main = col("agent").is_null()
+    part = (
+        pl.when(~main)
+        .then(pl.lit("subagents"))
+        .when(col("first_context").is_null())
+        .then(pl.lit("not_split"))
+        .when(col("purpose") == "compaction")
+        .then(pl.lit("compactions"))
+        .when(col("purpose") == "advice")
+        .then(pl.lit("subagents"))
+        .when(col("purpose").is_not_null())
+        .then(pl.lit("unexplained"))
+        .when(CONTEXT == 0)
+        .then(pl.lit("output"))
+    )
+    turns, calls, compactions = pl.collect_all(
+        [
+            whole.turns.filter(reaching).select(
+                *("session", "file", "line", "ts", "output", "cache_read", "first_context"),
+                *(
+                    "cache_write",
+                    "heard_bytes",
+                    "reply_bytes",
+                    col("cost_usd", "output_usd", "cached_rate").fill_null(0),
+                ),
+                place=PLACE,
+                context=CONTEXT,
+                long_lived=col("cache_write_1h") > 0,
+                counted=within(facts.window),
+                part=part,
+            ),
+            whole.calls.filter(reaching, main, col("result_bytes").is_not_null()).select(
+                "session", "project", "cwd", "tool", "kind", "ranged", "result_bytes", place=PLACE
+            ),
+            whole.marks.filter(reaching, col("kind") == "compaction").select(place=PLACE),
+        ]
+    )
+    steps = turns.filter(col("part").is_null()).sort("place", maintain_order=True)
+    calls = _before_next(calls, steps).with_columns(room=_room(col("result_bytes")))
+    room = calls.group_by("step").agg(pl.sum("room"))
+    steps = steps.with_columns(
+        room=pl.zeros(steps.height, eager=True).scatter(room["step"], room["room"]),
+        compacted=pl.int_range(pl.len()).is_in(_before_next(compactions, steps)["step"].implode()),
+    )
+    steps = _charged(_priced(_grown(steps.lazy()))).collect()
+    parts = steps.select(col(SPLIT_PARTS).sum()).row(0, named=True)
+    apart = turns.filter("counted", col("part").is_not_null())
+    for name, usd in apart.group_by("part").agg(pl.sum("cost_usd")).iter_rows():
+        parts[name] = parts.get(name, 0.0) + usd
+
+    def of_step(name: str) -> pl.Expr:
+        return pl.lit(steps[name]).gather(col("step"))
+
+    share = col("room") / of_step("room")
+    results = calls.lazy().with_columns(
+        tokens=share * of_step("result_tokens"), usd=share * of_step("tool_results")
+    )
+    return Ledger(steps, results, parts)
+
+
+def _room(size: pl.Expr) -> pl.Expr:
+    """The most tokens that a message of this size can have."""
+    return size / _DENSEST + _FRAME * (size > 0)
+
+
+def _before_next(rows: pl.DataFrame, steps: pl.DataFrame) -> pl.DataFrame:
+    """The rows that a request of their file follows, with its number as `step`."""
+    places = steps["place"]
+    rows = rows.with_columns(step=places.search_sorted(rows["place"], side="right"))
+    rows = rows.filter(col("step") < steps.height)
+    return rows.filter(places.gather(rows["step"]) // 2**32 == rows["place"] // 2**32)
+
+
+def _grown(steps: pl.LazyFrame) -> pl.LazyFrame:
+    """What each request added to the *body*: the context beyond the start-up."""
+    opening = (col("first_context") == 0) | (col("first_context") == col("context"))
+    # A fork's first requests are copies, and count in the session that it came from.
+    startup = pl.when(opening).then(col("context") - col("heard_bytes") // BYTES_A_TOKEN)
+    # And a session that goes on in a second file starts that one with its whole conversation.
+    startup = pl.when("first").then(startup.otherwise("first_context")).min().over("session")
+    before = col("body").shift()
+    reset = col("first") | col("compacted") | (col("body") <= before * _KEPT_AT_LEAST)
+    # Some versions of Claude Code record a reply's count before the reply has ended.
+    miscounted = col("output") * _SPARSEST < col("reply_bytes")
+    beyond_reply = (col("growth") - (col("output") * ~miscounted).shift()).clip(0)
+    reply = _room(col("reply_bytes") * miscounted).shift()
+    recorded = col("room") + _room(col("heard_bytes")) + reply.fill_null(0)
+    return (
+        steps.with_columns(first=_THREAD.ne_missing(_THREAD.shift()))
+        .with_columns(startup_tokens=pl.min_horizontal(startup.clip(0), "context"))
+        .with_columns(body=col("context") - col("startup_tokens"))
+        .with_columns(reset=reset)
+        .with_columns(
+            growth=pl.when("reset").then("body").otherwise((col("body") - before).clip(0)),
+            # The host does not say what it dropped, so everything is taken to shrink alike.
+            kept=pl.when(~col("reset"), col("body") < before)
+            .then(col("body") / before)
+            .otherwise(1),
+            stretch=col("reset").cum_sum(),
+            recorded=recorded,
+        )
+        .with_columns(incoming=pl.when(~col("reset")).then(beyond_reply).otherwise(0))
+        .with_columns(
+            result_tokens=col("room") * (col("incoming") / col("recorded")).clip(0, 1).fill_nan(0),
+            unknown_tokens=(col("incoming") - col("recorded")).clip(0),
+        )
+    )
+
+
+def _priced(steps: pl.LazyFrame) -> pl.LazyFrame:
+    """What each request paid for a new token, for an old one, and for a cache that had expired."""
+    new = col("growth") + col("startup_tokens") * col("first")
+    fresh = col("context") - col("cache_read")
+    read_usd = col("cost_usd") - col("output_usd")
+    premium = (read_usd - col("context") * col("cached_rate")) / pl.max_horizontal(fresh, 1)
+    long_lived = pl.when((fresh > 0) | col("first")).then("long_lived").forward_fill().shift()
+    lifetime = pl.when(long_lived).then(_LONG_LIFETIME).otherwise(_LIFETIME)
+    was_cached = col("cache_read").shift() + col("cache_write").shift() > 0
+    expired = ~col("reset") & (col("pause") > lifetime) & was_cached
+    old_fresh = (fresh - new).clip(0)
+    return (
+        steps.with_columns(pause=col("ts").diff(), premium=premium, new=new, old_fresh=old_fresh)
+        .with_columns(expired=expired & (col("old_fresh") > col("cache_read") / 10))
+        .with_columns(
+            new_rate=col("cached_rate")
+            + col("premium") * (fresh - col("old_fresh")) / pl.max_horizontal("new", 1),
+            old_rate=col("cached_rate")
+            + col("premium")
+            * col("old_fresh")
+            * ~col("expired")
+            / pl.max_horizontal(col("context") - col("new"), 1),
+            cache_rewrites=col("premium") * col("old_fresh") * col("expired"),
+        )
+        .with_columns(col("new_rate", "old_rate", "cache_rewrites", "output_usd") * col("counted"))
+    )
+
+
+SPLIT_PARTS = (
+    "startup",
+    "tool_results",
+    "conversation",
+    "cache_rewrites",
+    "output",
+    "compactions",
+    "unexplained",
+)
+
+
+def _charged(steps: pl.LazyFrame) -> pl.LazyFrame:
+    """Charge what entered at each request with all that it went on to cost."""
+    weighted = col("old_rate") * col("left")
+    later = (weighted.cum_sum(reverse=True).over("stretch") - weighted) / col("left")
+    carry = col("new_rate") + col("later")
+    summary_usd = col("growth") * col("new_rate") * (col("compacted") & ~col("first"))
+    said = col("growth") - col("result_tokens") - col("unknown_tokens")
+    return (
+        steps.with_columns(left=col("kept").cum_prod().over("stretch").clip(1e-300))
+        .with_columns(later=later)
+        .select(
+            *("session", "file", "line", "ts", "place", "context", "counted", "cost_usd"),
+            *("first", "pause", "expired", "room", "result_tokens", "startup_tokens"),
+            "cache_rewrites",
+            startup=col("startup_tokens") * pl.when("first").then("new_rate").otherwise("old_rate"),
+            tool_results=col("result_tokens") * carry,
+            conversation=said * carry - summary_usd,
+            output="output_usd",
+            compactions=summary_usd,
+            unexplained=col("unknown_tokens") * carry,
+        )
+    )
