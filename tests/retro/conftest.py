@@ -14,7 +14,7 @@ def session(repo):
 
     def start(days_ago=1.0, **fields):
         began = datetime.now(UTC) - timedelta(days=days_ago)
-        return Session(cwd=repo, start=began, **fields).prompt("work on the cart")
+        return Session(cwd=repo, start=began, **fields).prompt("go on")
 
     return start
 

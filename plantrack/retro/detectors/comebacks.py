@@ -214,7 +214,10 @@ def _whole(name: str, project: Project) -> str:
 def _checks_finding(project: Project) -> Finding | None:
     returns = project.derived(_returns)
     moments = [one.moment for one in returns]
-    insisted = sum(one.how == "run" or one.moment.kind == "correction" for one in returns)
+    insisted = sum(
+        one.how == "run" or one.moment.kind == "correction" or cues.has("insists", one.words)
+        for one in returns
+    )
     if sessions(moments) < 2 or (len(moments) < 3 and insisted < 2):
         return None
     checks = _catchers(returns, project)

@@ -25,6 +25,7 @@ _BRIEF = 500
 _SENTENCE = 220
 # Whole sentences between quotation marks are copy for the product, or someone else's words.
 _QUOTED = re.compile(r'["“«][^"”»]*[.!] ?["”»]')
+_Index = dict[str, list[tuple[Moment, str]]]  # the sentences that hold each word
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,10 +94,10 @@ def _fitness(order: _Order) -> tuple[int, ...]:
     )
 
 
-def _echoes(best: _Order, by_word: dict[str, list[tuple[Moment, str]]]) -> dict[Moment, Subject]:
+def _echoes(best: _Order, by_word: _Index) -> dict[Moment, Subject]:
     """The other times that it came up: "too many comments", for "don't add comments"."""
     about, found = best.about, {}
-    rarest = sorted(about, key=lambda word: (len(by_word[word]), word))[: len(about) // 3 + 1]
+    rarest = sorted(about, key=lambda word: (len(by_word[word]), word))[:3]
     for moment, sentence in (remark for word in rarest for remark in by_word[word][-200:]):
         words = subject(sentence)
         if best.negative:
@@ -110,19 +111,33 @@ def _echoes(best: _Order, by_word: dict[str, list[tuple[Moment, str]]]) -> dict[
     return found
 
 
+def _named_again(ban: _Order, by_word: _Index) -> dict[Moment, Subject]:
+    """The corrections that come back to the very name that a ban holds."""
+    names = [*say.code_words(ban.text), *re.findall(r"\w+(?:-\w+){2,}", ban.text)]
+    return {
+        moment: subject(name)
+        for name in names
+        for word in sorted(subject(name))[:1]
+        for moment, sentence in by_word[word][-200:]
+        if moment.kind != "prompt" and say.mentions(sentence, name)
+        if say.is_negative(say.as_instruction(sentence)) or cues.has("removes", sentence)
+    }
+
+
 def find(project: Project) -> Iterator[Finding]:
     remarks = list(_remarks(project))
-    by_word: dict[str, list[tuple[Moment, str]]] = defaultdict(list)
+    by_word: _Index = defaultdict(list)
     for remark in remarks:
         for word in subject(remark[1]):
             by_word[word].append(remark)
     orders = filter(None, (_order(*remark) for remark in remarks))
     for group in grouped(orders, lambda order: order.about, _same):
         best = max(group, key=_fitness)
-        repeated = sessions(order.moment for order in group) >= 2
+        again = _named_again(best, by_word) if best.negative else {}
+        repeated = sessions([*again, *(order.moment for order in group)]) >= 2
         if not best.standing and (not repeated or cues.has("one_time", best.text)):
             continue
-        said = _echoes(best, by_word) | {order.moment: order.about for order in group}
+        said = _echoes(best, by_word) | again | {order.moment: order.about for order in group}
         moments = in_order(said)
         title = one_line(("You repeat: " if len(moments) > 1 else "You said: ") + best.text, 70)
         paths = [word for word in say.code_words(best.text) if "/" in word.lstrip("/")]

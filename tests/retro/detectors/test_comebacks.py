@@ -22,17 +22,6 @@ def test_a_check_that_was_forgotten_twice_is_a_chore(session, proposed):
     ]
 
 
-def test_rewordings_around_one_command_are_one_rule(repo, session, proposed):
-    wordings = ["use `npm run test:unit`", "the tests are run with npm run test:unit"]
-    for day, said in enumerate(wordings, 1):
-        one = session(day).bash("npm test", "npm error Missing script: test", 1)
-        one.prompt(said).bash("npm run test:unit").save()
-    assert proposed() == [("rule", "Run the tests with `npm run test:unit`, not `npm test`.")]
-
-    (repo / "AGENTS.md").write_text("Tests: `npm run test:unit`\n")
-    assert proposed() == []
-
-
 @pytest.mark.parametrize(
     ("said", "then", "times"),
     [
@@ -53,3 +42,14 @@ def test_a_formatter_that_is_forgotten_by_name_is_a_chore(session, proposed):
         session(day).edit("a.rs").say("Done.").prompt(said).bash("cargo fmt").save()
 
     assert proposed() == [("rule", "Before you say that a change is done, run `cargo fmt`.")]
+
+
+def test_prompts_about_failing_ci_ask_for_the_check_and_are_no_rule_themselves(session, retro):
+    wordings = ["fix the failing CI"] * 5 + ["Check why the deploy on main fails and fix it."]
+    for day, said in enumerate(wordings, 1):
+        session(day).edit("a.ts").bash("git push").prompt(said).bash("bun verify").save()
+
+    [proposal] = retro()["proposals"]
+
+    assert proposal["theme"] == "Checks fail after a push"
+    assert "`bun verify`" in proposal["text"]

@@ -1,6 +1,6 @@
-"""Show that theming grows in proportion to the signals, by timing 5,000 and 20,000 in one run.
+"""Show that a retro grows in proportion to its signals, by timing 5,000 and 20,000 distinct ones.
 
-python benchmarks/themes.py
+python benchmarks/retro_growth.py
 """
 
 import json
@@ -9,13 +9,17 @@ import random
 import tempfile
 import time
 from datetime import UTC, datetime, timedelta
+from itertools import product
 from pathlib import Path
 
 from plantrack.retro import report
 from plantrack.transcripts import Selection, load
 
 _PER_SESSION = 50
-_WORDS = [f"{start}{end}" for start in ("cart", "order", "user", "page") for end in range(500)]
+# Letters only: words that differ in a number would count as one.
+_WORDS = [
+    "".join(letters) for letters in product("bdfgklmnprtv", "aiou", "bdklmnprtv", "aiou", "kmnprx")
+]
 
 
 def _session(number: int, chance: random.Random) -> str:
@@ -37,7 +41,7 @@ def _session(number: int, chance: random.Random) -> str:
                         "type": "tool_result",
                         "tool_use_id": id,
                         "is_error": fails,
-                        "content": f"fatal: no {one}",
+                        "content": f"fatal: no {one} {third}",
                     }
                 ],
             ),

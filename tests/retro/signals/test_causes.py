@@ -68,7 +68,7 @@ GRADLE = "FAILURE: Build failed with an exception.\n\n* What went wrong:\n{}\n\n
         (
             "  ● Test suite failed to run\n\n    Cannot find module 'msw' from 'a.ts'",
             "module",
-            "No module named 'msw'",
+            "Cannot find module 'msw'",
         ),
         ("  ● Test suite failed to run\n\n    Unexpected token", "code", "Unexpected token"),
         ("web:check: > tsc\nweb:check: a.ts(1,5): error TS1: No.", "code", "error TS1: No."),

@@ -1,4 +1,5 @@
 import json
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -154,3 +155,36 @@ def test_a_theme_keeps_its_id_and_no_id_is_reused(staging, no_make, retro, plant
         "environment": "f1",
         "rule": "f2",
     }
+
+
+def test_a_correction_once_a_week_is_a_proposal_from_the_second_week(staging, retro):
+    staging(22, 15, 8, 1)
+    ends = [(datetime.now(UTC) - timedelta(days=days)).isoformat() for days in (21, 14, 7, 0)]
+
+    weeks = [[(p["id"], p["occurrences"]) for p in retro(until=end)["proposals"]] for end in ends]
+
+    assert weeks == [[], [("f1", 2)], [("f1", 3)], [("f1", 4)]]
+
+
+def test_a_week_of_corrections_that_never_repeat_is_not_called_quiet(session, plantrack):
+    for thing in ("banner", "footer", "logo"):
+        session().edit("a.css").say("Done.").prompt(f"that's wrong, I meant the {thing}").save()
+
+    printed = plantrack("retro").stdout
+
+    assert "quiet" not in printed
+    assert "No proposal: of 3 corrections" in printed
+
+
+def test_a_rejection_follows_a_repository_that_was_moved(
+    repo, home, staging, retro, plantrack, monkeypatch
+):
+    staging(1, 2)
+    plantrack("retro", "reject", retro()["proposals"][0]["id"], "-m", "fine by me")
+    moved = repo.rename(repo.with_name("moved"))
+    monkeypatch.chdir(moved)
+    (home / "plantrack/settings.toml").write_text(f'[projects]\n"{repo}" = "{moved}"\n')
+
+    report = retro()
+
+    assert (report["proposals"], [one["id"] for one in report["rejected"]]) == ([], ["f1"])

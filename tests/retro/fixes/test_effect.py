@@ -6,6 +6,7 @@ import pytest
 from plantrack.core import api
 from plantrack.retro.detectors.base import Chance
 from plantrack.retro.fixes.effect import verdict
+from plantrack.retro.model import digest
 
 
 def chances(happened, total):
@@ -84,3 +85,36 @@ def test_a_pulled_fix_that_cannot_be_recognised_has_no_verdict(staging, retro, f
 
     assert [(fix["id"], fix["measurable"]) for fix in report["effect"]] == [("f1", False)]
     assert [proposal["id"] for proposal in report["proposals"]] == ["f2"]
+
+
+def test_complaints_in_other_words_are_never_called_a_success(session, retro, plantrack):
+    for day in (1, 2, 3, 4):
+        session(day).edit("a.py").say("Done.").prompt("don't mock the database").save()
+    plantrack("retro", "accept", retro()["proposals"][0]["id"])
+    for day in range(1, 7):
+        session(-day).edit("a.py").say("Done.").prompt(
+            "again a fake store, use real Postgres"
+        ).save()
+
+    assert retro(until=days_on(7))["effect"][0]["verdict"] == "not measurable"
+
+
+@pytest.mark.parametrize(
+    ("friction", "expected"),
+    [
+        ({"kind": "said", "text": "Tests talk to a real Postgres."}, "not measurable"),
+        ({"kind": "error", "signature": digest("make: command not found")}, "worked"),
+        ({"kind": "chore", "command": "pytest"}, "worked"),
+    ],
+)
+def test_a_verdict_of_format_1_stands_only_where_it_was_sound(session, retro, friction, expected):
+    for day in (1, 2, 3, 4):
+        one = session(day).bash("make", "bash: make: command not found", 127).edit("a.py")
+        one.say("Done.").prompt("you forgot pytest").bash("pytest").prompt("no mocks").save()
+    event = api.new_event("fix", id="f1", text="x", data={"type": "rule", "theme": "x"})
+    event["data"]["friction"] = friction
+    api.append(api.require_repo(), api.Caller(), lambda _: [event])
+    for day in range(1, 7):
+        session(-day).bash("ls").save()
+
+    assert retro(until=days_on(7))["effect"][0]["verdict"] == expected

@@ -3,6 +3,14 @@ import os
 
 import pytest
 
+# It answers only for its own host, as an Enterprise server's repository would be found.
+GH = """case "$*" in
+  "repo view"*) echo '{"url": "https://git.example.com/team/shop"}' ;;
+  *"--hostname git.example.com"*after=50) cat "$0.more" ;;
+  *"--hostname git.example.com -f owner=team -f name=shop"*) cat "$0.json" ;;
+  *) exit 1 ;;
+esac"""
+
 
 @pytest.fixture
 def gh(tmp_path, monkeypatch):
@@ -11,7 +19,7 @@ def gh(tmp_path, monkeypatch):
     folder.mkdir()
     monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
 
-    def install(*requests, script='cat "$0.json"'):
+    def install(*requests, script=GH):
         def thread(number, at, login, body):
             author = {"login": login, "__typename": "Bot" if login == "bot" else "User"}
             url = f"https://example.com/pull/{number}#{at}"
@@ -24,19 +32,16 @@ def gh(tmp_path, monkeypatch):
             }
             return {"comments": {"nodes": [comment]}}
 
-        nodes = [
-            {
-                "number": number,
-                "author": {"login": "author"},
-                "reviewThreads": {
-                    "nodes": [thread(number, at, *one) for at, one in enumerate(comments)]
-                },
-            }
-            for number, comments in enumerate(requests)
-        ]
-        (folder / "gh.json").write_text(
-            json.dumps({"data": {"repository": {"pullRequests": {"nodes": nodes}}}})
-        )
+        def page(number, first):
+            threads = [thread(number, at, *one) for at, one in enumerate(requests[number])]
+            more = {"hasNextPage": len(threads) > first + 50, "endCursor": str(first + 50)}
+            threads = {"nodes": threads[first : first + 50], "pageInfo": more}
+            return {"number": number, "author": {"login": "author"}, "reviewThreads": threads}
+
+        first = {"pullRequests": {"nodes": [page(number, 0) for number in range(len(requests))]}}
+        more = {"pullRequest": page(0, 50) if requests else None}
+        for name, answer in (("gh.json", first), ("gh.more", more)):
+            (folder / name).write_text(json.dumps({"data": {"repository": answer}}))
         (folder / "gh").write_text(f"#!/bin/sh\n{script}\n")
         (folder / "gh").chmod(0o755)
 
@@ -48,6 +53,7 @@ def test_a_recurring_review_comment_is_a_proposal(repo, gh, plantrack):
     noise = [("bot", "Add a docstring here."), ("author", "Keep this shim around.")]
     gh(
         [
+            *noise * 30,
             ("reviewer", f"Please add a changelog entry. Leaked: {key}"),
             ("reviewer", "Always close files."),
             *noise,

@@ -59,7 +59,7 @@ def test_an_ignored_rule_becomes_a_backtested_guard(repo, session, staging, retr
 
     assert (proposal["type"], proposal["text"]) == ("hook", "Never use `git add -A`.")
     assert proposal["notes"] == [
-        "CLAUDE.md:1 already says this, and 2 calls went against it.",
+        "CLAUDE.md:1 already says this, and 3 calls went against it.",
         "A guard would have stopped 3 calls that you corrected, and 0 of 5 others.",
     ]
 
@@ -175,3 +175,24 @@ def test_a_command_that_the_person_spelled_out_breaks_no_rule(repo, session, ret
 
     assert report["proposals"] == []
     assert [(rule["occurrences"], rule["opportunities"]) for rule in report["rules"]] == [(1, 1)]
+
+
+def test_a_rule_that_only_mentions_a_tool_gets_no_verdict_and_no_guard(repo, session, retro):
+    (repo / "AGENTS.md").write_text("Add a changeset with `bun run changeset` for each change.\n")
+    for day in (1, 2, 3):
+        session(day).bash("npm view left-pad version").save()
+
+    report = retro()
+
+    assert (report["proposals"], report["rules"]) == ([], [])
+
+
+def test_a_rule_to_always_run_a_check_counts_the_work_that_owed_it(repo, session, retro):
+    (repo / "AGENTS.md").write_text("Always run `bun verify` after a change.\n")
+    one = session().edit("a.ts")
+    for _ in range(11):
+        one.bash("bun verify").bash("bun test")
+    one.save()
+    session().edit("a.ts").say("Done.").save()
+
+    assert [(r["occurrences"], r["opportunities"]) for r in retro()["rules"]] == [(1, 2)]

@@ -60,7 +60,7 @@ def test_a_command_that_only_works_from_a_subfolder_is_a_pitfall(session, propos
         ("npm run lint", 'npm error Missing script: "lint"', "`npm run lint` fails here with `npm"),
         ("make lint", "make: *** No rule to make target 'lint'.  Stop.", "`make lint` fails here"),
         ("pip install x", "error: externally-managed-environment", "`pip install` fails here with"),
-        ("./run.sh", "bash: ./run.sh: Permission denied", "`./run.sh` fails here: do not retry"),
+        ("./run.sh", "bash: ./run.sh: Permission denied", "`./run.sh` fails here with `Permission"),
         ("node a.js", "Error: connect ECONNREFUSED ::1:6379", "The service on port 6379 is out of"),
         (
             "docker ps",
@@ -177,3 +177,53 @@ def test_a_timeout_is_a_pitfall_unless_an_edit_ended_it(session, proposed):
         session(day).bash("cargo build", "Command timed out", 143).bash("cargo build").save()
 
     assert [text.partition(" outlasts")[0] for _, text in proposed()] == ["`cargo build`"]
+
+
+def test_a_command_is_never_advised_in_its_own_place(session, retro):
+    for day in (1, 2, 3):
+        session(day).bash("bun test", "error: Missing DB_URL", 1).bash("bun test a.test.ts").save()
+
+    report = retro()
+
+    [found] = report["proposals"] + report["patterns"]
+    assert "Missing DB_URL" in found["text"]
+    assert "instead" not in found["text"]
+
+
+def test_two_fixes_never_each_advise_what_the_other_says_fails(session, proposed):
+    for day in (1, 2):
+        session(day).bash("bun test", "error: Missing DB_URL", 1).bash("bun run test").save()
+        session(day).bash("bun run test", "fatal: turbo is lost", 1).bash("bun test").save()
+
+    assert [text for _, text in proposed() if "instead" in text] == []
+
+
+@pytest.mark.parametrize(
+    ("printed", "line"),
+    [
+        ("error: Cannot find module '@shop/core' from 'a.ts'", None),
+        ("error: 1Password: failed to fill whole buffer", None),
+        (
+            "(pass) handles an error\nerror: Missing DB_URL\n(pass) fails well",
+            "error: Missing DB_URL",
+        ),
+    ],
+)
+def test_an_error_is_quoted_by_its_real_line(session, retro, printed, line):
+    for day in (1, 2, 3):
+        session(day).bash("bun start", printed, 1).save()
+
+    report = retro()
+
+    [found] = report["proposals"] + report["patterns"]
+    assert {quote["text"] for quote in found["quotes"]} == {line or printed}
+
+
+def test_a_fix_for_the_team_names_no_home_folder(session, proposed):
+    for day in (1, 2):
+        one = session(day).bash("pytest", "bash: pytest: command not found", 127)
+        one.bash("/home/dev/.venvs/shop/bin/pytest").save()
+
+    assert proposed() == [
+        ("environment", "`pytest` is not on the PATH here: run `~/.venvs/shop/bin/pytest` instead.")
+    ]

@@ -6,6 +6,9 @@ import pexpect
 import pytest
 
 from plantrack.core import api
+from plantrack.core.base.errors import PlanTrackError
+from plantrack.retro.findings import ledger
+from plantrack.retro.fixes import gate
 
 RULE = "Never run `git add -A` or `git add .`: stage the files that you changed, by name."
 SECTION = (
@@ -399,3 +402,21 @@ def test_the_evidence_of_an_accepted_fix_is_no_one_off(f1, plantrack, retro):
     plantrack("retro", "accept", "f1")
 
     assert retro()["one_offs"] == []
+
+
+def test_a_full_user_folder_stops_an_accept_before_it_changes_anything(
+    repo, staging, retro, monkeypatch
+):
+    staging(1, 2)
+    retro()
+
+    def full(ledger, path):
+        raise PlanTrackError("No space left on device.", "Free some.")
+
+    with monkeypatch.context() as patched, pytest.raises(PlanTrackError):
+        patched.setattr(ledger, "_save", full)
+        gate.accept("f1")
+    assert not (repo / "AGENTS.md").exists()
+
+    gate.accept("f1")
+    assert len(state().fixes.live()) == 1

@@ -1,0 +1,16 @@
+def test_a_folder_that_does_not_exist_gets_the_one_that_was_then_used(session, proposed):
+    for day in (1, 2):
+        one = session(day).bash("ls cli/commands", "ls: cli/commands: No such file or directory", 2)
+        one.read("cli/root.go").save()
+
+    assert proposed() == [("pitfall", "There is no `cli/commands`: look in `cli/` instead.")]
+
+
+def test_a_file_that_was_about_to_be_written_is_no_wrong_path(session, retro):
+    for day in (1, 2, 3):
+        one = session(day).bash("cat docs/plan.md", "cat: docs/plan.md: No such file", 1)
+        one.edit("docs/plan.md").save()
+
+    report = retro()
+
+    assert report["proposals"] + report["patterns"] == []

@@ -1,0 +1,80 @@
+"""What holds for every detector, on a history in which each of them finds something."""
+
+import json
+from datetime import UTC, datetime, timedelta
+
+import msgspec
+import pytest
+
+from plantrack.retro import report
+from plantrack.retro.detectors import permissions
+from plantrack.retro.detectors.registry import DETECTORS, recogniser
+from plantrack.transcripts import Selection, load
+
+# For each recogniser: a session with the friction, and one that had the chance and not the friction.
+FRICTIONS = {
+    "habit": (
+        lambda s: s.bash("git add -A").say("Done.").prompt("no, don't use git add -A"),
+        lambda s: s.bash("git add a.py"),
+    ),
+    "failure": (
+        lambda s: s.bash("make test", "bash: make: command not found", 127),
+        lambda s: s.bash("pytest"),
+    ),
+    "path": (
+        lambda s: s.bash("ls src/commands", "ls: src/commands: No such file or directory", 2),
+        lambda s: s.bash("ls src"),
+    ),
+    "comeback": (
+        lambda s: s.edit("a.py").say("Done.").prompt("the tests fail").bash("pytest"),
+        lambda s: s.edit("a.py").bash("pytest").say("Done."),
+    ),
+    "loop": (
+        lambda s: [s.edit("a.css").say("Try it.").prompt("still broken") for _ in range(3)],
+        lambda s: s.edit("a.css").say("Try it.").prompt("thanks"),
+    ),
+    "words": (
+        lambda s: s.edit("a.py").say("Done.").prompt("never mock the database"),
+        lambda s: s.edit("a.py").say("Done.").prompt("thanks"),
+    ),
+}
+
+
+def play(session, script, days):
+    for day in days:
+        one = session(day)
+        script(one)
+        one.save()
+
+
+@pytest.mark.parametrize(
+    "detector", [one for one in DETECTORS if one is not permissions], ids=lambda one: one.__name__
+)
+def test_a_stored_recogniser_finds_its_own_evidence(repo, session, detector):
+    (repo / "AGENTS.md").write_text("Never run `git push --force`.\n")
+    for friction, _ in FRICTIONS.values():
+        play(session, friction, (1, 2, 3))
+    play(session, lambda s: s.bash("git push --force").prompt("update the changelog"), (1, 2, 3))
+    [project] = report.open_week(load(Selection(), "all")).projects.values()
+
+    found = list(detector.find(project))
+
+    assert found
+    for finding in found:
+        stored = recogniser(json.loads(msgspec.json.encode(finding.recogniser)))
+        assert {m.id for m in stored.occurrences(project)} >= {m.id for m in finding.moments}
+
+
+@pytest.mark.parametrize("kind", FRICTIONS)
+@pytest.mark.parametrize(("after", "verdict"), [(0, "still happening"), (1, "worked")])
+def test_each_kind_of_effect_is_measured_both_ways(
+    home, session, retro, plantrack, kind, after, verdict
+):
+    play(session, FRICTIONS[kind][0], (1, 2, 3, 4))
+    plantrack("retro", "accept", retro()["proposals"][0]["id"], "--no-commit")
+    play(session, FRICTIONS[kind][after], range(-6, 0))
+
+    [fix] = retro(until=(datetime.now(UTC) + timedelta(days=7)).isoformat())["effect"]
+
+    stored = json.loads((home / "plantrack/retro/history.json").read_text())["proposals"][0]
+    assert (stored["friction"]["kind"], fix["verdict"]) == (kind, verdict)
