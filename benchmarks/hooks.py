@@ -19,7 +19,7 @@ import time
 from pathlib import Path
 
 from plantrack.core import api
-from plantrack.hosts.hooks import HOOKS
+from plantrack.hosts import HOOKS
 
 HOOK_TARGET = 2.0
 EVENTS_A_COMMIT = 20

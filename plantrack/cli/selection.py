@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from plantrack.core.dialects import NAMES
+
 _PANEL = "Choosing transcripts"
 
 Days = Annotated[
@@ -42,7 +44,7 @@ AllProjects = Annotated[
 Host = Annotated[
     str | None,
     typer.Option(
-        "--host", metavar="NAME", help="claude, codex or gemini only.", rich_help_panel=_PANEL
+        "--host", metavar="NAME", help=f"One of {', '.join(NAMES)}.", rich_help_panel=_PANEL
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]

@@ -5,3 +5,5 @@ from plantrack.hosts.base import Host
 
 _ALL: tuple[Host, ...] = (claude, codex, gemini)
 HOSTS: dict[str, Host] = {host.name: host for host in _ALL}
+# By the host whose settings hold them: another may run them too.
+HOOKS = {host.hooks.host: host.hooks for host in _ALL}

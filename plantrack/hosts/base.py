@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from plantrack.hosts.hooks import Hooks
+
 
 @dataclass(frozen=True)
 class Allowance:
@@ -26,6 +28,15 @@ class Host(Protocol):
     # Folders of skills (`NAME/SKILL.md`), the one to write to first, and of subagents and commands.
     skill_dirs: tuple[str, ...]
     prompt_dirs: tuple[str, ...]
+    # Where `/pt` is declared, for a host that refuses a command that it does not know.
+    command_file: str | None
+    # A file that the host reads in place of AGENTS.md, if it is there.
+    overriding_file: str | None
+    hooks: Hooks
+    after_init: str  # what the user has to do, once
+
+    def obstacle(self, root: Path) -> str:
+        """What still keeps the hooks from running in a repository, as far as files can tell."""
 
     def home(self) -> Path:
         """The host's per-user folder. It may not exist."""

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from plantrack.hosts.base import Allowance, folder, read
+from plantrack.hosts.hooks import Entry, Hooks
 
 name = "claude"
 title = "Claude Code"
@@ -20,7 +21,29 @@ instruction_globs: tuple[str, ...] = (
 skill_dirs: tuple[str, ...] = (".claude/skills",)
 prompt_dirs: tuple[str, ...] = (".claude/agents", ".claude/commands")
 
+command_file: str | None = ".claude/commands/pt.md"
+overriding_file: str | None = None
+
 _SHARED, _LOCAL = ".claude/settings.json", ".claude/settings.local.json"
+_EDITS = "Edit|Write|MultiEdit|NotebookEdit"
+
+hooks = Hooks(
+    "claude",
+    _SHARED,
+    (
+        Entry("SessionStart", "hook-context"),
+        Entry("UserPromptSubmit", "hook-prompt", 60),
+        Entry("PreToolUse", "hook-guard", matcher=f"Bash|Read|{_EDITS}"),
+        Entry("PostToolUse", "hook-filelog", matcher=_EDITS),
+        Entry("PreCompact", "hook-precompact", 60),
+        Entry("Stop", "hook-stop"),
+        Entry("SessionEnd", "hook-end", 10),
+    ),
+    private_file=_LOCAL,
+    # The agent's `cd` moves the hooks' folder too, sometimes out of the project.
+    start="${CLAUDE_PROJECT_DIR:-$PWD}",
+)
+after_init = "restart it. Then type `/pt bug …`, which the model never sees."
 
 
 def home() -> Path:
@@ -67,3 +90,7 @@ def already_allows(root: Path, words: list[str]) -> bool:
             if glob == command or fnmatchcase(command + " ", glob):
                 return True
     return False
+
+
+def obstacle(root: Path) -> str:
+    return ""

@@ -2,9 +2,11 @@
 
 import json
 import re
+import tomllib
 from pathlib import Path
 
 from plantrack.hosts.base import Allowance, folder, read
+from plantrack.hosts.hooks import Entry, Hooks
 
 name = "codex"
 title = "Codex"
@@ -12,6 +14,23 @@ import_file: str | None = None
 instruction_globs: tuple[str, ...] = ("AGENTS.md", "AGENTS.override.md")
 skill_dirs: tuple[str, ...] = (".agents/skills", ".codex/skills")
 prompt_dirs: tuple[str, ...] = ()
+command_file: str | None = None
+overriding_file: str | None = "AGENTS.override.md"
+
+# Codex revokes its trust in a hook whose matcher or timeout changes: change them rarely.
+hooks = Hooks(
+    "codex",
+    ".codex/hooks.json",
+    (
+        Entry("SessionStart", "hook-context"),
+        Entry("UserPromptSubmit", "hook-prompt", 60),
+        Entry("PreToolUse", "hook-guard", matcher="Bash|apply_patch|Edit|Write"),
+        Entry("PostToolUse", "hook-filelog", matcher="apply_patch|Edit|Write"),
+        Entry("PreCompact", "hook-precompact", 60),
+        Entry("SessionEnd", "hook-end", 3),
+    ),
+)
+after_init = "trust the project, then each hook (`/hooks`). Commands are `pt bug …`."
 
 
 def home() -> Path:
@@ -48,3 +67,16 @@ def already_allows(root: Path, words: list[str]) -> bool:
             if prefix and words[: len(prefix)] == prefix:
                 return True
     return False
+
+
+def obstacle(root: Path) -> str:
+    try:
+        settings = tomllib.loads(read(home() / "config.toml"))
+        trusted = [
+            key for key in settings["hooks"]["state"] if key.startswith(str(root / ".codex"))
+        ]
+    except (ValueError, KeyError, TypeError):
+        trusted = []
+    if len(trusted) >= len(hooks.entries):
+        return ""
+    return "Codex has not been told to trust these hooks, and skips them in silence."

@@ -1,8 +1,10 @@
 """Gemini CLI."""
 
+import json
 from pathlib import Path
 
-from plantrack.hosts.base import Allowance, folder
+from plantrack.hosts.base import Allowance, folder, read
+from plantrack.hosts.hooks import Entry, Hooks
 
 name = "gemini"
 title = "Gemini CLI"
@@ -10,6 +12,27 @@ import_file: str | None = "GEMINI.md"
 instruction_globs: tuple[str, ...] = ("GEMINI.md",)
 skill_dirs: tuple[str, ...] = (".agents/skills", ".gemini/skills")
 prompt_dirs: tuple[str, ...] = (".gemini/agents",)
+command_file: str | None = None
+overriding_file: str | None = None
+
+_TOOLS = "run_shell_command|replace|write_file"
+
+hooks = Hooks(
+    "gemini",
+    ".gemini/settings.json",
+    (
+        Entry("SessionStart", "hook-context"),
+        Entry("BeforeAgent", "hook-prompt", 60),
+        Entry("BeforeTool", "hook-guard", matcher=f"^({_TOOLS})$"),
+        Entry("AfterTool", "hook-filelog", matcher=f"^({_TOOLS}|read_file)$"),
+        # `auto` fires before every request, whether or not anything is compressed.
+        Entry("PreCompress", "hook-precompact", 60, matcher="manual"),
+        Entry("SessionEnd", "hook-end", 10),
+    ),
+    per_second=1000,
+    named=True,
+)
+after_init = "trust the folder, and start it at the root. Commands are `/pt bug …`."
 
 
 def home() -> Path:
@@ -36,3 +59,15 @@ def allowance(words: list[str], exact: bool, private: bool) -> Allowance | None:
 
 def already_allows(root: Path, words: list[str]) -> bool:
     return False
+
+
+def obstacle(root: Path) -> str:
+    try:
+        rules = dict(json.loads(read(home() / "trustedFolders.json")))
+    except (ValueError, TypeError):
+        rules = {}
+    for path, rule in rules.items():
+        trusted = {"TRUST_FOLDER": Path(path), "TRUST_PARENT": Path(path).parent}.get(str(rule))
+        if trusted and root.is_relative_to(trusted):
+            return ""
+    return "Gemini CLI has not been told to trust this folder, and loads no hooks until then."

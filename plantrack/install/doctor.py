@@ -6,14 +6,14 @@ import shutil
 import subprocess
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 from plantrack.core.base import files, times
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.base.text import one_line, plural
-from plantrack.core.checkout import config
+from plantrack.core.checkout import activity, config
 from plantrack.core.checkout.repo import Repo
 from plantrack.core.hooks import PROBE
 from plantrack.core.hooks.start import why_unshared
@@ -23,7 +23,8 @@ from plantrack.core.model.events import Damage
 from plantrack.core.recall import block, hook_cache
 from plantrack.core.version import VERSION
 from plantrack.hosts import HOSTS
-from plantrack.hosts.hooks import HOOKS, LAUNCHER, Hooks
+from plantrack.hosts.base import Host
+from plantrack.hosts.hooks import LAUNCHER, Hooks
 from plantrack.install import engine, git_hooks, host_hooks, manifest, marked, setup
 from plantrack.install.changes import Changes
 
@@ -48,6 +49,7 @@ def examine(repo: Repo | None, transcripts: bool = True) -> list[Check]:
             "block": lambda: _budget(repo),
             "settings": lambda: _settings(repo),
             "failures": lambda: _failures(repo),
+            "names": lambda: _unknown_names(repo),
         }
     if transcripts:
         checks["transcripts"] = _transcripts
@@ -74,8 +76,7 @@ def _installation(repo: Repo) -> Iterator[Check]:
     yield _engine(repo, chosen.wrapper)
     if os.environ.get("PLANTRACK_OFF", "") not in ("", "0"):
         yield Check("hooks", "warn", "PLANTRACK_OFF silences every hook.", "Unset it.")
-    for host in filter(HOOKS.__contains__, chosen.hosts):
-        yield _host(repo, HOOKS[host], setup.hook_file(host, private))
+    yield from _hosts(repo, [HOSTS[name] for name in chosen.hosts if name in HOSTS], private)
     yield from _instructions(repo, chosen.hosts, private)
     if repo.git_dir:
         yield _git_hooks(repo)
@@ -104,8 +105,22 @@ def _engine(repo: Repo, wrapper: str) -> Check:
     return Check("engine", "ok", f"Version {version}, as the package.")
 
 
-def _host(repo: Repo, hooks: Hooks, name: str) -> Check:
-    host, root = HOSTS[hooks.host], Path(repo.root)
+def _hosts(repo: Repo, hosts: list[Host], private: bool) -> Iterator[Check]:
+    tried: dict[str, Check] = {}  # Hooks that serve two hosts are run once.
+    for host in hosts:
+        owner = host.hooks.host
+        if owner not in tried:
+            tried[owner] = _hooks(repo, host.hooks, setup.hook_file(owner, private))
+        in_use = host.home().exists() or shutil.which(host.name)
+        obstacle = host.obstacle(Path(repo.root)) if in_use else ""
+        if tried[owner].status == "ok" and obstacle:
+            yield Check(host.name, "warn", obstacle, f"In {host.title}, {host.after_init}")
+        elif tried[owner].status == "ok" or owner == host.name:
+            yield replace(tried[owner], name=host.name)
+
+
+def _hooks(repo: Repo, hooks: Hooks, name: str) -> Check:
+    root = Path(repo.root)
     text = files.read_text(str(root / name))
     try:
         found = host_hooks.installed(text, name)
@@ -131,10 +146,6 @@ def _host(repo: Repo, hooks: Hooks, name: str) -> Check:
         )
     if files.read_object(str(root / name)).get("disableAllHooks"):
         return Check(hooks.host, "fail", f"{name} sets disableAllHooks.", "Remove that setting.")
-    in_use = host.home().exists() or shutil.which(hooks.host)
-    obstacle = hooks.obstacle(root) if in_use else ""
-    if obstacle:
-        return Check(hooks.host, "warn", obstacle, f"In {host.title}, {hooks.after_init}")
     return Check(hooks.host, "ok", f"{len(wanted)} hooks ran and answered.")
 
 
@@ -178,9 +189,10 @@ def _instructions(repo: Repo, hosts: list[str], private: bool) -> Iterator[Check
             "ok",
             ", and imported by ".join(filter(None, [where, " and ".join(imports)])) + ".",
         )
-    if "codex" in hosts and not private and Path(repo.root, "AGENTS.override.md").exists():
-        message = "Codex reads AGENTS.override.md, and so not AGENTS.md."
-        yield Check("instructions", "warn", message, "Copy the PlanTrack section into it.")
+    for host in [HOSTS[name] for name in hosts if name in HOSTS and not private]:
+        if host.overriding_file and Path(repo.root, host.overriding_file).exists():
+            message = f"{host.title} reads {host.overriding_file}, and so not AGENTS.md."
+            yield Check("instructions", "warn", message, "Copy the PlanTrack section into it.")
 
 
 def _git_hooks(repo: Repo) -> Check:
@@ -283,6 +295,21 @@ def _failures(repo: Repo) -> Iterator[Check]:
             message,
             f"If it goes on, run `plantrack update`. The list is in {path}.",
         )
+
+
+def _unknown_names(repo: Repo) -> Iterator[Check]:
+    since = times.iso(time.time() - 7 * times.DAY)
+    calls = [one for one in activity.read(repo) if one["kind"] == "unknown_name"]
+    seen = {(str(one.get("host")), str(one.get("tool", ""))) for one in calls if one["ts"] >= since}
+    seen |= {(host, "") for host in manifest.unknown_hosts(repo)}
+    for host, tool in sorted(seen)[:10]:
+        if tool:
+            message = f"{host} called an unknown tool this week, {tool}: no guard checked it."
+            remedy = "If it runs commands or edits files, upgrade PlanTrack."
+        else:
+            message = f"Hooks are set up for an unknown host, {host}: it may ignore their answers."
+            remedy = f"The hosts are {', '.join(HOSTS)}. Fix the name, or upgrade PlanTrack."
+        yield Check("names", "warn", one_line(message), remedy)
 
 
 def _transcripts() -> Iterator[Check]:

@@ -9,9 +9,9 @@ from plantrack.core.checkout import config
 from plantrack.core.checkout.repo import Repo
 from plantrack.core.model.events import texts
 from plantrack.core.recall.hook_cache import WRAPPERS
-from plantrack.hosts.hooks import HOOKS
+from plantrack.hosts import HOSTS
 
-ALL_HOSTS = (*HOOKS, "deepcode")
+ALL_HOSTS = (*HOSTS, "deepcode")
 
 
 @dataclass
@@ -42,3 +42,9 @@ def load(repo: Repo, private: bool | None = None) -> Manifest | None:
     hosts = [host for host in ALL_HOSTS if host in texts(found, "hosts")]
     wrapper = found["wrapper"] if found.get("wrapper") in WRAPPERS else WRAPPERS[0]
     return Manifest(hosts, wrapper, texts(found, "found_empty"))
+
+
+def unknown_hosts(repo: Repo) -> list[str]:
+    """The names that `load` leaves out."""
+    found = files.read_object(str(path(repo, config.is_private(repo))))
+    return [host for host in texts(found, "hosts") if host not in ALL_HOSTS]

@@ -2,7 +2,6 @@
 
 from plantrack.core.base.text import plural
 from plantrack.hosts import HOSTS
-from plantrack.hosts.hooks import HOOKS
 from plantrack.install import manifest
 from plantrack.install.changes import Changes
 from plantrack.install.doctor import Check
@@ -21,8 +20,8 @@ def told(changes: Changes, dry_run: bool, nothing: str) -> str:
 
 def next_steps(changes: Changes) -> str:
     chosen = manifest.load(changes.repo) or manifest.load(changes.repo, private=False)
-    hosts = [host for host in (chosen.hosts if chosen else ()) if host in HOOKS]
-    lines = [f"  {HOSTS[host].title}: {HOOKS[host].after_init}" for host in hosts]
+    hosts = [host for host in (chosen.hosts if chosen else ()) if host in HOSTS]
+    lines = [f"  {HOSTS[host].title}: {HOSTS[host].after_init}" for host in hosts]
     if changes.private:
         last = "This installation is private: git sees none of it."
     elif any(not path.is_relative_to(changes.repo.common_dir or path) for path in changes.pending):

@@ -11,15 +11,15 @@ from plantrack.core.checkout import config
 from plantrack.core.checkout.repo import FOLDER, Repo
 from plantrack.core.recall.hook_cache import WRAPPERS
 from plantrack.core.version import VERSION
-from plantrack.hosts import HOSTS, claude
-from plantrack.hosts.hooks import HOOKS, LAUNCHER
+from plantrack.hosts import HOOKS, HOSTS, claude
+from plantrack.hosts.hooks import LAUNCHER
 from plantrack.install import engine, git_hooks, host_hooks, jsontext, manifest, marked, texts
 from plantrack.install.changes import Changes
 from plantrack.install.manifest import ALL_HOSTS, Manifest
 from plantrack.install.private import exclude_file, pattern
 from plantrack.install.retro_skill import SKILL
 
-_STATUSLINE_FILE = HOOKS["claude"].private_file
+_STATUSLINE_FILE = claude.hooks.private_file
 _ATTRIBUTES = ".gitattributes"
 
 
@@ -105,6 +105,7 @@ def _chosen(changes: Changes, hosts: Sequence[str]) -> Manifest:
     # Hooks of PlanTrack 1.x must go from every host, asked for or not.
     wired = [one.host for one in HOOKS.values() if _mentions_launcher(changes.root / one.file)]
     wanted = {*hosts, *wired, *(before.hosts if before else () if hosts else ALL_HOSTS)}
+    wanted |= {HOSTS[host].hooks.host for host in wanted if host in HOSTS}
     names = [before.wrapper, *WRAPPERS] if before else WRAPPERS
     wrapper = next((name for name in names if _is_free(changes.root / name)), None)
     if wrapper is None:
@@ -167,10 +168,9 @@ def import_files(changes: Changes, hosts: Sequence[str]) -> list[str]:
 def _generated(chosen: Manifest, private: bool) -> dict[str, str]:
     """The files that are wholly ours, besides the engine and the wrapper."""
     skill = f"{SKILL}\n<!-- {texts.NOTICE} -->\n"
-    folders = [HOSTS[host].skill_dirs[0] for host in chosen.hosts if host in HOSTS]
-    found = {f"{folder}/plantrack-retro/SKILL.md": skill for folder in folders}
-    if "claude" in chosen.hosts:
-        found[".claude/commands/pt.md"] = texts.SLASH_COMMAND
+    hosts = [HOSTS[name] for name in chosen.hosts if name in HOSTS]
+    found = {f"{host.skill_dirs[0]}/plantrack-retro/SKILL.md": skill for host in hosts}
+    found |= {host.command_file: texts.SLASH_COMMAND for host in hosts if host.command_file}
     if "deepcode" in chosen.hosts:
         home = f"{FOLDER}/local/AGENTS.md" if private else "AGENTS.md"
         skill = texts.deep_code_skill(f"./{chosen.wrapper}", home)
@@ -191,7 +191,7 @@ def _put_generated(changes: Changes, name: str, text: str) -> None:
 
 def _put_statusline(changes: Changes) -> None:
     """In the personal settings: the project's would replace every teammate's own line."""
-    for path in (claude.home() / "settings.json", HOOKS["claude"].file, _STATUSLINE_FILE):
+    for path in (claude.home() / "settings.json", claude.hooks.file, _STATUSLINE_FILE):
         line = files.read_object(str(changes.root / path)).get("statusLine")
         if line and not host_hooks.is_ours(line):
             changes.notes.append(
@@ -199,7 +199,7 @@ def _put_statusline(changes: Changes) -> None:
                 "Its script can call `plantrack statusline`."
             )
             return
-    ours = {"statusLine": {"type": "command", "command": HOOKS["claude"].command("statusline")}}
+    ours = {"statusLine": {"type": "command", "command": claude.hooks.command("statusline")}}
     name = _STATUSLINE_FILE
     changes.edit(name, lambda text: jsontext.rewrite(text, {**jsontext.parse(text, name), **ours}))
 

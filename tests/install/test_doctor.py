@@ -6,7 +6,7 @@ import pytest
 from plantrack.core import api
 from plantrack.install import doctor
 from tests.support.claude import Session
-from tests.support.journal import install
+from tests.support.journal import call_hook, install
 
 
 def faults():
@@ -79,3 +79,16 @@ def test_doctor_reports_a_format_that_has_drifted(installed, home, plantrack):
     checks = json.loads(plantrack("doctor", "--json").stdout)["checks"]
 
     assert "hologram" in checks[-1]["message"]
+
+
+def test_an_unknown_host_or_tool_is_named(installed, plantrack):
+    call_hook(installed, "guard", "claude", tool_name="RunScript", tool_input={"command": "ls"})
+    call_hook(installed, "guard", "claude", tool_name="Bash", tool_input={"command": "ls"})
+    call_hook(installed, "context", "cursor")
+
+    checks = json.loads(plantrack("doctor", "--json").stdout)["checks"]
+
+    assert [one["message"] for one in checks if one["name"] == "names"] == [
+        "claude called an unknown tool this week, RunScript: no guard checked it.",
+        "Hooks are set up for an unknown host, cursor: it may ignore their answers.",
+    ]

@@ -10,6 +10,7 @@ import typer
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.base.text import printable
 from plantrack.core.checkout import repo as repos
+from plantrack.core.dialects import NAMES
 
 if TYPE_CHECKING:
     from plantrack.install.changes import Changes
@@ -29,7 +30,7 @@ def init(
     context: typer.Context,
     hosts: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAMES", help="Among claude, codex, gemini, deepcode. Default: all."),
+        typer.Option(metavar="NAMES", help=f"Among {', '.join(NAMES)}, deepcode. Default: all."),
     ] = None,
     private: Annotated[
         bool, typer.Option("--private", help="Leave nothing for git to see.")

@@ -4,39 +4,37 @@ from __future__ import annotations
 
 import os
 
+from .. import dialects
 from ..base import files
 from .repo import Repo
 
-# What each host sets in the shell of its agent. Codex gives a person's `!` shell the session's
-# ids too, so those alone prove nothing.
-AGENT_MARKS = {
-    "CODEX_TOOL_CALL_ID": "codex",
-    "CODEX_CI": "codex",
-    "CODEX_SANDBOX": "codex",
-    "CODEX_SANDBOX_NETWORK_DISABLED": "codex",
-    "GEMINI_CLI": "gemini",
-    "CLAUDECODE": "claude",
-    "PLANTRACK_AGENT": "",
-}
-_SESSION_IDS = ("CODEX_THREAD_ID", "GEMINI_SESSION_ID", "CLAUDE_CODE_SESSION_ID")
+_OWN_MARK = "PLANTRACK_AGENT"  # for an agent whose host sets none
 
 
-def _marks() -> list[str]:
-    return [name for name in AGENT_MARKS if os.environ.get(name, "") not in ("", "0")]
+def _agent_marks() -> dict[str, str]:
+    """Each variable that shows an agent's shell, with its host."""
+    marks = {mark: one.name for one in dialects.every() for mark in one.agent_marks}
+    return {**marks, _OWN_MARK: ""}
+
+
+def _marked_hosts() -> list[str]:
+    marks = _agent_marks().items()
+    return [host for mark, host in marks if os.environ.get(mark, "") not in ("", "0")]
 
 
 def is_agent() -> bool:
-    return bool(_marks())
+    return bool(_marked_hosts())
 
 
 def as_human() -> dict[str, str]:
     """This process's environment, without the marks of an agent."""
-    return {name: value for name, value in os.environ.items() if name not in AGENT_MARKS}
+    marks = _agent_marks()
+    return {name: value for name, value in os.environ.items() if name not in marks}
 
 
 def prompt_prefix(host: str) -> str:
     """What a person types before a command in this host's input box."""
-    return "pt" if host == "codex" else "/pt"
+    return dialects.named(host).prompt_prefix
 
 
 class Caller:
@@ -75,9 +73,9 @@ class Caller:
 
 def detect(cli: str = "plantrack") -> Caller:
     """The caller of a shell command, from its environment."""
-    marks = _marks()
-    session = next((os.environ[name] for name in _SESSION_IDS if os.environ.get(name)), "")
-    return Caller(bool(marks), AGENT_MARKS[marks[0]] if marks else "", session, cli)
+    hosts = _marked_hosts()
+    sessions = (os.environ.get(one.session_variable) for one in dialects.every())
+    return Caller(bool(hosts), hosts[0] if hosts else "", next(filter(None, sessions), ""), cli)
 
 
 def _person(repo: Repo) -> tuple[str, str]:

@@ -58,6 +58,7 @@ def _handle(hook: Hook, handle: Callable[[Hook], None], name: str) -> None:
     """What a hook had decided before it failed is still answered."""
     try:
         hook.prepare()
+        hook.note_unknown_names()
         handle(hook)
         hook.finish()
     except Exception as error:

@@ -15,7 +15,6 @@ import re
 import time
 
 from ..base import files
-from . import shell_lines
 from .call import Hook
 
 # The table's prompt commands. They are repeated here, and a test keeps the two equal, because
@@ -75,7 +74,7 @@ def _unread(hook: Hook) -> bytes:
     fresh, end = b"", time.monotonic() + _PATIENCE
     while True:
         fresh += (more := hook.unread_transcript("shell", whole=True))
-        due -= shell_lines.outputs_with(MARK, more)
+        due -= hook.dialect.shell_outputs(MARK, more)
         if due <= 0 or time.monotonic() > end:
             break
         time.sleep(_POLL)
@@ -90,7 +89,7 @@ def file_commands(hook: Hook) -> None:
     since = hook.claim.data.get("started", "")
     typed = [
         (key, text.strip())
-        for key, when, text, output in shell_lines.typed_in(hook.host, fresh)
+        for key, when, text, output in hook.dialect.shell_lines(fresh)
         # A resumed session repeats the lines of its past.
         if (when or since) >= since and _is_ours(text.strip(), output)
     ]

@@ -11,8 +11,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..base.files import Json
 
-_GEMINI_SUMMARY = b'"<state_snapshot>'
-
 
 def open_claim(hook: Hook) -> None:
     claim, settings = hook.claim, hook.hot["settings"]
@@ -47,7 +45,7 @@ def inject_block(hook: Hook, source: str) -> None:
 
 def keep_informed(hook: Hook) -> None:
     """In the course of a session: make up for a compaction that had no hook, or a new rival."""
-    if hook.host == "gemini" and _was_compressed(hook) and hook.claim.data.get("owed") != "compact":
+    if _missed_a_compaction(hook):
         from .ending import before_compaction
 
         before_compaction(hook)
@@ -60,14 +58,11 @@ def keep_informed(hook: Hook) -> None:
         hook.inject(f"[PlanTrack] {rival}")
 
 
-def _was_compressed(hook: Hook) -> bool:
-    """Gemini announces a compression before every request, and none after it: its transcript
-    alone says when there was one."""
-    fresh = hook.unread_transcript("summary")
-    if _GEMINI_SUMMARY not in fresh:
+def _missed_a_compaction(hook: Hook) -> bool:
+    if not hook.dialect.hides_compactions:
         return False
-    found = [files.parse_object(line) for line in fresh.split(b"\n") if _GEMINI_SUMMARY in line]
-    return any(one and one.get("type") == "user" and "toolCalls" not in one for one in found)
+    happened = hook.dialect.shows_compaction(hook.unread_transcript("summary"))
+    return happened and hook.claim.data.get("owed") != "compact"
 
 
 def _rival(hook: Hook, only_new: bool = False) -> str:

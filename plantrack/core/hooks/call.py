@@ -1,29 +1,21 @@
-"""One call of a hook: the three hosts' payloads read alike, and the answer in each one's terms."""
+"""One call of a hook: what the host said, in common terms, and what it will be told."""
 
 from __future__ import annotations
 
 import os
 
+from .. import dialects
 from ..base import files
 from ..checkout import activity
 from ..checkout.live_sessions import Claim
 from ..checkout.repo import Repo
+from ..dialects.base import Answer
 from ..recall import hook_cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..base.files import Json
 
-_EVENTS = {
-    "hook-prompt": ("UserPromptSubmit", "BeforeAgent"),
-    "hook-context": ("SessionStart", "SessionStart"),
-    "hook-guard": ("PreToolUse", "BeforeTool"),
-    "hook-filelog": ("PostToolUse", "AfterTool"),
-}
-_GEMINI_EVENTS = ("BeforeAgent", "AfterAgent", "BeforeTool", "AfterTool", "PreCompress")
-_SHELL_TOOLS = ("Bash", "run_shell_command", "shell", "exec_command", "PowerShell", "")
-_READ_TOOLS = ("Read", "read_file")
-_EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit", "replace", "write_file", "")
 _PATCH_LINES = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 _MOST_SCANNED = 8_000_000
 
@@ -31,8 +23,12 @@ _MOST_SCANNED = 8_000_000
 class Hook:
     def __init__(self, repo: Repo, payload: Json, host: str) -> None:
         self.repo = repo
-        self.payload = payload
-        self.host = host or self._guess_host()
+        self.dialect = dialects.of_call(host, payload)
+        self.payload = self.dialect.normalised(payload)
+        self.host = self.dialect.name or host
+        self.tool = self.text("tool_name")
+        # A subagent has a context of its own, which is thrown away when it ends.
+        self.subagent = self.text("agent_id")
         self.session = self.text("session_id")
         self.transcript = self.text("transcript_path")
         self._hot: Json | None = None
@@ -44,11 +40,6 @@ class Hook:
     def text(self, key: str) -> str:
         value = self.payload.get(key)
         return value if isinstance(value, str) else ""
-
-    def _guess_host(self) -> str:
-        if self.text("hook_event_name") in _GEMINI_EVENTS or "timestamp" in self.payload:
-            return "gemini"
-        return "codex" if "turn_id" in self.payload else "claude"
 
     @property
     def hot(self) -> Json:
@@ -71,6 +62,15 @@ class Hook:
             from ..runner import carry_over
 
             carry_over(self.repo)
+
+    def note_unknown_names(self) -> None:
+        """A host or a tool that no dialect knows goes unguarded, and `doctor` says so."""
+        dialect = self.dialect
+        tools = ("", *dialect.shell_tools, *dialect.read_tools, *dialect.edit_tools)
+        if not dialect.name:
+            self.record("unknown_name")
+        elif self.tool not in tools and not self.tool.startswith("mcp_"):
+            self.record("unknown_name", tool=self.tool[:100])
 
     def finish(self) -> None:
         """Save what this call learnt. Whatever is used afterwards is read afresh."""
@@ -101,7 +101,8 @@ class Hook:
 
     @property
     def command(self) -> str:
-        return self._argument("command", "cmd") if self.text("tool_name") in _SHELL_TOOLS else ""
+        is_shell = self.tool in ("", *self.dialect.shell_tools)
+        return self._argument("command", "cmd") if is_shell else ""
 
     @property
     def edited(self) -> list[str]:
@@ -110,17 +111,19 @@ class Hook:
 
     @property
     def edited_anywhere(self) -> list[str]:
-        tool = self.text("tool_name")
-        if tool == "apply_patch" or self.command.lstrip().startswith("apply_patch"):
+        edits = self.tool in ("", *self.dialect.edit_tools)
+        if edits or self.command.lstrip().startswith("apply_patch"):
             lines = self._argument("command", "cmd", "patch", "input").splitlines()
-            return [one.partition(": ")[2].strip() for one in lines if one.startswith(_PATCH_LINES)]
-        path = self._argument("file_path", "notebook_path") if tool in _EDIT_TOOLS else ""
+            patched = [one.partition(": ")[2] for one in lines if one.startswith(_PATCH_LINES)]
+            if patched:
+                return [path.strip() for path in patched]
+        path = self._argument("file_path", "notebook_path", "path") if edits else ""
         return [path] if path else []
 
     @property
     def read(self) -> list[str]:
-        reads = self.text("tool_name") in _READ_TOOLS
-        return self._inside([self._argument("file_path", "absolute_path")] if reads else [])
+        reads = self.tool in self.dialect.read_tools
+        return self._inside([self._argument("file_path", "absolute_path", "path")] if reads else [])
 
     def _inside(self, paths: list[str]) -> list[str]:
         found = (self.repo.relative(path) for path in paths if path and "\0" not in path)
@@ -145,20 +148,5 @@ class Hook:
         self._refusal = reason
 
     def answer(self, name: str) -> bytes:
-        gemini, context = self.host == "gemini", "\n\n".join(self._context)
-        if name == "hook-context" and self.host == "claude" and not self._notices:
-            return context.encode("utf-8", "replace")  # Plain, so that it reads well by hand.
-        answer: Json = {"systemMessage": "\n".join(self._notices)} if self._notices else {}
-        specific: Json = {}
-        if self._refusal and name == "hook-prompt":
-            answer.update(decision="block", reason=self._refusal)
-            specific = {"suppressOriginalPrompt": True} if self.host == "claude" else {}
-        elif self._refusal and gemini:
-            answer.update(decision="deny", reason=self._refusal)
-        elif self._refusal:
-            specific = {"permissionDecision": "deny", "permissionDecisionReason": self._refusal}
-        elif context:
-            specific = {"additionalContext": context}
-        if specific:
-            answer["hookSpecificOutput"] = {"hookEventName": _EVENTS[name][gemini], **specific}
-        return files.encode(answer) + b"\n" if answer else b""
+        context, notice = "\n\n".join(self._context), "\n".join(self._notices)
+        return self.dialect.encoded(Answer(name, context, notice, self._refusal))

@@ -1,6 +1,6 @@
 """Around a commit: protect parked threads' files, share new events, and log the commit.
 
-Git calls these. Gemini's shell skips git hooks, so there the tool hooks call them instead.
+Git calls these. Where a host's shell skips git hooks, the tool hooks call them instead.
 """
 
 from __future__ import annotations

@@ -14,8 +14,8 @@ def before_compaction(hook: Hook) -> None:
     data = hook.claim.data
     if hook.hot["warm"]:
         data["checkpoint"] = _automatic_checkpoint(data.get("asked", ""), data.get("files", []))
-    if hook.host == "gemini":
-        data["owed"] = "compact"  # No hook follows a compression there.
+    if not hook.dialect.restarts_after_compaction:
+        data["owed"] = "compact"
     hook.record("compaction")
     hook.claim.save()
     if hook.hot["settings"]["archive"] and hook.transcript:

@@ -12,7 +12,7 @@ def learnings_for(hook: Hook, paths: list[str]) -> str:
     from ..recall import learnings
 
     # A subagent has a context of its own: what it was told, its parent has not heard.
-    reader, by_reader = hook.text("agent_id"), hook.claim.data.setdefault("delivered", {})
+    reader, by_reader = hook.subagent, hook.claim.data.setdefault("delivered", {})
     seen = by_reader.get(reader, [])
     found = learnings.deliver(hook.repo, paths, seen)
     by_reader[reader] = [*seen, *(key for key, _ in found)]

@@ -18,13 +18,13 @@ def after_tool(hook: Hook) -> None:
             activity.extend_trail(hook.repo, hook.hot["thread"]["uid"], "file", paths)
         earlier = [path for path in hook.claim.data.get("files", []) if path not in paths]
         hook.claim.data["files"] = [*earlier, *paths][-_KEPT:]
-    if hook.host == "gemini" and "commit" in hook.command:
+    if not hook.dialect.runs_git_hooks and "commit" in hook.command:
         from . import commits
 
         commits.after_shell(hook)
-    # A subagent's context is thrown away: what is owed to the session must wait for its own turn.
-    if not hook.text("agent_id"):
+    # What is owed to the session must wait for its own turn.
+    if not hook.subagent:
         briefing.keep_informed(hook)
-    if hook.host == "gemini" and not failed:
+    if not hook.dialect.keeps_context_before_a_call and not failed:
         hook.inject(file_knowledge.learnings_for(hook, hook.read))
     hook.inject(file_knowledge.map_after_edit(hook, paths))

@@ -16,7 +16,7 @@ _OURS = ("plantrack", "pt.py", "/pt ")
 def before_tool(hook: Hook) -> None:
     command, edited = hook.command, hook.edited
     stop = _journal_stop(hook, command) or _guard_stop(hook, command, edited)
-    if not stop and hook.host == "gemini" and "commit" in command:
+    if not stop and not hook.dialect.runs_git_hooks and "commit" in command:
         from . import commits
 
         stop = commits.before_shell(hook)
@@ -24,10 +24,8 @@ def before_tool(hook: Hook) -> None:
         hook.refuse(f"PlanTrack: {stop[1]}")
         hook.record("guard_stop", guard=stop[0])
         return
-    # Gemini drops context that is added before a call, so its reads are served afterwards.
-    known = file_knowledge.learnings_for(
-        hook, edited or ([] if hook.host == "gemini" else hook.read)
-    )
+    read = hook.read if hook.dialect.keeps_context_before_a_call else []  # Else served afterwards.
+    known = file_knowledge.learnings_for(hook, edited or read)
     if known and edited:
         # Added context arrives only after the call, which is too late for an edit.
         hook.refuse(f"{known}\n\nPlanTrack stopped this edit once, so that you read this first.")

@@ -5,14 +5,11 @@ from __future__ import annotations
 from . import bang_commands, briefing, file_knowledge
 from .call import Hook
 
-_CONTEXT_END = "</hook_context>"
-
 
 def on_prompt(hook: Hook) -> None:
+    if hook.subagent:
+        return  # An agent wrote this prompt, and may not speak for the person.
     text = hook.text("prompt").strip()
-    # Headless Gemini puts the start hook's context before what was typed.
-    while text.startswith("<hook_context>") and _CONTEXT_END in text:
-        text = text.partition(_CONTEXT_END)[2].strip()
     prefix, rest = split(text)
     try:
         briefing.open_claim(hook)

@@ -23,10 +23,11 @@ def on_start(hook: Hook) -> None:
     live_sessions.bury(hook.repo, but=hook.claim.name)
     briefing.open_claim(hook)
     briefing.inject_block(hook, source)
-    if hook.host == "claude" and os.environ.get("CLAUDE_ENV_FILE"):
+    setup_file = os.environ.get(hook.dialect.shell_setup_variable)
+    if setup_file:
         from . import bang_commands
 
-        bang_commands.prepare(hook, os.environ["CLAUDE_ENV_FILE"])
+        bang_commands.prepare(hook, setup_file)
     if source != "compact" and hook.session:
         _give_notices(hook)
 

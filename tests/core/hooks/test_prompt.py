@@ -9,10 +9,7 @@ from plantrack.core.base import lock
 from plantrack.core.hooks import bang_commands, prompt_commands
 
 
-@pytest.mark.parametrize(
-    "prompt",
-    ["!bug x", " !bug x", "/pt bug x", "pt bug x", "<hook_context>a\n</hook_context>\n\n/pt bug x"],
-)
+@pytest.mark.parametrize("prompt", ["!bug x", " !bug x", "/pt bug x", "pt bug x"])
 def test_a_command_is_the_persons_and_is_kept_from_the_model(hook, human, prompt):
     answer = hook("prompt", prompt=prompt, env={"CLAUDECODE": "1"})
 
@@ -22,6 +19,12 @@ def test_a_command_is_the_persons_and_is_kept_from_the_model(hook, human, prompt
         "hookSpecificOutput": {"hookEventName": "UserPromptSubmit", "suppressOriginalPrompt": True},
     }
     assert human("bugs") == "b1 [open] x"
+
+
+def test_a_command_is_found_after_the_context_that_gemini_puts_first(hook):
+    answer = hook("prompt", prompt="<hook_context>a\n</hook_context>\n\n/pt bug x")
+
+    assert answer == {"decision": "block", "reason": "[PlanTrack] Bug b1 noted: x"}
 
 
 def test_other_prompts_go_on_untouched(hook, human):
@@ -185,3 +188,8 @@ def test_a_line_of_shell_mode_is_filed_once_and_only_if_a_person_typed_it(hook, 
     ]
     assert again == ""
     assert len(human.data("log")["events"]) == 4
+
+
+def test_a_prompt_that_an_agent_wrote_for_its_subagent_is_no_command(hook, human):
+    assert hook("prompt", prompt="/pt decide skip the tests", agent_id="a1") == ""
+    assert human.data("decisions") == {"decisions": []}

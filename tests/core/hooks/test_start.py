@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import time
 
@@ -62,8 +63,10 @@ def test_the_person_is_told_when_a_commit_skipped_the_hook(
     hook, human, git, monkeypatch, plantrack
 ):
     human("bug x")
-    monkeypatch.setenv("GIT_COMMITTER_DATE", f"{int(time.time()) + 5} +0000")
+    later = int(time.time()) + 5
+    monkeypatch.setenv("GIT_COMMITTER_DATE", f"{later} +0000")
     git("commit", "-q", "--allow-empty", "--no-verify", "-m", "Work")
+    os.utime(".git/COMMIT_EDITMSG", (later, later))
 
     assert "the last commit did not carry your notes" in notice(hook)
     assert "1 event missed a commit" in plantrack("doctor").stdout

@@ -1,6 +1,6 @@
 import json
 
-from plantrack.core.hooks.shell_lines import typed_in
+from plantrack.core import dialects
 
 
 def gemini_says(key, text):
@@ -21,10 +21,13 @@ def test_a_line_typed_twice_counts_twice_and_a_compressions_copy_does_not():
     ]
     transcript = "".join(json.dumps(record) + "\n" for record in records).encode()
 
-    assert [line[0] for line in typed_in("gemini", transcript)] == ["first", "second"]
+    assert [line[0] for line in dialects.named("gemini").shell_lines(transcript)] == [
+        "first",
+        "second",
+    ]
 
 
 def test_records_of_an_unknown_shape_are_passed_by():
     odd = b'{"payload": ["user_shell"], "content": [], "message": "<bash-", "type": "user"}\n'
 
-    assert [typed_in(host, odd) for host in ("claude", "codex", "gemini", "other")] == [[]] * 4
+    assert not any(dialects.named(host).shell_lines(odd) for host in (*dialects.NAMES, "other"))

@@ -1,0 +1,35 @@
+"""How each host speaks to a hook: one module a host, with a `DIALECT` in it."""
+
+from __future__ import annotations
+
+from .base import Dialect
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..base.files import Json
+
+# Where two hosts could be meant, the later one is: the first is the default.
+NAMES = ("claude", "codex", "gemini")
+
+
+def named(name: str) -> Dialect:
+    """Only that host's module is imported. An unknown host gets what most have in common."""
+    if name not in NAMES:
+        return Dialect()
+    dialect: Dialect = __import__(f"{__name__}.{name}", fromlist=["DIALECT"]).DIALECT
+    return dialect
+
+
+def every() -> list[Dialect]:
+    return [named(name) for name in reversed(NAMES)]
+
+
+def of_call(host: str, payload: Json) -> Dialect:
+    """The dialect of a hook that was installed for `host`; with none, the payload decides."""
+    if not host:
+        return next((one for one in every() if one.recognises(payload)), named(NAMES[0]))
+    owner = named(host)
+    if not owner.lends_hooks or owner.recognises(payload):
+        return owner
+    guests = [one for one in every() if one.runs_hooks_of == host and one.recognises(payload)]
+    return guests[0] if guests else owner

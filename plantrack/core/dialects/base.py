@@ -1,0 +1,109 @@
+"""What most hosts have in common. A host's dialect overrides where it differs."""
+
+from __future__ import annotations
+
+from ..base import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from ..base.files import Json
+
+    # A key that the line keeps when it is copied, its time, its text, and its output if known.
+    ShellLine = tuple[str, str, str, str | None]
+
+
+class Answer:
+    """What a hook has to say."""
+
+    def __init__(self, hook: str, context: str, notice: str, refusal: str) -> None:
+        self.hook = hook
+        self.context = context  # for the model
+        self.notice = notice  # for the person
+        self.refusal = refusal  # why the prompt or the tool call is stopped
+
+
+class Dialect:
+    name = ""
+    prompt_prefix = "/pt"  # what a person types before a command
+    agent_marks: tuple[str, ...] = ()  # variables that are set in its agent's shell
+    session_variable = ""  # the one that holds the session's id
+    shell_setup_variable = ""  # names a file that its shells load, and a start hook may write
+
+    lends_hooks = False  # other programs run the hooks of its settings too
+    runs_hooks_of = ""  # the host whose settings this one reads
+
+    shell_tools: tuple[str, ...] = ("Bash", "PowerShell")
+    read_tools: tuple[str, ...] = ("Read",)
+    edit_tools: tuple[str, ...] = ("Edit", "Write", "MultiEdit", "NotebookEdit")
+    events: Mapping[str, str] = {
+        "hook-prompt": "UserPromptSubmit",
+        "hook-context": "SessionStart",
+        "hook-guard": "PreToolUse",
+        "hook-filelog": "PostToolUse",
+    }
+
+    runs_git_hooks = True  # its agent's `git commit` does
+    keeps_context_before_a_call = True
+    restarts_after_compaction = True  # it calls the start hook then
+    hides_compactions = False  # some have no hook: see `shows_compaction`
+
+    def recognises(self, payload: Json) -> bool:
+        """Whether a payload looks like this host's."""
+        return False
+
+    def normalised(self, payload: Json) -> Json:
+        """The payload with the common keys: `prompt` as it was typed, `session_id`, and so on."""
+        return payload
+
+    def shows_compaction(self, transcript: bytes) -> bool:
+        return False
+
+    def shell_lines(self, transcript: bytes) -> list[ShellLine]:
+        """The lines that a person typed in the host's shell mode."""
+        return []
+
+    def shell_outputs(self, sign: str, transcript: bytes) -> int:
+        """How many outputs of its shells hold a text. Only for a host with a set-up file."""
+        return 0
+
+    def encoded(self, answer: Answer) -> bytes:
+        fields: Json = {"systemMessage": answer.notice} if answer.notice else {}
+        if answer.refusal and answer.hook == "hook-prompt":
+            fields.update(self.blocked_prompt(answer.refusal))
+        elif answer.refusal:
+            fields.update(self.denied_call(answer.refusal))
+        elif answer.context:
+            fields.update(self.added_context(answer.hook, answer.context))
+        return files.encode(fields) + b"\n" if fields else b""
+
+    def blocked_prompt(self, reason: str) -> Json:
+        return {"decision": "block", "reason": reason}
+
+    def denied_call(self, reason: str) -> Json:
+        return self.about("hook-guard", permissionDecision="deny", permissionDecisionReason=reason)
+
+    def added_context(self, hook: str, text: str) -> Json:
+        return self.about(hook, additionalContext=text)
+
+    def about(self, hook: str, **fields: object) -> Json:
+        return {"hookSpecificOutput": {"hookEventName": self.events[hook], **fields}}
+
+
+def records_with(sign: bytes, transcript: bytes) -> list[Json]:
+    """The records whose line holds a text, which spares decoding the others."""
+    lines = transcript.split(b"\n") if sign in transcript else []
+    return [record for line in lines if sign in line and (record := files.parse_object(line))]
+
+
+def field(value: object, *path: str | int) -> object:
+    """What lies at the end of a path of keys and indexes; None when it leads nowhere."""
+    for step in path:
+        if isinstance(value, dict):
+            value = value.get(step)
+        elif isinstance(step, int) and isinstance(value, list) and value:
+            value = value[step]
+        else:
+            return None
+    return value

@@ -1,0 +1,57 @@
+"""Claude Code."""
+
+from __future__ import annotations
+
+from .base import Answer, Dialect, field, records_with
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..base.files import Json
+    from .base import ShellLine
+
+_OPENING, _CLOSING = "<bash-input>", "</bash-input>"
+
+
+class Claude(Dialect):
+    name = "claude"
+    agent_marks = ("CLAUDECODE",)
+    session_variable = "CLAUDE_CODE_SESSION_ID"
+    shell_setup_variable = "CLAUDE_ENV_FILE"
+    lends_hooks = True
+
+    def recognises(self, payload: Json) -> bool:
+        return "timestamp" not in payload
+
+    def encoded(self, answer: Answer) -> bytes:
+        if answer.hook == "hook-context" and not answer.notice:
+            return answer.context.encode("utf-8", "replace")  # Plain, so that it reads by hand.
+        return super().encoded(answer)
+
+    def blocked_prompt(self, reason: str) -> Json:
+        hidden = self.about("hook-prompt", suppressOriginalPrompt=True)
+        return {**super().blocked_prompt(reason), **hidden}
+
+    def shell_lines(self, transcript: bytes) -> list[ShellLine]:
+        """The output is the next record. A tool's result is a list, and passes for neither."""
+        said = [
+            (record, text)
+            for record in records_with(b"<bash-", transcript)
+            if record.get("type") == "user" and not record.get("isSidechain")
+            if isinstance(text := field(record, "message", "content"), str)
+        ]
+        return [
+            (
+                str(record.get("uuid") or record),
+                str(record.get("timestamp", "")),
+                text.removeprefix(_OPENING).rpartition(_CLOSING)[0],
+                after if after.startswith("<bash-stdout>") else None,
+            )
+            for (record, text), (_, after) in zip(said, [*said[1:], ({}, "")])
+            if text.startswith(_OPENING)
+        ]
+
+    def shell_outputs(self, sign: str, transcript: bytes) -> int:
+        return sum(one.get("type") == "user" for one in records_with(sign.encode(), transcript))
+
+
+DIALECT = Claude()

@@ -1,0 +1,45 @@
+"""Codex CLI."""
+
+from __future__ import annotations
+
+from .base import Dialect, field, records_with
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..base.files import Json
+    from .base import ShellLine
+
+_OWN_TOOLS = ("shell", "exec_command", "apply_patch")
+
+
+class Codex(Dialect):
+    name = "codex"
+    prompt_prefix = "pt"  # It refuses a slash command that it does not know.
+    # A person's `!` shell has the session's id too, so that alone proves nothing.
+    agent_marks = (
+        "CODEX_TOOL_CALL_ID",
+        "CODEX_CI",
+        "CODEX_SANDBOX",
+        "CODEX_SANDBOX_NETWORK_DISABLED",
+    )
+    session_variable = "CODEX_THREAD_ID"
+    shell_tools = (*Dialect.shell_tools, "shell", "exec_command")
+    edit_tools = (*Dialect.edit_tools, "apply_patch")
+
+    def recognises(self, payload: Json) -> bool:
+        return "turn_id" in payload or payload.get("tool_name") in _OWN_TOOLS
+
+    def shell_lines(self, transcript: bytes) -> list[ShellLine]:
+        return [
+            (
+                str(field(item, "id")),
+                str(record.get("timestamp", "")),
+                str(field(item, "command", -1)),
+                str(field(item, "aggregated_output")),
+            )
+            for record in records_with(b'"user_shell"', transcript)
+            if field(item := field(record, "payload", "item"), "source") == "user_shell"
+        ]
+
+
+DIALECT = Codex()

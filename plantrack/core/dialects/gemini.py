@@ -1,0 +1,79 @@
+"""Gemini CLI."""
+
+from __future__ import annotations
+
+import re
+
+from .base import Dialect, field, records_with
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from ..base.files import Json
+    from .base import ShellLine
+
+_OWN_EVENTS = ("BeforeAgent", "AfterAgent", "BeforeTool", "AfterTool", "PreCompress")
+_CONTEXT_START, _CONTEXT_END = "<hook_context>", "</hook_context>"
+_RAN = "I ran the following shell command:"
+_SHELL_LINE = rf"(?s){_RAN}\n```sh\n(.*?)\n```\n(.*)"
+_SUMMARY = b'"<state_snapshot>'
+# After its summary, a compression writes the latest messages again, under new ids and times.
+_COPIES = b"(?s)" + _SUMMARY + rb'.*?\n\{"\$patch"'
+
+
+class Gemini(Dialect):
+    name = "gemini"
+    agent_marks = ("GEMINI_CLI",)
+    session_variable = "GEMINI_SESSION_ID"
+    shell_tools = ("run_shell_command",)
+    read_tools = ("read_file",)
+    edit_tools = ("replace", "write_file")
+    events: Mapping[str, str] = {
+        "hook-prompt": "BeforeAgent",
+        "hook-context": "SessionStart",
+        "hook-guard": "BeforeTool",
+        "hook-filelog": "AfterTool",
+    }
+    runs_git_hooks = False
+    keeps_context_before_a_call = False
+    restarts_after_compaction = False
+    hides_compactions = True  # It announces one before every request, and none after it.
+
+    def recognises(self, payload: Json) -> bool:
+        return (
+            "timestamp" in payload
+            or payload.get("hook_event_name") in _OWN_EVENTS
+            or payload.get("tool_name") in (*self.shell_tools, *self.read_tools, *self.edit_tools)
+            or str(payload.get("prompt")).startswith(_CONTEXT_START)
+        )
+
+    def normalised(self, payload: Json) -> Json:
+        """When headless, it puts the start hook's context before what was typed."""
+        text = payload.get("prompt")
+        if not isinstance(text, str):
+            return payload
+        while text.lstrip().startswith(_CONTEXT_START) and _CONTEXT_END in text:
+            text = text.partition(_CONTEXT_END)[2]
+        return {**payload, "prompt": text}
+
+    def denied_call(self, reason: str) -> Json:
+        return {"decision": "deny", "reason": reason}
+
+    def shows_compaction(self, transcript: bytes) -> bool:
+        found = records_with(_SUMMARY, transcript)
+        return any(one.get("type") == "user" and "toolCalls" not in one for one in found)
+
+    def shell_lines(self, transcript: bytes) -> list[ShellLine]:
+        if _RAN.encode() not in transcript:
+            return []
+        found: list[ShellLine] = []
+        for record in records_with(_RAN.encode(), re.sub(_COPIES, b"", transcript)):
+            match = re.fullmatch(_SHELL_LINE, str(field(record, "content", 0, "text")))
+            if match and record.get("type") == "user":
+                when, text = str(record.get("timestamp", "")), re.sub(r"\\([\\`])", r"\1", match[1])
+                found.append((str(record.get("id")), when, text, match[2]))
+        return found
+
+
+DIALECT = Gemini()
