@@ -9,7 +9,17 @@ from pathlib import Path
 
 import pytest
 
-FOREIGN = ("CLAUDE", "CODEX", "GEMINI", "ANTHROPIC", "PLANTRACK", "GIT_", "XDG_", "NO_COLOR")
+FOREIGN = (
+    "CLAUDE",
+    "CODEX",
+    "COPILOT",
+    "GEMINI",
+    "ANTHROPIC",
+    "PLANTRACK",
+    "GIT_",
+    "XDG_",
+    "NO_COLOR",
+)
 
 
 @pytest.fixture(autouse=True)

@@ -1,9 +1,9 @@
 """The agent programs that PlanTrack knows, one module each."""
 
-from plantrack.hosts import claude, codex, gemini
+from plantrack.hosts import claude, codex, copilot, gemini
 from plantrack.hosts.base import Host
 
-_ALL: tuple[Host, ...] = (claude, codex, gemini)
+_ALL: tuple[Host, ...] = (claude, codex, gemini, copilot)
 HOSTS: dict[str, Host] = {host.name: host for host in _ALL}
 # By the host whose settings hold them: another may run them too.
 HOOKS = {host.hooks.host: host.hooks for host in _ALL}

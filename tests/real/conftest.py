@@ -3,7 +3,7 @@
 import pytest
 
 from tests.real.mock import Mock
-from tests.real.programs import Claude, Codex, Gemini
+from tests.real.programs import Claude, Codex, Copilot, Gemini
 
 
 @pytest.fixture
@@ -26,3 +26,8 @@ def codex(repo, home, mock):
 @pytest.fixture
 def gemini(repo, home, mock):
     return Gemini(repo, home, mock)
+
+
+@pytest.fixture
+def copilot(repo, home, mock):
+    return Copilot(repo, home, mock)

@@ -1,4 +1,4 @@
-"""A loopback stand-in for the three vendors' model APIs, which plays a script.
+"""A loopback stand-in for the vendors' model APIs, which plays a script.
 
 Each request of the agent's main loop takes the next step; with none left, the model says "ok".
 """
@@ -103,6 +103,8 @@ class _Handler(BaseHTTPRequestHandler):
             self._stream(_anthropic(self.server.mock, json.loads(raw)))
         elif route == "/v1/responses":
             self._stream(_openai(self.server.mock, json.loads(raw)))
+        elif route == "/v1/chat/completions":
+            self._stream(_chat(self.server.mock, json.loads(raw)))
         elif route.endswith(":streamGenerateContent"):
             self._stream([_gemini(self.server.mock, json.loads(raw), True)])
         elif route.endswith(":generateContent"):
@@ -192,6 +194,34 @@ def _openai(mock, body):
         {"type": "response.created", "response": {"id": f"resp_{number}"}},
         {"type": "response.output_item.done", "item": item},
         {"type": "response.completed", "response": {"id": f"resp_{number}", "usage": usage}},
+    ]
+
+
+def _chat(mock, body):
+    step = mock.next_step(body, bool(body.get("tools")))
+    number, given = len(mock.requests), step.arguments
+    if step.kind == "say":
+        delta, stop = {"content": given["text"]}, "stop"
+    else:
+        name, arguments = {
+            "shell": ("bash", {"command": given.get("command"), "description": "Run it"}),
+            "write": ("create", {"path": given.get("path"), "file_text": given.get("content")}),
+            "read": ("view", given),
+            "tool": (given.get("name"), given.get("arguments")),
+        }[step.kind]
+        call = {"index": 0, "id": f"call_{number}", "type": "function"}
+        call["function"] = {"name": name, "arguments": json.dumps(arguments)}
+        delta, stop = {"tool_calls": [call]}, "tool_calls"
+    usage = {
+        "prompt_tokens": mock.usage["input"] + mock.usage["cache_read"],
+        "prompt_tokens_details": {"cached_tokens": mock.usage["cache_read"]},
+        "completion_tokens": mock.usage["output"],
+        "total_tokens": sum(mock.usage.values()),
+    }
+    chunk = {"id": f"chat_{number}", "object": "chat.completion.chunk", "model": body["model"]}
+    return [
+        chunk | {"choices": [{"index": 0, "delta": {"role": "assistant", **delta}}]},
+        chunk | {"choices": [{"index": 0, "delta": {}, "finish_reason": stop}], "usage": usage},
     ]
 
 

@@ -235,3 +235,34 @@ class Gemini(Program):
     @property
     def transcripts(self):
         return self.home / ".gemini" / "tmp"
+
+
+class Copilot(Program):
+    name = "copilot"
+
+    def __init__(self, repo, home, mock):
+        super().__init__(repo, home, mock)
+        self.env |= {
+            # It unpacks itself at its first start, which one folder for all tests spares.
+            "XDG_CACHE_HOME": str(BIN.parent / ".cache"),
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_AUTO_UPDATE": "false",
+            "COPILOT_PROVIDER_BASE_URL": f"{mock.url}/v1",
+            "COPILOT_PROVIDER_API_KEY": KEY,
+            "COPILOT_MODEL": "gpt-4.1",
+        }
+        (home / ".copilot").mkdir(exist_ok=True)
+        (home / ".copilot" / "config.json").write_text(json.dumps({"trustedFolders": [str(repo)]}))
+
+    def run(self, prompt, *steps, resume=False, cwd=None):
+        return self._run(["--allow-all-tools", *["--continue"] * resume, "-p", prompt], steps, cwd)
+
+    @contextlib.contextmanager
+    def terminal(self):
+        with self._terminal([], "? help") as terminal:
+            terminal.pause(2)
+            yield terminal
+
+    @property
+    def transcripts(self):
+        return self.home / ".copilot" / "session-state"

@@ -1,4 +1,4 @@
-"""What must hold in each of the three real programs, seen from the requests that the mock got."""
+"""What must hold in each of the real programs, seen from the requests that the mock got."""
 
 import json
 
@@ -9,7 +9,7 @@ from tests.real.facts import measured, tokens_of
 from tests.real.mock import say, shell, write
 
 
-@pytest.fixture(params=["claude", "codex", "gemini"])
+@pytest.fixture(params=["claude", "codex", "gemini", "copilot"])
 def program(request, repo, plantrack):
     plantrack("init")
     return request.getfixturevalue(request.param)
@@ -52,7 +52,8 @@ def test_a_session_gets_the_block_is_guarded_and_is_read_back(program, plantrack
 
     first = json.dumps(mock.turns[0])
     assert first.count("b1 [to_verify] the avatar is lost") == 1
-    assert first.count("only a person verifies") == 1  # AGENTS.md, directly or by its import
+    # AGENTS.md, directly or by its import. Copilot takes both ways.
+    assert first.count("only a person verifies") == (2 if program.name == "copilot" else 1)
     assert "Stage files by name." in mock.last
     assert not (repo / ".git" / "index").read_bytes().count(b"form.py")
     assert "only a person may do that" in mock.last

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from ..base.files import Json
 
 # Where two hosts could be meant, the later one is: the first is the default.
-NAMES = ("claude", "codex", "gemini")
+NAMES = ("claude", "codex", "gemini", "copilot")
 
 
 def named(name: str) -> Dialect:

@@ -5,7 +5,8 @@ from typing import Any
 from plantrack.transcripts.readers.base import Reader
 from plantrack.transcripts.readers.claude import ClaudeReader
 from plantrack.transcripts.readers.codex import CodexReader
+from plantrack.transcripts.readers.copilot import CopilotReader
 from plantrack.transcripts.readers.gemini import GeminiReader
 
-_ALL: tuple[type[Reader[Any]], ...] = (ClaudeReader, CodexReader, GeminiReader)
+_ALL: tuple[type[Reader[Any]], ...] = (ClaudeReader, CodexReader, GeminiReader, CopilotReader)
 READERS = {reader.host: reader for reader in _ALL}

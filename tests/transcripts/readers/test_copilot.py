@@ -1,0 +1,86 @@
+import pytest
+
+from tests.support.facts import everything, read, rows, stored, write_lines
+
+TOKENS = ("input", "output", "cache_read", "cache_write")
+
+
+def log(*events):
+    start = ("session.start", {"sessionId": "s", "context": {"cwd": "/home/dev/shop"}})
+    return [
+        {"type": kind, "data": data, "id": f"e{at}", "parentId": None}
+        | {"timestamp": f"2026-03-02T10:00:{at:02}Z"}
+        for at, (kind, data) in enumerate([start, *events])
+    ]
+
+
+def ran(id, command, **result):
+    start = {"toolCallId": id, "toolName": "bash", "arguments": {"command": command}}
+    return ("tool.execution_start", start), ("tool.execution_complete", {"toolCallId": id} | result)
+
+
+def shutdown(requests, **usage):
+    totals = {"requests": {"count": requests}, "usage": usage}
+    return "session.shutdown", {"modelMetrics": {"gpt-5": totals}}
+
+
+@pytest.fixture
+def path(home):
+    return home / ".copilot" / "session-state" / "s" / "events.jsonl"
+
+
+def test_only_what_a_person_typed_is_a_prompt(path):
+    said = [
+        {"content": "fix it"},
+        {"content": "tools are deferred", "source": "system"},
+        {"content": "keep going", "isAutopilotContinuation": True},
+        {"content": "/review all", "transformedContent": '<skill-context name="review">'},
+    ]
+    write_lines(path, log(*[("user.message", data) for data in said], ("brand.new", {})))
+
+    facts = read(path)
+
+    assert rows(facts.prompts, "host", "session", "text") == [("copilot", "s", "fix it")]
+    assert rows(facts.marks, "kind", "text") == [("start", ""), ("command", "review all")]
+    assert facts.report.unknown == {"copilot": {"brand.new": 1}}
+
+
+def test_the_totals_of_an_earlier_version_are_counted_once(path):
+    reply = ("assistant.message", {"model": "gpt-5", "content": "ok", "outputTokens": 5})
+    first = shutdown(1, inputTokens=100, outputTokens=5, cacheReadTokens=60, cacheWriteTokens=30)
+    second = shutdown(2, inputTokens=251, outputTokens=10, cacheReadTokens=200, cacheWriteTokens=30)
+    write_lines(path, log(reply, first, reply, second, second))
+
+    assert rows(read(path).turns, "purpose", *TOKENS) == [
+        (None, 0, 5, 0, 0),
+        ("other", 10, 0, 60, 30),
+        (None, 0, 5, 0, 0),
+        ("other", 5, 0, 70, 0),
+        ("other", 6, 0, 70, 0),
+    ]
+
+
+def test_each_outcome_of_a_call_and_a_file_read_as_it_grows(path):
+    start, end = ran("d", "git push", success=False, error={"message": "No", "code": "rejected"})
+    answer = {"kind": "denied-interactively-by-user", "feedback": "open a pull request"}
+    printed = "boom\n<shellId: 1 completed with exit code 2>"
+    events = log(
+        ("session.usage_record", {"usage": {"model": "gpt-5", "inputTokens": 9}}),
+        ("assistant.message", {"content": "on it"}),
+        *ran("a", "ls", success=True, result={"content": "a.py"}),
+        *ran("b", "make", success=True, result={"content": printed}),
+        *ran("c", "rm x", success=False, error={"message": "By a hook", "code": "denied"}),
+        *(start, ("permission.completed", {"toolCallId": "d", "result": answer}), end),
+    )
+    for count in range(1, len(events) + 1):
+        write_lines(path, events[:count])
+        facts = stored()
+
+    assert rows(facts.calls, "target", "outcome", "detail", "exit_code") == [
+        ("ls", "ok", None, None),
+        ("make", "error", "boom", 2),
+        ("rm x", "denied", "By a hook", None),
+        ("git push", "rejected", "open a pull request", None),
+    ]
+    assert rows(facts.turns, "text", "input") == [("on it", 9)]
+    assert everything(facts)[0] == everything(read(path))[0]
