@@ -36,8 +36,8 @@ def _ran_plain_stats(words: list[str]) -> bool:
     gc.disable()
     from plantrack.cli import stats_run
 
-    options = stats_run.plain_options(words)
-    if options is not None:
-        stats_run.run(**options)
+    selection = stats_run.plain_selection(words)
+    if selection is not None:
+        stats_run.run(selection)
         gc.freeze()  # Or the interpreter would search all that it holds before it exits.
-    return options is not None
+    return selection is not None

@@ -1,11 +1,15 @@
 """The options that choose transcripts."""
 
+import inspect
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from plantrack.core.dialects import NAMES
+from plantrack.transcripts.selection import Selection
 
 _PANEL = "Choosing transcripts"
 
@@ -48,3 +52,38 @@ Host = Annotated[
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+
+Command = Callable[..., None]
+
+
+def choosing(default_days: int | None) -> Callable[[Command], Command]:
+    """Give a command all these options in the place of its parameter `selection`."""
+
+    def chosen(
+        days: Days = None,
+        until: Until = None,
+        transcripts: Transcripts = None,
+        demo: Demo = False,
+        all_projects: AllProjects = False,
+        host: Host = None,
+    ) -> Selection:
+        paths = tuple(transcripts or ())
+        return Selection(days, until, paths, demo, all_projects, host, default_days)
+
+    options = inspect.signature(chosen).parameters
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def run(**given: Any) -> None:
+            selection = chosen(**{name: given.pop(name) for name in options})
+            command(selection=selection, **given)
+
+        own = [
+            one for one in inspect.signature(command).parameters.values() if one.name != "selection"
+        ]
+        shown = [one.replace(kind=one.KEYWORD_ONLY) for one in (*own, *options.values())]
+        run.__dict__["__signature__"] = inspect.Signature(shown)
+        run.__annotations__ = {one.name: one.annotation for one in shown}
+        return run
+
+    return decorate

@@ -1,40 +1,29 @@
-"""Run `stats`. Its everyday forms need no typer, whose start would be a quarter of a warm run."""
+"""Run `stats`. Its everyday forms need no typer, whose start would add a quarter to a warm run."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from plantrack.cli import reading
+from plantrack.transcripts.selection import Selection
 
 DAYS = 14
-_SWITCHES = {"--demo": "demo", "--all-projects": "all_projects", "--json": "as_json"}
 
 
-def plain_options(words: list[str]) -> dict[str, Any] | None:
-    """The arguments of `run` for these words. None leaves them to typer, and so does any doubt."""
-    options: dict[str, Any] = {}
-    rest = iter(words)
-    for word in rest:
-        value = "" if word in _SWITCHES else next(rest, "")
-        if word in _SWITCHES:
-            options[_SWITCHES[word]] = True
-        elif word == "--days" and value.isascii() and value.isdigit() and len(value) < 6:
-            options["days"] = int(value)
-        elif word in ("--until", "--host") and value[:1].isalnum():
-            options[word[2:]] = value
-        else:
-            return None
-    return options
+def plain_selection(words: list[str]) -> Selection | None:
+    """What these words choose. None leaves them to typer, and so does any doubt."""
+    match words:
+        case []:
+            return Selection(default_days=DAYS)
+        case ["--all-projects"]:
+            return Selection(all_projects=True, default_days=DAYS)
+    return None
 
 
 def run(
-    days: int | None = None,
-    until: str | None = None,
-    transcripts: list[Path] | None = None,
-    demo: bool = False,
-    all_projects: bool = False,
-    host: str | None = None,
+    selection: Selection,
     by: str | None = None,
+    session: str | None = None,
     as_json: bool = False,
     md: Path | None = None,
     html: Path | None = None,
@@ -44,14 +33,22 @@ def run(
     from plantrack.stats import fixes
 
     output.check_one_format(as_json, md, html)
-    chosen = reading.choose(days, until, transcripts, demo, all_projects, host, DAYS)
-    repo = None if demo else api.find_repo()
-    facts = reading.read(chosen, "all" if fixes.needs_all_history(repo) else "previous")
+    if session is None:
+        repo = None if selection.demo else api.find_repo()
+        facts = reading.read(selection, "all" if fixes.needs_all_history(repo) else "previous")
 
-    from plantrack.stats import report
+        from plantrack.stats import report
 
-    sessions = bool(as_json or md or html or by == "session")
-    document = report.build(facts, repo, sessions)
+        document = report.build(facts, repo, in_full=bool(as_json or md or html or by))
+    else:
+        # An id names its session, wherever and whenever that was.
+        facts = reading.read(replace(selection, all_projects=True, default_days=None), "all")
+
+        from plantrack.stats import report, story
+
+        session, facts = story.choose(facts, session)
+        document = report.build(facts, None)
+        document["story"] = story.tell(facts, session)
     for warning in document["warnings"]:
         print(f"plantrack: {warning}", file=sys.stderr)
     if as_json:

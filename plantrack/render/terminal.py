@@ -1,26 +1,48 @@
-"""A console on which a string is only ever text."""
+"""A terminal on which a string is only ever text.
+
+rich's console is imported only where it is used: that takes a tenth of a warm `stats`.
+"""
 
 import os
 import sys
-
-from rich.console import Console
-from rich.text import Text
+from typing import TYPE_CHECKING
 
 from plantrack.core.base.text import printable
 
+if TYPE_CHECKING:
+    from rich.console import Console
+    from rich.text import Text
 
-def console(width: int | None = None) -> Console:
+
+def _is_plain() -> bool:
+    declined = bool(os.environ.get("NO_COLOR")) or os.environ.get("TERM") == "dumb"
+    return declined or not sys.stdout.isatty()
+
+
+def console(width: int | None = None) -> "Console":
     """No markup, emoji codes or highlighting, and no style off a terminal or with NO_COLOR."""
-    plain = bool(os.environ.get("NO_COLOR")) or not sys.stdout.isatty()
+    from rich.console import Console
+
     return Console(
         markup=False,
         emoji=False,
         highlight=False,
-        color_system=None if plain else "auto",
+        color_system=None if _is_plain() else "auto",
         width=width,
     )
 
 
-def text(content: str, style: str = "") -> Text:
+def text(content: str, style: str = "") -> "Text":
     """Other people's text, without its escapes and control characters."""
+    from rich.text import Text
+
     return Text(printable(content), style=style)
+
+
+def painted(line: str, style: str) -> str:
+    """A printable line in one of rich's styles, for `print`."""
+    if _is_plain() or not style:
+        return line
+    from rich.style import Style
+
+    return Style.parse(style).render(line)

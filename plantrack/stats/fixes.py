@@ -1,13 +1,14 @@
 """The retro's verdict on each accepted fix."""
 
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, cast
 
 from plantrack.core import api
 from plantrack.core.base import times
 from plantrack.core.base.errors import PlanTrackError
 
 if TYPE_CHECKING:
+    from plantrack.stats.shapes import Fix
     from plantrack.transcripts import Facts
 
 
@@ -31,7 +32,7 @@ def needs_all_history(repo: api.Repo | None) -> bool:
         return False
 
 
-def verdicts(facts: "Facts", repo: api.Repo | None) -> tuple[list[dict[str, Any]], list[str]]:
+def verdicts(facts: "Facts", repo: api.Repo | None) -> tuple[list["Fix"], list[str]]:
     """The verdicts, or else a warning: no other figure depends on the retro's history."""
     try:
         return effects(facts, repo), []
@@ -39,7 +40,7 @@ def verdicts(facts: "Facts", repo: api.Repo | None) -> tuple[list[dict[str, Any]
         return [], [f"Fixes are left out. {error.message} {error.remedy}"]
 
 
-def effects(facts: "Facts", repo: api.Repo | None) -> list[dict[str, Any]]:
+def effects(facts: "Facts", repo: api.Repo | None) -> list["Fix"]:
     first = None if facts.selection.demo else first_accepted(repo)
     if first is None or (facts.window.end and facts.window.end <= first):
         return []
@@ -49,4 +50,4 @@ def effects(facts: "Facts", repo: api.Repo | None) -> list[dict[str, Any]]:
     from plantrack.retro.findings.week import BASELINE
     from plantrack.retro.report import fix_effects
 
-    return fix_effects(facts.where(pl.col("ts") >= first - BASELINE))
+    return cast(list["Fix"], fix_effects(facts.where(pl.col("ts") >= first - BASELINE)))

@@ -7,9 +7,10 @@ from typing import Any
 from plantrack.core import api
 from plantrack.core.base import times
 from plantrack.core.model import events
+from plantrack.stats.shapes import Journal
 from plantrack.transcripts import Window
 
-Record = dict[str, Any]
+Record = dict[str, Any]  # a line of the journal or of the local activity
 
 CAPTURES = ("bug", "decision", "pitfall", "question", "note", "attempt", "thread", "checkpoint")
 
@@ -25,7 +26,7 @@ class History:
     def exists(self) -> bool:
         return bool(self._events or self._activity)
 
-    def figures(self, window: Window | None) -> Record:
+    def figures(self, window: Window | None) -> Journal:
         written, done = _inside(self._events, window), _inside(self._activity, window)
         kinds = Counter(event["kind"] for _, event in written)
         acts = Counter(act["kind"] for _, act in done)

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import polars as pl
 
+from plantrack import settings
 from plantrack.stats import frictions
 from plantrack.transcripts import Facts, Window
 from plantrack.transcripts.facts import within
@@ -12,9 +13,9 @@ from plantrack.transcripts.selection import local_zone
 
 TOKENS = ("input", "output", "cache_read", "cache_write")
 _WHO = ("session", "host", "project", "scripted", "agent")
-# Grouping by one hash of the five is several times faster than by their texts.
+_FINER = ("branch", "skill", "agent_type")
+# Grouping by one hash of them all is several times faster than by their texts.
 _KEYS = ("current", "quarter", "who")
-_LABELS = pl.col(_WHO).first()
 
 _OUTCOME, _KIND = pl.col("outcome"), pl.col("kind")
 _UNPRICED = pl.col("cost_usd").is_null()
@@ -43,7 +44,11 @@ _LOOP_SUMS = {
     "loop_tokens": pl.sum("tokens"),
     "loop_cost_usd": pl.sum("cost_usd"),
 }
-SUMS = (*_TURN_SUMS, *_CALL_SUMS, *_MARK_SUMS, *_PROMPT_SUMS, *_LOOP_SUMS, "active_minutes")
+_TIME_SUMS = {
+    f"{name}_minutes": pl.sum(name).dt.total_microseconds() / 6e7
+    for name in ("active", "tools", "person")
+}
+SUMS = (*_TURN_SUMS, *_CALL_SUMS, *_MARK_SUMS, *_PROMPT_SUMS, *_LOOP_SUMS, *_TIME_SUMS)
 
 
 @dataclass(frozen=True)
@@ -53,43 +58,56 @@ class Measures:
     tools: pl.DataFrame
 
 
-def measure(facts: Facts, idle: timedelta) -> Measures:
-    """Measure the facts' window, and the one before it."""
+def measure(facts: Facts, finely: bool) -> Measures:
+    """Measure the facts' window, and the one before it; `finely`, by branch and skill too."""
+    who = (*_WHO, *_FINER) if finely else _WHO
+    labels = pl.col(who).first()
     window = facts.window
     both = facts.narrow(Window((window.previous() or window).start, window.end))
     found = frictions.find(both)
     when = {"current": within(window), "quarter": pl.col("ts").dt.truncate("15m")}
-    keys = when | {"who": pl.struct(_WHO).hash(), "thread": pl.col("session").hash()}
+    keys = when | {"who": pl.struct(who).hash()}
     turns, calls, marks, prompts = (
         rows.lazy()
         for rows in pl.collect_all(
             [
-                both.turns.select(*_WHO, "ts", "model", *TOKENS, "cost_usd", **keys),
-                both.calls.select(*_WHO, "ts", "result_ts", "tool", "outcome", **keys),
-                both.marks.select(*_WHO, "ts", "kind", **keys),
-                both.prompts.select(*_WHO, "ts", "id", **keys),
+                both.turns.select(
+                    *who, "ts", "model", *TOKENS, "cost_usd", "first_context", **keys
+                ),
+                both.calls.select(*who, "ts", "result_ts", "tool", "kind", "outcome", **keys),
+                both.marks.select(*who, "ts", "kind", **keys),
+                both.prompts.select(*who, "ts", "id", **keys),
             ],
             engine="streaming",
         )
     )
     prompts = prompts.with_columns(correction=pl.col("id").is_in(found.corrections.implode()))
     loops = found.loops.lazy().filter(within(both.window)).with_columns(agent=pl.lit(""))
-    ended = calls.with_columns(ts=pl.coalesce("result_ts", "ts")).filter(within(both.window))
-    pauses = _pauses([prompts, turns, marks, ended.with_columns(**when)], idle)
+    loops = loops.with_columns(pl.lit(None, pl.String).alias(name) for name in _FINER)
+    pauses = _pauses(prompts, turns, marks, calls, "who").filter(within(both.window))
     peak = pl.sum_horizontal("input", "cache_read", "cache_write").max()
-    minutes = pl.sum("pause").dt.total_microseconds() / 6e7
     parts = [
-        turns.group_by(_KEYS).agg(_LABELS, **_TURN_SUMS, context_peak=peak),
-        calls.group_by(_KEYS).agg(_LABELS, **_CALL_SUMS),
-        marks.group_by(_KEYS).agg(_LABELS, **_MARK_SUMS),
-        prompts.group_by(_KEYS).agg(_LABELS, **_PROMPT_SUMS),
-        loops.with_columns(**keys).group_by(_KEYS).agg(_LABELS, **_LOOP_SUMS),
-        pauses.group_by(_KEYS).agg(active_minutes=minutes, first=pl.min("ts"), last=pl.max("ts")),
+        turns.group_by(_KEYS).agg(
+            labels,
+            **_TURN_SUMS,
+            context_peak=peak,
+            split=pl.col("first_context").is_not_null().all(),
+        ),
+        calls.group_by(_KEYS).agg(labels, **_CALL_SUMS),
+        marks.group_by(_KEYS).agg(labels, **_MARK_SUMS),
+        prompts.group_by(_KEYS).agg(labels, **_PROMPT_SUMS),
+        loops.with_columns(**keys).group_by(_KEYS).agg(labels, **_LOOP_SUMS),
+        pauses.with_columns(**when)
+        .group_by(_KEYS)
+        .agg(**_TIME_SUMS, first=pl.min("ts"), last=pl.max("ts")),
     ]
     # Every zone's midnight falls on a quarter of an hour, and converting each fact would be slow.
     day = pl.col("quarter").dt.convert_time_zone(local_zone().key).dt.date()
     # The pauses come last, and take their labels from the facts that they lie between.
-    labelled = pl.concat(parts, how="diagonal").with_columns(_LABELS.over("who"))
+    labelled = pl.concat(parts, how="diagonal").with_columns(labels.over("who"))
+    labelled = labelled.with_columns(
+        pl.lit(None, pl.String).alias(name) for name in _FINER if not finely
+    )
     rows, models, tools = pl.collect_all(
         [
             labelled.with_columns(pl.col(SUMS).fill_null(0), day=day),
@@ -101,9 +119,40 @@ def measure(facts: Facts, idle: timedelta) -> Measures:
     return Measures(rows, models, tools)
 
 
-def _pauses(tables: list[pl.LazyFrame], idle: timedelta) -> pl.LazyFrame:
-    """Each moment of a session with the time since the one before, capped for who walked away."""
+def active_minutes(facts: Facts) -> float:
+    pauses = _pauses(facts.prompts, facts.turns, facts.marks, facts.calls)
+    return float(pauses.select(_TIME_SUMS["active_minutes"]).collect().item())
+
+
+def _pauses(
+    prompts: pl.LazyFrame, turns: pl.LazyFrame, marks: pl.LazyFrame, calls: pl.LazyFrame, *kept: str
+) -> pl.LazyFrame:
+    """Each moment of a session with the time since the one before, capped for who walked away.
+
+    That time is the `person`'s when they end it, the `tools`' while one runs, and else the model's.
+    """
+    idle, none = timedelta(minutes=settings.load().stats.idle_minutes), timedelta()
+    answered = _KIND.is_in(["ask", "plan"]) | (_OUTCOME == "rejected")
+
+    def moments(rows: pl.LazyFrame, by_person: pl.Expr, end: pl.Expr) -> pl.LazyFrame:
+        thread, ran = pl.col("session").hash(), end - pl.col("ts")
+        return rows.select(*kept, thread=thread, ts=end, ran=ran, by_person=by_person)
+
+    every = [
+        moments(prompts, pl.lit(True), pl.col("ts")),
+        moments(turns, pl.lit(False), pl.col("ts")),
+        moments(marks, _KIND.is_in(["start", "command", "shell"]), pl.col("ts")),
+        moments(calls, answered, pl.coalesce("result_ts", "ts")),
+    ]
     goes_on = pl.col("thread") == pl.col("thread").shift()
-    pause = pl.when(goes_on).then(pl.col("ts").diff().clip(upper_bound=idle)).otherwise(timedelta())
-    moments = pl.concat(rows.select(*_KEYS, "thread", "ts") for rows in tables)
-    return moments.sort("thread", "ts", maintain_order=True).with_columns(pause=pause)
+    pause = pl.when(goes_on).then(pl.col("ts").diff().clip(upper_bound=idle)).otherwise(none)
+    running = pl.min_horizontal("active", pl.col("ran").clip(lower_bound=none))
+    return (
+        pl.concat(every)
+        .sort("thread", "ts", maintain_order=True)
+        .with_columns(active=pause)
+        .with_columns(
+            person=pl.when("by_person").then("active").otherwise(none),
+            tools=pl.when("by_person").then(none).otherwise(running),
+        )
+    )

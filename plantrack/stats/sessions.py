@@ -1,19 +1,17 @@
 """The sessions that the hooks saw, each with what its transcript adds."""
 
 from datetime import UTC, datetime
-from typing import Any
 
 from plantrack.core import api
 from plantrack.core.actions.sessions import history
 from plantrack.core.base import times
+from plantrack.stats.shapes import Foreign, Session
 from plantrack.transcripts import Facts
-
-Record = dict[str, Any]
 
 _FROM_TRANSCRIPT = ("tokens", "cost_usd", "unpriced_tokens", "context_peak", "subagents")
 
 
-def in_window(repo: api.Repo | None, facts: Facts) -> list[Record]:
+def in_window(repo: api.Repo | None, facts: Facts) -> list[Foreign]:
     """Those that started in the window, the latest first."""
     return [
         summary
@@ -23,10 +21,10 @@ def in_window(repo: api.Repo | None, facts: Facts) -> list[Record]:
     ]
 
 
-def with_usage(summaries: list[Record], by_session: list[Record]) -> list[Record]:
+def with_usage(summaries: list[Foreign], by_session: list[Session]) -> list[Foreign]:
     """A session whose transcript is unknown has no figures, rather than zeros."""
-    usage = {record["session"]: record for record in by_session}
+    usage: dict[object, Foreign] = {record["session"]: record for record in by_session}
     return [
-        summary | {key: usage.get(summary["session"], {}).get(key) for key in _FROM_TRANSCRIPT}
+        {**summary, **{key: usage.get(summary["session"], {}).get(key) for key in _FROM_TRANSCRIPT}}
         for summary in summaries
     ]

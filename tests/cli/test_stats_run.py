@@ -1,18 +1,17 @@
 import pytest
 
-from plantrack.cli.stats_run import plain_options
+from plantrack.cli.stats_run import plain_selection
+from tests.support.claude import Session
 
 
 def test_the_quick_way_in_and_typers_print_the_same(plantrack):
-    quick = ["--demo", "--json", "--days", "9", "--until", "2026-03-01", "--host", "claude"]
-    by_typer = ["--demo", "--json", "--days=9", "--until=2026-03-01", "--host=claude"]
+    Session().prompt("go").say("Done.").save()
+    quick, by_typer = ["--all-projects"], ["--all-projects", "--days", "14"]
 
-    assert (plain_options(quick) is None, plain_options(by_typer) is None) == (False, True)
+    assert (plain_selection(quick) is None, plain_selection(by_typer) is None) == (False, True)
     assert plantrack("stats", *quick).stdout == plantrack("stats", *by_typer).stdout
 
 
-@pytest.mark.parametrize(
-    "words", [["--help"], ["--days"], ["--days", "x"], ["--until", "--json"], ["--md", "a"], ["x"]]
-)
-def test_anything_unusual_is_left_to_typer(words):
-    assert plain_options(words) is None
+@pytest.mark.parametrize("words", [["--help"], ["--all-projects", "--json"], ["x"]])
+def test_anything_else_is_left_to_typer(words):
+    assert plain_selection(words) is None

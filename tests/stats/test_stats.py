@@ -156,7 +156,7 @@ def test_a_window_older_than_any_transcript_is_no_data(plantrack):
 
     assert "No data" in old.stdout
     assert "--until 2026-03-10" in old.stderr
-    assert first.splitlines()[3].split()[:4] == ["Sessions", "1", "no", "data"]
+    assert first.splitlines()[3].split()[:4] == ["Sessions", "1", "·········█····"]
 
 
 def test_with_no_transcript_it_says_where_it_looked(plantrack, home):

@@ -14,6 +14,7 @@ from plantrack.cli.confirm import confirm
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.base.text import one_line, plural
 from plantrack.core.base.userdir import user_dir
+from plantrack.transcripts.selection import Selection
 
 
 class Format(StrEnum):
@@ -26,21 +27,17 @@ def register(app: typer.Typer) -> None:
     app.command()(forget)
 
 
+@flags.choosing(default_days=None)
 def export(
+    selection: Selection,
     folder: Annotated[Path, typer.Argument(help="Where to write the tables.")] = Path(
         "plantrack-export"
     ),
     format: Annotated[Format, typer.Option("--format", help="File format.")] = Format.parquet,
-    days: flags.Days = None,
-    until: flags.Until = None,
-    transcripts: flags.Transcripts = None,
-    demo: flags.Demo = False,
-    all_projects: flags.AllProjects = False,
-    host: flags.Host = None,
     as_json: flags.Json = False,
 ) -> None:
     """Write the fact tables as Parquet or CSV: all history, unless --days is given."""
-    facts = reading.read(reading.choose(days, until, transcripts, demo, all_projects, host, None))
+    facts = reading.read(selection)
 
     from plantrack.render import output
     from plantrack.transcripts.export import write

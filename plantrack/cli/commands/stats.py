@@ -1,4 +1,4 @@
-"""`stats`: how this fortnight went, against the last."""
+"""`stats` and `recall`: how this fortnight went, and what was said in any past session."""
 
 from enum import StrEnum
 from pathlib import Path
@@ -6,32 +6,38 @@ from typing import Annotated
 
 import typer
 
+from plantrack.cli import reading, stats_run
 from plantrack.cli import selection as flags
-from plantrack.cli import stats_run
+from plantrack.transcripts.selection import Selection
 
 
 class By(StrEnum):
+    spend = "spend"
+    session = "session"
+    branch = "branch"
+    skill = "skill"
+    subagent = "subagent"
     day = "day"
     project = "project"
     host = "host"
     model = "model"
     tool = "tool"
-    session = "session"
 
 
 def register(app: typer.Typer) -> None:
     app.command()(stats)
+    app.command()(recall)
 
 
+@flags.choosing(default_days=stats_run.DAYS)
 def stats(
-    days: flags.Days = None,
-    until: flags.Until = None,
-    transcripts: flags.Transcripts = None,
-    demo: flags.Demo = False,
-    all_projects: flags.AllProjects = False,
-    host: flags.Host = None,
+    selection: Selection,
     by: Annotated[
         By | None, typer.Option("--by", help="Show one breakdown in full, in the terminal.")
+    ] = None,
+    session: Annotated[
+        str | None,
+        typer.Option(metavar="ID", help="Tell one session's story. The start of its id is enough."),
     ] = None,
     as_json: flags.Json = False,
     md: Annotated[
@@ -41,5 +47,27 @@ def stats(
         Path | None, typer.Option("--html", metavar="FILE", help="Write one self-contained page.")
     ] = None,
 ) -> None:
-    """Usage, cost and friction over 14 days, beside the 14 before."""
-    stats_run.run(days, until, transcripts, demo, all_projects, host, by, as_json, md, html)
+    """Usage, cost and friction over 14 days, and where the money and the time went."""
+    stats_run.run(selection, by, session, as_json, md, html)
+
+
+@flags.choosing(default_days=None)
+def recall(
+    words: Annotated[list[str], typer.Argument(metavar="TEXT", help="A few words, in any order.")],
+    selection: Selection,
+    limit: Annotated[int, typer.Option(metavar="N", min=1, max=1_000, help="Hits to show.")] = 10,
+    as_json: flags.Json = False,
+) -> None:
+    """Search the prompts, replies, commands and errors of all past sessions."""
+    facts = reading.read(selection)
+
+    from plantrack.render import output
+    from plantrack.render.stats import recall as shown
+    from plantrack.stats.recall import search
+
+    hits = search(facts, " ".join(words), limit)
+    if as_json:
+        output.print_json({"schema": 1, "window": facts.window.as_json(), "hits": hits})
+    else:
+        elsewhere = " Or add --all-projects." if facts.repository else ""
+        print("\n".join(shown.lines(hits)) or shown.NOTHING + elsewhere)

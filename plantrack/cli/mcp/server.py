@@ -7,7 +7,7 @@ import anyio.to_thread
 from mcp import stdio_server, types
 from mcp.server import Server
 
-from plantrack.cli.mcp import journal, knowledge
+from plantrack.cli.mcp import journal, knowledge, sessions
 from plantrack.cli.mcp.tool import Tool
 from plantrack.core import api
 from plantrack.core.base.errors import PlanTrackError
@@ -22,7 +22,7 @@ _INSTRUCTIONS = (
 
 
 def serve(repo: api.Repo) -> None:
-    tools = {tool.name: tool for tool in (*journal.tools(), *knowledge.TOOLS)}
+    tools = {tool.name: tool for tool in (*journal.tools(), *knowledge.TOOLS, *sessions.TOOLS)}
     # Whatever the environment says, what comes through this door is an agent's.
     caller = api.detect_caller()
     caller.agent = True

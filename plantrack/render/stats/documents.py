@@ -2,8 +2,9 @@
 
 from plantrack.render import figures, html
 from plantrack.render.escape import md
-from plantrack.render.stats import view
-from plantrack.render.stats.view import Figure, Line, Record, Table
+from plantrack.render.stats import spend, view
+from plantrack.render.stats.view import Bar, Figure, Line, Table
+from plantrack.stats.shapes import Stats
 
 _TOP = 10
 _TILES = (
@@ -21,48 +22,58 @@ _CHARTS = (
 )
 
 
-def _tables(stats: Record) -> list[Table]:
-    """A breakdown by project or host with one row would only repeat the totals."""
+def _tables(stats: Stats) -> list[Table]:
     hooked = [view.hooked_sessions(stats, _TOP)] if stats["sessions"] else []
-    breakdowns = [
-        view.table(stats, by, _TOP)
-        for by in ("project", "host", "model", "tool", "session")
-        if len(stats[f"by_{by}"]) > (by in ("project", "host"))
-    ]
-    return breakdowns + hooked
+    breakdowns = ("project", "host", "branch", "model", "tool", "skill", "subagent", "session")
+    return [view.table(stats, by, _TOP) for by in view.telling(stats, breakdowns)] + hooked
 
 
-def markdown(stats: Record) -> str:
+def markdown(stats: Stats) -> str:
     parts = [f"## Agent stats: {md(view.title(stats))}, {view.period(stats)}"]
-    for name, lines in view.sections(stats).items():
-        heads = [name, "now", "before", "change", "by day"]
-        parts.append(_grid(heads, [_cells(line) for line in lines]))
+    sections = view.sections(stats)
+    compared = view.is_compared(sections)
+    for name, lines in sections.items():
+        heads = [name, "now", *["before", "change"] * compared, "by day"]
+        parts.append(_grid(heads, [_cells(line, compared) for line in lines]))
+    for table in _story(stats) + spend.parts(stats):
+        parts.append(_grid([table.title, *table.heads[1:]], _escaped(table)))
     if captured := view.captures(stats):
         parts.append(f"Captured: {captured}.")
     if stats["fixes"]:
         rows = [[md(f"{fix.id} {fix.text}"), fix.verdict, fix.counts] for fix in view.fixes(stats)]
         parts.append(_grid(["Accepted fix", "verdict", ""], rows))
-    for table in _tables(stats):
-        rows = [[md(row[0]), *row[1:]] for row in table.rows]
-        grid = _grid(table.heads, rows)
+    for table in spend.details(stats, _TOP) + _tables(stats):
+        grid = _grid(table.heads, _escaped(table))
         parts.append(f"<details><summary>{table.title}</summary>\n\n{grid}\n\n</details>")
     parts += [f"> {md(note)}" for note in view.notes(stats)]
     parts.append(f"Costs are estimates at the list prices of {stats['prices_checked']}.")
     return "\n\n".join(parts) + "\n"
 
 
-def _cells(line: Line) -> list[str]:
-    return [line.label, line.now, line.before, line.change, figures.sparkline(line.days, 16)]
+def _story(stats: Stats) -> list[Table]:
+    return [spend.story(stats["story"])] if "story" in stats else []
+
+
+def _escaped(table: Table) -> list[list[str]]:
+    return [list(map(md, row)) for row in table.rows]
+
+
+def _cells(line: Line, compared: bool) -> list[str]:
+    before = [line.before, line.change] if compared else []
+    # Between two dollar signs a forge would typeset mathematics.
+    return [
+        line.label,
+        *(cell.replace("$", r"\$") for cell in [line.now, *before]),
+        figures.sparkline(line.days, 16),
+    ]
 
 
 def _grid(heads: list[str], rows: list[list[str]]) -> str:
-    # Between two dollar signs a forge would typeset mathematics.
-    rows = [[row[0], *(md(cell) if "$" in cell else cell for cell in row[1:])] for row in rows]
     rule = [":--", *["--:"] * (len(heads) - 1)]
     return "\n".join(f"| {' | '.join(row)} |" for row in [heads, rule, *rows])
 
 
-def page(stats: Record) -> str:
+def page(stats: Stats) -> str:
     sections = view.sections(stats)
     lines = {line.key: line for found in sections.values() for line in found}
     return html.page(
@@ -73,6 +84,12 @@ def page(stats: Record) -> str:
         tiles=[lines[key] for key in _TILES if key in lines],
         charts=[_chart(stats, *chart) for chart in _CHARTS] if stats["has_data"] else [],
         sections=sections,
+        compared=view.is_compared(sections),
+        story=_story(stats),
+        cost=spend.cost(stats),
+        time=spend.time(stats),
+        details=spend.details(stats, _TOP),
+        curves=spend.curves(stats),
         captured=view.captures(stats),
         mishaps=_mishaps(stats),
         fixes=view.fixes(stats),
@@ -82,17 +99,17 @@ def page(stats: Record) -> str:
     )
 
 
-def _mishaps(stats: Record) -> list[tuple[str, int, str]]:
+def _mishaps(stats: Stats) -> list[tuple[str, int, str]]:
     keys = ("corrections", "tool_errors", "rejections", "interruptions", "denials")
-    counts = {key.replace("_", " ").capitalize(): stats["usage"][key] for key in keys}
+    counts = {key.replace("_", " ").capitalize(): view.value(stats["usage"], key) for key in keys}
     return [(name, number, figures.count(number)) for name, number in counts.items()]
 
 
-def _chart(stats: Record, figure: Figure, tone: str) -> Record:
+def _chart(stats: Stats, figure: Figure, tone: str) -> tuple[str, list[Bar], str]:
     if figure.key == "cost_usd" and stats["usage"]["cost_usd"] is None:
         figure = Figure("Tokens", "tokens")
     bars = [
-        (day["day"], view.value(day, figure.key) or 0, view.shown(day, figure))
+        Bar(day["day"], view.value(day, figure.key) or 0, view.shown(day, figure))
         for day in stats["by_day"]
     ]
-    return {"title": figure.label, "bars": bars, "tone": tone}
+    return figure.label, bars, tone

@@ -1,109 +1,140 @@
-"""Stats for a terminal, within 80 columns.
+"""Stats for a terminal, within 80 columns. `view` has already made every text printable."""
 
-Plain strings and a few escapes do here: loading rich's console would be a twentieth of a run.
-`view` has already made every text printable.
-"""
-
-import os
-import sys
 import textwrap
 
 from rich.cells import cell_len, set_cell_size
 
+from plantrack.core.base.text import one_line, plural
 from plantrack.render import figures
-from plantrack.render.stats import view
-from plantrack.render.stats.view import Line, Record, Table
+from plantrack.render.stats import spend, view
+from plantrack.render.stats.view import Line, Table
+from plantrack.render.terminal import painted
+from plantrack.stats.shapes import Stats
 
 WIDTH = 80
 _HALF = WIDTH // 2 - 2
 _TOP = 3
+_PARTS = 6
+_DETAILS = 8
 _LATEST = 3
-_STYLES = {"bold": 1, "dim": 2, "bad": 31, "good": 32, "note": 33, "chart": 34}
+_TONES = {"good": "green", "bad": "red", "": ""}
+_MORE = "More: --by spend, session, branch, skill, subagent, day, project, model or tool."
 
 
-def show(stats: Record, by: str | None = None) -> None:
+def show(stats: Stats, by: str | None = None) -> None:
     period = f" · {view.period(stats)}"
-    lines = [_paint(_fitted(view.title(stats), WIDTH - len(period)).rstrip(), "bold") + period]
-    if by is None:
-        lines += _summary(stats)
-    else:
+    lines = [painted(_fitted(view.title(stats), WIDTH - len(period)).rstrip(), "bold") + period]
+    if by == "spend":
+        lines += _abreast(spend.parts(stats))
+        lines += [line for table in spend.details(stats, _DETAILS) for line in _table(table)]
+    elif by:
         lines += _table(view.table(stats, by))
-        lines += (
-            _table(view.hooked_sessions(stats)) if by == "session" and stats["sessions"] else []
-        )
+        if by == "session" and stats["sessions"]:
+            lines += _table(view.hooked_sessions(stats))
+    elif "story" in stats:
+        lines += _story(stats)
+    else:
+        lines += _summary(stats)
     if notes := view.notes(stats):
-        lines += [
-            "",
-            *(_paint(line, "note") for note in notes for line in textwrap.wrap(note, WIDTH)),
-        ]
+        wrapped = (line for note in notes for line in textwrap.wrap(note, WIDTH))
+        lines += ["", *(painted(line, "yellow") for line in wrapped)]
     print("\n".join(lines))
 
 
-def _paint(text: str, style: str) -> str:
-    plain = (
-        os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" or not sys.stdout.isatty()
-    )
-    return text if plain or not (text and style) else f"\x1b[{_STYLES[style]}m{text}\x1b[0m"
-
-
-def _summary(stats: Record) -> list[str]:
-    compared = stats["previous"]["window"] is not None
+def _summary(stats: Stats) -> list[str]:
+    sections = view.sections(stats)
+    compared = view.is_compared(sections)
     lines: list[str] = []
-    for name, figures_of in view.sections(stats).items():
+    for name, figures_of in sections.items():
         heads = f"{'now':>10}" + f"{'before':>10}{'change':>10}" * compared
         heads += "  by day" if figures_of[0].days else ""
         title = (
-            _paint(name, "bold") if lines else _paint(f"{name:<32}", "bold") + _paint(heads, "dim")
+            painted(name, "bold")
+            if lines
+            else painted(f"{name:<32}", "bold") + painted(heads, "dim")
         )
         lines += ["", title, *(_figure(line, compared) for line in figures_of)]
     if captured := view.captures(stats):
         wrapped = textwrap.wrap(f"Captured: {captured}", WIDTH - 2)
-        lines += [_paint(f"  {line}", "dim") for line in wrapped]
+        lines += [painted(f"  {line}", "dim") for line in wrapped]
     if stats["fixes"]:
-        lines += ["", _paint("Accepted fixes", "bold")]
+        lines += ["", painted("Accepted fixes", "bold")]
     for fix in view.fixes(stats):
         text = _fitted(fix.text, WIDTH - 26).rstrip()
-        lines.append(f"  {_fitted(fix.id, 5)} {_paint(f'{fix.verdict:<18}', fix.tone)}{text}")
+        verdict = painted(f"{fix.verdict:<18}", _TONES[fix.tone])
+        lines.append(f"  {_fitted(fix.id, 5)} {verdict}{text}")
     if stats["sessions"]:
         lines += _table(view.hooked_sessions(stats, _LATEST))
-    return lines + _leaders(stats) if stats["has_data"] else lines
+    if stats["has_data"]:
+        lines += [*_abreast(spend.parts(stats, _PARTS)), *_abreast(_leaders(stats))]
+        lines += ["", painted(_MORE, "dim")]
+    return lines
+
+
+def _story(stats: Stats) -> list[str]:
+    story, [session] = stats["story"], stats["by_session"]
+    about = [session["session"], session["host"], session["branch"] or ""]
+    totals = [
+        view.shown(session, view.COST),
+        f"{figures.duration(session['active_minutes'])} active",
+        plural(session["prompts"], "prompt"),
+        plural(session["corrections"], "correction"),
+        plural(session["tool_calls"], "tool call"),
+    ]
+    lines = [one_line(" · ".join(filter(None, about))), ", ".join(totals)]
+    for _, bars in spend.curves(stats):
+        curve = figures.sparkline([bar.value for bar in bars], 60)
+        peak = max(bars, key=lambda bar: bar.value).shown
+        lines.append(f"Context {painted(curve, 'blue')} peak {peak}")
+    lines += [*_table(spend.story(story)), *_abreast(spend.parts(stats))]
+    lines += [line for table in spend.details(stats, _TOP)[2:] for line in _table(table)]
+    return [*lines, "", f"Resume: {one_line(story['resume'])}"] if story["resume"] else lines
 
 
 def _figure(line: Line, compared: bool) -> str:
-    text = f"  {line.label:<30}" + _paint(f"{line.now:>10}", "bold")
+    text = f"  {line.label:<30}" + painted(f"{line.now:>10}", "bold")
     if compared:
         change = line.change if len(line.change) < 10 else line.change[0] + "…"
-        text += _paint(f"{line.before:>10}", "dim") + _paint(f"{change:>10}", line.tone)
-    return f"{text}  {_paint(figures.sparkline(line.days, 16), 'chart')}".rstrip()
+        text += painted(f"{line.before:>10}", "dim") + painted(f"{change:>10}", _TONES[line.tone])
+    return f"{text}  {painted(figures.sparkline(line.days, 16), 'blue')}".rstrip()
 
 
-def _leaders(stats: Record) -> list[str]:
-    """The first of each breakdown that has several, two breakdowns abreast."""
-    blocks, lines = [], []
-    for by in ("project", "host", "model", "tool"):
-        if len(stats[f"by_{by}"]) > (by in ("project", "host")):
-            table = view.table(stats, by, _TOP)
-            picked = (1, -1) if by == "tool" else (table.heads.index("tokens"), -1)
-            rows = [[table.title, *table.heads[1:]], *table.rows]
-            blocks.append([_short(row[0], *(row[at] for at in picked)) for row in rows])
-    for start in range(0, len(blocks), 2):
-        pair = blocks[start : start + 2]
-        lines.append("")
-        for at in range(max(map(len, pair))):
-            cells = [block[at] if at < len(block) else " " * _HALF for block in pair]
-            lines.append(_paint("    ".join(cells).rstrip(), "" if at else "bold"))
-    return [*lines, "", _paint("In full: --by day, project, host, model, tool or session.", "dim")]
+def _leaders(stats: Stats) -> list[Table]:
+    """The first rows of the two widest breakdowns that say something."""
+    tables = []
+    for by in view.telling(stats, ("project", "host", "model", "tool"))[:2]:
+        table = view.table(stats, by, _TOP)
+        shown = 1 if by == "tool" else table.heads.index("tokens")
+        heads, *rows = ([row[0], row[shown], row[-1]] for row in [table.heads, *table.rows])
+        tables.append(
+            Table(table.title, [head.replace("error rate", "errors") for head in heads], rows)
+        )
+    return tables
+
+
+def _abreast(tables: list[Table]) -> list[str]:
+    """One or two tables of two figures each."""
+    blocks = [
+        [_short(*row) for row in [[table.title, *table.heads[1:]], *table.rows]] for table in tables
+    ]
+    lines = [""] if blocks else []
+    for at in range(max(map(len, blocks), default=0)):
+        cells = [block[at] if at < len(block) else " " * _HALF for block in blocks]
+        lines.append(painted("    ".join(cells).rstrip(), "" if at else "bold"))
+    return lines
 
 
 def _short(name: str, first: str, second: str) -> str:
-    numbers = f" {first:>6} {second.replace('error rate', 'errors'):>8}"
+    numbers = f" {first:>6} {second:>8}"
     return _fitted(name, _HALF - len(numbers)) + numbers
 
 
-def _fitted(name: str, width: int) -> str:
+def _fitted(name: str, width: int, keep_end: bool = False) -> str:
     """The name in exactly `width` cells."""
     if cell_len(name) <= width:
         return set_cell_size(name, width)
+    if keep_end:
+        return "…" + set_cell_size(name[::-1], width - 1)[::-1]
     return set_cell_size(name, width - 1) + "…"
 
 
@@ -114,5 +145,8 @@ def _table(table: Table) -> list[str]:
     lines = [""]
     for at, (name, *cells) in enumerate(rows):
         numbers = (f"  {cell:>{width}}" for cell, width in zip(cells, widths[1:], strict=True))
-        lines.append(_paint(_fitted(name, first) + "".join(numbers), "" if at else "bold"))
+        line = _fitted(name, first, keep_end=table.heads[0] in ("file", "loaded")) + "".join(
+            numbers
+        )
+        lines.append(painted(line.rstrip(), "" if at else "bold"))
     return lines

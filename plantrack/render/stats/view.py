@@ -2,21 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from plantrack.core.base import times
 from plantrack.core.base.text import one_line, plural
 from plantrack.render import figures
 from plantrack.render.figures import MISSING, count, decimal, dollars, duration, percent
+from plantrack.stats.shapes import Chances, Stats
 from plantrack.transcripts.projects import name_of
 from plantrack.transcripts.selection import Window
 
-Record = dict[str, Any]
+Record = Mapping[str, Any]  # any record of the document, for a `Figure` to look its key up in
 Format = Callable[[Any], str]
 LOWER, HIGHER, NEITHER = -1, 1, 0
+_NO_DATA = "no data"
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,12 @@ class Table:
     title: str
     heads: list[str]
     rows: list[list[str]]
+
+
+class Bar(NamedTuple):
+    label: str
+    value: float
+    shown: str
 
 
 @dataclass(frozen=True)
@@ -92,11 +100,18 @@ JOURNAL = (
     Figure("Retro fixes accepted", "fixes_accepted"),
 )
 
-_COST = Figure("cost", "cost_usd", dollars)
+
+def _branch(name: str | None) -> str:
+    """Its end, where one branch differs from the next."""
+    name = one_line(name or MISSING)
+    return name if len(name) <= 12 else "…" + name[-11:]
+
+
+COST = Figure("cost", "cost_usd", dollars)
 _TOKENS = Figure("tokens", "tokens")
 _ACTIVE = Figure("active", "active_minutes", duration)
 _PROMPTS = Figure("prompts", "prompts")
-_GROUP = (Figure("sessions", "sessions"), _ACTIVE, _PROMPTS, _TOKENS, _COST)
+_GROUP = (Figure("sessions", "sessions"), _ACTIVE, _PROMPTS, _TOKENS, COST)
 _HOOKED = (
     Figure("length", "minutes", duration),
     _TOKENS,
@@ -107,14 +122,17 @@ _HOOKED = (
     Figure("health", "health"),
 )
 COLUMNS = {
-    "day": (*_GROUP[:3], Figure("corrections", "corrections"), _TOKENS, _COST),
+    "day": (*_GROUP[:3], Figure("corrections", "corrections"), _TOKENS, COST),
     "project": _GROUP,
     "host": _GROUP,
+    "branch": (*_GROUP[:3], Figure("corrections", "corrections"), COST),
+    "skill": (_GROUP[0], _ACTIVE, Figure("turns", "turns"), _TOKENS, COST),
+    "subagent": (Figure("runs", "subagents"), Figure("turns", "turns"), _TOKENS, COST),
     "model": (
         Figure("turns", "turns"),
         _TOKENS,
         Figure("cached", "cache_hit_rate", percent),
-        _COST,
+        COST,
     ),
     "tool": (
         Figure("calls", "tool_calls"),
@@ -122,7 +140,7 @@ COLUMNS = {
         Figure("rejected", "rejections"),
         Figure("error rate", "tool_error_rate", percent),
     ),
-    "session": (_ACTIVE, _PROMPTS, _TOKENS, Figure("peak", "context_peak"), _COST),
+    "session": (Figure("branch", "branch", _branch), Figure("corr.", "corrections"), COST),
 }
 
 
@@ -138,20 +156,22 @@ def shown(record: Record, figure: Figure) -> str:
     return figure.format(number)
 
 
-def title(stats: Record) -> str:
+def title(stats: Stats) -> str:
+    if "story" in stats:
+        return one_line(stats["story"]["title"] or stats["story"]["session"])
     projects = [record["project"] for record in stats["by_project"]]
     only = stats["repository"] or (projects[0] if len(projects) == 1 else None)
     return one_line(name_of(only)) if only else "All projects"
 
 
-def period(stats: Record) -> str:
+def period(stats: Stats) -> str:
     start, end = (_time(stats["window"][edge]) for edge in ("from", "to"))
     if end is None and stats["by_day"]:
         return " to ".join(dict.fromkeys(stats["by_day"][at]["day"] for at in (0, -1)))
     return figures.period(Window(start, end))
 
 
-def sections(stats: Record) -> dict[str, list[Line]]:
+def sections(stats: Stats) -> dict[str, list[Line]]:
     """Usage, friction and the journal, each where there is something to show."""
     found = {}
     if stats["has_data"]:
@@ -159,18 +179,22 @@ def sections(stats: Record) -> dict[str, list[Line]]:
         found["Usage"] = [_line(stats, "usage", figure, compared) for figure in USAGE]
         found["Friction"] = [_line(stats, "friction", figure, compared) for figure in FRICTION]
     now, before = stats["journal"], stats["previous"]["journal"]
-    used = [figure for figure in JOURNAL if now[figure.key] or before[figure.key]]
+    used = [figure for figure in JOURNAL if now.get(figure.key) or before.get(figure.key)]
     if used:
         compared = any(before.values())
         found["Journal"] = [_line(stats, "journal", figure, compared) for figure in used]
     return found
 
 
+def is_compared(sections: dict[str, list[Line]]) -> bool:
+    return any(line.before != _NO_DATA for lines in sections.values() for line in lines)
+
+
 def _line(stats: Record, part: str, figure: Figure, compared: bool) -> Line:
     now, before = stats[part], stats["previous"][part]
     days = [] if part == "journal" else [value(day, figure.key) for day in stats["by_day"]]
     if not compared:
-        return Line(figure.key, figure.label, shown(now, figure), "no data", "", "", days)
+        return Line(figure.key, figure.label, shown(now, figure), _NO_DATA, "", "", days)
     change = _change(figure, value(now, figure.key), value(before, figure.key))
     direction = {"+": 1, "−": -1}.get(change[:1], 0) * figure.better
     tone = {1: "good", -1: "bad", 0: ""}[direction]
@@ -195,8 +219,20 @@ def _change(figure: Figure, now: float | None, before: float | None) -> str:
     return ("+" if now > before else "−") + size
 
 
-def table(stats: Record, by: str, limit: int | None = None) -> Table:
-    records = stats[f"by_{by}"]
+def telling(stats: Stats, breakdowns: Sequence[str]) -> list[str]:
+    """A breakdown by project, host or branch with one row would only repeat the totals."""
+    return [
+        by for by in breakdowns if len(_rows(stats, by)) > (by in ("project", "host", "branch"))
+    ]
+
+
+def _rows(stats: Record, by: str) -> Sequence[Record]:
+    records: Sequence[Record] = stats[f"by_{by}"]
+    return records
+
+
+def table(stats: Stats, by: str, limit: int | None = None) -> Table:
+    records = _rows(stats, by)
     names = labels(records, by)
     rows = [
         [name, *(shown(record, figure) for figure in COLUMNS[by])]
@@ -207,19 +243,35 @@ def table(stats: Record, by: str, limit: int | None = None) -> Table:
     )
 
 
-def labels(records: list[Record], by: str) -> list[str]:
+def labels(records: Sequence[Record], by: str) -> list[str]:
     if by == "project":
         return _project_names([record["project"] or "(unknown)" for record in records])
     if by == "session":
-        return [_session_name(record) for record in records]
-    names = [one_line(record[by]) for record in records]
+        ids = short_ids([record["session"] for record in records])
+        return [_session_name(record, ids[record["session"]]) for record in records]
+    names = [one_line(record[by] or "(not recorded)") for record in records]
+    if by == "branch" and len({record["project"] for record in records}) > 1:
+        projects = (one_line(name_of(record["project"] or "")) for record in records)
+        return [f"{name} ({project})" for name, project in zip(names, projects, strict=True)]
     undated = [re.sub(r"-\d{8}$", "", name) for name in names]
     return undated if by == "model" and len(set(undated)) == len(names) else names
 
 
-def _session_name(record: Record) -> str:
-    when = _short_time(record["from"])
-    return one_line(f"{when} {record['session'][:8]} {name_of(record['project'] or '')}")
+def _session_name(record: Record, short_id: str) -> str:
+    day, title = (
+        _short_time(record["from"])[:5],
+        record["title"] or name_of(record["project"] or ""),
+    )
+    return one_line(f"{day} {short_id} {title}")
+
+
+def short_ids(sessions: Sequence[str]) -> dict[str, str]:
+    """The start of each id, longer where two start alike, as those that hold a time do."""
+    short = {id: id[:8] for id in sessions}
+    for length in (13, 19, None):
+        uses = Counter(short.values())
+        short = {id: start if uses[start] == 1 else id[:length] for id, start in short.items()}
+    return short
 
 
 def _project_names(projects: list[str]) -> list[str]:
@@ -234,9 +286,9 @@ def _project_names(projects: list[str]) -> list[str]:
     return [one_line(name) for name in names]
 
 
-def hooked_sessions(stats: Record, limit: int | None = None) -> Table:
+def hooked_sessions(stats: Stats, limit: int | None = None) -> Table:
     """The sessions that the hooks saw."""
-    records = stats["sessions"]
+    records: Sequence[Record] = stats["sessions"]
     rows = [
         [
             one_line(f"{_short_time(record['started'])} {record['type']}"),
@@ -248,8 +300,8 @@ def hooked_sessions(stats: Record, limit: int | None = None) -> Table:
     return Table(f"Latest sessions{_of(limit, records)}", heads, rows)
 
 
-def fixes(stats: Record) -> list[Verdict]:
-    def rate(side: Record) -> str:
+def fixes(stats: Stats) -> list[Verdict]:
+    def rate(side: Chances) -> str:
         return f"{side['occurrences']:,} in {side['opportunities']:,}"
 
     return [
@@ -266,7 +318,7 @@ def fixes(stats: Record) -> list[Verdict]:
     ]
 
 
-def _of(limit: int | None, records: list[Record]) -> str:
+def _of(limit: int | None, records: Sequence[Record]) -> str:
     return f" ({limit} of {len(records):,})" if limit and len(records) > limit else ""
 
 
@@ -275,7 +327,7 @@ def _short_time(text: str | None) -> str:
     return figures.moment(datetime.fromtimestamp(seconds, UTC))[5:] if seconds > 0 else MISSING
 
 
-def captures(stats: Record) -> str:
+def captures(stats: Stats) -> str:
     """`3 bugs (1 by an agent), 2 decisions`."""
     return ", ".join(
         plural(by["human"] + by["agent"], kind)
@@ -284,13 +336,15 @@ def captures(stats: Record) -> str:
     )
 
 
-def notes(stats: Record) -> list[str]:
+def notes(stats: Stats) -> list[str]:
     """What a reader must know to take the figures for what they are."""
     said = []
     if not stats["has_data"]:
         said.append("No data: no session is known in this window.")
     previous, first = stats["previous"], _time(stats["history_from"])
-    began = _time(previous["window"]["from"]) if previous["has_data"] else None
+    began = (
+        _time(previous["window"]["from"]) if previous["has_data"] and previous["window"] else None
+    )
     if began and first and (first - began).days >= 2:
         day = figures.moment(first)[:10]
         said.append(f"The window before may be incomplete: nothing is known before {day}.")
@@ -302,7 +356,12 @@ def notes(stats: Record) -> list[str]:
     if (scripted := stats["scripted"])["sessions"]:
         said.append(
             f"Scripted, in usage but not in the rates of friction: "
-            f"{plural(scripted['sessions'], 'session')}, {shown(scripted, _COST)}."
+            f"{plural(scripted['sessions'], 'session')}, {shown(scripted, COST)}."
+        )
+    if unsplit := stats["spend"]["parts"]["not_split"]:
+        said.append(
+            f"Not split: {dollars(unsplit)} of sessions that an earlier PlanTrack stored, and "
+            "whose transcripts are gone."
         )
     if skipped := stats["scanned"]["skipped"]:
         reasons = "; ".join(f"{lines:,} {reason}" for reason, lines in skipped.items())

@@ -21,11 +21,15 @@ _FRAME = 40  # tokens that the API puts around a message
 _KEPT_AT_LEAST = 0.2  # a context that shrinks to less has been replaced
 _LIFETIME, _LONG_LIFETIME = timedelta(minutes=5), timedelta(hours=1)
 
+PARTS = (
+    *("startup", "tool_results", "conversation", "cache_rewrites", "output"),
+    *("subagents", "compactions", "unexplained", "not_split"),
+)
 CONTEXT = col("input") + col("cache_read") + col("cache_write")
 _FILE = col("file").cast(pl.Categorical).to_physical().cast(pl.Int64)
 # Orders the rows of all tables by file and line, far faster than those two columns do.
 PLACE = _FILE * 2**32 + col("line")
-_THREAD = col("place") // 2**32
+THREAD = col("place") // 2**32
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,7 @@ def split(facts: Facts) -> Ledger:
     turns, calls, compactions = pl.collect_all(
         [
             whole.turns.filter(reaching).select(
-                *("session", "file", "line", "ts", "output", "cache_read", "first_context"),
+                *("session", "project", "line", "ts", "output", "cache_read", "first_context"),
                 *(
                     "cache_write",
                     "heard_bytes",
@@ -77,7 +81,8 @@ def split(facts: Facts) -> Ledger:
                 part=part,
             ),
             whole.calls.filter(reaching, main, col("result_bytes").is_not_null()).select(
-                "session", "project", "cwd", "tool", "kind", "ranged", "result_bytes", place=PLACE
+                *("session", "project", "cwd", "tool", "kind", "target", "ranged", "result_bytes"),
+                place=PLACE,
             ),
             whole.marks.filter(reaching, col("kind") == "compaction").select(place=PLACE),
         ]
@@ -90,7 +95,7 @@ def split(facts: Facts) -> Ledger:
         compacted=pl.int_range(pl.len()).is_in(_before_next(compactions, steps)["step"].implode()),
     )
     steps = _charged(_priced(_grown(steps.lazy()))).collect()
-    parts = steps.select(col(SPLIT_PARTS).sum()).row(0, named=True)
+    parts = {name: float(steps[name].sum()) for name in PARTS if name in steps.columns}
     apart = turns.filter("counted", col("part").is_not_null())
     for name, usd in apart.group_by("part").agg(pl.sum("cost_usd")).iter_rows():
         parts[name] = parts.get(name, 0.0) + usd
@@ -122,9 +127,9 @@ def _grown(steps: pl.LazyFrame) -> pl.LazyFrame:
     """What each request added to the *body*: the context beyond the start-up."""
     opening = (col("first_context") == 0) | (col("first_context") == col("context"))
     # A fork's first requests are copies, and count in the session that it came from.
-    startup = pl.when(opening).then(col("context") - col("heard_bytes") // BYTES_A_TOKEN)
+    measured = pl.when(opening).then(col("context") - col("heard_bytes") // BYTES_A_TOKEN)
     # And a session that goes on in a second file starts that one with its whole conversation.
-    startup = pl.when("first").then(startup.otherwise("first_context")).min().over("session")
+    startup = pl.when("first").then(measured.otherwise("first_context")).min().over("session")
     before = col("body").shift()
     reset = col("first") | col("compacted") | (col("body") <= before * _KEPT_AT_LEAST)
     # Some versions of Claude Code record a reply's count before the reply has ended.
@@ -133,7 +138,7 @@ def _grown(steps: pl.LazyFrame) -> pl.LazyFrame:
     reply = _room(col("reply_bytes") * miscounted).shift()
     recorded = col("room") + _room(col("heard_bytes")) + reply.fill_null(0)
     return (
-        steps.with_columns(first=_THREAD.ne_missing(_THREAD.shift()))
+        steps.with_columns(first=THREAD.ne_missing(THREAD.shift()))
         .with_columns(startup_tokens=pl.min_horizontal(startup.clip(0), "context"))
         .with_columns(body=col("context") - col("startup_tokens"))
         .with_columns(reset=reset)
@@ -182,17 +187,6 @@ def _priced(steps: pl.LazyFrame) -> pl.LazyFrame:
     )
 
 
-SPLIT_PARTS = (
-    "startup",
-    "tool_results",
-    "conversation",
-    "cache_rewrites",
-    "output",
-    "compactions",
-    "unexplained",
-)
-
-
 def _charged(steps: pl.LazyFrame) -> pl.LazyFrame:
     """Charge what entered at each request with all that it went on to cost."""
     weighted = col("old_rate") * col("left")
@@ -204,7 +198,7 @@ def _charged(steps: pl.LazyFrame) -> pl.LazyFrame:
         steps.with_columns(left=col("kept").cum_prod().over("stretch").clip(1e-300))
         .with_columns(later=later)
         .select(
-            *("session", "file", "line", "ts", "place", "context", "counted", "cost_usd"),
+            *("session", "project", "line", "ts", "place", "context", "counted", "cost_usd"),
             *("first", "pause", "expired", "room", "result_tokens", "startup_tokens"),
             "cache_rewrites",
             startup=col("startup_tokens") * pl.when("first").then("new_rate").otherwise("old_rate"),

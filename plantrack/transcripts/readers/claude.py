@@ -378,6 +378,8 @@ class ClaudeReader(Reader[ClaudeState]):
             # The host's own commands, which the model never sees, start with their name.
             self.set_skill(name if text.startswith("<command-message>") else None)
             self.mark(id, "command", shorten(command, 1_500, 500))
+        elif plan := strings.HANDED_PLAN.match(text):
+            self.title(plan[1])
         elif text.startswith("<bash-input>"):
             state.shell = self.mark(id, "shell", whole(inside(text, "bash-input")))
         elif text.startswith(strings.SHELL_OUTPUT) and state.shell is not None:

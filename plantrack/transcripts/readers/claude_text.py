@@ -10,6 +10,7 @@ INTERRUPTED = "[Request interrupted by user"
 COMPACT_SUMMARY = "This session is being continued from a previous conversation"
 SLASH_COMMAND = ("<command-name>", "<command-message>", "<command-args>")
 SHELL_OUTPUT = ("<bash-stdout>", "<bash-stderr>")
+HANDED_PLAN = re.compile(r"Implement the following plan:\s*+#+ (?:Plan: )?(.+)")
 _NOT_TYPED = (
     *SLASH_COMMAND,
     *SHELL_OUTPUT,

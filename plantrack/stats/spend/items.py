@@ -1,0 +1,103 @@
+"""The things behind the parts: what was loaded, what came back from tools, and what was slow."""
+
+from datetime import timedelta
+
+import polars as pl
+from polars import col
+
+from plantrack.retro.language import commands
+from plantrack.stats.spend.ledger import BYTES_A_TOKEN, PLACE, THREAD, Ledger
+from plantrack.transcripts import Facts
+
+NOT_ITEMISED = "not itemised"
+_NAMED = 2_000  # the heaviest distinct commands. Naming one takes a shell's parse
+OTHERS = "(other commands)"
+_USUAL_TIMEOUT = timedelta(minutes=10)
+
+
+def loaded(facts: Facts, ledger: Ledger) -> pl.DataFrame:
+    """One row for each thing that each conversation started with, with its `tokens` and `usd`."""
+    threads = (
+        ledger.steps.lazy()
+        .group_by(thread=THREAD)
+        .agg(pl.first("session", "project", "ts", "startup_tokens"), pl.sum("startup"))
+        .filter(col("startup") > 0)
+    )
+    sizes = (
+        facts.history()
+        .loads.select("kind", "name", "bytes", place=PLACE)
+        .group_by("kind", "name", thread=THREAD)
+        .agg(pl.sum("bytes"))
+    )
+    # Where everything is listed, the request's own count says how many tokens a byte makes.
+    measured = col("startup_tokens") / pl.sum("bytes").over("thread")
+    is_complete = (col("kind") == "system").any().over("thread")
+    density = pl.when(is_complete).then(measured).otherwise(measured.clip(0, 1 / BYTES_A_TOKEN))
+    known = threads.join(sizes, on="thread").with_columns(tokens=col("bytes") * density)
+    rest = threads.join(known.group_by("thread").agg(pl.sum("tokens")), on="thread", how="left")
+    rest = rest.with_columns(
+        tokens=col("startup_tokens") - col("tokens").fill_null(0),
+        kind=pl.lit("host"),
+        name=pl.lit(NOT_ITEMISED),
+    )
+    return (
+        pl.concat([known, rest.filter(col("tokens") >= 1)], how="diagonal")
+        .with_columns(usd=col("startup") * col("tokens") / col("startup_tokens"))
+        .collect()
+    )
+
+
+def results(ledger: Ledger) -> pl.DataFrame:
+    """The results that cost something in the window, each read with its `path`, each run with its
+    `command`."""
+    target = col("target")
+    inside = target.str.strip_prefix(col("cwd").fill_null("\0"))
+    # Relative, so that a file is the same in each worktree.
+    path = pl.when(inside != target, inside.str.contains(r"^[/\\]")).then(inside.str.slice(1))
+    rows = ledger.results.filter(col("usd") > 0).with_columns(
+        path=pl.when(col("kind") == "read", target != "").then(path.otherwise(target))
+    )
+    return _named(rows.collect(), "usd")
+
+
+def runs(facts: Facts) -> pl.DataFrame:
+    """The shell commands that ran, each with its `command` and `seconds`."""
+    # Calls that are asked for together may run one after the other.
+    free = col("result_ts").shift().over("file", "agent")
+    took = col("result_ts") - pl.max_horizontal("ts", free)
+    rows = (
+        facts.calls.filter(col("result_ts").is_not_null())
+        .sort("result_ts", "result_line", "line")
+        .with_columns(seconds=took.dt.total_milliseconds() / 1000)
+        .filter(
+            col("kind") == "shell",
+            col("outcome").is_in(["ok", "error"]),
+            col("approval").ne_missing("asked"),
+            col("seconds") > 0,
+        )
+        .select("session", "project", "kind", "target", "seconds")
+    )
+    # Most transcripts do not say when a command waited for approval: this long, it likely did.
+    waited = (col("seconds") > _USUAL_TIMEOUT.total_seconds() + 30) & (
+        (col("seconds") > 3 * pl.median("seconds").over("command")) | (pl.len().over("command") < 3)
+    )
+    return _named(rows.collect(), "seconds").filter(~waited)
+
+
+def _named(calls: pl.DataFrame, weight: str) -> pl.DataFrame:
+    is_shell = col("kind") == "shell"
+    totals = calls.filter(is_shell).group_by("target").agg(pl.sum(weight).round(9))
+    scripts = totals.sort(weight, "target", descending=True)["target"].head(_NAMED)
+    names = pl.Series([_name(script) for script in scripts], dtype=pl.String)
+    name = col("target").replace_strict(scripts, names, default=OTHERS, return_dtype=pl.String)
+    return calls.with_columns(command=pl.when(is_shell).then(name))
+
+
+def _name(script: str) -> str:
+    """`cd web && npm run lint 2>&1 | tail` is `npm run lint`. A chain keeps each of its links."""
+    ran = commands.parse(script)
+    working = [words for words in ran if not commands.is_search(words)] or ran[:1]
+    names = list(dict.fromkeys(map(commands.name, working)))
+    if not names:
+        return next(iter(script.rpartition("&&")[2].split()), OTHERS)[:60]
+    return " + ".join(names[:3])[:120] + " + …" * (len(names) > 3)

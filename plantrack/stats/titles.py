@@ -1,0 +1,51 @@
+"""What lets a person recognise a session, and open it again."""
+
+import os
+import shlex
+from collections.abc import Iterable
+
+import polars as pl
+from polars import col
+
+from plantrack.core.base.text import one_line
+from plantrack.transcripts import Facts, Window
+from plantrack.transcripts.readers import READERS
+
+_LENGTH = 80
+_TELLING = 15  # characters: "hi" and "go on" name no session
+
+
+def titles(facts: Facts, sessions: Iterable[str]) -> dict[str, str]:
+    """The person's name for each session, or else the host's, or else its first request."""
+    wanted = col("session").is_in(pl.Series(list(sessions), dtype=pl.String).implode())
+    whole = facts.narrow(Window()).where(wanted)
+    text, when = col("text").str.slice(0, 4 * _LENGTH), col("ts").cast(pl.Int64)
+    asked = {"rank": 2 + (text.str.len_chars() < _TELLING).cast(pl.Int32), "when": when}
+    candidates = [
+        whole.marks.filter(col("kind").is_in(["name", "title"])).select(
+            "session", text, rank=(col("kind") == "title").cast(pl.Int32), when=-when
+        ),
+        whole.prompts.select("session", text, **asked),
+        whole.marks.filter(col("kind") == "command", col("skill").is_not_null()).select(
+            "session", text="/" + text, **asked
+        ),
+    ]
+    best = pl.concat(candidates).sort("rank", "when", "text").unique("session", keep="first")
+    rows = best.select("session", "text").collect().iter_rows()
+    return {session: one_line(title, _LENGTH) for session, title in rows}
+
+
+def resume_commands(facts: Facts, sessions: Iterable[str]) -> dict[str, str]:
+    """For those of the sessions whose transcript still exists."""
+    wanted = col("session").is_in(pl.Series(list(sessions), dtype=pl.String).implode())
+    starts = facts.loaded["marks"].filter(wanted, col("kind") == "start")
+    commands = {}
+    for session, host, cwd, file in (
+        starts.select("session", "host", "cwd", "file").collect().rows()
+    ):
+        resume = READERS[host].resume if host in READERS else ""
+        if resume and os.path.exists(file) and not session.startswith("-"):
+            # Hosts look for a session among those of the current folder.
+            there = f"cd {shlex.quote(cwd)} && " if cwd and cwd != os.getcwd() else ""
+            commands[session] = f"{there}{resume} {shlex.quote(session)}"
+    return commands
