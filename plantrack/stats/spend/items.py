@@ -6,7 +6,7 @@ import polars as pl
 from polars import col
 
 from plantrack.retro.language import commands
-from plantrack.stats.spend.ledger import BYTES_A_TOKEN, PLACE, THREAD, Ledger
+from plantrack.stats.spend.ledger import BYTES_A_TOKEN, THREAD, Ledger, place_in
 from plantrack.transcripts import Facts
 
 NOT_ITEMISED = "not itemised"
@@ -25,7 +25,7 @@ def loaded(facts: Facts, ledger: Ledger) -> pl.DataFrame:
     )
     sizes = (
         facts.history()
-        .loads.select("kind", "name", "bytes", place=PLACE)
+        .loads.select("kind", "name", "bytes", place=place_in(facts))
         .group_by("kind", "name", thread=THREAD)
         .agg(pl.sum("bytes"))
     )

@@ -26,9 +26,6 @@ PARTS = (
     *("subagents", "compactions", "unexplained", "not_split"),
 )
 CONTEXT = col("input") + col("cache_read") + col("cache_write")
-_FILE = col("file").cast(pl.Categorical).to_physical().cast(pl.Int64)
-# Orders the rows of all tables by file and line, far faster than those two columns do.
-PLACE = _FILE * 2**32 + col("line")
 THREAD = col("place") // 2**32
 
 
@@ -43,50 +40,55 @@ class Ledger:
     parts: dict[str, float]
 
 
-def split(facts: Facts) -> Ledger:
+def place_in(facts: Facts) -> pl.Expr:
+    """A row's file and line as one number, which sorts far faster than they do.
+
+    It is null in the files that end before the window. The others count from their first line:
+    what a session read before the window began is still being paid for.
+    """
     start = facts.window.start.timestamp() if facts.window.start else 0
-    # What a session read before the window began is still being paid for.
-    files = [file for file, (last, _) in facts.revisions.items() if last >= start]
-    whole = facts.history()
-    reaching = col("file").is_in(pl.Series(files, dtype=pl.String).implode())
-    main = col("agent").is_null()
-    part = (
-        pl.when(~main)
+    files = sorted(file for file, (last, _) in facts.revisions.items() if last >= start)
+    number = col("file").cast(pl.Enum(files), strict=False).to_physical()
+    return number.cast(pl.Int64) * 2**32 + col("line")
+
+
+def split(facts: Facts, labelled: bool = True) -> Ledger:
+    """Unless `labelled`, only the parts are of use: the rows do not say what they are about."""
+    whole, place, main = facts.history(), place_in(facts), col("agent").is_null()
+    about = ("session", "project", "cwd", "tool", "kind", "target", "ranged") if labelled else ()
+    turns = whole.turns.select(
+        *("session", "project") if labelled else (),
+        *("ts", "output", "cache_read", "cache_write", "first_context", "purpose"),
+        *("heard_bytes", "reply_bytes"),
+        col("cost_usd", "output_usd", "cached_rate").fill_null(0),
+        place=place,
+        main=main,
+        family=col("session").hash(),
+        context=CONTEXT,
+        long_lived=col("cache_write_1h") > 0,
+        counted=within(facts.window),
+    )
+    calls = whole.calls.filter(main, col("result_bytes") > 0).select(*about, "result_bytes", place=place)
+    compactions = whole.marks.filter(col("kind") == "compaction").select(place=place)
+    reaching = [rows.drop_nulls("place") for rows in (turns, calls, compactions)]
+    return _split(*pl.collect_all(reaching, engine="streaming"))
+
+
+def _split(turns: pl.DataFrame, calls: pl.DataFrame, compactions: pl.DataFrame) -> Ledger:
+    purpose = col("purpose")
+    whole_part = (
+        pl.when(~col("main") | (purpose == "advice"))
         .then(pl.lit("subagents"))
         .when(col("first_context").is_null())
         .then(pl.lit("not_split"))
-        .when(col("purpose") == "compaction")
+        .when(purpose == "compaction")
         .then(pl.lit("compactions"))
-        .when(col("purpose") == "advice")
-        .then(pl.lit("subagents"))
-        .when(col("purpose").is_not_null())
+        .when(purpose.is_not_null())
         .then(pl.lit("unexplained"))
-        .when(CONTEXT == 0)
+        .when(col("context") == 0)
         .then(pl.lit("output"))
     )
-    turns, calls, compactions = pl.collect_all(
-        [
-            whole.turns.filter(reaching).select(
-                *("session", "project", "line", "ts", "output", "cache_read", "first_context"),
-                *(
-                    "cache_write",
-                    "heard_bytes",
-                    "reply_bytes",
-                    col("cost_usd", "output_usd", "cached_rate").fill_null(0),
-                ),
-                place=PLACE,
-                context=CONTEXT,
-                long_lived=col("cache_write_1h") > 0,
-                counted=within(facts.window),
-                part=part,
-            ),
-            whole.calls.filter(reaching, main, col("result_bytes").is_not_null()).select(
-                *("session", "project", "cwd", "tool", "kind", "target", "ranged", "result_bytes"),
-                place=PLACE,
-            ),
-            whole.marks.filter(reaching, col("kind") == "compaction").select(place=PLACE),
-        ]
-    )
+    turns = turns.with_columns(part=whole_part)
     steps = turns.filter(col("part").is_null()).sort("place", maintain_order=True)
     calls = _before_next(calls, steps).with_columns(room=_room(col("result_bytes")))
     room = calls.group_by("step").agg(pl.sum("room"))
@@ -94,7 +96,7 @@ def split(facts: Facts) -> Ledger:
         room=pl.zeros(steps.height, eager=True).scatter(room["step"], room["room"]),
         compacted=pl.int_range(pl.len()).is_in(_before_next(compactions, steps)["step"].implode()),
     )
-    steps = _charged(_priced(_grown(steps.lazy()))).collect()
+    steps = _charged(_priced(_grown(steps.lazy()))).collect(engine="in-memory")
     parts = {name: float(steps[name].sum()) for name in PARTS if name in steps.columns}
     apart = turns.filter("counted", col("part").is_not_null())
     for name, usd in apart.group_by("part").agg(pl.sum("cost_usd")).iter_rows():
@@ -129,7 +131,7 @@ def _grown(steps: pl.LazyFrame) -> pl.LazyFrame:
     # A fork's first requests are copies, and count in the session that it came from.
     measured = pl.when(opening).then(col("context") - col("heard_bytes") // BYTES_A_TOKEN)
     # And a session that goes on in a second file starts that one with its whole conversation.
-    startup = pl.when("first").then(measured.otherwise("first_context")).min().over("session")
+    startup = pl.when("first").then(measured.otherwise("first_context")).min().over("family")
     before = col("body").shift()
     reset = col("first") | col("compacted") | (col("body") <= before * _KEPT_AT_LEAST)
     # Some versions of Claude Code record a reply's count before the reply has ended.
@@ -198,7 +200,8 @@ def _charged(steps: pl.LazyFrame) -> pl.LazyFrame:
         steps.with_columns(left=col("kept").cum_prod().over("stretch").clip(1e-300))
         .with_columns(later=later)
         .select(
-            *("session", "project", "line", "ts", "place", "context", "counted", "cost_usd"),
+            pl.selectors.by_name("session", "project", require_all=False),
+*("ts", "place", "context", "counted", "cost_usd"),
             *("first", "pause", "expired", "room", "result_tokens", "startup_tokens"),
             "cache_rewrites",
             startup=col("startup_tokens") * pl.when("first").then("new_rate").otherwise("old_rate"),

@@ -85,7 +85,7 @@ def _slowest(runs: pl.DataFrame) -> list[Slow]:
 
 def _curve(ledger: Ledger, session: str) -> Curve:
     """The context at each request. Of many, the largest in each of equal runs."""
-    steps = ledger.steps.filter("counted", col("session") == session).sort("ts", "line")
+    steps = ledger.steps.filter("counted", col("session") == session).sort("ts", "place")
     run = (pl.int_range(pl.len()) * _POINTS // pl.len()).alias("run")
     points = steps.group_by(run, maintain_order=True).agg(pl.first("ts"), pl.max("context"))
     return Curve(
