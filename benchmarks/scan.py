@@ -14,7 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -83,7 +83,7 @@ def grown(home: Path, writer: corpus.Writer, sampled: bool) -> Run:
     return run(STATS, home, sampled)
 
 
-def best(repeats: int, contestants: dict[str, Callable[[bool], Run]]) -> dict[str, Run]:
+def best(repeats: int, contestants: Mapping[str, Callable[[bool], Run]]) -> dict[str, Run]:
     """The least time of each, and its memory. They take turns, to share the machine's moods.
 
     Memory has a round of its own: sampling it takes processor time from a run that uses every core.

@@ -68,7 +68,9 @@ def split(facts: Facts, labelled: bool = True) -> Ledger:
         long_lived=col("cache_write_1h") > 0,
         counted=within(facts.window),
     )
-    calls = whole.calls.filter(main, col("result_bytes") > 0).select(*about, "result_bytes", place=place)
+    calls = whole.calls.filter(main, col("result_bytes") > 0).select(
+        *about, "result_bytes", place=place
+    )
     compactions = whole.marks.filter(col("kind") == "compaction").select(place=place)
     reaching = [rows.drop_nulls("place") for rows in (turns, calls, compactions)]
     return _split(*pl.collect_all(reaching, engine="streaming"))
@@ -201,7 +203,7 @@ def _charged(steps: pl.LazyFrame) -> pl.LazyFrame:
         .with_columns(later=later)
         .select(
             pl.selectors.by_name("session", "project", require_all=False),
-*("ts", "place", "context", "counted", "cost_usd"),
+            *("ts", "place", "context", "counted", "cost_usd"),
             *("first", "pause", "expired", "room", "result_tokens", "startup_tokens"),
             "cache_rewrites",
             startup=col("startup_tokens") * pl.when("first").then("new_rate").otherwise("old_rate"),
