@@ -18,6 +18,7 @@ from plantrack.retro.findings.week import Week
 from plantrack.retro.fixes import gate
 from plantrack.retro.model import Json
 from plantrack.retro.synthesis import answers, brief
+from plantrack.stats.spend import savings
 from plantrack.transcripts import Facts, Selection
 
 
@@ -88,6 +89,7 @@ def report(
     week: Week, llm: bool, answer: Path | None, as_json: bool, md: Path | None, html: Path | None
 ) -> None:
     found = reports.retro(week, _by_api if llm else _by_file(answer) if answer else None)
+    found["savings"] = savings.find(week.facts)
     if as_json:
         output.print_json(found)
     elif md:

@@ -3,6 +3,7 @@
 from plantrack.core.base.text import one_line, plural
 from plantrack.render import figures
 from plantrack.render.signals import Page, period, place, scanned, when
+from plantrack.render.stats import savings
 from plantrack.retro.model import Json
 from plantrack.transcripts.projects import name_of
 
@@ -91,6 +92,7 @@ def said(quote: Json) -> str:
 def asides(report: Json) -> dict[str, list[str]]:
     """The lists that follow the proposals, by their titles."""
     found = {
+        "Savings": savings.lines(report.get("savings", [])),
         "In the journal": [f"{row['text']} See `{row['command']}`." for row in report["journal"]],
         "Rejected earlier, and left out": [
             f"{row['id']}: {row['text']}" for row in report["rejected"]
