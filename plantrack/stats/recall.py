@@ -101,13 +101,13 @@ def search(facts: Facts, query: str, limit: int) -> list[Hit]:
         .head(limit)
     )
     rarest = [pattern for _, pattern in sorted(zip(rarity, patterns, strict=True), reverse=True)]
-    found_at = pl.coalesce(col("text").str.find(pattern) for pattern in [phrase, *rarest])
+    match = pl.coalesce(col("text").str.extract(pattern, 0) for pattern in [phrase, *rarest])
     named, resumes = titles(facts, best["session"]), resume_commands(facts, best["session"])
     return [
         Hit(
             kind=row["kind"],
             text=row["text"],
-            excerpt=_excerpt(row["text"], row["found_at"]),
+            excerpt=_excerpt(row["text"], row["match"]),
             title=named.get(row["session"]),
             project=row["project"],
             resume=resumes.get(row["session"]),
@@ -119,7 +119,7 @@ def search(facts: Facts, query: str, limit: int) -> list[Hit]:
                 ts=iso(row["ts"]),
             ),
         )
-        for row in best.with_columns(found_at=found_at).iter_rows(named=True)
+        for row in best.with_columns(match=match).iter_rows(named=True)
     ]
 
 
@@ -184,8 +184,8 @@ def _nearly(term: str) -> str:
     return f"(?i){_WORD_START}(?:{'|'.join(forms)}){ending}|{term}"
 
 
-def _excerpt(text: str, found_at: int | None) -> str:
-    before = len(text.encode()[: found_at or 0].decode(errors="ignore"))
+def _excerpt(text: str, match: str | None) -> str:
+    before = text.find(match or "")
     start = max(before - _EXCERPT // 4, 0) if len(text) > _EXCERPT else 0
     if start:
         start = max(text.find(" ", start, before), start)

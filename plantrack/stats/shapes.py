@@ -103,7 +103,7 @@ class Tool(TypedDict):
 class Session(Activity, Span):
     session: str
     title: str | None
-    branch: str | None
+    branch: str | None  # where most of its turns were
     host: str
     project: str | None
     scripted: bool

@@ -21,7 +21,9 @@ _CANDIDATES = 8
 
 def choose(facts: Facts, typed: str) -> tuple[str, Facts]:
     """The one session whose id starts so, and its facts."""
-    ids = pl.concat(rows.select("session") for rows in (facts.marks, facts.turns)).unique()
+    ids = pl.concat(
+        rows.select("session") for rows in (facts.loaded["marks"], facts.loaded["turns"])
+    ).unique()
     found = sorted(ids.filter(col("session").str.starts_with(typed.strip())).collect()["session"])
     found = [typed] if typed in found else found
     if not found or not typed.strip():

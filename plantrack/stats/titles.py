@@ -20,17 +20,27 @@ def titles(facts: Facts, sessions: Iterable[str]) -> dict[str, str]:
     wanted = col("session").is_in(pl.Series(list(sessions), dtype=pl.String).implode())
     whole = facts.narrow(Window()).where(wanted)
     text, when = col("text").str.slice(0, 4 * _LENGTH), col("ts").cast(pl.Int64)
-    asked = {"rank": 2 + (text.str.len_chars() < _TELLING).cast(pl.Int32), "when": when}
+    asked = {
+        "rank": 2 + (text.str.len_chars() < _TELLING).cast(pl.Int32),
+        "when": when,
+        "place": col("line"),
+    }
     candidates = [
         whole.marks.filter(col("kind").is_in(["name", "title"])).select(
-            "session", text, rank=(col("kind") == "title").cast(pl.Int32), when=-when
+            "session",
+            text,
+            rank=(col("kind") == "title").cast(pl.Int32),
+            when=-when,
+            place=-col("line"),
         ),
         whole.prompts.select("session", text, **asked),
         whole.marks.filter(col("kind") == "command", col("skill").is_not_null()).select(
             "session", text="/" + text, **asked
         ),
     ]
-    best = pl.concat(candidates).sort("rank", "when", "text").unique("session", keep="first")
+    best = (
+        pl.concat(candidates).sort("rank", "when", "place", "text").unique("session", keep="first")
+    )
     rows = best.select("session", "text").collect().iter_rows()
     return {session: one_line(title, _LENGTH) for session, title in rows}
 

@@ -67,12 +67,13 @@ def by_key(rows: pl.DataFrame, *keys: str) -> list[Group]:
 def by_session(rows: pl.DataFrame, titles: Mapping[str, str]) -> list[Session]:
     about = (
         pl.col("host", "project").drop_nulls().first(),
-        pl.col("branch").drop_nulls().last(),
+        pl.col("branch").sort_by("on_branch", "branch").drop_nulls().last(),
         pl.col("scripted").any(),
         pl.col("split").all(),
     )
     groups = (
-        rows.sort("quarter", "first", "project", "branch", nulls_last=True)
+        rows.with_columns(on_branch=pl.sum("turns").over("session", "branch"))
+        .sort("quarter", "first", "project", "branch", nulls_last=True)
         .group_by("session")
         .agg(*_TOTALS, *about, pl.min("first"), pl.max("last"))
     )

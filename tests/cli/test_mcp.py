@@ -9,6 +9,8 @@ import anyio
 import pytest
 from mcp import Client, StdioServerParameters
 
+from tests.support.claude import Session
+
 
 @pytest.fixture
 def talk(repo, home):
@@ -146,3 +148,11 @@ def test_without_the_extras_the_rest_works_and_the_message_says_what_to_install(
     done = subprocess.run([sys.executable, "-c", code, *words], capture_output=True, text=True)
 
     assert (done.returncode, said in done.stdout + done.stderr) == (status, True)
+
+
+def test_recall_searches_this_repositorys_sessions_alone(talk, repo):
+    Session(cwd=repo).prompt("the websocket test is flaky").save()
+    Session(cwd="/home/dev/bank").prompt("the websocket of the bank").save()
+    _, [(failed, text)] = talk(("recall", {"query": "websocket"}))
+
+    assert (failed, "is flaky" in text, "bank" in text) == (False, True, False)

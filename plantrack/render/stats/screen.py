@@ -31,7 +31,7 @@ def show(stats: Stats, by: str | None = None) -> None:
         lines += _table(view.table(stats, by))
         if by == "session" and stats["sessions"]:
             lines += _table(view.hooked_sessions(stats))
-    elif "story" in stats:
+    elif "story" in stats and stats["has_data"]:
         lines += _story(stats)
     else:
         lines += _summary(stats)

@@ -1,7 +1,5 @@
 """The things behind the parts: what was loaded, what came back from tools, and what was slow."""
 
-from datetime import timedelta
-
 import polars as pl
 from polars import col
 
@@ -12,7 +10,7 @@ from plantrack.transcripts import Facts
 NOT_ITEMISED = "not itemised"
 _NAMED = 2_000  # the heaviest distinct commands. Naming one takes a shell's parse
 OTHERS = "(other commands)"
-_USUAL_TIMEOUT = timedelta(minutes=10)
+_TIMEOUT_SECONDS = 630  # a little over what hosts usually let a command run
 
 
 def loaded(facts: Facts, ledger: Ledger) -> pl.DataFrame:
@@ -51,11 +49,15 @@ def results(ledger: Ledger) -> pl.DataFrame:
     """The results that cost something in the window, each read with its `path`, each run with its
     `command`."""
     target = col("target")
-    inside = target.str.strip_prefix(col("cwd").fill_null("\0"))
+
+    def inside(folder: str) -> pl.Expr:
+        rest = target.str.strip_prefix(col(folder))
+        return pl.when(rest != target, rest.str.contains(r"^[/\\]")).then(rest.str.slice(1))
+
     # Relative, so that a file is the same in each worktree.
-    path = pl.when(inside != target, inside.str.contains(r"^[/\\]")).then(inside.str.slice(1))
+    path = pl.coalesce(inside("cwd"), inside("project"), target)
     rows = ledger.results.filter(col("usd") > 0).with_columns(
-        path=pl.when(col("kind") == "read", target != "").then(path.otherwise(target))
+        path=pl.when(col("kind") == "read", target != "").then(path)
     )
     return _named(rows.collect(), "usd")
 
@@ -77,10 +79,10 @@ def runs(facts: Facts) -> pl.DataFrame:
         )
         .select("session", "project", "kind", "target", "seconds")
     )
-    # Most transcripts do not say when a command waited for approval: this long, it likely did.
-    waited = (col("seconds") > _USUAL_TIMEOUT.total_seconds() + 30) & (
-        (col("seconds") > 3 * pl.median("seconds").over("command")) | (pl.len().over("command") < 3)
-    )
+    # Most transcripts do not say when a command waited for approval, so its time must tell.
+    seconds, usual = col("seconds"), pl.median("seconds").over("command")
+    is_often_so_long = (seconds < 3 * usual) & (pl.len().over("command") >= 3)
+    waited = ((seconds > _TIMEOUT_SECONDS) & ~is_often_so_long) | (seconds > (50 * usual).clip(60))
     return _named(rows.collect(), "seconds").filter(~waited)
 
 

@@ -97,7 +97,10 @@ def _unused(spent: _Spent) -> Iterator[Saving]:
     )
     groups = groups.filter("latest", col("sessions") >= _REPEATS).sort(-col("usd"), "name")
     used = _used(spent.facts) if groups.height else set()
-    idle = [one for one in groups.select("kind", "name").rows() if one not in used][:_NAMED]
+    costs = {(kind, name): usd for kind, name, usd in groups.select("kind", "name", "usd").rows()}
+    idle = [one for one in costs if one not in used][:_NAMED]
+    # Beside a large one, a small one is not worth the trouble.
+    idle = [one for one in idle if costs[one] >= costs[idle[0]] / 5]
     if not idle:
         return
     rows = offered.join(pl.DataFrame(idle, ["kind", "name"], orient="row"), on=["kind", "name"])
