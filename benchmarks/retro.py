@@ -12,12 +12,13 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
 import corpus
-from scan import best, run
+from scan import Run, best, run
 
 OURS = [sys.executable, "-m", "plantrack"]
 
@@ -32,10 +33,8 @@ def one_project(scratch: Path, sessions: Path, until: str, repeats: int) -> bool
     settings.parent.mkdir(parents=True)
     lines = [f"{name} = {json.dumps(str(home))}" for name in folders]
     settings.write_text("\n".join(["[projects]", *lines]), encoding="utf-8")
-    runs = best(
-        repeats,
-        {name: partial(run, [*OURS, name, "--until", until], home) for name in ("stats", "retro")},
-    )
+    retro, stats = (partial(run, [*OURS, x, "--until", until], home) for x in ("retro", "stats"))
+    runs = best(repeats, {"retro": retro, "stats": stats})
     ratio = runs["retro"].seconds / runs["stats"].seconds
     print(f"one project: {runs}\n  {ratio:.1f}x a warm stats (at most 3)")
     return ratio <= 3
@@ -43,7 +42,7 @@ def one_project(scratch: Path, sessions: Path, until: str, repeats: int) -> bool
 
 def all_projects(scratch: Path, other: str, megabytes: int, repeats: int) -> bool:
     corpus.generate(scratch / "corpus", megabytes, datetime.now(UTC), False)
-    contestants = {}
+    contestants: dict[str, Callable[[bool], Run]] = {}
     for name, program in (("ours", OURS), ("other", [other])):
         (scratch / name / ".claude").mkdir(parents=True)
         (scratch / name / ".claude/projects").symlink_to(scratch / "corpus")

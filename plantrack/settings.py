@@ -12,6 +12,7 @@ from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.base.userdir import user_dir
 
 Positive = Annotated[int, msgspec.Meta(gt=0)]
+Seconds = Annotated[float, msgspec.Meta(gt=0, le=86_400)]
 Dollars = Annotated[float, msgspec.Meta(ge=0, le=1e9)]
 
 
@@ -23,9 +24,22 @@ class Llm(_Table, frozen=True):
     model: str = "claude-sonnet-5"
     base_url: str | None = None
     max_input_tokens: Positive = 30_000
-    max_output_tokens: Positive = 4_000
+    max_output_tokens: Positive = 16_000  # the model's thinking counts too
     max_calls: Positive = 3
-    timeout: Annotated[float, msgspec.Meta(gt=0, le=86_400)] = 120.0
+    timeout: Seconds = 300.0
+
+
+class Deep(_Table, frozen=True):
+    """For `retro --deep`. It reaches the API at `llm.base_url`."""
+
+    model: Annotated[str, msgspec.Meta(pattern=r"^\w[^\x00]*$")] = "claude-sonnet-5-6"
+    max_input_tokens: Positive = 800_000  # of all parts together
+    part_tokens: Positive = 100_000
+    max_output_tokens: Positive = 20_000  # of each call
+    max_calls: Positive = 12
+    max_usd: Dollars = 6.0
+    timeout: Seconds = 600.0
+    consent: bool = False
 
 
 class Retro(_Table, frozen=True):
@@ -56,6 +70,7 @@ class Price(_Table, frozen=True):
 
 class Settings(_Table, frozen=True):
     llm: Llm = Llm()
+    deep: Deep = Deep()
     retro: Retro = Retro()
     stats: Stats = Stats()
     transcripts: Transcripts = Transcripts()

@@ -3,11 +3,12 @@
 import json
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from plantrack.cli import reading
+from plantrack.cli.retro_deep import tell
 from plantrack.core.base.errors import PlanTrackError
-from plantrack.core.base.text import one_line
 from plantrack.llm.client import Client
 from plantrack.render import figures, output, retro_pages
 from plantrack.render import retro as terminal
@@ -16,14 +17,10 @@ from plantrack.retro.detectors.base import Finding
 from plantrack.retro.findings import ledger, reviews
 from plantrack.retro.findings.week import Week
 from plantrack.retro.fixes import gate
-from plantrack.retro.model import Json
 from plantrack.retro.synthesis import answers, brief
+from plantrack.retro.synthesis.answers import Outcome
 from plantrack.stats.spend import savings
 from plantrack.transcripts import Facts, Selection
-
-
-def _warn(text: str) -> None:
-    print(f"plantrack: {one_line(text)}", file=sys.stderr)
 
 
 def either(own: Selection, parent: Selection) -> Selection:
@@ -37,7 +34,7 @@ def week(facts: Facts, with_reviews: bool = False) -> Week:
         try:
             reviews.add(found)
         except PlanTrackError as error:
-            _warn(f"{error} The retro goes on without reviews.")
+            tell(f"{error} The retro goes on without reviews.")
     return found
 
 
@@ -56,24 +53,29 @@ def print_payload(week: Week) -> None:
     price = (
         "unknown (the model has no price)" if most is None else f"at most {figures.dollars(most)}"
     )
-    _warn(f"Nothing was sent. About {request.tokens:,} input tokens; estimated cost {price}.")
+    tell(f"Nothing was sent. About {request.tokens:,} input tokens; estimated cost {price}.")
 
 
-def _by_api(week: Week, drafts: list[Finding]) -> tuple[list[Finding], list[Json]]:
+def by_model(week: Week, drafts: list[Finding]) -> Outcome:
     given = _brief(week, drafts)
     try:
         if given.signals:
-            return answers.apply(Client().ask(given.request), given.signals, drafts, week)
+            answer = Client().ask(given.request, partial(answers.parsed, shape=answers.Answer))
+            return by_answer(answer, week, drafts)
     except PlanTrackError as error:
-        _warn(f"{error} These are the offline proposals.")
-    return drafts, []
+        tell(f"{error} These are the offline proposals.")
+    return Outcome(drafts)
 
 
-def _by_file(path: Path) -> reports.Synthesis:
+def by_answer(answer: object, week: Week, drafts: list[Finding]) -> Outcome:
+    return answers.apply(answer, _brief(week, drafts).signals, drafts, week)
+
+
+def answer_in(path: Path) -> object:
     try:
         data = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
         # Agents like to wrap their JSON in a code fence.
-        answer = json.loads(data.strip().removeprefix(b"```json").strip(b"`"))
+        return json.loads(data.strip().removeprefix(b"```json").strip(b"`"))
     except OSError as error:
         raise PlanTrackError(
             f"Cannot read {path}: {error.strerror}.", "Give the file that your agent wrote."
@@ -82,13 +84,16 @@ def _by_file(path: Path) -> reports.Synthesis:
         raise PlanTrackError(
             f"{path} is not JSON: {error}.", "`plantrack retro --brief` prints its shape."
         ) from error
-    return lambda week, drafts: answers.apply(answer, _brief(week, drafts).signals, drafts, week)
 
 
 def report(
-    week: Week, llm: bool, answer: Path | None, as_json: bool, md: Path | None, html: Path | None
+    week: Week,
+    synthesis: reports.Synthesis | None,
+    as_json: bool,
+    md: Path | None,
+    html: Path | None,
 ) -> None:
-    found = reports.retro(week, _by_api if llm else _by_file(answer) if answer else None)
+    found = reports.retro(week, synthesis)
     found["savings"] = savings.find(week.facts)
     if as_json:
         output.print_json(found)

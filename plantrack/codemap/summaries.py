@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from plantrack.codemap.updating import index_terms
 from plantrack.core.base.redact import redact
 from plantrack.core.base.text import one_line
-from plantrack.llm.client import Client, Request, tokens_in
+from plantrack.llm.client import Client
+from plantrack.llm.request import Request, tokens_in
 
 _SYSTEM = """\
 You describe source files for a code map that helps a programmer find the right file.

@@ -32,13 +32,14 @@ def weight(proposal: Json) -> str:
 def change(effect: Json) -> str:
     if not effect["measurable"]:
         if effect["after"]["opportunities"]:
-            return "It did not come back in the same words, and other words cannot be recognised."
-        return "Transcripts do not show what this fix changes."
+            return "It did not come back in the same words. `retro --deep` looks for others."
+        return "Only a model can recognise its friction: `retro --deep` looks for it."
     before, after = (
         f"{effect[side]['occurrences']} of {effect[side]['opportunities']}"
         for side in ("before", "after")
     )
     said = f"Friction in {before} opportunities before, and {after} since."
+    said += " This is a model's reading." if effect["judged_by"] == "model" else ""
     said += f" A guard stopped {plural(effect['stopped'], 'call')}." if effect["stopped"] else ""
     retire = f" It has never applied: `plantrack retro undo {effect['id']}` retires it."
     return said + retire if effect["retire"] else said
@@ -56,6 +57,12 @@ def signal_counts(report: Json) -> str:
     return ", ".join(
         plural(n, kind.removesuffix("s").replace("_", " ")) for kind, n in report["signals"].items()
     )
+
+
+def read(deep: Json) -> str:
+    said = f"A model read {plural(deep['moments'], 'moment')}"
+    left = f"; deep.{deep['cap']} left out the oldest {deep['moments_left_out']:,}"
+    return said + left if deep["moments_left_out"] else said
 
 
 def quiet(report: Json) -> str:
@@ -223,6 +230,8 @@ def retro(report: Json, demo: bool = False) -> None:
     page.line(f"Retro, {period(report)}", "bold", indent=0)
     page.line(scanned(report), indent=0)
     page.line(signal_counts(report), indent=0)
+    if report["deep"]:
+        page.line(read(report["deep"]), indent=0)
     _findings(page, report)
     effects(page, report["effect"], report["rules"], _RULES)
     if report["episodes"]:
@@ -243,3 +252,8 @@ def retro(report: Json, demo: bool = False) -> None:
             )
     if report["proposals"] or report["patterns"]:
         _next(page, report, demo)
+    if not report["deep"] and report["scanned"]["prompts"] and not demo:
+        page.console.print()
+        page.line(
+            "To have a model read the whole week, and find more: plantrack retro --deep", indent=0
+        )

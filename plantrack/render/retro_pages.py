@@ -34,6 +34,7 @@ def markdown(report: Json) -> str:
         f"# Retro, {signals.period(report)}",
         f"{signals.scanned(report)}; {retro.signal_counts(report)}.",
     ]
+    blocks += [md(retro.read(report["deep"])) + "."] if report["deep"] else []
     fixes = [
         f"**{md(fix['id'])}: {fix['verdict']}.** {_prose(fix['text'])} {_prose(retro.change(fix))}"
         for fix in report["effect"]

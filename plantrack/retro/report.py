@@ -18,11 +18,11 @@ from plantrack.retro.fixes.types import target
 from plantrack.retro.language.rules import Rule
 from plantrack.retro.model import Json
 from plantrack.retro.signals import extract
+from plantrack.retro.synthesis.answers import Outcome
 from plantrack.transcripts import Facts
 
 EPISODES = 3
-# Takes the drafts, and gives the findings to propose and what it dropped.
-Synthesis = Callable[[Week, list[Finding]], tuple[list[Finding], list[Json]]]
+Synthesis = Callable[[Week, list[Finding]], Outcome]  # takes the findings that needed no model
 
 
 def proposal_json(proposal: Proposal) -> Json:
@@ -114,11 +114,14 @@ def retro(week: Week, synthesis: Synthesis | None = None) -> Json:
     facts = week.facts
     moments = week.moments
     episodes = loops.episodes(moments, week.history)[:EPISODES]
-    findings, dropped = week.findings(), list[Json]()
-    if synthesis:
-        findings, dropped = synthesis(week, findings)
+    drafts = week.findings()
+    outcome = synthesis(week, drafts) if synthesis else Outcome(drafts)
+    findings, dropped = outcome.findings, outcome.dropped
     with ledger.changing(facts.selection.demo) as history:
         shown, rejected = ranking.record(findings, week, history)
+        for reading in outcome.readings:
+            history.remember(reading)
+    week.ledger = history
     for command in ("retro", "signals"):
         ledger.remember(command, facts.selection)
     effects = effect.effects(week)
@@ -145,6 +148,7 @@ def retro(week: Week, synthesis: Synthesis | None = None) -> Json:
         "already_written": written,
         "rejected": [{"id": p.id, "text": p.text, "reason": p.reason} for p in rejected],
         "dropped": dropped,
+        "deep": outcome.deep,
         "one_offs": [
             msgspec.to_builtins(ranking.quote(moment))
             for moment in friction

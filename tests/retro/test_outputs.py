@@ -28,5 +28,6 @@ def test_the_demo_shows_each_kind_of_finding(plantrack):
         ("rule", 4),
         ("rule", 4),
     ]
+    assert [one["sessions"] for one in report["patterns"]] == [3, 3]
     assert len(report["episodes"]) == 1
     assert max(map(len, plantrack("retro", "--demo").stdout.splitlines())) <= 80

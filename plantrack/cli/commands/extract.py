@@ -17,6 +17,9 @@ def extract(
     demo: flags.Demo = False,
     all_projects: flags.AllProjects = False,
     host: flags.Host = None,
+    deep: Annotated[
+        bool, typer.Option("--deep", help="With --json, add the moments that `retro --deep` reads.")
+    ] = False,
     as_json: flags.Json = False,
 ) -> None:
     """List the corrections, tool errors, rejections and interruptions of the last 7 days."""
@@ -29,7 +32,7 @@ def extract(
     from plantrack.retro.signals.extract import extract
 
     ledger.remember("signals", facts.selection)
-    (output.print_json if as_json else signals.extract)(extract(facts))
+    (output.print_json if as_json else signals.extract)(extract(facts, deep))
 
 
 def evidence(

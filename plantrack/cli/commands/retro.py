@@ -1,5 +1,7 @@
 """`retro`, and the commands that decide on its proposals."""
 
+from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -17,6 +19,12 @@ Id = Annotated[
 NoCommit = Annotated[
     bool, typer.Option("--no-commit", help="Change the files, and commit nothing.")
 ]
+
+
+class Via(StrEnum):
+    api = "api"
+    claude = "claude"
+
 
 group = typer.Typer(name="retro", invoke_without_command=True, subcommand_metavar="[COMMAND]")
 
@@ -36,19 +44,34 @@ def retro(
             "--reviews", help="Add the review comments of the last 50 merged pull requests."
         ),
     ] = False,
+    deep: Annotated[
+        bool,
+        typer.Option("--deep", help="Have a model read the whole week.", rich_help_panel=_MODEL),
+    ] = False,
+    via: Annotated[
+        Via | None,
+        typer.Option(help="The route of --deep: your key, or your claude.", rich_help_panel=_MODEL),
+    ] = None,
+    yes: Annotated[
+        bool, typer.Option("--yes", help="Let --deep send without asking.", rich_help_panel=_MODEL)
+    ] = False,
     llm: Annotated[
         bool, typer.Option("--llm", help="Have a model regroup and reword.", rich_help_panel=_MODEL)
     ] = False,
     dry_run: Annotated[
         bool,
         typer.Option(
-            "--dry-run", help="Print what --llm would send, and its cost.", rich_help_panel=_MODEL
+            "--dry-run", help="Print what would be sent, and its cost.", rich_help_panel=_MODEL
         ),
     ] = False,
     brief: Annotated[
         bool,
         typer.Option("--brief", help="Print the task for your own agent.", rich_help_panel=_MODEL),
     ] = False,
+    part: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="One part of --brief --deep.", rich_help_panel=_MODEL),
+    ] = None,
     synthesis: Annotated[
         Path | None,
         typer.Option(
@@ -71,23 +94,42 @@ def retro(
     from plantrack.render import output
 
     output.check_one_format(as_json, md, html)
-    if sum([llm, brief, synthesis is not None]) > 1 or (dry_run and not llm):
+    own_agent = brief or synthesis is not None
+    calls = deep and not own_agent
+    clashes = (
+        sum([llm, brief, synthesis is not None]) > 1,
+        llm and deep,
+        dry_run and not (llm or calls),
+        via and not calls,
+        part is not None and not (brief and deep),
+    )
+    if any(clashes):
         raise PlanTrackError(
             "Those flags do not go together.",
-            "Give one of --llm [--dry-run], --brief and --synthesis FILE.",
+            "Give one of --deep [--via ROUTE] [--dry-run], --llm [--dry-run], "
+            "--brief [--deep [--part N]] and --synthesis FILE [--deep].",
             2,
         )
     facts = reading.read(selection, "all")
 
-    from plantrack.cli import retro_run
+    from plantrack.cli import retro_deep, retro_run
 
     week = retro_run.week(facts, reviews)
-    if brief:
+    if brief and deep:
+        retro_deep.print_brief(week, part)
+    elif brief:
         retro_run.print_brief(week)
+    elif dry_run and deep:
+        retro_deep.print_payload(week, via)
     elif dry_run:
         retro_run.print_payload(week)
+    elif synthesis is not None:
+        check = retro_deep.by_answer if deep else retro_run.by_answer
+        retro_run.report(week, partial(check, retro_run.answer_in(synthesis)), as_json, md, html)
+    elif deep:
+        retro_run.report(week, partial(retro_deep.by_model, via, yes), as_json, md, html)
     else:
-        retro_run.report(week, llm, synthesis, as_json, md, html)
+        retro_run.report(week, retro_run.by_model if llm else None, as_json, md, html)
 
 
 @group.command()

@@ -128,6 +128,8 @@ class Finding:
     steps: int | None = 10
     in_passing: bool = False  # a plain prompt of it came with a task, and cost nothing
     detector: "Detector | None" = None
+    read: bool = False  # a model found it, reading every moment
+    same_as: str = ""  # the id of the earlier finding that the model took it for
 
     @property
     def project(self) -> str:

@@ -102,9 +102,10 @@ class Did(Recogniser, tag="habit", frozen=True):
 RECOGNISERS: tuple[type[Recogniser], ...] = (Did,)
 
 
-def backtest(pattern: Json, project: Project) -> Backtest:
+def backtest(pattern: Json, project: Project, protests: Iterable[Moment] = ()) -> Backtest:
     kind = "edit" if "paths" in pattern else "shell"
-    objected = objected_to(pattern, project)
+    cited = (call for moment in protests if moment.typed for call in moment.calls)
+    objected = {*objected_to(pattern, project), *(call.id for call in matching(pattern, cited))}
     others = [call for call in project.calls if call.kind == kind and call.id not in objected]
     stopped = len(matching(pattern, others))
     summary = (

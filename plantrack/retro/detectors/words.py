@@ -35,7 +35,7 @@ def _may_object(moment: Moment) -> bool:
     return moment.typed and answers and not plain
 
 
-class _ByWords(Recogniser, frozen=True):
+class ByWords(Recogniser, frozen=True):
     def chances(self, project: Project) -> Iterable[Chance]:
         """Words show that it was said again, and never that it was not: it may have been
         reworded. So a session counts as clear only if the person had nothing to add in it."""
@@ -45,7 +45,7 @@ class _ByWords(Recogniser, frozen=True):
             yield replace(chance, unsure=not chance.happened and chance.session in unsure)
 
 
-class Words(_ByWords, tag="words", frozen=True):
+class Words(ByWords, tag="words", frozen=True):
     wordings: list[list[str]]  # hashes of words, most of which stand in one sentence
 
     def occurrences(self, project: Project) -> Iterable[Moment]:
@@ -63,7 +63,7 @@ class Words(_ByWords, tag="words", frozen=True):
         ]
 
 
-class Said(_ByWords, tag="said", frozen=True):
+class Said(ByWords, tag="said", frozen=True):
     """As format 1 stored it: the fix's own text, which need not resemble its evidence."""
 
     sound: ClassVar[bool] = False

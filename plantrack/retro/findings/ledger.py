@@ -71,12 +71,41 @@ class Proposal(msgspec.Struct):
     worded: bool = True  # False for a pattern, whose text says what happens and is no fix
     moments: list[str] = []  # the ids of all its moments, by which it is known again
     sources: list[Json] = []
+    read: bool = False  # a model found it, reading every moment
+
+
+class Reading(msgspec.Struct):
+    """What a model saw of a fix's friction since the fix was accepted."""
+
+    project: str
+    fix: str
+    accepted: datetime  # a fix that is undone and accepted again starts afresh
+    sessions: dict[str, datetime] = {}  # those that it read
+    recurrences: list[Json] = []  # the sources of the moments that it cited
 
 
 class Ledger(msgspec.Struct):
     version: int = FORMAT
     last_id: int = 0
     proposals: list[Proposal] = []
+    readings: list[Reading] = []
+
+    def reading(self, project: str, fix: str, accepted: datetime) -> Reading | None:
+        wanted = project, fix, accepted
+        return next((r for r in self.readings if (r.project, r.fix, r.accepted) == wanted), None)
+
+    def remember(self, new: Reading) -> None:
+        """A session that is read again is judged again."""
+        if old := self.reading(new.project, new.fix, new.accepted):
+            self.readings.remove(old)
+            kept = [
+                source
+                for source in old.recurrences
+                if source["session"] not in new.sessions
+                or datetime.fromisoformat(source["ts"]) < new.sessions[source["session"]]
+            ]
+            new.sessions, new.recurrences = new.sessions | old.sessions, kept + new.recurrences
+        self.readings.append(new)
 
     def find(self, id: str) -> Proposal:
         for proposal in self.proposals:
@@ -132,6 +161,8 @@ def _followed(ledger: Ledger) -> Ledger:
     }
     for proposal in ledger.proposals:
         proposal.project = moved.get(proposal.project, proposal.project)
+    for reading in ledger.readings:
+        reading.project = moved.get(reading.project, reading.project)
     return ledger
 
 
@@ -197,6 +228,11 @@ def forget(project: str | None = None, before: datetime | None = None) -> None:
     if not _path("history").exists():
         return
     with changing() as ledger:
+        ledger.readings = [
+            one
+            for one in ledger.readings
+            if project not in (None, one.project) or (before and one.accepted >= before)
+        ]
         for proposal in ledger.proposals:
             if project not in (None, proposal.project):
                 continue

@@ -11,6 +11,7 @@ from plantrack.retro.findings.ledger import Ledger, Proposal, Quote
 from plantrack.retro.findings.week import Week
 from plantrack.retro.language.sentences import inert
 from plantrack.retro.model import Cost, Json, Moment, digest
+from plantrack.retro.signals.moments import call_id
 
 # For each project. Those beyond are the cheapest, and come up once these are decided.
 PATTERNS = 7
@@ -37,14 +38,17 @@ def cost(finding: Finding, week: Week) -> Cost:
 def _order(finding: Finding, spent: Cost) -> tuple[object, ...]:
     weight = spent.minutes * finding.sessions
     last = finding.type == "permission"
-    return not finding.fix, last, -weight, -spent.tokens, finding.project, finding.key
+    kind = not finding.fix, last, not finding.read
+    return *kind, -weight, -spent.tokens, finding.project, finding.key
 
 
 def _identify(findings: list[Finding], ledger: Ledger) -> list[Proposal | None]:
     """The earlier proposal that each finding is: that of its name, or of its evidence."""
-    by_key = {(p.project, p.key): p for p in ledger.proposals}
-    found = [by_key.pop((one.project, digest(one.key)), None) for one in findings]
-    free = {p.id: p for p in by_key.values()}
+    free = {p.id: p for p in ledger.proposals}
+    found = [free.pop(one.same_as, None) for one in findings]
+    by_key = {(p.project, p.key): p.id for p in free.values()}
+    for at, one in enumerate(findings):
+        found[at] = found[at] or free.pop(by_key.get((one.project, digest(one.key)), ""), None)
     holders: dict[tuple[str, str], list[str]] = defaultdict(list)
     for proposal in free.values():
         # Format 1 kept the ids of signals alone.
@@ -72,10 +76,13 @@ def _identify(findings: list[Finding], ledger: Ledger) -> list[Proposal | None]:
 
 
 def _stays_rejected(proposal: Proposal, finding: Finding) -> bool:
-    """It comes back once as much has happened since as it was rejected on, and three at least."""
-    latest = proposal.latest
+    """It comes back once as much has happened since as it was rejected on, and three at least.
+
+    A model sees one week at a time, so for its finding the week must be twice as bad.
+    """
+    latest, had = proposal.latest, proposal.occurrences
     fresh = sum(latest is None or moment.source.ts > latest for moment in finding.moments)
-    return proposal.status == "rejected" and fresh < max(proposal.occurrences, 3)
+    return proposal.status == "rejected" and fresh < max(had, 3) + had * finding.read
 
 
 def _is_in_force(proposal: Proposal, week: Week) -> bool:
@@ -90,7 +97,11 @@ def _friction(finding: Finding, week: Week) -> Json:
     if finding.recogniser is None:
         return {}
     known = {moment.id for moment in finding.recogniser.occurrences(week.projects[finding.project])}
-    found = sum(moment.id in known for moment in finding.moments)
+    # A guard knows a protest by the call that it was against.
+    found = sum(
+        moment.id in known or not known.isdisjoint(map(call_id, moment.calls))
+        for moment in finding.moments
+    )
     stored: Json = msgspec.to_builtins(finding.recogniser)
     return stored if 5 * found >= 4 * len(finding.moments) else {}
 
@@ -111,7 +122,7 @@ def _write(proposal: Proposal, finding: Finding, spent: Cost, week: Week) -> Non
     proposal.friction, proposal.options = _friction(finding, week), finding.means
     proposal.notes, proposal.quotes = finding.notes + again, quotes(finding)
     proposal.latest = finding.moments[-1].source.ts
-    proposal.status, proposal.fix = "open", None
+    proposal.status, proposal.fix, proposal.read = "open", None, finding.read
 
 
 def record(

@@ -52,7 +52,7 @@ class Week:
             p.project for p in ledger.proposals if p.fix and not facts.repository
         }
         names |= {facts.repository} if facts.repository else set()
-        self._ledger = ledger
+        self.ledger = ledger
         self.workspaces: dict[str, Workspace] = {}
         self.projects: dict[str, Project] = {}
         fixes = [fix for name in sorted(names) for fix in self.workspace(name).fixes]
@@ -74,7 +74,7 @@ class Week:
 
     def workspace(self, name: str) -> Workspace:
         if name not in self.workspaces:
-            self.workspaces[name] = Workspace(name, self._ledger, self.facts.selection.demo)
+            self.workspaces[name] = Workspace(name, self.ledger, self.facts.selection.demo)
         return self.workspaces[name]
 
     def project(self, name: str) -> Project:

@@ -5,9 +5,10 @@ from datetime import datetime, timedelta
 from math import comb
 
 from plantrack.retro.detectors import written
-from plantrack.retro.detectors.base import Chance, Project
+from plantrack.retro.detectors.base import Chance, Project, by_session
 from plantrack.retro.detectors.registry import recogniser
-from plantrack.retro.findings.ledger import Fix
+from plantrack.retro.detectors.words import ByWords
+from plantrack.retro.findings.ledger import Fix, Ledger
 from plantrack.retro.findings.week import BASELINE, Week
 from plantrack.retro.model import Json, iso
 
@@ -47,14 +48,37 @@ def _counts(found: list[Chance]) -> Json:
     return {"occurrences": sum(chance.happened for chance in found), "opportunities": len(found)}
 
 
-def _effect(fix: Fix, until: datetime | None, project: Project, now: datetime) -> Json:
-    finder = recogniser(fix.friction)
+def _as_read(fix: Fix, project: Project, ledger: Ledger) -> tuple[list[Chance], list[Json]]:
+    """Each session as a chance: by the fix's evidence before it, and as a model read it since."""
+    reading = ledger.reading(project.name, fix.id, fix.accepted)
+    if reading is None or not reading.sessions:
+        return [], []
+    own = (p for p in ledger.proposals if (p.project, p.id) == (project.name, fix.id))
+    evidence = {id for proposal in own for id in proposal.moments or proposal.evidence}
+    past = [moment for moment in project.moments if moment.source.ts < fix.accepted]
+    met = [moment for moment in past if evidence & {moment.id, moment.signal}]
+    # Nobody looked at the sessions before its first evidence.
+    seen = {m.session for m in past if met and m.source.ts >= met[0].source.ts}
+    again = {source["session"] for source in reading.recurrences}
+    since = [Chance(ts, session, session in again) for session, ts in reading.sessions.items()]
+    return [*by_session(project, met, seen), *since], reading.recurrences
+
+
+def _effect(fix: Fix, until: datetime | None, project: Project, week: Week) -> Json:
+    finder, now = recogniser(fix.friction), week.now
     found = list(finder.chances(project)) if finder else []
+    firm = finder is not None and not isinstance(finder, ByWords)
+    read, sources = ([], []) if firm else _as_read(fix, project, week.ledger)
+    if read:
+        said = {c.session: c for c in found if c.happened and c.ts >= fix.accepted}
+        found = [c for c in read if c.ts < fix.accepted or c.session not in said]
+        found += said.values()
     before = [chance for chance in found if fix.accepted - BASELINE <= chance.ts < fix.accepted]
     after = [c for c in found if c.ts >= fix.accepted and (until is None or c.ts < until)]
     earlier = [chance for chance in found if chance.ts < fix.accepted]
     # One that was stored untried must show now that it knows what it was accepted for.
     blind = finder is None or (not finder.sound and not _rate(earlier) and not _rate(after))
+    blind = blind and not read
     result = UNMEASURABLE if blind else verdict(before, after)
     since = {moment.session for moment in project.moments if moment.source.ts > fix.accepted}
     idle = now - fix.accepted >= _IDLE and len(since) >= _IDLE_SESSIONS
@@ -64,6 +88,8 @@ def _effect(fix: Fix, until: datetime | None, project: Project, now: datetime) -
         "text": fix.text,
         "accepted": iso(fix.accepted),
         "verdict": result,
+        "judged_by": "model" if read else "facts",
+        "sources": sources,
         "before": _counts(before),
         "after": _counts(after),
         "stopped": sum(chance.stopped for chance in after),
@@ -81,7 +107,7 @@ def effects(week: Week) -> list[Json]:
         for at, fix in enumerate(fixes):
             # What happens once a guard has taken over is no credit to the rule before it.
             heirs = [f for f in fixes[at + 1 :] if f.type == "hook" and f.friction == fix.friction]
-            found.append(_effect(fix, heirs[0].accepted if heirs else None, project, week.now))
+            found.append(_effect(fix, heirs[0].accepted if heirs else None, project, week))
     return found
 
 

@@ -171,6 +171,21 @@ def is_plain(text: str) -> bool:
     return re.fullmatch(r"[\w ./@:+=*\[\]{}~-]{1,100}", text) is not None
 
 
+def ban(script: str) -> Habit | None:
+    """The habit of running this command, where it is one plain command with one flag at most."""
+    ran = shell_words.commands(script) if is_plain(script.strip()) else []
+    if len(ran) != 1:
+        return None
+    words = ran[0]
+    known = next((one for one in HABITS if "any" in one.pattern and one.covers(words)), None)
+    flags = [word for word in words if word.startswith("-")]
+    pattern = {"command": [word for word in words if word not in flags]}
+    pattern |= {"any": flags} if flags else {}
+    said = " ".join(words)
+    plain = len(flags) <= 1 and words_match(pattern, words)
+    return known or (Habit(said, pattern, f"Do not run `{said}`.") if plain else None)
+
+
 def swap(program: str, instead: str) -> Habit:
     text = f"Use `{instead}`, not `{program}`."
     return Habit(program, {"command": [program]}, text, instead=instead)

@@ -6,6 +6,7 @@ import polars as pl
 
 from plantrack.core.base.text import one_line
 from plantrack.retro.model import Json, Moment
+from plantrack.retro.signals import digest
 from plantrack.retro.signals.causes import call_cause
 from plantrack.retro.signals.history import History
 from plantrack.retro.signals.moments import action, moments
@@ -76,7 +77,9 @@ def grouped(found: list[Moment]) -> Json:
     }
 
 
-def extract(facts: Facts) -> Json:
-    found = [s for s in moments(History(facts)) if facts.window.holds(s.source.ts)]
+def extract(facts: Facts, deep: bool = False) -> Json:
+    history = History(facts)
+    found = [s for s in moments(history) if facts.window.holds(s.source.ts)]
     head = {"schema": 1, "window": facts.window.as_json(), "scanned": scanned(facts)}
-    return head | grouped(found)
+    rows = {"moments": [digest.row(moment, history) for moment in found]} if deep else {}
+    return head | grouped(found) | rows

@@ -5,15 +5,16 @@ The model chooses words and groups. Every figure, pattern and file stays ours.
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TypeVar
 
 import msgspec
 
-from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.base.redact import redact
 from plantrack.core.base.text import one_line
+from plantrack.llm.request import ModelError
 from plantrack.retro.detectors.base import Finding
 from plantrack.retro.detectors.words import recognising
+from plantrack.retro.findings.ledger import Reading
 from plantrack.retro.findings.week import Week
 from plantrack.retro.language.sentences import sentences
 from plantrack.retro.language.subjects import subject
@@ -22,6 +23,7 @@ from plantrack.retro.model import Json, Moment, in_order
 PLAIN_TYPES = ("rule", "decision", "pitfall", "memory", "environment")
 TYPES = (*PLAIN_TYPES, "skill", "hook")
 _TEXT = 500
+T = TypeVar("T")
 
 
 class Suggestion(msgspec.Struct, kw_only=True):
@@ -39,6 +41,14 @@ class Alarm(msgspec.Struct):
 class Answer(msgspec.Struct):
     proposals: list[Suggestion]
     dropped: list[Alarm] = []
+
+
+@dataclass
+class Outcome:
+    findings: list[Finding]
+    dropped: list[Json] = field(default_factory=list)  # by whom, and why
+    readings: list[Reading] = field(default_factory=list)
+    deep: Json | None = None  # how much a model read
 
 
 def schema(shape: type[msgspec.Struct]) -> Json:
@@ -62,11 +72,11 @@ def schema(shape: type[msgspec.Struct]) -> Json:
     return of(msgspec.inspect.type_info(shape))
 
 
-def parsed(answer: object, shape: Any = Answer) -> Any:
+def parsed(answer: object, shape: type[T]) -> T:
     try:
         return msgspec.convert(answer, shape)
     except msgspec.ValidationError as error:
-        raise PlanTrackError(
+        raise ModelError(
             f"The synthesis does not have the expected shape: {error}.",
             "`plantrack retro --brief` prints it, as answer_schema.",
         ) from error
@@ -138,6 +148,7 @@ class Judge:
             type=suggestion.type.strip().lower(),
             fix=text,
             moments=moments,
+            same_as="",
             means=msgspec.structs.replace(base.means),
             notes=[*notes, "Worded by a model."],
         )
@@ -150,7 +161,7 @@ class Judge:
             return
         self._settled.update(moment.id for moment in finding.moments)
         if finding.key.startswith("model:") and not self.week.is_new(finding):
-            self.refuse(suggestion, "a rule already says it")
+            self.refuse(suggestion, "a rule or an accepted fix already says it")
             return
         tried = finding.means.backtest
         if finding.type == "hook" and tried and tried.summary not in finding.notes:
@@ -168,7 +179,7 @@ class Judge:
             self.dropped.append({"by": "model", "text": text, "evidence": ids, "reason": reason})
             self._settled.update(moment.id for moment in moments)
 
-    def result(self) -> tuple[list[Finding], list[Json]]:
+    def result(self) -> Outcome:
         """What the model kept, and the drafts that it neither took up nor dropped."""
         taken = {(finding.project, finding.key) for finding in self.findings}
         left = [
@@ -177,14 +188,13 @@ class Judge:
             if (draft.project, draft.key) not in taken
             if 2 * sum(moment.id in self._settled for moment in draft.moments) <= len(draft.moments)
         ]
-        return self.findings + left, self.dropped
+        return Outcome(self.findings + left, self.dropped)
 
 
 def apply(
     answer: object, citable: Mapping[str, list[Moment]], drafts: list[Finding], week: Week
-) -> tuple[list[Finding], list[Json]]:
-    """The findings after the synthesis, and what was dropped, by whom and why."""
-    given: Answer = parsed(answer)
+) -> Outcome:
+    given = parsed(answer, Answer)
     judge = Judge(week, drafts, citable)
     for suggestion in given.proposals:
         unknown = [id for id in suggestion.evidence if id not in citable]

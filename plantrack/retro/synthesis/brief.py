@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from plantrack.core.base.text import one_line
-from plantrack.llm.client import Request, tokens_in
+from plantrack.llm.request import Request, tokens_in
 from plantrack.retro.detectors.base import Finding
 from plantrack.retro.findings.week import Week
 from plantrack.retro.language.sentences import own_words
@@ -72,7 +72,7 @@ def _distilled(group: list[Moment]) -> Json:
     return {key: value for key, value in row.items() if value}
 
 
-def _fitting(rows: list[Json] | list[str], tokens: int) -> int:
+def fitting(rows: list[Json] | list[str], tokens: int) -> int:
     """How many of these rows, from the first, fit in so many tokens."""
     for count, row in enumerate(rows):
         tokens -= tokens_in(json.dumps(row, ensure_ascii=False)) + 1
@@ -97,12 +97,12 @@ def brief(week: Week, findings: list[Finding], max_tokens: int) -> Brief:
         for t in drafts
     ]
     data: Json = {
-        "rules": rules[: _fitting(rules, room // 5)],
-        "drafts": rows[: _fitting(rows, room // 5)],
+        "rules": rules[: fitting(rules, room // 5)],
+        "drafts": rows[: fitting(rows, room // 5)],
     }
     distilled = [_distilled(list(group.values())) for group in groups.values()]
     room -= tokens_in(json.dumps(data, ensure_ascii=False))
-    data["signals"] = distilled[: _fitting(distilled, room)]
+    data["signals"] = distilled[: fitting(distilled, room)]
     data["signals_left_out"] = len(distilled) - len(data["signals"])
     citable = {row["id"]: list(groups[row["id"]].values()) for row in data["signals"]}
     for row in data["drafts"]:

@@ -11,7 +11,7 @@ from plantrack.retro.detectors import permissions
 from plantrack.retro.detectors.registry import DETECTORS, recogniser
 from plantrack.transcripts import Selection, load
 
-# For each recogniser: a session with the friction, and one that had the chance and not the friction.
+# For each recogniser: a session with the friction, and one that had only the chance.
 FRICTIONS = {
     "habit": (
         lambda s: s.bash("git add -A").say("Done.").prompt("no, don't use git add -A"),

@@ -2,29 +2,8 @@ import json
 
 import pytest
 
-from plantrack.llm.client import Client, ModelError, Request
-from tests.support.messages_api import MessagesApi
-
-
-@pytest.fixture
-def model(home, monkeypatch):
-    api = MessagesApi()
-
-    def configure(timeout=20, **limits):
-        lines = [
-            f'base_url = "{api.url}"',
-            f"timeout = {timeout}",
-            *(f"{k} = {v}" for k, v in limits.items()),
-        ]
-        (home / "plantrack").mkdir(exist_ok=True)
-        (home / "plantrack/settings.toml").write_text("\n".join(["[llm]", *lines]))
-
-    api.configure = configure
-    configure()
-    monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy")
-    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-    yield api
-    api.close()
+from plantrack.llm.client import Client
+from plantrack.llm.request import ModelError, Request, tokens_in
 
 
 def ids(request, kind):
@@ -42,7 +21,7 @@ def test_a_model_rewords_and_the_figures_and_the_id_stay_ours(
     staging(1, 2)
     [offline] = retro()["proposals"]
     model.answer = lambda request: {
-        "proposals": [suggestion(ids(request, "correction"))],
+        "proposals": [suggestion(ids(request, "correction"), type="Rule ")],
         "dropped": [],
     }
 
@@ -78,13 +57,14 @@ def test_a_dry_run_prints_the_exact_payload_and_sends_nothing(staging, model, pl
         ({"hangs": True}, "timed out after 0.5 seconds"),
         ({"stop_reason": "refusal"}, "refused to answer"),
         ({"stop_reason": "max_tokens"}, "cut off"),
+        ({"stop_reason": "schema_enforcement_failed"}, "stopped early"),
         ({"answer": lambda request: "Sure! Here"}, "not the JSON object"),
         ({"answer": lambda request: {"proposals": 3}}, "expected shape"),
         ({}, "No API key"),
     ],
 )
 def test_each_failure_gives_a_message_and_the_offline_proposals(
-    staging, model, plantrack, setting, message
+    home, staging, model, plantrack, setting, message
 ):
     staging(1, 2)
     vars(model).update(setting)
@@ -95,6 +75,7 @@ def test_each_failure_gives_a_message_and_the_offline_proposals(
     assert message in done.stderr
     assert [one["occurrences"] for one in json.loads(done.stdout)["proposals"]] == [2]
     assert len(model.requests) == bool(setting)
+    assert not list(home.glob("plantrack/answers/*"))
 
 
 def test_no_secret_and_no_raw_transcript_text_reaches_the_model(
@@ -111,7 +92,7 @@ def test_no_secret_and_no_raw_transcript_text_reaches_the_model(
     sent = json.dumps(model.requests)
     assert "that's wrong" in sent
     assert "fatal: no route" in sent
-    assert [word for word in ("a1B2", "RAW-", "work on the cart", str(repo)) if word in sent] == []
+    assert [word for word in ("a1B2", "RAW-", "go on", str(repo)) if word in sent] == []
     assert not any(b"a1B2" in file.read_bytes() for file in (home / "plantrack").rglob("*.json"))
 
 
@@ -200,3 +181,8 @@ def test_a_bad_synthesis_file_is_refused(staging, plantrack, tmp_path, content, 
         (tmp_path / "a.json").write_text(content)
 
     assert message in plantrack("retro", "--synthesis", tmp_path / "a.json", status=1).stderr
+
+
+def test_the_estimate_of_tokens_errs_high_and_leaves_room_to_think():
+    assert tokens_in("x" * 2500) > 1000
+    assert Client().payload(Request("a", "b", {}))["max_tokens"] >= 16_000

@@ -1,0 +1,129 @@
+"""`retro --deep`: choose the route, ask the person once, and have the digest read."""
+
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from plantrack import settings
+from plantrack.cli.confirm import confirm
+from plantrack.core.base import files
+from plantrack.core.base.errors import PlanTrackError
+from plantrack.core.base.text import one_line, plural
+from plantrack.core.base.userdir import user_dir
+from plantrack.llm import api
+from plantrack.llm.client import ROUTES, Client, Route
+from plantrack.llm.request import ModelError
+from plantrack.render import figures, output
+from plantrack.retro.detectors.base import Finding
+from plantrack.retro.findings.week import Week
+from plantrack.retro.synthesis import deep, merging, parts
+from plantrack.retro.synthesis.answers import Outcome, parsed
+from plantrack.retro.synthesis.parts import Plan
+from plantrack.retro.synthesis.reading import Reader
+from plantrack.retro.synthesis.task import Answer
+
+
+def tell(text: str) -> None:
+    print(f"plantrack: {one_line(text)}", file=sys.stderr)
+
+
+def _route(via: str | None) -> Route | None:
+    return ROUTES[via] if via else next((one for one in ROUTES.values() if one.available()), None)
+
+
+def _planned(week: Week, drafts: list[Finding], reader: Reader | None = None) -> Plan:
+    plan = parts.plan(
+        week, drafts, settings.load().deep, reader.client.most_usd if reader else None
+    )
+    if plan.left_out:
+        tell(
+            f"{'The oldest' if plan.parts else 'All'} {plural(plan.left_out, 'moment')} are left "
+            f"out. To have them read, raise deep.{plan.cap} in {settings.path()}."
+        )
+    return plan
+
+
+def _reader(route: Route) -> Reader:
+    limits = settings.load().deep
+    return Reader(Client(limits, route), limits, tell)
+
+
+def _contents(plan: Plan) -> str:
+    projects = plural(len({part.project for part in plan.parts}), "project")
+    return (
+        f"{plural(len(plan.moments), 'moment')} of {projects} (your prompts, the ends of the "
+        "agent's replies, commands and error messages) with your written rules, shortened and "
+        f"with secrets hidden: about {plan.tokens:,} tokens in {plural(len(plan.parts), 'part')}"
+    )
+
+
+def _terms(plan: Plan, reader: Reader) -> str:
+    route, most = reader.client.route, reader.most_usd(plan)
+    price = (
+        "That model has no known price, so only its tokens are capped."
+        if most is None
+        else f"At API prices it costs at most {figures.dollars(most)}."
+    )
+    where = f"{reader.limits.model} at {route.destination()}"
+    return f"--deep sends {_contents(plan)}. They go to {where}. {route.payer()} {price}"
+
+
+def _consent(route: Route, yes: bool) -> None:
+    """Asked once for each route, since each has its own recipient and its own bill."""
+    path = Path(user_dir(), "retro", "consent.json")
+    given = files.read_object(str(path))
+    if not (settings.load().deep.consent or given.get(route.NAME)):
+        confirm("Send it?", yes, "Nothing was sent.")
+        with suppress(OSError):
+            path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        files.save_cache(str(path), files.encode(given | {route.NAME: True}))
+
+
+def print_brief(week: Week, part: int | None) -> None:
+    plan = _planned(week, week.findings())
+    if part is not None and not 0 < part <= len(plan.parts):
+        raise PlanTrackError(
+            f"There is no part {part}: the digest has {plural(len(plan.parts), 'part')}.",
+            "Leave --part out for all of it.",
+            2,
+        )
+    output.print_json(parts.brief(plan, part))
+    tell(f"The whole digest holds {_contents(plan)}.")
+
+
+def print_payload(week: Week, via: str | None) -> None:
+    reader = _reader(_route(via) or api)
+    plan = _planned(week, week.findings(), reader)
+    requests = [reader.client.payload(part.request) for part in plan.parts]
+    head = {"schema": 1, "via": reader.client.route.NAME, "most_usd": reader.most_usd(plan)}
+    output.print_json(head | plan.json() | {"requests": requests})
+    tell(f"Nothing was sent. {_terms(plan, reader)}")
+
+
+def by_answer(answer: object, week: Week, drafts: list[Finding]) -> Outcome:
+    """The answer of the person's own agent, or a list with its answer to each part."""
+    each = answer if isinstance(answer, list) and answer else [answer]
+    joined = merging.by_words([parsed(one, Answer) for one in each], deep.citable(week, drafts))
+    return deep.apply(joined, _planned(week, drafts), drafts, week)
+
+
+def by_model(via: str | None, yes: bool, week: Week, drafts: list[Finding]) -> Outcome:
+    try:
+        route = _route(via)
+        if route is None:
+            raise ModelError(
+                "--deep needs ANTHROPIC_API_KEY or the `claude` program, and found neither.",
+                'Your own agent can read in its place: after `plantrack init`, ask it to "run the '
+                'plantrack-retro skill".',
+            )
+        reader = _reader(route)
+        plan = _planned(week, drafts, reader)
+        if not all(reader.client.cached(part.request) for part in plan.parts):
+            route.check()
+            tell(_terms(plan, reader))
+            _consent(route, yes)
+        answer = reader.read(plan, deep.citable(week, drafts))
+    except ModelError as error:
+        tell(f"{error} These are the offline findings.")
+        return Outcome(drafts)
+    return deep.apply(answer, plan, drafts, week) if plan.parts else Outcome(drafts)

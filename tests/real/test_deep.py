@@ -1,0 +1,69 @@
+"""`retro --deep --via claude`, with the real program."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.real.mock import say, tool
+from tests.real.programs import BIN
+from tests.support.claude import Session
+
+SECRET = "sk-ant-" + "a1B2" * 10
+
+
+@pytest.fixture
+def deep(repo, claude):
+    def run(**changed):
+        path = f"{BIN}{os.pathsep}{claude.env['PATH']}"
+        command = [sys.executable, "-m", "plantrack", "retro", "--deep", "--via", "claude"]
+        done = subprocess.run(
+            [*command, "--yes", "--json"],
+            cwd=repo,
+            env=claude.env | {"PATH": path} | changed,
+            capture_output=True,
+            text=True,
+            check=True,
+        )
+        return json.loads(done.stdout), done.stderr
+
+    (repo / "private.txt").write_text("ATTACHED-FILE")
+    for said in (f"read @{repo}/private.txt and @~/own.txt", f"no fakes, the key is {SECRET}"):
+        Session(cwd=repo).prompt("test it").edit("a.py").say("Done.").prompt(said).save()
+    return run
+
+
+def test_from_the_digest_to_an_accepted_fix(repo, home, claude, mock, plantrack, deep):
+    (home / "own.txt").write_text("ATTACHED-FILE")
+    (home / ".claude/CLAUDE.md").write_text("# PERSONAL-HEADING\n")
+    hook = [{"hooks": [{"type": "command", "command": f"touch {home}/hook-ran"}]}]
+    hooks = dict.fromkeys(["SessionStart", "UserPromptSubmit", "PreToolUse", "Stop"], hook)
+    (home / ".claude/settings.json").write_text(json.dumps({"hooks": hooks, "verbose": True}))
+    moments = json.loads(plantrack("extract", "--deep", "--json").stdout)["moments"]
+    found = {"theme": "Fakes", "type": "rule", "text": "Test against a real database."}
+    found |= {"evidence": [one["id"] for one in moments if "agent had" in one["text"]]}
+    schema = json.loads(plantrack("retro", "--brief", "--deep").stdout)["answer_schema"]
+    found = dict.fromkeys(schema["properties"]["proposals"]["items"]["required"], "") | found
+    mock.play(tool("StructuredOutput", proposals=[found], dropped=[], recurred=[]))
+    transcripts = set(claude.transcripts.rglob("*.jsonl"))
+
+    report, _ = deep()
+    plantrack("retro", "accept", report["proposals"][0]["id"])
+
+    assert "Test against a real database." in (repo / "AGENTS.md").read_text()
+    tools = {one["name"] for request in mock.requests for one in request.get("tools", [])}
+    assert (tools, mock.turns[0]["model"]) == ({"StructuredOutput"}, "claude-sonnet-5-6")
+    assert "no fakes" in mock.everything
+    leaks = ("a1B2", "ATTACHED-FILE", "PERSONAL-HEADING")
+    assert [word for word in leaks if word in mock.everything] == []
+    assert set(claude.transcripts.rglob("*.jsonl")) == transcripts
+    assert not (home / "hook-ran").exists()
+
+
+def test_prose_and_a_missing_log_in_are_told_apart(mock, deep):
+    mock.play(say("Here are my thoughts."))
+
+    assert "not the JSON object" in deep()[1]
+    assert "is not logged in" in deep(ANTHROPIC_API_KEY="")[1]
