@@ -49,6 +49,7 @@ class Writer:
         )
         self.common: dict[str, Any] = {}
         self.now = datetime.min
+        self.cached = self.added = 0  # tokens of the session's context
 
     def _cut(self, text: str, median: int) -> str:
         size = min(int(self.random.lognormvariate(0, 1) * median) + 5, 200_000)
@@ -90,11 +91,13 @@ class Writer:
             thought = {"type": "thinking", "thinking": self.prose(300), "signature": "Eq0B" * 190}
             blocks = [thought, *blocks]
         id, request = (f"{kind}_{self.random.getrandbits(96):024x}" for kind in ("msg", "req"))
-        written = self.random.randrange(6_000)
+        written = self.added + self.random.randrange(400)
+        cached = self.cached if self.cached < 160_000 else 25_000  # as after a compaction
+        self.cached, self.added = cached + written, 0
         usage = {
             "input_tokens": self.random.randrange(120),
             "cache_creation_input_tokens": written,
-            "cache_read_input_tokens": self.random.randrange(10_000, 130_000),
+            "cache_read_input_tokens": cached,
             "cache_creation": {
                 "ephemeral_5m_input_tokens": written,
                 "ephemeral_1h_input_tokens": 0,
@@ -129,6 +132,7 @@ class Writer:
             lines.append(self.line("progress", data=hook, toolUseID=id))
         printed = self.code(4_400 if tool == "Read" else 800)
         result = {"tool_use_id": id, "type": "tool_result", "content": printed, "is_error": False}
+        self.added += len(printed) // 3
         chance = self.random.random()
         if chance < 0.04:
             result |= {"content": f"Exit code 1\n{printed}\nError: {name} failed", "is_error": True}
@@ -141,7 +145,7 @@ class Writer:
 
     def session(self, folder: Path, start: datetime, size: int) -> Path:
         project = f"/home/dev/work/project{self.random.randrange(12)}"
-        self.now = start
+        self.now, self.cached, self.added = start, 0, 25_000
         self.common = {
             "isSidechain": False,
             "userType": "external",

@@ -25,6 +25,7 @@ import corpus
 
 ROOT = Path(__file__).resolve().parent.parent
 STATS = [sys.executable, "-m", "plantrack", "stats", "--all-projects"]
+RECALL = [*STATS[:3], "recall", "--all-projects", "session cache handlr"]
 LOOP = """
 import json, pathlib
 for path in pathlib.Path(".claude").rglob("*.jsonl"):
@@ -65,7 +66,8 @@ def run(command: list[str], home: Path, sampled: bool = False) -> Run:
     quiet = subprocess.DEVNULL
     with subprocess.Popen(command, cwd=home, env=environment(home), stdout=quiet) as child:
         while sampled and child.poll() is None:
-            peak = max(peak, resident(child.pid))
+            recall = ratio("recall", "warm stats")
+    peak = max(peak, resident(child.pid))
             time.sleep(0.01)
     if child.returncode:
         sys.exit(f"{command[0]} failed with status {child.returncode}")
@@ -117,6 +119,7 @@ def measure(folder: Path, size: int, repeats: int, program: str) -> tuple[dict[s
             "ccusage": partial(run, ccusage, whole),
             "cold stats": partial(cold, whole),
             "warm stats": partial(run, STATS, whole),
+            "recall": partial(run, RECALL, whole),
             "warm stats, 1 MB new": partial(grown, whole, writer),
             "cold stats, a tenth": partial(cold, tenth),
             "cold stats, one file": partial(cold, single),
@@ -144,10 +147,11 @@ def main() -> None:
 
     speed, warmth = ratio("json.loads loop", "cold stats"), ratio("ccusage", "warm stats")
     growth = ratio("cold stats", "cold stats, a tenth")
-    peak = max(one.megabytes for name, one in runs.items() if "stats" in name)
+    peak = max(one.megabytes for name, one in runs.items() if "stats" in name or name == "recall")
     targets = {
-        f"cold: {speed:.2f}x as fast as the loop (at least 1.5)": speed >= 1.5,
-        f"warm: {warmth:.2f}x as fast as ccusage (at least 2)": warmth >= 2,
+        f"cold: {speed:.2f}x as fast as the loop (at least 1.8)": speed >= 1.8,
+        f"warm: {warmth:.2f}x as fast as ccusage (at least 3)": warmth >= 3,
+        f"recall: {recall:.2f}x a warm stats (at most 2)": recall <= 2,
         f"ten times the data: {growth:.1f}x the time (at most 10)": growth <= 10,
         f"peak memory: {peak:.0f} MB (under 500)": peak < 500,
         "token totals equal ccusage's": agree,

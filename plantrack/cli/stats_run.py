@@ -1,5 +1,6 @@
 """Run `stats`. Its everyday forms need no typer, whose start would add a quarter to a warm run."""
 
+import os
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -28,6 +29,8 @@ def run(
     md: Path | None = None,
     html: Path | None = None,
 ) -> None:
+    # Huge pages spare polars half of its page faults, which are a tenth of a warm run.
+    os.environ.setdefault("POLARS_THP", "1")
     from plantrack.core import api
     from plantrack.render import output
     from plantrack.stats import fixes
