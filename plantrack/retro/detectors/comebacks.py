@@ -46,7 +46,8 @@ class _Return:
 
 
 def _checks(calls: Iterable[Call]) -> list[list[str]]:
-    ran = (words for call in calls for words in commands.parse(call.command))
+    near = (call.command for call in calls if commands.may_name_check(call.command))
+    ran = (words for script in near for words in commands.parse(script))
     found = [words for words in ran if commands.is_check(words) or commands.is_formatter(words)]
     return [words for words in found if commands.is_plain(commands.name(words))]
 
@@ -59,7 +60,7 @@ def _since_last_edit(moment: Moment, history: History) -> list[Call] | None:
 
 
 def _says_it_fails(sentence: str) -> bool:
-    if len(terms(sentence)) > _SENTENCE_TERMS or not cues.has("check", sentence):
+    if not cues.has("check", sentence) or len(terms(sentence)) > _SENTENCE_TERMS:
         return False
     said = cues.without("hypothetical", sentence)
     brief = len(terms(sentence)) <= 3 and cues.has("mend", said)
@@ -81,9 +82,11 @@ def _asked(moment: Moment, answer: list[Call], history: History) -> bool:
         return False
     if moment.kind != "correction" and is_negative(moment.text):
         return False
+    asks = cues.has("asks_check", moment.text)
+    if not asks and not commands.may_name_check(moment.text):
+        return False
     acts = list(takewhile(lambda call: not call.edited, answer[:_LOOKS]))
     names = [commands.name(words) for words in _checks(acts)]
-    asks = cues.has("asks_check", moment.text)
     wanted = {name for name in names if asks or mentions(moment.text, name.split()[-1])}
     since = _since_last_edit(moment, history) if wanted else None
     return since is not None and not wanted <= set(map(commands.name, _checks(since)))

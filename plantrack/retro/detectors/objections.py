@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 
 from plantrack.core.base import guard_patterns, shell_words
 from plantrack.core.base.text import plural
@@ -21,17 +22,23 @@ def _objections(project: Project) -> list[tuple[Habit, list[Moment], list[Moment
     return objections(project.moments)
 
 
-def matching(pattern: Json, calls: Iterable[Call]) -> list[Call]:
+def _matching(pattern: Json, calls: Iterable[Call]) -> Iterator[Call]:
     if "paths" in pattern:
-        return [
-            c for c in calls if c.kind == "edit" and guard_patterns.matches(pattern, None, c.edited)
-        ]
+        edits = (call for call in calls if call.kind == "edit")
+        return (call for call in edits if guard_patterns.matches(pattern, None, call.edited))
     # Most scripts lack one of the words, and need not be parsed.
-    last = shell_words.program(
-        guard_patterns.describe({"command": pattern.get("command")}).rpartition(" ")[2]
-    )
+    named = guard_patterns.describe({"command": pattern.get("command")})
+    last = shell_words.program(named.rpartition(" ")[2])
     near = (call for call in calls if call.kind == "shell" and last in call.target)
-    return [call for call in near if guard_patterns.matches(pattern, call.command)]
+    return (
+        call
+        for call in near
+        if any(guard_patterns.words_match(pattern, words) for words in commands.every(call.target))
+    )
+
+
+def matching(pattern: Json, calls: Iterable[Call]) -> list[Call]:
+    return list(_matching(pattern, calls))
 
 
 def objected_to(pattern: Json, project: Project) -> dict[str, Moment]:
@@ -142,7 +149,8 @@ def _mostly_refused(habit: Habit, refusals: list[Moment], calls: list[Call]) -> 
     enough = len(refusals) >= 3 or (rejected >= 2 and (known or sessions(refusals) >= 2))
     # Edits to one file are refused for what they hold, unless it happens session after session.
     enough &= "paths" not in habit.pattern or (rejected >= 3 and sessions(refusals) >= 2)
-    return enough and 3 * len(refusals) >= 2 * len(matching(habit.pattern, calls))
+    too_many = islice(_matching(habit.pattern, calls), 3 * len(refusals) // 2, None)
+    return enough and next(too_many, None) is None
 
 
 def _in_own_words(habit: Habit, named: list[Moment]) -> Habit:

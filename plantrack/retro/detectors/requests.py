@@ -36,6 +36,7 @@ _COHESION = 0.5
 # A group counts from this strength, or when it has so many words, and they are nearly the same.
 _STRENGTH = 3.0
 _WORDS, _SAME_WORDS = 3, 0.85
+_WEAKEST = 1.2  # below this, not even two sessions have nearly the same words
 _SAMPLE = 60
 
 
@@ -120,15 +121,18 @@ def _groups(found: list[_Sentence]) -> Iterator[list[_Sentence]]:
     """The strongest group first. A sentence is in one group at most."""
     by_pair = {pair: group for pair, group in _pairs(found).items() if len(group) > 1}
     by_pair = {pair: group for pair, group in by_pair.items() if _is_enough(group)}
-    queue = [(-_strength(group[-_SAMPLE:]), pair, len(group)) for pair, group in by_pair.items()]
+    # No group is stronger than it is large, so its strength is worked out only in its turn.
+    queue = [(-float(min(len(group), _SAMPLE)), pair, 0) for pair, group in by_pair.items()]
     heapq.heapify(queue)
     taken: set[_Sentence] = set()
     while queue:
-        _, pair, size = heapq.heappop(queue)
+        strength, pair, size = heapq.heappop(queue)
+        if -strength < _WEAKEST:
+            break
         seed = by_pair[pair] = [one for one in by_pair[pair] if one not in taken]
         if not _is_enough(seed):
             continue
-        if len(seed) < size:
+        if len(seed) != size:
             heapq.heappush(queue, (-_strength(seed[-_SAMPLE:]), pair, len(seed)))
             continue
         centre = _centre(seed)

@@ -21,6 +21,10 @@ _RUNNERS = {
     program: list(runners)
     for program, runners in groupby(sorted(map(str.split, _KNOWN["runners"])), itemgetter(0))
 }
+_CHECK_WORD = re.compile(
+    rf"(?ix)\b(?:{_KNOWN['checks'].removeprefix('(?x)')}|{_KNOWN['check_targets']}"
+    rf"|{_KNOWN['formatters']})\b"
+)
 _WORD = re.compile(r"[A-Za-z][\w:.-]*")
 
 
@@ -49,15 +53,24 @@ HABITS = [
 ]
 
 
+every = lru_cache(maxsize=65536)(shell_words.commands)
+
+
 @lru_cache(maxsize=65536)
 def parse(script: str) -> list[list[str]]:
     """The commands of a script that do something."""
-    found = [words for words in shell_words.commands(script) if words[0].strip()]
+    found = [words for words in every(script) if words[0].strip()]
     return [words for words in found if shell_words.program(words[0]) not in _KNOWN["incidental"]]
 
 
 def head(words: list[str]) -> list[str]:
     """The words that name a command: `git add`, `uv run ty check`, `npm run lint`."""
+    return _head(tuple(words))
+
+
+@lru_cache(maxsize=65536)
+def _head(given: tuple[str, ...]) -> list[str]:
+    words = list(given)
     program = shell_words.program(words[0])
     for runner in _RUNNERS.get(program, ()):
         rest = words[len(runner) :]
@@ -80,6 +93,11 @@ def is_check(words: list[str]) -> bool:
         return False
     is_target = len(named) > 1 and re.fullmatch(_KNOWN["check_targets"], named[-1])
     return bool(is_target or re.fullmatch(_KNOWN["checks"], shell_words.program(named[-1])))
+
+
+def may_name_check(text: str) -> bool:
+    """A quick screen: without one of these words, a text neither runs nor names a check."""
+    return _CHECK_WORD.search(text) is not None
 
 
 def is_formatter(words: list[str]) -> bool:

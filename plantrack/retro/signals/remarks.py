@@ -4,6 +4,7 @@ A remark is tied to a habit by what the agent had just done, and by the words of
 the remark names. So "pas de add -A" and "stop staging everything" meet.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -80,6 +81,13 @@ def _about_command(words: list[str], text: str) -> Habit | None:
     return None
 
 
+def _may_name_command(text: str) -> bool:
+    """A quick screen: `_about_command` needs a ban, a flag, a tool or a habit's plain words."""
+    named = re.search(rf"(?i)(?<!\w)-\w|\b(?:{'|'.join(commands.TOOLS)})\b", text, re.ASCII)
+    topics = (cues.has(habit.name, text, "topics") for habit in HABITS)
+    return bool(named) or cues.has("negation", text) or any(topics)
+
+
 def _is_nameable(path: str) -> bool:
     return not path.startswith(("/", "..")) and commands.is_plain(path)
 
@@ -125,9 +133,11 @@ def objection(moment: Moment) -> Habit | None:
     if not moment.typed or not 0 < len(text) <= _REMARK:
         return None
     objects = moment.kind in ("correction", "rejection")
+    may_name = objects and _may_name_command(text)
     for call in reversed(moment.calls if objects else ()):
+        ran = commands.parse(call.command) if may_name else []
         found = [
-            *(_about_command(words, text) for words in commands.parse(call.command)),
+            *(_about_command(words, text) for words in ran),
             *(_about_file(path, text) for path in call.edited),
         ]
         if habit := next(filter(None, found), None):

@@ -49,6 +49,7 @@ _FOLDS = (
     ("['’‘](t|s|re|ve|ll|d|m)([^a-z]|$)", r"\1\2"),
     ("['’‘\t][ \t]*|  +", " "),
 )
+_UNFOLDED = re.compile("[\u0300-\u036f'’‘\t]|  ")
 _CLAUSE = r"(?:^|[.!?,;:。、\n] ?|- )"
 _NEVER = r"[^\s\S]"
 
@@ -57,7 +58,7 @@ _NEVER = r"[^\s\S]"
 def fold(text: str) -> str:
     """Lower case, with no accents and no apostrophes."""
     text = unicodedata.normalize("NFKD", text).lower()
-    for old, new in _FOLDS:
+    for old, new in _FOLDS if _UNFOLDED.search(text) else ():
         text = re.sub(old, new, text)
     return text
 
