@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import command
+
 FOREIGN = (
     "CLAUDE",
     "CODEX",
@@ -83,18 +85,12 @@ def repo(tmp_path, monkeypatch, git):
 
 @pytest.fixture
 def plantrack():
-    """Run the command as a user would, and check its exit status."""
+    """Run the command, and check its exit status. `process=True` starts a real one."""
 
-    def run(*args, status=0, cwd=None, env=None, stdin=""):
-        done = subprocess.run(
-            [sys.executable, "-m", "plantrack", *map(str, args)],
-            cwd=cwd,
-            env={**os.environ, **(env or {})},
-            input=stdin,
-            capture_output=True,
-            encoding="utf-8",
-        )
-        assert "Traceback" not in done.stderr, done.stderr
+    def run(*args, status=0, cwd=None, env=None, stdin="", process=False):
+        start = command.in_a_process if process else command.in_this_process
+        done = start([*map(str, args)], cwd, env or {}, stdin)
+        assert "Traceback" not in done.stderr and "Internal error" not in done.stderr, done.stderr
         assert done.returncode == status, done.stdout + done.stderr
         return done
 

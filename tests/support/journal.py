@@ -1,15 +1,20 @@
 """Fixtures that drive the journal: in this process, or through the vendored engine."""
 
+import importlib.util
 import json
 import os
+import py_compile
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from plantrack.core import api
 from plantrack.core.base.errors import PlanTrackError
-from plantrack.install import setup
+from plantrack.install import engine, setup
+
+_BYTECODE = {}
 
 
 class Person:
@@ -59,7 +64,22 @@ def install(folder, **options):
     repo.prepare()
     changes.apply()
     assert changes.problems == []
+    _precompile(changes)
     return changes
+
+
+def _precompile(changes):
+    """Give the engine's copies their bytecode: compiling it anew is most of a first hook's time."""
+    for path, change in changes.pending.items():
+        if engine.PACKAGE in path.parts and path.suffix == ".py" and change.text:
+            cached = Path(importlib.util.cache_from_source(path))
+            cached.parent.mkdir(exist_ok=True)
+            if change.text not in _BYTECODE:
+                # Checked by hash, so that it holds for any copy, and for none that a test alters.
+                mode = py_compile.PycInvalidationMode.CHECKED_HASH
+                py_compile.compile(path, cached, doraise=True, invalidation_mode=mode)
+                _BYTECODE[change.text] = cached.read_bytes()
+            cached.write_bytes(_BYTECODE[change.text])
 
 
 def call_hook(folder, name, host="", env=None, python=sys.executable, **payload):
