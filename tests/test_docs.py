@@ -1,4 +1,4 @@
-"""The manual cannot drift: each page's `sh` blocks run, in order, and its links lead somewhere."""
+"""The manual cannot drift: its commands run and print what it shows, and its links work."""
 
 import json
 import re
@@ -16,15 +16,28 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 OF_THE_CHECKOUT = re.compile(r"(?m)^(?:uvx? |npm |pipx? |\.ci/run).*$")
 
 
-def script(page):
-    blocks = re.findall(r"(?ms)^```sh\n(.*?)^```", page.read_text(encoding="utf-8"))
-    return OF_THE_CHECKOUT.sub("", "".join(blocks)).strip()
+def steps(page):
+    """Each piece of shell, with what the page says that it prints: None for an `sh` block."""
+    found = []
+    for kind, block in re.findall(r"(?ms)^```(sh|console)\n(.*?)^```", page.read_text("utf-8")):
+        if kind == "console":
+            found += re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", block)
+        elif commands := OF_THE_CHECKOUT.sub("", block).strip():
+            found.append((commands, None))
+    return found
+
+
+def script(page, outputs="."):
+    return "\n".join(
+        commands if shown is None else f"(set +x; {commands}) > '{outputs}/{at}' 2>&1 || :"
+        for at, (commands, shown) in enumerate(steps(page))
+    )
 
 
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if script(page)], ids=lambda page: page.name
 )
-def test_every_command_shown_runs(page, repo, home, plantrack):
+def test_every_command_shown_runs(page, repo, home, plantrack, tmp_path):
     transcripts = home / ".claude/projects/shop"
     transcripts.mkdir(parents=True)
     demo.write(transcripts, datetime.now(UTC))
@@ -34,13 +47,18 @@ def test_every_command_shown_runs(page, repo, home, plantrack):
         plantrack("init")
 
     done = subprocess.run(
-        ["bash", "-exo", "pipefail", "-c", script(page)],
+        ["bash", "-exo", "pipefail", "-c", script(page, tmp_path)],
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
     )
 
     assert done.returncode == 0, done.stderr[-1500:]
+    for at, (command, shown) in enumerate(steps(page)):
+        if shown is not None:
+            printed = (tmp_path / str(at)).read_text("utf-8").rstrip()
+            pattern = ".*".join(map(re.escape, shown.rstrip().split("…")))
+            assert re.fullmatch(pattern, printed, re.DOTALL), f"{command} printed:\n{printed}"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
