@@ -112,7 +112,7 @@ def test_a_terminal_gets_colour_and_progress_unless_it_declines(colour):
 
 
 def test_a_locale_without_unicode_gets_its_report(plantrack):
-    shown = plantrack("stats", "--demo", env={"PYTHONIOENCODING": "ascii"}).stdout
+    shown = plantrack("stats", "--demo", env={"PYTHONIOENCODING": "ascii"}, process=True).stdout
 
     assert "Sessions" in shown
 

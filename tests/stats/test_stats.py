@@ -208,7 +208,8 @@ def test_the_journal_is_counted_by_kind_and_author(plantrack, repo):
 
 
 def test_the_same_input_gives_the_same_bytes(plantrack):
-    first, second = (plantrack("stats", "--demo", "--json", "--until", UNTIL) for _ in range(2))
+    words = ("stats", "--demo", "--json", "--until", UNTIL)
+    first, second = plantrack(*words), plantrack(*words, process=True)
 
     assert first.stdout == second.stdout
     assert json.loads(first.stdout)["usage"]["sessions"] > 0

@@ -8,7 +8,7 @@ def test_each_signal_points_at_its_line_and_two_runs_give_the_same_bytes(plantra
     one.prompt("no, not add -A").bash("make", "bash: make: command not found", 127)
     file = one.reject("rm -rf old", "keep it").bash("sleep 9").interrupt().save(tmp_path)
 
-    printed = plantrack("extract", "--json", "--transcripts", file).stdout
+    printed = plantrack("extract", "--json", "--transcripts", file, process=True).stdout
 
     report = json.loads(printed)
     [correction], [error], [rejection], [stop] = (
