@@ -225,7 +225,7 @@ class _Builder:
             module = ".".join(parents)
         module = redact(module[:300])
         if "import.file" in match or "import.all" in match:
-            return Import(module, "*" * ("import.all" in match), "")
+            return Import(module, "*" if "import.all" in match else "", "")
         if "import.top" in match and "." in module:
             self._outline.imports.append(Import(module, "", ""))
             module = module.partition(".")[0]

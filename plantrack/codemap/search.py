@@ -6,11 +6,10 @@ from typing import Any
 
 from plantrack.codemap import languages
 from plantrack.core.base.errors import PlanTrackError
+from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line
 from plantrack.core.checkout.repo import Repo
 from plantrack.core.recall import map_lookup
-
-Json = dict[str, Any]
 
 SCHEMA = 1
 _CERTAINTY = {

@@ -54,7 +54,6 @@ class Grammar:
             for spelling in flag.spellings
         }
         self.slots = [part for part in parts if not part.startswith("[-")]
-        self.has_text = any("..." in slot for slot in self.slots)
         self.doubt = ""  # after `parse`: a word of the text that may have been meant as an option
 
     def parse(self, typed: Words) -> dict[str, Any] | None:

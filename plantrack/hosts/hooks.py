@@ -1,10 +1,10 @@
 """How PlanTrack's hooks are written in a host's settings."""
 
 from dataclasses import dataclass
-from typing import Any
+
+from plantrack.core.base.files import Json
 
 LAUNCHER = ".claude/hooks/pt.py"
-Json = dict[str, Any]
 
 
 @dataclass(frozen=True)

@@ -54,7 +54,7 @@ class Place:
     def scripts(self, name: str) -> list[Path]:
         """Where our call may be, among the files that git's hook of this name runs."""
         found = [self.folder / name, self.folder / f"{name}.legacy"]
-        return found + [self.folder.parent / name] * self.is_husky
+        return [*found, self.folder.parent / name] if self.is_husky else found
 
 
 def place(repo: Repo) -> Place:

@@ -3,9 +3,9 @@
 from typing import Any
 
 from plantrack.core.base.errors import PlanTrackError
+from plantrack.core.base.files import Json
 from plantrack.hosts.hooks import LAUNCHER, Hooks
 from plantrack.install import jsontext
-from plantrack.install.jsontext import Json
 
 
 def is_ours(hook: object) -> bool:
@@ -70,7 +70,9 @@ def empty_parts(text: str | None, name: str) -> list[str]:
         return []
     settings = jsontext.parse(text, name)
     found = [f"{name}#hooks/{key}" for key, one in events_of(settings, name).items() if one == []]
-    return found + [f"{name}#hooks"] * (settings.get("hooks") == {}) + [name] * (not settings)
+    if settings.get("hooks") == {}:
+        found.append(f"{name}#hooks")
+    return found if settings else [name]
 
 
 def _hooks_in(group: object) -> list[Any]:

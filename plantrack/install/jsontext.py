@@ -3,12 +3,11 @@
 import json
 import re
 from dataclasses import dataclass
-from typing import Any
 
 from plantrack.core.base.errors import PlanTrackError
+from plantrack.core.base.files import Json
 from plantrack.install.marked import line_ending
 
-Json = dict[str, Any]
 _SPACE = re.compile(r"[ \t\r\n\ufeff]*")
 _DECODER = json.JSONDecoder()
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any
 
 from plantrack.core import api
 from plantrack.core.base import git
+from plantrack.core.base.files import Json
 from plantrack.core.base.guard_patterns import path_matches
 from plantrack.core.base.redact import redact
 from plantrack.core.base.text import one_line
@@ -16,7 +16,6 @@ from plantrack.core.recall import learnings
 from plantrack.learnings import diff
 from plantrack.learnings.diff import FileChange, Revalued
 
-Json = dict[str, Any]
 _BRANCHES = 30
 # A word of a sentence that can only be a name: in backticks, or in camelCase or snake_case.
 _NAME = re.compile(r"`([\w$.]+)[^`]*`|\b(\w*[a-z0-9][A-Z]\w*|[A-Za-z]\w*_\w+)\b")
@@ -70,7 +69,7 @@ def knowledge(repo: api.Repo) -> list[Knowledge]:
     state = api.load_state(repo)
     entries: list[Decision | Pitfall] = [*state.decisions.live(), *state.pitfalls.live()]
     for entry in entries:
-        author = " ".join(filter(None, [entry.author, "(agent)" * (entry.by == "agent")]))
+        author = f"{entry.author} (agent)".strip() if entry.by == "agent" else entry.author
         scope = _scope(repo, list(entry.touches))
         found.append(
             Knowledge(

@@ -144,7 +144,8 @@ def _numbered(rows: list[str]) -> Iterator[Line]:
         sign, text = row[:1] or " ", row[1:].rstrip("\r")
         indent = len(text) - len(text.lstrip())
         # In C# and in much C, a function's brace has a line to itself.
-        defined = _DEFINED.match(text[:300] + " {" * (following[1:].strip() == "{"))
+        brace = " {" if following[1:].strip() == "{" else ""
+        defined = _DEFINED.match(text[:300] + brace)
         for side in "+-" if sign == " " else sign:
             if text.strip() and text.strip()[0] not in "{)":
                 scopes[side] = [scope for scope in scopes[side] if scope[0] < indent]

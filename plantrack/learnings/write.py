@@ -57,17 +57,20 @@ def text(draft: Draft, caller: api.Caller, project: str = "") -> str:
     def quoted(value: str) -> str:
         return json.dumps(_clean(value), ensure_ascii=False)
 
-    author = " ".join(filter(None, [caller.name, "(agent)" * caller.agent]))
+    author = f"{caller.name} (agent)".strip() if caller.agent else caller.name
     lines = [
         "---",
         f"format: {FORMAT}",
         f"title: {quoted(draft.title)}",
         f"author: {quoted(author)}",
+        f"date: {date.today()}",
     ]
-    lines += [f"date: {date.today()}"]
-    lines += [f"cost: {{ tokens: {draft.tokens} }}"] * (draft.tokens is not None)
-    lines += [f"supersedes: {quoted(draft.supersedes)}"] * bool(draft.supersedes)
-    lines += [f"project: {json.dumps(project)}"] * bool(project)
+    if draft.tokens is not None:
+        lines.append(f"cost: {{ tokens: {draft.tokens} }}")
+    if draft.supersedes:
+        lines.append(f"supersedes: {quoted(draft.supersedes)}")
+    if project:
+        lines.append(f"project: {json.dumps(project)}")
     lines += ["touches:", *(f"  - {quoted(touch)}" for touch in draft.touches), "---"]
     for key, heading in learnings.SECTIONS.items():
         if points := [_clean(point) for point in getattr(draft, key) if point.strip()]:

@@ -1,10 +1,7 @@
 """The code map's answers as plain lines, for people and agents alike."""
 
-from typing import Any
-
+from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line, plural
-
-Json = dict[str, Any]
 
 
 def _joined(lines: list[str]) -> str:

@@ -1,11 +1,8 @@
 """Learnings and `check-diff` in a terminal: plain lines, since agents read them too."""
 
-from typing import Any
-
+from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line, plural
 from plantrack.core.recall.learnings import SECTIONS
-
-Json = dict[str, Any]
 
 
 def _who(entry: Json) -> str:

@@ -275,3 +275,20 @@ def test_uninstall_says_that_private_learnings_come_into_sight(repo, plantrack):
     plantrack("learn", "Keep it", "--touches", "README.md", "--decided", "It stays.")
 
     assert "Git now sees .plantrack/learnings/" in plantrack("uninstall").stdout
+
+
+def test_an_update_leaves_nothing_of_a_module_that_is_gone(installed, plantrack):
+    copies = [installed / top / "plantrack_engine" for top in (".claude/hooks", ".git/plantrack")]
+    old = [
+        "hot.py",
+        "__pycache__/hot.cpython-39.pyc",
+        "plan_files/__pycache__/inline.cpython-39.pyc",
+    ]
+    for path in [copy / name for copy in copies for name in old]:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(b"\xa7\r\r\n")
+
+    plantrack("update")
+
+    for copy in copies:
+        assert not [*copy.rglob("hot.*"), *copy.glob("plan_files")]

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from typing import Any
 
     Json = dict[str, Any]
+else:
+    Json = dict
 
 # Without it, Windows turns each line break into two bytes, and offsets drift.
 _BINARY: int = getattr(os, "O_BINARY", 0)

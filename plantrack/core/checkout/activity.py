@@ -5,11 +5,8 @@ from __future__ import annotations
 import os
 
 from ..base import files, times
+from ..base.files import Json
 from .repo import Repo
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..base.files import Json
 
 # Two files of this size are kept: about a year of heavy use.
 LIMIT = 4_000_000

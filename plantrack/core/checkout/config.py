@@ -6,11 +6,8 @@ import json
 import os
 
 from ..base import files
+from ..base.files import Json
 from .repo import Repo
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..base.files import Json
 
 _NO_OBJECT = "It is no JSON object."
 HANDOFF_LEVELS = ("no", "semi", "semi+", "full")

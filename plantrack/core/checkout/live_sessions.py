@@ -10,12 +10,9 @@ import os
 import time
 
 from ..base import files, times
+from ..base.files import Json
 from . import activity
 from .repo import Repo
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..base.files import Json
 
 LIVE, ENDED = ".live", ".ended"
 # With no sign of life for this long, a session is taken for dead: sooner when its process

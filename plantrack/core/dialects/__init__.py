@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
+from ..base.files import Json
 from .base import Dialect
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..base.files import Json
 
 # Where two hosts could be meant, the later one is: the first is the default.
 NAMES = ("claude", "codex", "gemini", "copilot")

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from ..base import files
+from ..base.files import Json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
-
-    from ..base.files import Json
 
     # A key that the line keeps when it is copied, its time, its text, and its output if known.
     ShellLine = tuple[str, str, str, str | None]

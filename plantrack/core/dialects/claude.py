@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from ..base.files import Json
 from .base import Answer, Dialect, field, records_with
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..base.files import Json
     from .base import ShellLine
 
 _OPENING, _CLOSING = "<bash-input>", "</bash-input>"

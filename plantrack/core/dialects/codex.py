@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from ..base.files import Json
 from .base import Dialect, field, records_with
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..base.files import Json
     from .base import ShellLine
 
 _OWN_TOOLS = ("shell", "exec_command", "apply_patch")

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 
 from ..base import files
+from ..base.files import Json
 from .base import Answer, Dialect, field, records_with
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..base.files import Json
     from .base import ShellLine
 
 _SKILL_START, _SKILL_END = 'The user explicitly invoked the "/pt" skill.', "</skill-context>"

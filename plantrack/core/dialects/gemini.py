@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 
+from ..base.files import Json
 from .base import Dialect, field, records_with
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-    from ..base.files import Json
     from .base import ShellLine
 
 _OWN_EVENTS = ("BeforeAgent", "AfterAgent", "BeforeTool", "AfterTool", "PreCompress")

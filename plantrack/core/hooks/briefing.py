@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 from ..base import files
+from ..base.files import Json
 from ..checkout import config, live_sessions
 from ..recall import block
 from .call import Hook
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..base.files import Json
 
 
 def open_claim(hook: Hook) -> None:

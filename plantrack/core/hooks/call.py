@@ -6,15 +6,12 @@ import os
 
 from .. import dialects
 from ..base import files
+from ..base.files import Json
 from ..checkout import activity
 from ..checkout.live_sessions import Claim
 from ..checkout.repo import Repo
 from ..dialects.base import Answer
 from ..recall import hook_cache
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..base.files import Json
 
 _PATCH_LINES = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 _MOST_SCANNED = 8_000_000

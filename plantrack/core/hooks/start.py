@@ -6,14 +6,11 @@ import os
 import time
 
 from ..base import files, times
+from ..base.files import Json
 from ..checkout import config, live_sessions
 from ..checkout.repo import Repo
 from . import briefing
 from .call import Hook
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..base.files import Json
 
 _WEEK = 7 * times.DAY
 

@@ -17,7 +17,7 @@ from . import snapshot
 # Writing a snapshot costs more than replaying this many events after it.
 SNAPSHOT_EVERY = 200
 _FINGERPRINT = 48
-# Importing a topic registers the effects of its events.
+# Named for their import, which registers the effects of their events.
 TOPICS = (bugs, decisions, threads, inbox, guides, amendments, fixes, plans, checkpoints)
 
 

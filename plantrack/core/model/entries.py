@@ -41,7 +41,6 @@ class Bug(Entry):
     severity = "normal"
     reason = ""  # given with the last change of status
     rejections: Sequence[str] = ()  # why each fix was rejected
-    settled_ts = ""
     thread = ""
     attempts: Sequence[str] = ()
     pitfalls: Sequence[str] = ()  # those that last until this bug is settled

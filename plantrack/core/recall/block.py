@@ -5,13 +5,12 @@ from __future__ import annotations
 import os
 
 from ..base import times
+from ..base.files import Json
 from ..checkout import activity, config
 from ..checkout.repo import Repo
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..base.files import Json
-
     # An entry's line in parts, each shortened on its own: a long text cannot push out the rest.
     Line = list[str]
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from itertools import islice
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from ..base import times
+from ..base.files import Json
 from ..base.text import one_line, plural
 from ..checkout.caller import Caller
 from ..model import evidence
@@ -16,7 +17,6 @@ from ..model.state import State
 from ..topics import bugs
 from . import block
 
-Json = dict[str, Any]
 E = TypeVar("E", bound=Entry)
 _FAILURES_SHOWN = 3
 _MOST_LINES = 80

@@ -9,6 +9,7 @@ import os
 import time
 
 from ..base import files
+from ..base.files import Json
 from ..base.userdir import user_dir
 from ..checkout import config
 from ..checkout.repo import FOLDER, Repo
@@ -16,7 +17,6 @@ from ..version import VERSION
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..base.files import Json
     from ..checkout.caller import Caller
     from ..journal.replay import Journal
     from ..model.state import State

@@ -12,6 +12,7 @@ import re
 import sys
 
 from ..base import files
+from ..base.files import Json
 from ..base.guard_patterns import path_matches
 from ..base.text import one_line
 from ..base.userdir import user_dir
@@ -19,10 +20,6 @@ from ..checkout import moved_repos
 from ..checkout import touches as listed
 from ..checkout.repo import Repo
 from . import hook_cache
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..base.files import Json
 
 SECTIONS = {"decided": "Decided", "ruled_out": "Tried and ruled out", "watch_out": "Watch out"}
 BUDGET = 2_000  # characters for one tool call

@@ -31,7 +31,6 @@ def _moved(state: State, event: Event) -> None:
         return
     bug.status = events.choice(event, "status", STATUSES, bug.status)
     bug.reason = events.text(event)
-    bug.settled_ts = "" if bug.is_open else event["ts"]
     if event.get("rejected"):
         bug.rejections = [*bug.rejections, bug.reason]
         # A merge may put a later attempt before this verdict, so the event names its own.

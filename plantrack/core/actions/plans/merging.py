@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, Generic, TypeVar
 
+from ...base.files import Json
 from ...base.similarity import plain
 from ...base.text import one_line, plural
 from ...checkout.caller import Caller
@@ -13,7 +14,6 @@ from ...model.entries import Criterion, Phase, Task
 from ...model.entry_table import Entry, Table
 from ...model.state import Event, State
 
-Json = dict[str, Any]
 E = TypeVar("E", bound=Entry)
 
 

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import codecs
 import re
-from typing import Any
 
 from ...base import limits
 from ...base.errors import Refusal
+from ...base.files import Json
 from ...base.redact import redact
 from ...base.text import printable
 from . import markdown_blocks
 from .markdown_blocks import Block
 from .markdown_lines import NUMBERED, STEP, Marked, clean, label
 
-Json = dict[str, Any]
 MARK = "<!-- plantrack:plan"
 
 

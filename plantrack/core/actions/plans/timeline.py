@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
+from ...base.files import Json
 from ...base.text import one_line
 from ...model import evidence
 from ...model.entries import Criterion, Phase, Task
 from ...model.state import State
 
-Json = dict[str, Any]
 _STATES = {"todo": "planned", "to_verify": "in_progress", "active": "in_progress"}
 # Each state has a mark of its own, so that the colours only repeat it.
 _LOOKS = {

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import Any
 
+from ...base.files import Json
 from ...base.text import one_line
 from ...model import evidence
 from .markdown_lines import NUMBERED, Marked, label
 from .reading import MARK as MARK
 
-Json = dict[str, Any]
 _BOXES = {"planned": " ", "in_progress": "~", "done": "x", "cancelled": "-"}
 _ENDINGS = {"active": " (in progress)", "done": " (done)", "cancelled": " (cancelled)"}
 

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from ... import runner
 from ...base.errors import Refusal
+from ...base.files import Json
 from ...base.text import one_line, plural
 from ...checkout import config
 from ...checkout.caller import Caller
@@ -20,7 +19,6 @@ from ...topics.commands import Reply, Usage, line
 from . import history
 from .history import Session
 
-Json = dict[str, Any]
 _PRODUCED = {"decision": "decision", "bug": "bug", "pitfall": "pitfall"}
 
 

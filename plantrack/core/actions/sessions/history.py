@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from ...base import files, times
 from ...base.errors import Refusal
+from ...base.files import Json
 from ...checkout import activity, live_sessions
 from ...checkout.caller import Caller
 from ...checkout.live_sessions import Claim
@@ -13,7 +12,6 @@ from ...checkout.repo import Repo
 from ...model import events
 from ...model.state import Event
 
-Json = dict[str, Any]
 # What each mishap costs out of 100, and the most that its kind can cost.
 HEALTH = {"compactions": (10, 30), "stops": (5, 25), "rejected_fixes": (10, 30), "died": (15, 15)}
 _STOPS = ("attempt_refused", "guard_stop")
