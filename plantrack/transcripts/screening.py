@@ -3,6 +3,9 @@
 Redaction is written for Python's `re`, since hooks share it, and would take most of a scan's time.
 So its patterns are loosened into two expressions for a native engine, which clear nearly every
 text. Loosening only ever widens a pattern: what it clears, no place would change.
+
+That pays for the rewriter: on real sessions it is over twenty times as fast as the rules alone
+(docs/figures.md).
 """
 
 import re

@@ -149,8 +149,8 @@ def _large_read(spent: _Spent) -> Iterator[Saving]:
             "large_read",
             [path],
             f"`{path}` was read whole {plural(rows.height, 'time')} in "
-            f"{plural(rows['session'].n_unique(), 'session')}, at about "
-            f"{_tokens(rows['tokens'].median())} each, which later requests then carried.",
+            f"{plural(rows['session'].n_unique(), 'session')}, typically "
+            f"{_tokens(rows['tokens'].median())}, which later requests then carried.",
             "Split the file, or say in AGENTS.md to search it and read only the lines needed.",
             rows,
         )
@@ -174,8 +174,8 @@ def _long_output(spent: _Spent) -> Iterator[Saving]:
         yield spent.saving(
             "long_output",
             [name],
-            f"`{name}` gave a long output {plural(rows.height, 'time')}, about "
-            f"{_tokens(rows['tokens'].median())} each, which later requests then carried.",
+            f"`{name}` gave a long output {plural(rows.height, 'time')}, typically "
+            f"{_tokens(rows['tokens'].median())}, which later requests then carried.",
             f"Say in AGENTS.md how to ask it for less: {less}.",
             rows,
         )
@@ -213,7 +213,7 @@ def _slow_check(facts: Facts) -> Iterator[Saving]:
         kind="slow_check",
         subjects=[name],
         text=f"`{name}` kept the agent waiting {plural(rows.height, 'time')}, "
-        f"about {rows.select(pl.median('seconds')).item():,.0f} s each.",
+        f"typically for {rows.select(pl.median('seconds')).item():,.0f} s.",
         lever="Name a narrower check in AGENTS.md for use while working, and keep this one for "
         "the end.",
         usd=None,

@@ -164,8 +164,9 @@ class Reader(ABC, Generic[S]):
                 self._write_title()
 
     def _write_title(self) -> None:
-        if self.state.title and self.state.agent is None:
-            self.mark(digest(self.state.session, *self.state.title), *self.state.title)
+        if title := self.state.title:
+            at = self.mark(digest(self.state.session, *title), *title).at
+            at.agent = at.agent_type = None  # though a subagent wrote the line before
 
     def load(self, id: str, items: Iterable[tuple[str, str, int]]) -> None:
         """Note what one record says was loaded: kinds, names and sizes."""

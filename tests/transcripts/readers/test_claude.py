@@ -264,3 +264,17 @@ def test_a_secret_is_redacted_before_its_text_is_cut(facts_of):
     assert "ghp_" not in text
     assert text.startswith("x " * 745 + "[REDACTED]")
     assert (len(text), chars) == (2_005, len(prompt))
+
+
+def test_a_title_that_follows_a_subagents_line_is_the_sessions(facts_of):
+    session = Session().prompt("go").add("user", isSidechain=True, message={"content": "look"})
+    session.records += [{"type": "ai-title", "aiTitle": "A cart"}] * 2
+
+    assert marks(facts_of(session), "kind", "text", "agent") == [("title", "A cart", None)]
+
+
+def test_an_image_is_not_as_large_as_its_bytes(facts_of):
+    image = {"type": "image", "source": {"type": "base64", "data": "A" * 500_000}}
+    session = Session().tool("Read", {}, [image]).tool("Read", {}, "x" * 9_000)
+
+    assert rows(facts_of(session).calls, "result_bytes") == [6_000, 9_002]

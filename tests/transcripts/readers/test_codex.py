@@ -72,6 +72,18 @@ def test_a_prompt_is_read_from_its_event_or_item_alone(facts_of):
     ]
 
 
+def test_a_turn_stands_before_its_calls_and_knows_the_sizes_around_it(facts_of):
+    agents = "# AGENTS.md instructions for /home/dev/shop\n\nBe brief."
+    start = [meta("t", git={"branch": "cart"}), response("message", content=[{"text": agents}])]
+    asked = [event("user_message", message="go"), event("thread_name_updated", thread_name="Cart")]
+    facts = facts_of([*start, *asked, *call("c", "x" * 98, cmd="ls"), tokens(1000), tokens(3000)])
+
+    assert rows(facts.turns, "line", "first_context", "heard_bytes") == [(5, 1000, 2), (8, 1000, 0)]
+    assert rows(facts.calls, "line", "result_bytes", "branch") == [(5, 100, "cart")]
+    assert rows(facts.loads, "name", "bytes") == [("/home/dev/shop/AGENTS.md", len(agents))]
+    assert marks(facts, "kind", "text") == [("title", "Cart")]
+
+
 def test_running_totals_count_once_and_input_excludes_cached_tokens(facts_of):
     said = event("agent_message", message="Done.")
     records = [meta("t"), line("turn_context", model="gpt-5.5"), event("token_count", info=None)]
