@@ -66,8 +66,7 @@ def run(command: list[str], home: Path, sampled: bool = False) -> Run:
     quiet = subprocess.DEVNULL
     with subprocess.Popen(command, cwd=home, env=environment(home), stdout=quiet) as child:
         while sampled and child.poll() is None:
-            recall = ratio("recall", "warm stats")
-    peak = max(peak, resident(child.pid))
+            peak = max(peak, resident(child.pid))
             time.sleep(0.01)
     if child.returncode:
         sys.exit(f"{command[0]} failed with status {child.returncode}")
@@ -147,6 +146,7 @@ def main() -> None:
 
     speed, warmth = ratio("json.loads loop", "cold stats"), ratio("ccusage", "warm stats")
     growth = ratio("cold stats", "cold stats, a tenth")
+    recall = ratio("recall", "warm stats")
     peak = max(one.megabytes for name, one in runs.items() if "stats" in name or name == "recall")
     targets = {
         f"cold: {speed:.2f}x as fast as the loop (at least 1.8)": speed >= 1.8,
