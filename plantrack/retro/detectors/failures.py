@@ -52,18 +52,25 @@ def _actor(call: Call) -> str:
     return "__".join(call.tool.split("__")[:2])
 
 
+def _is_cut_short(call: Call, cause: Cause) -> bool:
+    killed = call.exit_code in (137, 143) and cause.kind == "silent"
+    return killed or call.outcome == "interrupted"
+
+
 def _key(call: Call, cause: Cause, actor: str) -> str:
     """What a failure is grouped by. Empty for one that says nothing of the next session."""
     ran = commands.parse(call.command)
-    if call.outcome == "interrupted":
+    if _is_cut_short(call, cause):
         return f"cut short: {actor}" if actor and call.command else ""
     if call.outcome == "denied":
         theirs = "hook" in cause.line and "plantrack" not in call.detail.lower()
         return f"hook: {cause.signature}" if theirs else ""
     if any(commands.name(w) == "git commit" for w in ran) and _COMMIT_HOOK.search(call.detail):
         return "commit refused"
-    if call.kind in ("edit", "plan", "ask") or cause.kind == "silent" or not actor:
+    if call.kind in ("plan", "ask") or cause.kind == "silent" or not actor:
         return ""
+    if call.kind == "edit":
+        return "" if commands.is_slip(call.detail) else f"edit refused: {cause.signature[:24]}"
     if any(map(commands.reports_ci, ran)) or not _is_about_here(call, cause):
         return ""
     if call.kind == "read":
@@ -273,7 +280,7 @@ def _from_cause(group: list[_Failure]) -> str:
             if names
             else ""
         )
-    if first.moment.kind != "tool_error":
+    if first.moment.kind != "tool_error" or first.call.kind == "edit":
         return ""
     if advice := commands.advice(first.call.detail)[0]:
         caught = (commands.advice(one.call.detail)[1] for one in group)
@@ -322,7 +329,9 @@ def _is_past(group: list[_Failure], project: Project) -> bool:
 def _title(group: list[_Failure]) -> str:
     first, who = group[0], _who(group)
     line = one_line(_commonest(one.cause.line for one in group)[0], 200) if first.cause.line else ""
-    if first.moment.kind == "call":
+    if first.key.startswith("edit refused"):
+        return f'Edits keep being refused: "{line}"'
+    if first.key.startswith("cut short"):
         return f"{who} keeps being stopped or killed before it ends"
     if first.moment.kind == "denial":
         return f'One of your hooks keeps blocking the agent: "{line}"'
@@ -340,13 +349,15 @@ def _finding(group: list[_Failure], project: Project) -> Finding | None:
     if sessions(moments) < 2 and not (cause.kind == "program" and len(group) >= 2):
         return None
     # A file that was too large, or a stopped command, costs too little for two to matter.
-    if (first.moment.kind == "call" or first.call.kind == "read") and len(group) < 3:
+    cut_short = first.key.startswith("cut short")
+    if (cut_short or first.call.kind in ("read", "edit")) and len(group) < 3:
         return None
     # A slip with one of the host's own tools is not the project's to mend, unless it is constant.
     own_tool = first.call.kind == "other" and not first.actor.startswith("mcp__")
     if own_tool and sessions(moments) < 3:
         return None
     special = first.key in ("commit refused", "quoting") or first.moment.kind != "tool_error"
+    special = special or cut_short or first.call.kind == "edit"
     if not (agreed or special) and 2 * edited > len(group):
         return None
     if not (agreed or special) and cause.kind == "code" and sessions(moments) < 3:

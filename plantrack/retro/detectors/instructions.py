@@ -25,6 +25,8 @@ _BRIEF = 500
 _SENTENCE = 220
 # Whole sentences between quotation marks are copy for the product, or someone else's words.
 _QUOTED = re.compile(r'["“«][^"”»]*[.!] ?["”»]')
+# An "it" with no clause before it stands for something that the rule would not name.
+_DANGLING = re.compile(r"(?i)(?:(?!\b(?:and|or|if|when\w*|before|after)\b)[^,:;`])*\bit\b")
 _Index = dict[str, list[tuple[Moment, str]]]  # the sentences that hold each word
 
 
@@ -65,7 +67,7 @@ def _order(moment: Moment, sentence: str) -> _Order | None:
     passing = ("not_standing", "deictic") if review else ("not_standing", "deictic", "remark")
     if subject(text) <= stems("routine_words") and not (standing and subject(text)):
         return None
-    if any(cues.has(name, text) for name in passing):
+    if any(cues.has(name, text) for name in passing) or _DANGLING.match(text):
         return None
     return _Order(moment, sentence, text, standing, negative)
 
@@ -133,7 +135,8 @@ def find(project: Project) -> Iterator[Finding]:
     orders = filter(None, (_order(*remark) for remark in remarks))
     for group in grouped(orders, lambda order: order.about, _same):
         best = max(group, key=_fitness)
-        again = _named_again(best, by_word) if best.negative else {}
+        bans = best.negative and not cues.has("removes", best.text)
+        again = _named_again(best, by_word) if bans else {}
         repeated = sessions([*again, *(order.moment for order in group)]) >= 2
         if not best.standing and (not repeated or cues.has("one_time", best.text)):
             continue

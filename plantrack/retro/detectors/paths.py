@@ -29,16 +29,18 @@ _LEAST = 3
 class Miss:
     moment: Moment
     # moved (the shell was in another folder), retyped (the checkout's own path was wrong),
-    # folder (read as a file), absent
+    # folder (read as a file), shallow (the folders above it were left out), absent
     kind: str
     path: str = ""  # from the top of the checkout
+    asked: str = ""  # for a shallow one, whose `path` is the folder that it lacked
 
     @property
     def keys(self) -> list[str]:
         """What it may be grouped by: its kind, or its path and the folders above."""
         if not self.path:
             return [self.kind]
-        return [f"{self.kind}:{path}" for path in (self.path, *_above(self.path))]
+        above = [] if self.kind == "shallow" else _above(self.path)
+        return [f"{self.kind}:{path}" for path in (self.path, *above)]
 
 
 def _above(path: str) -> list[str]:
@@ -51,6 +53,20 @@ def known_paths(project: Project) -> dict[str, datetime]:
     last = sorted({(c.cwd, c.target): c for c in done}.values(), key=lambda call: call.ts)
     files = ((call.relative(path), call.ts) for call in last for path in call.target.splitlines())
     return {one: ts for path, ts in files for one in (path, *_above(path))}
+
+
+def _by_name(project: Project) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = defaultdict(list)
+    for path in project.derived(known_paths):
+        found[posixpath.basename(path)].append(path)
+    return found
+
+
+def _lacks(path: str, project: Project) -> str:
+    """The folder under which this very path does exist, if there is just one."""
+    namesakes = project.derived(_by_name).get(posixpath.basename(path), []) if "/" in path else []
+    inside = [one for one in namesakes if one.endswith(f"/{path}") and not posixpath.isabs(one)]
+    return inside[0].removesuffix(f"/{path}") if len(inside) == 1 else ""
 
 
 def _named(call: Call, line: str) -> str:
@@ -99,6 +115,8 @@ def _miss(moment: Moment, project: Project) -> Miss | None:
     # What exists later was on another branch, or was about to be written.
     if path in known and known[path] > call.ts:
         return Miss(moment, "elsewhere")
+    if folder := _lacks(path, project):
+        return Miss(moment, "shallow", folder, path)
     return Miss(moment, "absent", path)
 
 
@@ -153,6 +171,10 @@ def _worded(key: str, group: list[Miss], project: Project) -> tuple[str, str]:
     if kind == "folder":
         fix = f"`{path}` is a folder, not a file: list it, then read the files in it."
         return f"The agent reads the folder `{path}` as a file", fix
+    if kind == "shallow":
+        asked = min((miss.asked for miss in group), key=len)
+        fix = f"The code lies under `{path}/`: for example `{path}/{asked}`, and not `{asked}`."
+        return f"The agent leaves `{path}/` out of paths", fix
     if any(miss.path == path for miss in group):
         is_file = "." in posixpath.basename(path)
         there = _found_instead(group, project, folders=not is_file)[:1]
@@ -205,6 +227,8 @@ def find(project: Project) -> Iterator[Finding]:
 
 def covers(rule: Rule, finding: Finding) -> bool:
     if finding.means.touches:
+        if finding.key.startswith("path:shallow:"):
+            return rule.text == finding.fix
         named = mentions(rule.text, code_words(finding.title)[0])
         return named and cues.has("absent", rule.text)
     return same_thing(subject(rule.text), subject(finding.fix), least=4)

@@ -136,6 +136,11 @@ def job(words: list[str]) -> str:
     return next((job for job, names in _KNOWN["jobs"].items() if re.fullmatch(names, last)), last)
 
 
+def is_slip(message: str) -> bool:
+    """Whether an edit failed for a reason that the next call mends."""
+    return re.search(_KNOWN["slips"], message[:200]) is not None
+
+
 def reports_ci(words: list[str]) -> bool:
     return name(words) in _KNOWN["ci"]
 
