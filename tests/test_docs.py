@@ -14,12 +14,16 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These install, test or benchmark PlanTrack itself, from its checkout.
 OF_THE_CHECKOUT = re.compile(r"(?m)^(?:uvx? |npm |pipx? |\.ci/run).*$")
+# Their output is that of a fixed example, which tests/stats/test_manual.py checks.
+OF_AN_EXAMPLE = ("recall.md", "spend.md", "stats.md")
 
 
 def steps(page):
     """Each piece of shell, with what the page says that it prints: None for an `sh` block."""
     found = []
     for kind, block in re.findall(r"(?ms)^```(sh|console)\n(.*?)^```", page.read_text("utf-8")):
+        if kind == "console" and page.name in OF_AN_EXAMPLE:
+            continue
         if kind == "console":
             found += re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", block)
         elif commands := OF_THE_CHECKOUT.sub("", block).strip():
@@ -29,7 +33,7 @@ def steps(page):
 
 def script(page, outputs="."):
     return "\n".join(
-        commands if shown is None else f"(set +x; {commands}) > '{outputs}/{at}' 2>&1 || :"
+        commands if shown is None else f"(set +x; ({commands}) > '{outputs}/{at}' 2>&1) || :"
         for at, (commands, shown) in enumerate(steps(page))
     )
 
