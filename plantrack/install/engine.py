@@ -30,7 +30,7 @@ def _present(folder: Path) -> list[Path]:
 
 def _source_of(path: Path) -> Path:
     """A module's bytecode goes when the module does, or its folder would stay behind."""
-    if path.parent.name != "__pycache__":
+    if path.suffix != ".pyc":
         return path
     return path.parent.parent / f"{path.name.partition('.')[0]}.py"
 

@@ -292,3 +292,10 @@ def test_an_update_leaves_nothing_of_a_module_that_is_gone(installed, plantrack)
 
     for copy in copies:
         assert not [*copy.rglob("hot.*"), *copy.glob("plan_files")]
+
+
+def test_what_the_wrapper_caches_is_no_change_to_the_engine(installed, plantrack):
+    subprocess.run(["./plantrack", "bugs"], check=True)
+
+    assert (installed / ".claude/hooks/plantrack_engine/__pycache__/python").exists()
+    assert plantrack("update").stdout == "Everything is up to date.\n"
