@@ -1,11 +1,13 @@
 """The retro's verdict on each accepted fix."""
 
+import os
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, cast
 
 from plantrack.core import api
 from plantrack.core.base import times
 from plantrack.core.base.errors import PlanTrackError
+from plantrack.core.base.userdir import user_dir
 
 if TYPE_CHECKING:
     from plantrack.stats.shapes import Fix
@@ -16,9 +18,12 @@ def first_accepted(repo: api.Repo | None) -> datetime | None:
     """When the oldest fix in force was accepted, in this journal or by this user anywhere."""
     if repo is None:
         return None
-    from plantrack.retro.findings import ledger
+    own = []
+    # Importing the retro would add a fifth to a warm run, and many users have run none.
+    if os.path.exists(os.path.join(user_dir(), "retro")):
+        from plantrack.retro.findings import ledger
 
-    own = [proposal.fix.accepted for proposal in ledger.read().proposals if proposal.fix]
+        own = [proposal.fix.accepted for proposal in ledger.read().proposals if proposal.fix]
     shared = api.load_state(repo).fixes.live()
     moments = [*own, *(datetime.fromtimestamp(times.seconds(fix.ts), UTC) for fix in shared)]
     return min(moments, default=None)

@@ -66,12 +66,15 @@ def awkward():
     for number, days in enumerate([1, 2, 20]):
         start = datetime.now(UTC) - timedelta(days=days)
         session = Session(cwd=f"/work/{'商店' * 30}{number}", start=start).prompt("go")
+        session.fields["gitBranch"] = "\x1b[2J" + "枝" * 60
         session.model = f"[bold]\x1b]0;title\x07a|b{'x' * 90}"
         session.tool("\x1b[31m:smile: <b>" + "y" * 90, {}, "no", error=True)
         session.say("a", cache_read=10**12 if days < 20 else 1).save()
 
 
-@pytest.mark.parametrize("by", [None, "day", "project", "host", "model", "tool", "session"])
+@pytest.mark.parametrize(
+    "by", [None, "day", "project", "host", "model", "tool", "session", "branch", "spend"]
+)
 def test_the_screen_fits_80_columns_and_passes_no_escape(plantrack, awkward, by):
     shown = plantrack("stats", *(["--by", by] if by else [])).stdout
 

@@ -4,7 +4,6 @@ import polars as pl
 from polars import col
 
 from plantrack.stats.shapes import Curve, Loaded, Point, Results, Slow, Spend, Time, ToolResults
-from plantrack.stats.spend import items
 from plantrack.stats.spend.ledger import PARTS, Ledger
 from plantrack.stats.usage import dollars
 from plantrack.transcripts import Facts
@@ -27,6 +26,9 @@ def outline(ledger: Ledger, minutes: dict[str, float]) -> Spend:
 
 
 def in_full(facts: Facts, ledger: Ledger, minutes: dict[str, float], drawn: list[str]) -> Spend:
+    # Imported here: naming commands takes the retro's tables, which the first screen does without.
+    from plantrack.stats.spend import items
+
     results = items.results(ledger)
     return Spend(
         parts=outline(ledger, minutes)["parts"],
