@@ -6,6 +6,7 @@ import json
 import os
 
 from . import command_table, runner
+from .base import files
 from .base.errors import PlanTrackError, Refusal
 from .base.text import printable
 from .checkout import caller, installed_package
@@ -39,11 +40,26 @@ def run(words: list[str], home: str = "", usage: Usage | None = None) -> int:
         if call.form.mode == "write" and not isinstance(error, Refusal):
             error.remedy += f"\nNot saved: {' '.join(words)}"
         raise
+    more = _from_package(repo, reply.then + ["--json"] * call.wants_json) if reply.then else ""
     if call.wants_json:
-        print(json.dumps(as_json(reply), indent=2))
+        found = {reply.then[1]: files.parse_object(more.encode())} if reply.then else {}
+        print(json.dumps({**as_json(reply), **found}, indent=2))
+    elif more:
+        print(printable(f"{reply.text}\n{more}"))
     elif reply.text:
         print(reply.text if reply.is_styled else printable(reply.text))
     return reply.status
+
+
+def _from_package(repo: repos.Repo, words: list[str]) -> str:
+    import subprocess
+
+    package = installed_package.locate(repo)
+    if package is None:
+        return ""
+    environment = {**os.environ, "PYTHONIOENCODING": "utf-8"}
+    done = subprocess.run([*package, *words], stdout=subprocess.PIPE, env=environment)
+    return done.stdout.decode("utf-8", "replace").strip()
 
 
 def as_json(reply: Reply) -> dict[str, object]:
@@ -65,6 +81,8 @@ def _decoded(word: str) -> str:
 def summary(forms: list[Command]) -> str:
     """What a command does, in the words of its main form."""
     verbs = dict.fromkeys(form.verb.partition(" ")[2] for form in forms)
+    if "add" in verbs and "remove" in verbs:
+        return forms[0].summary
     if "" not in verbs:
         return f"Work on a {forms[0].name} of the plan: {', '.join(verbs)}."
     return next(form.summary for form in forms if form.about is None)

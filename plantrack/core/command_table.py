@@ -9,11 +9,21 @@ from .arguments import Grammar, Words
 from .base import limits
 from .base.errors import Refusal
 from .runner import Call
-from .topics import amendments, bugs, checkpoints, decisions, fixes, guides, inbox, plans, threads
+from .topics import (
+    amendments,
+    bugs,
+    checkpoints,
+    decisions,
+    guards,
+    guides,
+    inbox,
+    plans,
+    threads,
+)
 from .topics.commands import DEFINED, Command
 
 _MODULES = (
-    *(bugs, decisions, threads, inbox, guides, amendments, fixes, whole_journal),
+    *(bugs, decisions, threads, inbox, guides, amendments, guards, whole_journal),
     *(plan_commands, plans, checkpoints, session_commands),
 )
 

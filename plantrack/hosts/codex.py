@@ -25,8 +25,9 @@ hooks = Hooks(
         Entry("SessionStart", "hook-context"),
         Entry("UserPromptSubmit", "hook-prompt", 60),
         Entry("PreToolUse", "hook-guard", matcher="Bash|apply_patch|Edit|Write"),
-        Entry("PostToolUse", "hook-filelog", matcher="apply_patch|Edit|Write"),
+        Entry("PostToolUse", "hook-filelog", matcher="Bash|apply_patch|Edit|Write"),
         Entry("PreCompact", "hook-precompact", 60),
+        Entry("Stop", "hook-stop"),
         Entry("SessionEnd", "hook-end", 3),
     ),
 )

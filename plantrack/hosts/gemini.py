@@ -27,6 +27,7 @@ hooks = Hooks(
         Entry("AfterTool", "hook-filelog", matcher=f"^({_TOOLS}|read_file)$"),
         # `auto` fires before every request, whether or not anything is compressed.
         Entry("PreCompress", "hook-precompact", 60, matcher="manual"),
+        Entry("AfterAgent", "hook-stop"),
         Entry("SessionEnd", "hook-end", 10),
     ),
     per_second=1000,

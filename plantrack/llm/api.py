@@ -3,8 +3,9 @@
 import os
 
 from plantrack import settings
+from plantrack.core.base.files import Json
 from plantrack.llm import request as asking
-from plantrack.llm.request import Json, Limits, ModelError, Request
+from plantrack.llm.request import Limits, ModelError, Request
 
 NAME = "api"
 

@@ -11,11 +11,12 @@ import tempfile
 
 import msgspec
 
+from plantrack.core.base.files import Json
 from plantrack.core.base.redact import redact
 from plantrack.core.base.text import one_line
 from plantrack.llm import api
 from plantrack.llm import request as asking
-from plantrack.llm.request import Json, Limits, ModelError, Request
+from plantrack.llm.request import Limits, ModelError, Request
 from plantrack.transcripts import prices
 
 NAME = "claude"

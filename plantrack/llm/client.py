@@ -9,10 +9,11 @@ from typing import Any, Protocol
 
 from plantrack import settings
 from plantrack.core.base import files
+from plantrack.core.base.files import Json
 from plantrack.core.base.redact import redact
 from plantrack.core.base.userdir import user_dir
 from plantrack.llm import api, claude
-from plantrack.llm.request import Json, Limits, ModelError, Request, not_json, setting
+from plantrack.llm.request import Limits, ModelError, Request, not_json, setting
 from plantrack.transcripts import prices
 
 

@@ -1,10 +1,10 @@
 """The retro in a terminal, and the sentences that its other outputs share."""
 
+from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line, plural
 from plantrack.render import figures
 from plantrack.render.signals import Page, period, place, scanned, when
 from plantrack.render.stats import savings
-from plantrack.retro.model import Json
 from plantrack.transcripts.projects import name_of
 
 _ONE_OFFS = 5

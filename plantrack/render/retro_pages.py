@@ -2,9 +2,9 @@
 
 import re
 
+from plantrack.core.base.files import Json
 from plantrack.render import html, retro, signals
 from plantrack.render.escape import md, md_code
-from plantrack.retro.model import Json
 from plantrack.transcripts.projects import name_of
 
 

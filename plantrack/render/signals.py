@@ -5,9 +5,9 @@ from datetime import datetime
 from rich.console import Console
 from rich.text import Text
 
+from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line, plural
 from plantrack.render import figures, terminal
-from plantrack.retro.model import Json
 from plantrack.transcripts.selection import Window
 
 _ROWS = 12

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import polars as pl
 
+from plantrack.core.base.files import Json
 from plantrack.retro.findings import ledger
 from plantrack.retro.findings.loops import episodes
-from plantrack.retro.model import Json, Moment
+from plantrack.retro.model import Moment
 from plantrack.retro.signals.history import History
 from plantrack.retro.signals.moments import call_moment, describe, moments
 from plantrack.transcripts import Facts, Selection, load

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
 
 import msgspec
 
-Json = dict[str, Any]
+from plantrack.core.base.files import Json
+
 _WORKTREE = re.compile(r".*/\.?worktrees/[^/]+(?=/|$)")
 
 

@@ -7,6 +7,7 @@ from dataclasses import asdict
 import msgspec
 
 from plantrack.core.base import files, times
+from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line
 from plantrack.retro.detectors.base import Finding
 from plantrack.retro.findings import ledger, loops, ranking, stalled
@@ -16,7 +17,6 @@ from plantrack.retro.findings.workspace import Workspace
 from plantrack.retro.fixes import effect
 from plantrack.retro.fixes.types import target
 from plantrack.retro.language.rules import Rule
-from plantrack.retro.model import Json
 from plantrack.retro.signals import extract
 from plantrack.retro.synthesis.answers import Outcome
 from plantrack.transcripts import Facts

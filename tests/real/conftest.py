@@ -4,6 +4,9 @@ import pytest
 
 from tests.real.mock import Mock
 from tests.real.programs import Claude, Codex, Copilot, Gemini
+from tests.support.journal import human
+
+__all__ = ["human"]
 
 
 @pytest.fixture

@@ -8,11 +8,11 @@ import subprocess
 from . import files
 
 
-def run(root: str, *arguments: str) -> str | None:
+def run(root: str, *arguments: str, given: str = "") -> str | None:
     """What git printed, or None when it failed or is not installed."""
     try:
         done = subprocess.run(
-            ["git", *arguments], cwd=root, stdin=subprocess.DEVNULL, capture_output=True, timeout=60
+            ["git", *arguments], cwd=root, input=given.encode(), capture_output=True, timeout=60
         )
     except (OSError, ValueError, subprocess.TimeoutExpired):
         return None

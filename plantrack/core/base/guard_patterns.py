@@ -1,6 +1,7 @@
 """The declarative patterns of guards: command words and path globs, never code.
 
     {"command": ["git", "add"], "any": ["-A", "--all"]}   a program, its subcommands, an argument
+    {"command": ["rm"], "all": ["-r", "-f"]}              or several arguments together
     {"paths": ["migrations/**"]}                          an edit to one of these files
 
 A pattern may have come from a pulled journal: one of the wrong shape matches nothing.
@@ -24,6 +25,12 @@ _VALUED = {
     "--dir",
     "--filter",
     "--context",
+}
+_SPELLINGS: dict[str, list[tuple[str, ...]]] = {
+    "git push": [("--force", "-f")],
+    "git commit": [("--no-verify", "-n")],
+    "git add": [("-A", "--all", ".")],
+    "git clean": [("--force", "-f")],
 }
 _LOOK_UPS = {"help", "version", "view", "info", "show", "search"}
 
@@ -62,6 +69,8 @@ def words_match(pattern: Mapping[str, object], words: list[str]) -> bool:
     if not head or program(words[0]) != program(head[0]):
         return False
     if operands(words)[: len(head) - 1] != head[1:]:
+        return False
+    if not all(has_argument(words, one) for one in _strings(pattern.get("all"))):
         return False
     if wanted:
         return any(has_argument(words, one) for one in _strings(wanted))
@@ -116,7 +125,29 @@ def matches(
     return any(path_matches(glob, path) for path in paths for glob in globs)
 
 
+def parse(typed: str) -> dict[str, list[str]] | None:
+    """The pattern of one command as a person types it. None for anything else."""
+    found = commands(typed)
+    if len(found) != 1 or any(sign in typed for sign in "*$`<>|;&"):
+        return None
+    words = found[0]
+    flags = [word for word in words[1:] if word.startswith("-")]
+    head = [words[0], *operands(words)]
+    if head == ["git", "add", "."]:
+        head, flags = head[:2], ["."]
+    # The remote may have any name.
+    if head[:2] == ["git", "push"] and len(head) == 4 and not flags:
+        return {"command": head[:2], "any": [head[3], f"HEAD:{head[3]}"]}
+    if len(flags) == 1 and _is_short(flags[0]) and len(flags[0]) > 2 and head[0] in ("rm", "git"):
+        flags = [f"-{letter}" for letter in flags[0][1:]]
+    if len(flags) != 1:
+        return {"command": head, "all": flags} if flags else {"command": head}
+    same = next((one for one in _SPELLINGS.get(" ".join(head[:2]), ()) if flags[0] in one), ())
+    return {"command": head, "any": list(dict.fromkeys([*flags, *same]))}
+
+
 def describe(pattern: Mapping[str, object]) -> str:
     """The pattern as a person would type it: its command, or its first glob."""
     head = _strings(pattern.get("command"))
+    head += _strings(pattern.get("all"))
     return " ".join(head + _strings(pattern.get("any"))[:1] or _strings(pattern.get("paths"))[:1])

@@ -45,6 +45,17 @@ class Call:
         self.words = words
         self.folder = folder
         self.written = written  # the files that its output is redirected to
+        self._signs = ""
+
+    @property
+    def then(self) -> str:
+        """What follows it: `&&`, `||`, `|`, `&`, `;`, nothing, or `$` inside a substitution."""
+        signs = self._signs.replace("\n", ";")
+        return signs[:2] if signs[:2] in ("&&", "||") else signs[:1]
+
+    def follow(self, sign: str) -> None:
+        if sign not in "()" and len(self._signs) < 2:
+            self._signs += sign
 
 
 class _Level:
@@ -58,6 +69,7 @@ class _Level:
         self.written: list[str] = []
         self.heredocs: list[str] = []
         self.subshells: list[str] = []  # the folder in which each was opened
+        self.last: Call | None = None
         self.cases = 0
         self.in_label = False  # between `in` or `;;` and the `)` of a case
         self.in_test = False  # between `[[` and `]]`
@@ -94,7 +106,7 @@ class _Scanner:
         self.found: list[Call] = []
 
     def read(self, closer: str = "", depth: int = 0) -> None:
-        level, folder = _Level(), self.folder
+        level, folder, first = _Level(), self.folder, len(self.found)
         for kind, text, token in iter(lambda: self._next(_TOKEN), None):
             if text == "(" and self._opens_a_list(level):
                 level.pieces.append(self._list(text, depth))
@@ -117,6 +129,8 @@ class _Scanner:
         level.end_word()
         self._end_command(level)
         self.folder = folder
+        for call in self.found[first:] if closer else ():
+            call._signs = "$"
 
     def _opens_a_list(self, level: _Level) -> bool:
         """A bracket starts a subshell only where a command could start."""
@@ -138,6 +152,8 @@ class _Scanner:
 
     def _separate(self, level: _Level, sign: str) -> None:
         self._end_command(level)
+        if level.last:
+            level.last.follow(sign)
         if level.in_label:
             level.in_label = sign != ")"
         elif sign == "(":
@@ -156,7 +172,8 @@ class _Scanner:
         if words and words[0] in _NOT_COMMANDS:
             words = []
         if words or level.written:
-            self.found.append(Call(words, self.folder, level.written))
+            level.last = Call(words, self.folder, level.written)
+            self.found.append(level.last)
         if words and words[0] in ("cd", "pushd", "popd"):
             self.folder = _moved(self.folder, words)
         level.words, level.written, level.name, level.redirect = [], [], "", ""
@@ -249,7 +266,10 @@ def calls(script: str, folder: str = "", depth: int = 0) -> list[Call]:
         if inner is None:
             found.append(call)
         else:
-            found += [Call([], call.folder, call.written), *calls(inner, call.folder, depth + 1)]
+            shell = Call([], call.folder, call.written)
+            shell._signs = "$"
+            found += [shell, *calls(inner, call.folder, depth + 1)]
+            found[-1]._signs = call._signs
     return found
 
 

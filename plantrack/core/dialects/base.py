@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     ShellLine = tuple[str, str, str, str | None]
 
 
+FAILURE = "after a failure"  # what `hook-filelog` answers as, where that is an event of its own
+
+
 class Answer:
     """What a hook has to say."""
 
@@ -41,6 +44,7 @@ class Dialect:
         "hook-context": "SessionStart",
         "hook-guard": "PreToolUse",
         "hook-filelog": "PostToolUse",
+        FAILURE: "PostToolUseFailure",
     }
 
     runs_git_hooks = True  # its agent's `git commit` does
@@ -55,6 +59,21 @@ class Dialect:
     def normalised(self, payload: Json) -> Json:
         """The payload with the common keys: `prompt` as it was typed, `session_id`, and so on."""
         return payload
+
+    def output(self, payload: Json) -> str:
+        """After a tool: what it printed, or its error."""
+        given = payload.get("error") or payload.get("tool_response")
+        parts = given.values() if isinstance(given, dict) else [given]
+        return "\n".join(part for part in parts if isinstance(part, str))
+
+    def ended_well(self, payload: Json) -> bool | None:
+        """After a tool: whether it succeeded. None when it is still running, or that is unknown."""
+        unfinished = (
+            field(payload, "tool_input", "run_in_background"),
+            field(payload, "tool_response", "backgroundTaskId"),
+            field(payload, "tool_response", "interrupted"),
+        )
+        return None if any(unfinished) else not payload.get("error")
 
     def shows_compaction(self, transcript: bytes) -> bool:
         return False
@@ -71,6 +90,8 @@ class Dialect:
         fields: Json = {"systemMessage": answer.notice} if answer.notice else {}
         if answer.refusal and answer.hook == "hook-prompt":
             fields.update(self.blocked_prompt(answer.refusal))
+        elif answer.refusal and answer.hook == "hook-stop":
+            fields.update(decision="block", reason=answer.refusal)
         elif answer.refusal:
             fields.update(self.denied_call(answer.refusal))
         elif answer.context:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import time
+
+from ..base import files
 from ..base.files import Json
 from .base import Dialect, field, records_with
 
@@ -9,6 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .base import ShellLine
 
+_TAIL = 8_000_000
 _OWN_TOOLS = ("shell", "exec_command", "apply_patch")
 
 
@@ -28,6 +32,18 @@ class Codex(Dialect):
 
     def recognises(self, payload: Json) -> bool:
         return "turn_id" in payload or payload.get("tool_name") in _OWN_TOOLS
+
+    def ended_well(self, payload: Json) -> bool | None:
+        """Only its transcript has the exit code, and on a busy disk it may come late."""
+        call, path = str(payload.get("tool_use_id")), str(payload.get("transcript_path"))
+        for pause in (0, 0.1, 0.4, 1.5) if files.size(path) else ():
+            time.sleep(pause)
+            latest = files.read_bytes(path, max(files.size(path) - _TAIL, 0))
+            for record in records_with(call.encode(), latest):
+                code = field(record, "payload", "item", "exit_code")
+                if isinstance(code, int) and field(record, "payload", "item", "id") == call:
+                    return code == 0
+        return None
 
     def shell_lines(self, transcript: bytes) -> list[ShellLine]:
         return [

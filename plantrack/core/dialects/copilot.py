@@ -43,6 +43,15 @@ class Copilot(Dialect):
         rest = super().encoded(Answer(answer.hook, answer.context, "", answer.refusal))
         return files.encode(shown) + b"\n" + rest if answer.notice else rest
 
+    def output(self, payload: Json) -> str:
+        return str(field(payload, "tool_result", "text_result_for_llm") or super().output(payload))
+
+    def ended_well(self, payload: Json) -> bool | None:
+        if payload.get("error"):
+            return False
+        _, ended, code = self.output(payload).rpartition(" with exit code ")
+        return code.startswith("0>") if ended else None
+
     def denied_call(self, reason: str) -> Json:
         return {"permissionDecision": "deny", "permissionDecisionReason": reason}
 

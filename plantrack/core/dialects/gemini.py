@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ..base.files import Json
-from .base import Dialect, field, records_with
+from .base import FAILURE, Dialect, field, records_with
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _OWN_EVENTS = ("BeforeAgent", "AfterAgent", "BeforeTool", "AfterTool", "PreCompress")
 _CONTEXT_START, _CONTEXT_END = "<hook_context>", "</hook_context>"
+_UNFINISHED = r"(?m)^Command (?:was .*cancelled|moved to background)"
 _RAN = "I ran the following shell command:"
 _SHELL_LINE = rf"(?s){_RAN}\n```sh\n(.*?)\n```\n(.*)"
 _SUMMARY = b'"<state_snapshot>'
@@ -34,6 +35,7 @@ class Gemini(Dialect):
         "hook-context": "SessionStart",
         "hook-guard": "BeforeTool",
         "hook-filelog": "AfterTool",
+        FAILURE: "AfterTool",
     }
     runs_git_hooks = False
     keeps_context_before_a_call = False
@@ -56,6 +58,13 @@ class Gemini(Dialect):
         while text.lstrip().startswith(_CONTEXT_START) and _CONTEXT_END in text:
             text = text.partition(_CONTEXT_END)[2]
         return {**payload, "prompt": text}
+
+    def ended_well(self, payload: Json) -> bool | None:
+        said = str(field(payload, "tool_response", "llmContent"))
+        if field(payload, "tool_input", "is_background") or re.search(_UNFINISHED, said[:300]):
+            return None
+        failed = re.search(r"(?m)^(?:Exit Code: [1-9]|Signal: \w)", said[-300:])
+        return not (failed or field(payload, "tool_response", "error"))
 
     def denied_call(self, reason: str) -> Json:
         return {"decision": "deny", "reason": reason}

@@ -10,7 +10,7 @@ from ..base.files import Json
 from ..checkout import activity
 from ..checkout.live_sessions import Claim
 from ..checkout.repo import Repo
-from ..dialects.base import Answer
+from ..dialects.base import FAILURE, Answer
 from ..recall import hook_cache
 
 _PATCH_LINES = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
@@ -60,13 +60,17 @@ class Hook:
 
             carry_over(self.repo)
 
+    @property
+    def watches_turns(self) -> bool:
+        return any(gate["before"] == "done" for gate in self.hot["gates"])
+
     def note_unknown_names(self) -> None:
         """A host or a tool that no dialect knows goes unguarded, and `doctor` says so."""
         dialect = self.dialect
         tools = ("", *dialect.shell_tools, *dialect.read_tools, *dialect.edit_tools)
         if not dialect.name:
             self.record("unknown_name")
-        elif self.tool not in tools and not self.tool.startswith("mcp_"):
+        elif self.tool not in tools and not self.tool.startswith("mcp_") and not self.failed:
             self.record("unknown_name", tool=self.tool[:100])
 
     def finish(self) -> None:
@@ -95,6 +99,12 @@ class Hook:
         given = self.payload.get("tool_input")
         values = [given.get(key) for key in keys] if isinstance(given, dict) else [given]
         return next((value for value in values if isinstance(value, str) and value), "")
+
+    @property
+    def failed(self) -> bool:
+        """Whether the tool itself says so. A shell command's status is the dialect's to tell."""
+        response = self.payload.get("tool_response")
+        return bool(self.text("error") or (isinstance(response, dict) and response.get("error")))
 
     @property
     def command(self) -> str:
@@ -146,4 +156,5 @@ class Hook:
 
     def answer(self, name: str) -> bytes:
         context, notice = "\n\n".join(self._context), "\n".join(self._notices)
+        name = FAILURE if name == "hook-filelog" and self.text("error") else name
         return self.dialect.encoded(Answer(name, context, notice, self._refusal))

@@ -35,6 +35,10 @@ def _automatic_checkpoint(asked: str, edited: list[str]) -> list[list[str]]:
 
 def on_stop(hook: Hook) -> None:
     bang_commands.file_commands(hook)
+    if "turn" in hook.claim.data:
+        from . import gates
+
+        gates.end_turn(hook)
 
 
 def on_end(hook: Hook) -> None:

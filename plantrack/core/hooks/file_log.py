@@ -1,4 +1,4 @@
-"""After a tool: note the files that it edited, for the active thread and the session."""
+"""After a tool: note the files that it edited, the checks that passed and the errors it met."""
 
 from __future__ import annotations
 
@@ -9,15 +9,31 @@ from .call import Hook
 _KEPT = 30
 
 
+def _watch(hook: Hook, paths: list[str]) -> None:
+    """For the gates and the hints, whose modules load only when they have work to do."""
+    command = hook.command
+    if hook.watches_turns and (command or paths):
+        turn = hook.claim.data.setdefault("turn", {})
+        turn["acted"] = list(dict.fromkeys([*turn.get("acted", []), *paths]))[-_KEPT:]
+    if command and any(word in command for gate in hook.hot["gates"] for word in gate["words"]):
+        from . import gates
+
+        gates.after_command(hook)
+    if hook.hot["hints"] and (command or hook.failed):
+        from . import hints
+
+        hints.after_tool(hook)
+
+
 def after_tool(hook: Hook) -> None:
-    response = hook.payload.get("tool_response")
-    failed = isinstance(response, dict) and response.get("error")
+    failed = hook.failed
     paths = [] if failed else hook.edited
     if paths:
         if hook.hot["thread"]:
             activity.extend_trail(hook.repo, hook.hot["thread"]["uid"], "file", paths)
         earlier = [path for path in hook.claim.data.get("files", []) if path not in paths]
         hook.claim.data["files"] = [*earlier, *paths][-_KEPT:]
+    _watch(hook, paths)
     if not hook.dialect.runs_git_hooks and "commit" in hook.command:
         from . import commits
 

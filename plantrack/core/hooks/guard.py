@@ -10,12 +10,17 @@ import os
 from . import file_knowledge, journal_files
 from .call import Hook
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..base.files import Json
+
 _OURS = ("plantrack", "pt.py", "/pt ")
 
 
 def before_tool(hook: Hook) -> None:
     command, edited = hook.command, hook.edited
     stop = _journal_stop(hook, command) or _guard_stop(hook, command, edited)
+    stop = stop or _gate_stop(hook, command)
     if not stop and not hook.dialect.runs_git_hooks and "commit" in command:
         from . import commits
 
@@ -45,12 +50,28 @@ def _journal_stop(hook: Hook, command: str) -> tuple[str, str] | None:
     return protected.check(hook, command)
 
 
-def _guard_stop(hook: Hook, command: str, edited: list[str]) -> tuple[str, str] | None:
-    if not (command or edited) or not hook.hot["guards"]:
-        return None
-    from ..base.guard_patterns import matches
+def _may_match(pattern: Json, command: str) -> bool:
+    """Most commands lack a word of each pattern, and need not be parsed."""
+    words = pattern.get("command")
+    named = words if command and isinstance(words, list) else []
+    return bool(named) and all(str(word).rpartition("/")[2] in command for word in named)
 
-    for guard in hook.hot["guards"]:
-        if matches(guard["pattern"], command or None, edited):
-            return guard["uid"], f"{guard['text']} (guard {guard['id']}, which the person accepted)"
+
+def _guard_stop(hook: Hook, command: str, edited: list[str]) -> tuple[str, str] | None:
+    for guard in hook.hot["guards"] if command or edited else ():
+        pattern = guard["pattern"]
+        if _may_match(pattern, command) or (edited and "paths" in pattern):
+            from ..base.guard_patterns import matches
+
+            if matches(pattern, command or None, edited):
+                why = f"{guard['text']} (guard {guard['id']}, which the person accepted)"
+                return guard["uid"], why
     return None
+
+
+def _gate_stop(hook: Hook, command: str) -> tuple[str, str] | None:
+    if not command or not any(_may_match(gate["pattern"], command) for gate in hook.hot["gates"]):
+        return None
+    from . import gates
+
+    return gates.before_command(hook)

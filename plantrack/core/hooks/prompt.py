@@ -20,6 +20,10 @@ def on_prompt(hook: Hook) -> None:
     if said is not None:
         return
     briefing.keep_informed(hook)
+    if hook.watches_turns:
+        from . import gates
+
+        gates.start_turn(hook)
     if hook.hot["warm"] and text:
         from ..base.redact import redact
 

@@ -10,15 +10,17 @@ from .. import command_table, runner
 from ..base import limits
 from ..base.errors import PlanTrackError, Refusal
 from ..base.text import printable
-from ..checkout import activity, caller
+from ..checkout import activity, caller, installed_package
 from ..checkout.caller import Caller
 from ..model.state import State
 from ..runner import Call
 from ..topics import commands
 from .call import Hook
 
-_PACKAGE = ("retro", "stats", "doctor", "check-diff")
+_PACKAGE = ("retro", "stats", "doctor", "check-diff", "audit")
 _PACKAGE_SECONDS = 50  # The hosts are told to wait 60 for this hook.
+_RETRO_VERBS = ["accept", "reject", "undo", "show", "effect", "review", "backtest"]
+_BRIEFLY = 20
 _LONGEST = 8000
 _TAKES_ID: tuple[list[str], ...] = (["ID"], ["[ID]"], ["STEP"], ["GUIDE"], [])
 
@@ -65,6 +67,8 @@ def _outcome(hook: Hook, who: Caller, prefix: str, text: str, uid: str) -> str |
     if call is None:
         return None
     reply = runner.run(hook.repo, who, call, uid)
+    if reply.then and installed_package.locate(hook.repo):
+        reply.text += "\n" + _from_package(hook, " ".join(reply.then), _BRIEFLY)
     return reply.text if reply.text or uid else "Done."
 
 
@@ -89,15 +93,13 @@ def _if_clearly_a_command(text: str, words: list[str]) -> Call | None:
 
 
 def _is_for_package(words: list[str]) -> bool:
-    verbs = ("accept", "reject", "undo", "show", "effect", "review") if words[0] == "retro" else ()
+    verbs = _RETRO_VERBS if words[0] == "retro" else []
     return len(words) == 1 or words[1].startswith("-") or words[1] in verbs
 
 
-def _from_package(hook: Hook, text: str) -> str:
+def _from_package(hook: Hook, text: str, seconds: int = _PACKAGE_SECONDS) -> str:
     import signal
     import subprocess
-
-    from ..checkout import installed_package
 
     limits.check_text(len(text))
     words = package_words(text)
@@ -111,7 +113,7 @@ def _from_package(hook: Hook, text: str) -> str:
         stderr=subprocess.PIPE,
     ) as process:
         try:
-            out, err = process.communicate(timeout=_PACKAGE_SECONDS)
+            out, err = process.communicate(timeout=seconds)
         except subprocess.TimeoutExpired:
             # Interrupted first, so that it can let go of git's index.
             process.send_signal(signal.SIGTERM if os.name == "nt" else signal.SIGINT)

@@ -13,6 +13,7 @@ from .journal_files import why_untouchable
 
 # Words that may make a call human-only. Any other call is let through without loading the table.
 _SUSPECT = {"verify", "reject", "answer", "wont_fix", "validated", "accept", "undo", "review"}
+_SUSPECT |= {"guard", "gate"}
 _RETRO_GATES = ("accept", "reject", "undo", "review")
 _CHANGERS = ("rm", "mv", "tee", "truncate", "shred", "unlink")
 

@@ -11,14 +11,25 @@ from ..checkout.repo import FOLDER, Repo
 from ..model import events
 from ..model.events import Damage
 from ..model.state import Event, State
-from ..topics import amendments, bugs, checkpoints, decisions, fixes, guides, inbox, plans, threads
+from ..topics import (
+    amendments,
+    bugs,
+    checkpoints,
+    decisions,
+    fixes,
+    guards,
+    guides,
+    inbox,
+    plans,
+    threads,
+)
 from . import snapshot
 
 # Writing a snapshot costs more than replaying this many events after it.
 SNAPSHOT_EVERY = 200
 _FINGERPRINT = 48
 # Named for their import, which registers the effects of their events.
-TOPICS = (bugs, decisions, threads, inbox, guides, amendments, fixes, plans, checkpoints)
+TOPICS = (bugs, decisions, threads, inbox, guides, amendments, fixes, guards, plans, checkpoints)
 
 
 def share_folders(repo: Repo) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import Any
 
-from .entry_table import URGENT, Entry
+from .entry_table import ASIDE, URGENT, Entry
 
 _EMPTY: Mapping[str, Any] = MappingProxyType({})
 
@@ -79,6 +79,12 @@ class Pitfall(Entry):
     until = ""
     closed = False
     lapsed = False  # the bug that it cites is settled
+    errors: Sequence[str] = ()  # parts of the messages at which the agent is given it
+
+    @property
+    def flag(self) -> str:
+        """One that waits for its error stays out of the block, unless a bug is open for it."""
+        return ASIDE if self.errors and self.is_live and not self.until else super().flag
 
     @property
     def is_open(self) -> bool:
@@ -128,6 +134,12 @@ class Guard(Entry):
 
     noun, prefix, listing = "guard", "gd", "guards"
     pattern: Mapping[str, Any] = _EMPTY
+
+
+class Gate(Entry):
+    noun, prefix, listing = "gate", "gt", "guards"
+    check = ""
+    before = ""  # a command, or `done`
 
 
 class Fix(Entry):

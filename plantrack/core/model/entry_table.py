@@ -20,7 +20,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .events import Event
 
-OPEN, URGENT, SETTLED = "o", "!", "-"
+OPEN, URGENT, ASIDE, SETTLED = "o", "!", "a", "-"
 
 
 class Entry:
@@ -91,7 +91,7 @@ class Table(Generic[E]):
 
     def live(self) -> list[E]:
         """The open entries, oldest first."""
-        return list(self.newest(OPEN + URGENT))[::-1]
+        return list(self.newest(OPEN + URGENT + ASIDE))[::-1]
 
     def newest(self, flags: str = OPEN) -> Iterator[E]:
         current = self._current_flags()

@@ -28,7 +28,7 @@ def on(*kinds: str) -> Callable[[Effect], Effect]:
 
 class State:
     # What a snapshot keeps besides the tables.
-    SCALARS = ("testcheck", "active", "checkpoint_at", "touching")
+    SCALARS = ("testcheck", "active", "checkpoint_at", "touching", "hinting")
 
     def __init__(self) -> None:
         self.threads = Table(entries.Thread)
@@ -41,6 +41,7 @@ class State:
         self.guides = Table(entries.Guide)
         self.steps = Table(entries.Step)
         self.guards = Table(entries.Guard)
+        self.gates = Table(entries.Gate)
         self.fixes = Table(entries.Fix)
         self.phases = Table(entries.Phase)
         self.criteria = Table(entries.Criterion)
@@ -50,6 +51,7 @@ class State:
         self.active: dict[str, str] = {}  # checkout → thread
         self.checkpoint_at: dict[str, str] = {}  # checkout → its last checkpoint
         self.touching: list[str] = []  # the decisions and pitfalls that name files or symbols
+        self.hinting: list[str] = []  # the pitfalls that remember their error
 
     @property
     def tables(self) -> dict[str, Table[Any]]:

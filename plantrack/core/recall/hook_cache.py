@@ -17,6 +17,8 @@ from ..version import VERSION
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from ..checkout.caller import Caller
     from ..journal.replay import Journal
     from ..model.state import State
@@ -25,7 +27,7 @@ if TYPE_CHECKING:
 def load(repo: Repo) -> Json:
     """Never waits for the lock."""
     hot = files.read_object(_path(repo))
-    return hot if hot.get("sources") == _sources(repo) else refresh(repo)
+    return hot if hot.get("sources") == _sources(repo) and "hints" in hot else refresh(repo)
 
 
 def refresh(repo: Repo, journal: Journal | None = None) -> Json:
@@ -111,6 +113,25 @@ def _is_git_writing(repo: Repo) -> bool:
     return bool(changed) and abs(time.time_ns() - changed[1]) < 50_000_000
 
 
+def _gates(state: State) -> Iterator[Json]:
+    from ..base import check_runs, guard_patterns, shell_words
+    from ..base.text import one_line
+
+    for gate in state.gates.live():
+        check, before = one_line(gate.check, 500), one_line(gate.before, 500)
+        parts = check_runs.parts(check)
+        yield {
+            "uid": gate.uid,
+            "id": state.label(gate),
+            "text": one_line(gate.text, 500),
+            "check": check,
+            "before": before,
+            "pattern": (before != "done" and guard_patterns.parse(before)) or {},
+            # A command that holds none of these is not parsed.
+            "words": [shell_words.program(words[-1]) or words[-1] for words in parts],
+        }
+
+
 def _view(repo: Repo, state: State, caller: Caller) -> Json:
     from ..base.text import one_line
     from . import block_sections
@@ -139,6 +160,17 @@ def _view(repo: Repo, state: State, caller: Caller) -> Json:
                 "pattern": dict(one.pattern),
             }
             for one in state.guards.live()
+        ],
+        "gates": list(_gates(state)),
+        "hints": [
+            {
+                "uid": one.uid,
+                "id": state.label(one),
+                "text": one_line(one.text, 500),
+                "errors": [one_line(error) for error in one.errors],
+            }
+            for one in state.pitfalls.some(state.hinting)
+            if one.is_live
         ],
         "parked_files": any(one.files for one in parked),
         "statusline": block_sections.statusline(state, caller),

@@ -6,7 +6,7 @@ from ..base.errors import Refusal
 from ..base.text import one_line
 from ..checkout.caller import Caller
 from ..model import events
-from ..model.entries import Bug, Decision, Fix, Guard, Guide
+from ..model.entries import Bug, Decision, Fix, Gate, Guard, Guide
 from ..model.entry_table import Entry
 from ..model.state import Event, State, on
 from .bugs import required_reason, settle_pitfalls
@@ -64,7 +64,7 @@ def _changeable(state: State, caller: Caller, entry_id: str, instead: str) -> En
     entry = state.find(entry_id)
     if isinstance(entry, Fix):
         raise Refusal(f"{entry_id} is a fix of the retro.", command=f"retro undo {entry_id}")
-    if entry.by == "human" or isinstance(entry, Guard):
+    if entry.by == "human" or isinstance(entry, (Guard, Gate)):
         humans_only(caller, "change what a person wrote", instead)
     if any(getattr(entry, mark, "") for mark in ("rejected", "rejections", "verdict")):
         humans_only(caller, "change what a person has judged", instead)

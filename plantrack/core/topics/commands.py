@@ -26,6 +26,7 @@ class Reply:
         self.data = data
         self.status = 0
         self.activity: dict[str, str] = {}
+        self.then: list[str] = []  # a command of the package, whose output follows if it is there
         self.is_styled = False  # the text holds colours of ours, and is otherwise printable
 
 

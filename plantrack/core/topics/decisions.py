@@ -33,6 +33,8 @@ def _decided(state: State, event: Event) -> None:
 def _warned(state: State, event: Event) -> None:
     pitfall = state.pitfalls.add(event)
     _note_touches(state, pitfall, event)
+    if errors := [one for one in events.texts(event, "errors") if one.strip()]:
+        pitfall.errors, state.hinting = errors, [*state.hinting, pitfall.uid]
     bug = state.bugs.get(events.text(event, "until"))
     if bug:
         pitfall.until, pitfall.lapsed = bug.uid, not bug.is_live

@@ -9,8 +9,9 @@ from typing import Any, ClassVar, Protocol, TypeVar
 
 import msgspec
 
+from plantrack.core.base.files import Json
 from plantrack.retro.language.rules import Rule
-from plantrack.retro.model import Call, Json, Moment, sessions
+from plantrack.retro.model import Call, Moment, sessions
 from plantrack.retro.signals.history import History
 
 T = TypeVar("T")

@@ -6,13 +6,14 @@ from dataclasses import replace
 from itertools import islice
 
 from plantrack.core.base import guard_patterns, shell_words
+from plantrack.core.base.files import Json
 from plantrack.core.base.text import plural
 from plantrack.retro.detectors.base import Backtest, Chance, Finding, Means, Project, Recogniser
 from plantrack.retro.language import commands, cues, rules
 from plantrack.retro.language import sentences as say
 from plantrack.retro.language.commands import HABITS, Habit
 from plantrack.retro.language.rules import Rule
-from plantrack.retro.model import Call, Json, Moment, in_order, sessions
+from plantrack.retro.model import Call, Moment, in_order, sessions
 from plantrack.retro.signals.history import History
 from plantrack.retro.signals.moments import call_moment
 from plantrack.retro.signals.remarks import does, objections

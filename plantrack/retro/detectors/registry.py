@@ -5,6 +5,7 @@ from operator import or_
 
 import msgspec
 
+from plantrack.core.base.files import Json
 from plantrack.retro.detectors import (
     comebacks,
     failures,
@@ -16,7 +17,6 @@ from plantrack.retro.detectors import (
     written,
 )
 from plantrack.retro.detectors.base import Detector, Recogniser
-from plantrack.retro.model import Json
 
 # Where two find the same moments, the earlier one's finding stands.
 DETECTORS: tuple[Detector, ...] = (

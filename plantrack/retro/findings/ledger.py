@@ -14,11 +14,11 @@ import msgspec
 from plantrack import settings
 from plantrack.core.base import files
 from plantrack.core.base.errors import PlanTrackError
+from plantrack.core.base.files import Json
 from plantrack.core.base.lock import Lock
 from plantrack.core.base.text import one_line
 from plantrack.core.base.userdir import user_dir
 from plantrack.retro.detectors.base import Means
-from plantrack.retro.model import Json
 from plantrack.transcripts.selection import Selection
 
 FORMAT = 1

@@ -3,9 +3,10 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line, plural
 from plantrack.retro.detectors.comebacks import is_untried
-from plantrack.retro.model import Cost, Json, Moment, Span, digest
+from plantrack.retro.model import Cost, Moment, Span, digest
 from plantrack.retro.signals.episodes import loop_costs
 from plantrack.retro.signals.history import History
 

@@ -6,9 +6,9 @@ from datetime import datetime
 
 from plantrack.core import api
 from plantrack.core.base import times
+from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line, plural
 from plantrack.retro.findings.workspace import Workspace
-from plantrack.retro.model import Json
 
 PARKED_DAYS = 14
 

@@ -19,10 +19,10 @@ from contextlib import contextmanager
 from plantrack.core import api
 from plantrack.core.base import files, git
 from plantrack.core.base.errors import PlanTrackError
+from plantrack.core.base.files import Json
 from plantrack.core.base.redact import redact
 from plantrack.core.base.text import one_line
 from plantrack.retro.fixes.edits import Rewrite
-from plantrack.retro.model import Json
 
 # A file's text before and after. An empty text is no file.
 Change = Callable[[str], str]

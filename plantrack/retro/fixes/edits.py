@@ -21,10 +21,10 @@ import msgspec
 from plantrack.core import api
 from plantrack.core.base import files, git
 from plantrack.core.base.errors import PlanTrackError
+from plantrack.core.base.files import Json
 from plantrack.core.base.redact import redact
 from plantrack.hosts import HOSTS
 from plantrack.install import jsontext, marked, private
-from plantrack.retro.model import Json
 
 _HEADING = "## Rules from retros"
 

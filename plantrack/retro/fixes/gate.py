@@ -9,6 +9,7 @@ import msgspec
 from plantrack import settings
 from plantrack.core import api
 from plantrack.core.base.errors import PlanTrackError
+from plantrack.core.base.files import Json
 from plantrack.core.base.redact import redact
 from plantrack.core.base.text import one_line, plural
 from plantrack.core.checkout.caller import prompt_prefix
@@ -20,7 +21,6 @@ from plantrack.retro.fixes import commit, edits, types
 from plantrack.retro.fixes.edits import Rewrite
 from plantrack.retro.fixes.types import Plan, Site
 from plantrack.retro.language.sentences import inert
-from plantrack.retro.model import Json
 
 _TEXT = 500
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 
 from plantrack.core import api
 from plantrack.core.base.errors import PlanTrackError
+from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line
 from plantrack.hosts import HOSTS
 from plantrack.hosts.base import Allowance, Host
 from plantrack.learnings import write
 from plantrack.retro.findings.ledger import Proposal
 from plantrack.retro.fixes.edits import Edit
-from plantrack.retro.model import Json
 
 
 @dataclass

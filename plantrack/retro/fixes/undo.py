@@ -6,6 +6,7 @@ import msgspec
 
 from plantrack.core import api
 from plantrack.core.base.errors import PlanTrackError
+from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line
 from plantrack.hosts import HOSTS
 from plantrack.install.setup import hooks_installed
@@ -15,7 +16,6 @@ from plantrack.retro.findings.workspace import journal_fixes
 from plantrack.retro.fixes import commit, edits
 from plantrack.retro.fixes.edits import Edit, Rewrite
 from plantrack.retro.fixes.gate import humans_only, own_repository
-from plantrack.retro.model import Json
 
 
 @dataclass(frozen=True)

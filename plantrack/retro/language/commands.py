@@ -9,8 +9,8 @@ from itertools import groupby, takewhile
 from operator import itemgetter
 
 from plantrack.core.base import shell_words
+from plantrack.core.base.files import Json
 from plantrack.core.base.guard_patterns import operands, words_match
-from plantrack.retro.model import Json
 
 _KNOWN = tomllib.loads((files(__package__) / "commands.toml").read_text(encoding="utf-8"))
 RIVALS: list[list[str]] = _KNOWN["rivals"]

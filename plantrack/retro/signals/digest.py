@@ -5,9 +5,10 @@ A line holds no file content, and no output of a call that succeeded.
 
 import re
 
+from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line
 from plantrack.retro.language.sentences import without_home
-from plantrack.retro.model import Call, Json, Moment
+from plantrack.retro.model import Call, Moment
 from plantrack.retro.signals.history import History
 from plantrack.retro.signals.moments import action
 from plantrack.retro.signals.remedies import NEXT_CALLS

@@ -4,8 +4,9 @@ from collections import defaultdict
 
 import polars as pl
 
+from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line
-from plantrack.retro.model import Json, Moment
+from plantrack.retro.model import Moment
 from plantrack.retro.signals import digest
 from plantrack.retro.signals.causes import call_cause
 from plantrack.retro.signals.history import History

@@ -9,7 +9,8 @@ from sys import maxsize as END
 
 import polars as pl
 
-from plantrack.retro.model import Call, Json
+from plantrack.core.base.files import Json
+from plantrack.retro.model import Call
 from plantrack.retro.signals.corrections import scored
 from plantrack.retro.signals.cost import Meter
 from plantrack.transcripts import Facts, Window

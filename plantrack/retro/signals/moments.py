@@ -1,7 +1,8 @@
 """Moments: each prompt, failed call, refusal and typed command of a history, in its context."""
 
+from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line
-from plantrack.retro.model import Call, Json, Moment, Source, Span, digest, in_order
+from plantrack.retro.model import Call, Moment, Source, Span, digest, in_order
 from plantrack.retro.signals.causes import call_cause
 from plantrack.retro.signals.corrections import WEIGHTS
 from plantrack.retro.signals.history import History

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 import msgspec
 
+from plantrack.core.base.files import Json
 from plantrack.core.base.redact import redact
 from plantrack.core.base.text import one_line
 from plantrack.llm.request import ModelError
@@ -18,7 +19,7 @@ from plantrack.retro.findings.ledger import Reading
 from plantrack.retro.findings.week import Week
 from plantrack.retro.language.sentences import sentences
 from plantrack.retro.language.subjects import subject
-from plantrack.retro.model import Json, Moment, in_order
+from plantrack.retro.model import Moment, in_order
 
 PLAIN_TYPES = ("rule", "decision", "pitfall", "memory", "environment")
 TYPES = (*PLAIN_TYPES, "skill", "hook")

@@ -155,7 +155,8 @@ def test_shell_mode_knows_every_prompt_command():
     forms = [form for forms in command_table.COMMANDS.values() for form in forms if form.prompt]
     names = {name for form in forms for name in (form.name, *form.aliases) if name.isascii()}
 
-    assert set(bang_commands.NAMES.split()) == names | {"pt"}
+    # `guard` is a well-known program, which an alias would hide: `!pt guard …` serves for it.
+    assert set(bang_commands.NAMES.split()) == names - {"guard", "gate"} | {"pt"}
 
 
 def test_a_line_of_shell_mode_is_filed_once_and_only_if_a_person_typed_it(hook, human, tmp_path):
