@@ -3,6 +3,7 @@
 import os
 import tempfile
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -81,8 +82,10 @@ def _load(
     chosen = settings.load()
     redacting.bring_up_to_date(store)
     updating.update(store, found, since, watcher.progress)
-    # Only now, so that polars loads while the scan's workers are reading, not before.
-    from plantrack.transcripts.assembly import assemble
+    with ThreadPoolExecutor(1) as beside:
+        beside.submit(store.read_ahead)
+        # Only now, so that polars loads while the scan's workers are reading, not before.
+        from plantrack.transcripts.assembly import assemble
 
     return assemble(store, found, selection, window, current_repository(), chosen)
 
