@@ -6,7 +6,6 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from plantrack.core.base.text import one_line, plural
@@ -18,21 +17,6 @@ if TYPE_CHECKING:
     from plantrack.transcripts.loading import Reach, Watcher
 
 _QUIET_SECONDS = 0.5
-
-
-def choose(
-    days: int | None,
-    until: str | None,
-    transcripts: list[Path] | None,
-    demo: bool,
-    all_projects: bool,
-    host: str | None,
-    default_days: int | None = 7,
-) -> "Selection":
-    from plantrack.transcripts.selection import Selection
-
-    paths = tuple(transcripts or ())
-    return Selection(days, until, paths, demo, all_projects, host, default_days)
 
 
 def read(selection: "Selection", reach: "Reach" = "window") -> "Facts":

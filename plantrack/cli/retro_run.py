@@ -8,10 +8,12 @@ from pathlib import Path
 
 from plantrack.cli import reading
 from plantrack.cli.retro_deep import tell
+from plantrack.core import api
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.llm.client import Client
 from plantrack.render import figures, output, retro_pages
 from plantrack.render import retro as terminal
+from plantrack.retro import backtests
 from plantrack.retro import report as reports
 from plantrack.retro.detectors.base import Finding
 from plantrack.retro.findings import ledger, reviews
@@ -113,6 +115,15 @@ def show(id: str, as_json: bool) -> None:
         output.print_json({"schema": 1, **shown, "diff": diff})
     else:
         terminal.proposal(shown, diff)
+
+
+def backtest(id: str, selection: Selection, as_json: bool) -> None:
+    repo = api.require_repo()
+    entry = api.load_state(repo).find(id)
+    found = week(reading.read(replace(selection, default_days=None), "all"))
+    project = found.project(found.facts.repository or repo.main or repo.root)
+    tried = backtests.of_entry(entry, id, project)
+    (output.print_json if as_json else terminal.backtest)(tried)
 
 
 def effect(selection: Selection, as_json: bool) -> None:

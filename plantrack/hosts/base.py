@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from plantrack.hosts.hooks import Hooks
+from plantrack.hosts.saved import Saved
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,9 @@ class Host(Protocol):
 
         None where the host has no safe form of one.
         """
+
+    def saved_command(self, name: str, prompt: str) -> Saved:
+        """A prompt that the person can call by name. `$ARGUMENTS` in it is what they add."""
 
     def already_allows(self, root: Path, words: list[str]) -> bool:
         """Whether the user's or the project's settings let this command run without asking."""

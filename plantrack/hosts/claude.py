@@ -6,6 +6,7 @@ import re
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from plantrack.hosts import saved
 from plantrack.hosts.base import Allowance, folder, read
 from plantrack.hosts.hooks import Entry, Hooks
 
@@ -76,6 +77,11 @@ def allowance(words: list[str], exact: bool, private: bool) -> Allowance | None:
         grants=f"{title} runs `{command}`, with {arguments}, without asking.",
         json_path=("permissions", "allow"),
     )
+
+
+def saved_command(name: str, prompt: str) -> saved.Saved:
+    text = saved.skill(name, saved.inert(prompt), "disable-model-invocation: true")
+    return saved.Saved(f".claude/skills/{name}/SKILL.md", text, f"/{name}")
 
 
 def already_allows(root: Path, words: list[str]) -> bool:

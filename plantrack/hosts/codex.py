@@ -5,6 +5,7 @@ import re
 import tomllib
 from pathlib import Path
 
+from plantrack.hosts import saved
 from plantrack.hosts.base import Allowance, folder, read
 from plantrack.hosts.hooks import Entry, Hooks
 
@@ -59,6 +60,11 @@ def allowance(words: list[str], exact: bool, private: bool) -> Allowance | None:
         grants=f"{title} runs `{' '.join(words)}`, with any arguments, without asking and "
         "OUTSIDE its sandbox: with the network and all of your files.",
     )
+
+
+def saved_command(name: str, prompt: str) -> saved.Saved:
+    body = prompt.replace("$ARGUMENTS", "(what the user typed after this skill's name)")
+    return saved.Saved(f".agents/skills/{name}/SKILL.md", saved.skill(name, body), f"${name}")
 
 
 def already_allows(root: Path, words: list[str]) -> bool:

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from plantrack.core.dialects import copilot as dialect
-from plantrack.hosts import claude
+from plantrack.hosts import claude, saved
 from plantrack.hosts.base import Allowance, read
 
 name = "copilot"
@@ -44,6 +44,10 @@ def memory_files(root: Path) -> list[Path]:
 
 def allowance(words: list[str], exact: bool, private: bool) -> Allowance | None:
     return None  # It keeps approvals in the user's folder, and none in a repository.
+
+
+def saved_command(name: str, prompt: str) -> saved.Saved:
+    return claude.saved_command(name, prompt)
 
 
 def already_allows(root: Path, words: list[str]) -> bool:

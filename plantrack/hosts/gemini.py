@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from plantrack.hosts import saved
 from plantrack.hosts.base import Allowance, folder, read
 from plantrack.hosts.hooks import Entry, Hooks
 
@@ -56,6 +57,15 @@ def allowance(words: list[str], exact: bool, private: bool) -> Allowance | None:
     # `tools.allowed` denies every command that it does not list, project policies are not
     # loaded, and a user policy would hold in every repository.
     return None
+
+
+def saved_command(name: str, prompt: str) -> saved.Saved:
+    # Its transcript keeps the text and not the name, by which a use is known.
+    body = f"{saved.inert(prompt).replace('$ARGUMENTS', '{{args}}')}\n\n(/{name})"
+    fields = {"description": saved.description(saved.inert(prompt)), "prompt": body}
+    lines = [f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in fields.items()]
+    text = "\n".join([f"# {saved.SAVED}", *lines, ""])
+    return saved.Saved(f".gemini/commands/{name}.toml", text, f"/{name}")
 
 
 def already_allows(root: Path, words: list[str]) -> bool:

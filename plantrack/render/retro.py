@@ -39,8 +39,11 @@ def change(effect: Json) -> str:
         for side in ("before", "after")
     )
     said = f"Friction in {before} opportunities before, and {after} since."
+    if effect["type"] == "command":
+        typed, wanted = effect["after"]["occurrences"], effect["after"]["opportunities"]
+        said = f"Since it was saved: used {plural(wanted - typed, 'time')}, and typed out {typed}."
     said += " This is a model's reading." if effect["judged_by"] == "model" else ""
-    said += f" A guard stopped {plural(effect['stopped'], 'call')}." if effect["stopped"] else ""
+    said += f" It stopped {plural(effect['stopped'], 'call')}." if effect["stopped"] else ""
     retire = f" It has never applied: `plantrack retro undo {effect['id']}` retires it."
     return said + retire if effect["retire"] else said
 
@@ -128,6 +131,16 @@ def effects(page: Page, fixes: list[Json], rules: list[Json], most: int | None =
         page.line(f"and {len(rules) - most} more: `plantrack retro effect`", "dim")
 
 
+def backtest(found: Json) -> None:
+    page = Page()
+    known = f"In {plural(found['sessions'], 'past session')} here: {found['summary']}"
+    page.line(
+        known if found["sessions"] else "There is no past session here to try it on.", indent=0
+    )
+    for quote in found["quotes"]:
+        page.labelled(f"{when(quote['source'])}  ", one_line(quote["text"], 100), "dim")
+
+
 def effect_report(report: Json) -> None:
     page = Page()
     page.line(f"Effect, {period(report)}", "bold", indent=0)
@@ -156,7 +169,7 @@ def proposal(shown: Json, diff: str) -> None:
     page = Page()
     page.line(f"{shown['theme']} ({shown['status']})", "bold", indent=0)
     _proposal(page, shown, named=True)
-    if "backtest" in shown and shown["type"] != "hook":
+    if "backtest" in shown and shown["pattern"] and shown["type"] != "hook":
         page.line(f"{shown['backtest']['summary']} Accept it `--as hook` for one.", "dim", 7)
     more = shown["occurrences"] > len(shown["quotes"])
     page.heading("Evidence", f"the last {len(shown['quotes'])}" if more else "")
@@ -172,6 +185,8 @@ def proposal(shown: Json, diff: str) -> None:
     if not shown["worded"]:
         page.heading("Next")
         page.line(f'plantrack retro accept {shown["id"]} --text "what the agent should do"')
+        if shown["quotes"] and shown["quotes"][-1]["kind"] == "prompt":
+            page.line("Add --as command to save a prompt that you can call by name.", "dim")
     if diff:
         page.heading("Change")
     for line in diff.splitlines():

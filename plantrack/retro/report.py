@@ -46,6 +46,8 @@ def proposal_json(proposal: Proposal) -> Json:
     row |= {"target": target(proposal), "quotes": msgspec.to_builtins(proposal.quotes)}
     if backtest := proposal.options.backtest:
         row |= {"pattern": proposal.options.guard, "backtest": msgspec.to_builtins(backtest)}
+    if proposal.options.check:
+        row |= {"check": proposal.options.check, "before": proposal.options.before}
     return row | {"worded": proposal.worded}
 
 
@@ -117,7 +119,7 @@ def retro(week: Week, synthesis: Synthesis | None = None) -> Json:
     drafts = week.findings()
     outcome = synthesis(week, drafts) if synthesis else Outcome(drafts)
     findings, dropped = outcome.findings, outcome.dropped
-    with ledger.changing(facts.selection.demo) as history:
+    with ledger.changing(facts.selection.demo, may_wait=True) as history:
         shown, rejected = ranking.record(findings, week, history)
         for reading in outcome.readings:
             history.remember(reading)

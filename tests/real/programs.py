@@ -99,6 +99,10 @@ class Terminal:
         self._child.send(b"\r")
         self.pause(0.4)
 
+    def press(self, keys):
+        self.pause(0.5)
+        self._child.send(keys.encode())
+
     def pause(self, seconds):
         end = time.monotonic() + seconds
         while time.monotonic() < end:

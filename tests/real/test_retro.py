@@ -2,7 +2,10 @@
 
 import json
 import subprocess
+import sys
 from datetime import UTC, datetime, timedelta
+
+import pytest
 
 from plantrack.hosts import HOSTS
 from tests.real.mock import shell
@@ -18,7 +21,7 @@ def test_three_weeks_from_a_friction_to_a_guard_that_worked(repo, claude, mock, 
 
     def week(days, careless):
         for number in days:
-            session = Session(cwd=repo, start=day(number)).prompt("commit the cart").edit("cart.py")
+            session = Session(cwd=repo, start=day(number)).prompt("go on").edit("cart.py")
             if careless:
                 session.bash("git add -A").prompt("no, stage files by name")
             session.bash("git add cart.py").say("Committed.").save()
@@ -122,3 +125,39 @@ def test_codex_reads_the_permission_that_is_written_for_it(repo, codex, tmp_path
         return json.loads(done.stdout).get("decision")
 
     assert (decision("npm", "test", "cart"), decision("npm", "publish")) == ("allow", None)
+
+
+@pytest.mark.parametrize("name", ["claude", "codex", "gemini"])
+def test_a_saved_command_is_listed_and_runs(repo, mock, plantrack, request, name):
+    program = request.getfixturevalue(name)
+    for number in (11, 12, 13):
+        said = f"triage issue {number}: read the thread, reproduce the crash and label the cause"
+        Session(cwd=repo).prompt(said).say("Done.").save()
+    plantrack("retro")
+    plantrack("retro", "accept", "f1")
+
+    program.run("hello")
+    program.run(("$" if name == "codex" else "/") + "triage-issue-read 99", resume=True)
+
+    argument = "(what the user typed after this skill's name)" if name == "codex" else "99"
+    assert f"Triage issue {argument}: read the thread" in mock.last
+    fixes = json.loads(plantrack("retro", "effect", "--json").stdout)["fixes"]
+    assert fixes[0]["after"] == {"occurrences": 0, "opportunities": 1}
+    if name == "claude":
+        with program.terminal() as terminal:
+            terminal.press("/triage")
+            terminal.wait_for_text("/triage-issue-read")
+
+
+def test_the_skills_last_step_finishes_in_codexs_sandbox(repo, home, codex, mock, tmp_path):
+    for _ in range(2):
+        Session(cwd=repo).prompt("commit").bash("git add -A").prompt("no, not add -A").save()
+    (repo / "answer.json").write_text('{"proposals": []}')
+    (tmp_path / "temporary").mkdir()
+    codex.env["TMPDIR"] = str(tmp_path / "temporary")
+    step = shell(f"{sys.executable} -m plantrack retro --deep --synthesis answer.json")
+
+    codex.run("retro", step, options=["-c", "sandbox_workspace_write.exclude_slash_tmp=true"])
+
+    assert "f1   Never run" in mock.last
+    assert not (home / "plantrack/retro/history.json").exists()

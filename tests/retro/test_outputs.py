@@ -22,12 +22,13 @@ def test_the_demo_shows_each_kind_of_finding(plantrack):
     report = json.loads(plantrack("retro", "--demo", "--json").stdout)
 
     assert sorted((one["type"], one["occurrences"]) for one in report["proposals"]) == [
+        ("command", 3),
         ("environment", 2),
+        ("gate", 2),
         ("rule", 1),
-        ("rule", 2),
         ("rule", 4),
         ("rule", 4),
     ]
-    assert [one["sessions"] for one in report["patterns"]] == [3, 3]
+    assert [one["sessions"] for one in report["patterns"]] == [3]
     assert len(report["episodes"]) == 1
     assert max(map(len, plantrack("retro", "--demo").stdout.splitlines())) <= 80

@@ -8,24 +8,19 @@ from plantrack.cli import reading
 from plantrack.cli import selection as flags
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.base.text import one_line
+from plantrack.transcripts.selection import Selection
 
 
+@flags.choosing(default_days=7)
 def extract(
-    days: flags.Days = None,
-    until: flags.Until = None,
-    transcripts: flags.Transcripts = None,
-    demo: flags.Demo = False,
-    all_projects: flags.AllProjects = False,
-    host: flags.Host = None,
+    selection: Selection,
     deep: Annotated[
         bool, typer.Option("--deep", help="With --json, add the moments that `retro --deep` reads.")
     ] = False,
     as_json: flags.Json = False,
 ) -> None:
     """List the corrections, tool errors, rejections and interruptions of the last 7 days."""
-    facts = reading.read(
-        reading.choose(days, until, transcripts, demo, all_projects, host), "previous"
-    )
+    facts = reading.read(selection, "previous")
 
     from plantrack.render import output, signals
     from plantrack.retro.findings import ledger
@@ -35,22 +30,17 @@ def extract(
     (output.print_json if as_json else signals.extract)(extract(facts, deep))
 
 
+@flags.choosing(default_days=None)
 def evidence(
     id: Annotated[str, typer.Argument(metavar="ID", help="From `extract` or `retro`.")],
-    days: flags.Days = None,
-    until: flags.Until = None,
-    transcripts: flags.Transcripts = None,
-    demo: flags.Demo = False,
-    all_projects: flags.AllProjects = False,
-    host: flags.Host = None,
+    selection: Selection,
     as_json: flags.Json = False,
 ) -> None:
     """Show the moment around a signal."""
     from plantrack.render import output, signals
     from plantrack.retro.evidence import search
 
-    chosen = reading.choose(days, until, transcripts, demo, all_projects, host, default_days=None)
-    found = search(id, chosen)
+    found = search(id, selection)
     if found is None:
         raise PlanTrackError(
             f"No signal has the id {one_line(id, 40)}.",

@@ -11,6 +11,7 @@ from plantrack.cli import reading
 from plantrack.cli import selection as flags
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.base.text import printable
+from plantrack.transcripts.selection import Selection
 
 _MODEL = "With a model"
 Id = Annotated[
@@ -30,14 +31,10 @@ group = typer.Typer(name="retro", invoke_without_command=True, subcommand_metava
 
 
 @group.callback()
+@flags.choosing(default_days=7)
 def retro(
     context: typer.Context,
-    days: flags.Days = None,
-    until: flags.Until = None,
-    transcripts: flags.Transcripts = None,
-    demo: flags.Demo = False,
-    all_projects: flags.AllProjects = False,
-    host: flags.Host = None,
+    selection: Selection,
     reviews: Annotated[
         bool,
         typer.Option(
@@ -87,7 +84,6 @@ def retro(
     ] = None,
 ) -> None:
     """Show what went wrong in the last 7 days, and propose fixes. It changes nothing."""
-    selection = reading.choose(days, until, transcripts, demo, all_projects, host)
     if context.invoked_subcommand:
         context.obj = selection
         return
@@ -155,8 +151,8 @@ def accept(
         typer.Option(
             "--as",
             metavar="TYPE",
-            help="rule, decision, pitfall, memory, skill, hook, permission, environment "
-            "or learning.",
+            help="rule, decision, pitfall, memory, skill, hook, gate, command, permission, "
+            "environment or learning.",
         ),
     ] = None,
     no_commit: NoCommit = False,
@@ -190,14 +186,10 @@ def undo(id: Id, no_commit: NoCommit = False) -> None:
 
 
 @group.command()
+@flags.choosing(default_days=7)
 def review(
     context: typer.Context,
-    days: flags.Days = None,
-    until: flags.Until = None,
-    transcripts: flags.Transcripts = None,
-    demo: flags.Demo = False,
-    all_projects: flags.AllProjects = False,
-    host: flags.Host = None,
+    selection: Selection,
     no_commit: NoCommit = False,
     yes: Annotated[
         bool, typer.Option("--yes", help="Show and accept each, without asking.")
@@ -206,26 +198,34 @@ def review(
     """Decide on the last retro's open proposals, one at a time."""
     from plantrack.cli import retro_review, retro_run
 
-    chosen = reading.choose(days, until, transcripts, demo, all_projects, host)
-    retro_review.review(retro_run.either(chosen, context.obj), not no_commit, yes)
+    retro_review.review(retro_run.either(selection, context.obj), not no_commit, yes)
 
 
 @group.command()
+@flags.choosing(default_days=7)
 def effect(
     context: typer.Context,
-    days: flags.Days = None,
-    until: flags.Until = None,
-    transcripts: flags.Transcripts = None,
-    demo: flags.Demo = False,
-    all_projects: flags.AllProjects = False,
-    host: flags.Host = None,
+    selection: Selection,
     as_json: flags.Json = False,
 ) -> None:
     """Say whether each fix worked, and how your own rules have fared, over all known history."""
     from plantrack.cli import retro_run
 
-    chosen = reading.choose(days, until, transcripts, demo, all_projects, host)
-    retro_run.effect(retro_run.either(chosen, context.obj), as_json)
+    retro_run.effect(retro_run.either(selection, context.obj), as_json)
+
+
+@group.command()
+@flags.choosing(default_days=7)
+def backtest(
+    context: typer.Context,
+    id: Annotated[str, typer.Argument(metavar="ID", help="From `plantrack guards`.")],
+    selection: Selection,
+    as_json: flags.Json = False,
+) -> None:
+    """Show what a guard or a gate would have stopped, over all known history."""
+    from plantrack.cli import retro_run
+
+    retro_run.backtest(id, retro_run.either(selection, context.obj), as_json)
 
 
 def register(app: typer.Typer) -> None:

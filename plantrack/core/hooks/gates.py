@@ -59,7 +59,8 @@ def _is_here(hook: Hook, call: Call) -> bool:
 
 
 def _reason(gate: Json, when: str) -> str:
-    why = f" {gate['text']}" if gate["text"] and gate["check"] not in gate["text"] else ""
+    repeats = f"`{gate['check'].partition(' &&')[0]}`" in gate["text"]
+    why = f" {gate['text']}" if gate["text"] and not repeats else ""
     return (
         f"`{gate['check']}` must pass {when}, and has not since the files last changed. Run it "
         "whole, in the foreground and with no pipe after it, and fix what it reports."

@@ -91,7 +91,7 @@ def by_session(project: Project, happened: Iterable[Moment], at_risk: set[str]) 
 
 
 class Backtest(msgspec.Struct):
-    """What a guard would have done to a project's past calls."""
+    """What a guard or a gate would have done to a project's past calls."""
 
     corrected: int
     others_stopped: int
@@ -104,13 +104,17 @@ class Means(msgspec.Struct, omit_defaults=True):
 
     guard: Json = {}  # a pattern of `core.patterns`
     backtest: Backtest | None = None
-    written: bool = False  # a rule says it already, so the guard needs no line of its own
+    written: bool = False  # a rule says it already, so a guard or a gate needs no line of its own
     touches: list[str] = []
     missing: str = ""  # a program or a module
     skill_file: str = ""
     allow: list[str] = []
     exact: bool = False
     hosts: list[str] = []
+    check: str = ""  # of a gate, with the command that it comes before, or `done`
+    before: str = ""
+    errors: list[str] = []  # parts of the messages at which a pitfall is given to the agent
+    name: str = ""  # of a saved command
 
 
 @dataclass(slots=True)

@@ -8,7 +8,9 @@ from itertools import takewhile
 from sys import maxsize as END
 
 from plantrack.core.base.text import plural
-from plantrack.retro.detectors.base import Chance, Finding, Project, Recogniser
+from plantrack.core.topics.guards import DONE
+from plantrack.retro.detectors import objections
+from plantrack.retro.detectors.base import Chance, Finding, Means, Project, Recogniser
 from plantrack.retro.language import commands, cues
 from plantrack.retro.language.rules import Rule
 from plantrack.retro.language.sentences import is_negative, listed, mentions, sentences
@@ -17,6 +19,7 @@ from plantrack.retro.model import Call, Moment, in_order, sessions
 from plantrack.retro.signals.causes import cause
 from plantrack.retro.signals.history import History
 
+KEY = "comeback:checks"
 _SHORT = 160
 _SENTENCE_TERMS = 12
 _ANSWER_CALLS = 40
@@ -187,7 +190,7 @@ def _catchers(returns: list[_Return], project: Project) -> list[str]:
     names = [
         name for job in (["all"] if "all" in chosen else chosen) for name in _usual(votes[job])
     ]
-    return [_whole(name, project) for name in names[:3]]
+    return [whole(name, project) for name in names[:3]]
 
 
 def _usual(votes: Counter[str]) -> list[str]:
@@ -202,7 +205,7 @@ def _usual(votes: Counter[str]) -> list[str]:
     return [first, *(name for name, n in others[:1] if n >= max(3, most / 2) and tool not in name)]
 
 
-def _whole(name: str, project: Project) -> str:
+def whole(name: str, project: Project) -> str:
     """The command as it checks the whole project: `go test ./...`, and not one test of it."""
     if commands.is_task(name.split()):
         return name
@@ -212,6 +215,13 @@ def _whole(name: str, project: Project) -> str:
     )
     general = re.compile(rf"{re.escape(name)}(?: (?:-[a-zA-Z]|\.|\./\.\.\.|run))*")
     return next((one for one, _ in ran.most_common() if general.fullmatch(one)), name)
+
+
+def worded(checks: list[str], before: str) -> str:
+    when = {DONE: "say that a change is done", "git push": "push", "git commit": "commit"}
+    then = " and fix what it reports" if len(checks) == 1 else ", and fix what they report"
+    then = "" if all(commands.is_formatter(check.split()) for check in checks) else then
+    return f"Before you {when.get(before, f'run `{before}`')}, run {listed(checks)}{then}."
 
 
 def _checks_finding(project: Project) -> Finding | None:
@@ -233,14 +243,8 @@ def _checks_finding(project: Project) -> Finding | None:
     names = [commands.name(check.split()) for check in checks]
     skipped = sum(any(name not in run for name in names) for run in ran)
     hows = Counter(one.how for one in returns)
-    when = "push or say" if hows["ci"] else "say"
-    formats = all(commands.is_formatter(check.split()) for check in checks)
-    then = (
-        ""
-        if formats
-        else f"{' and fix what it reports' if len(checks) == 1 else ', and fix what they report'}"
-    )
-    fix = f"Before you {when} that a change is done, run {listed(checks)}{then}." if checks else ""
+    pushes = objections.matching({"command": ["git", "push"]}, project.calls) if hows["ci"] else []
+    before = "git push" if len(pushes) >= 2 else DONE
     told = {
         "ci": "CI failed",
         "reported": "you reported a failing check",
@@ -252,13 +256,15 @@ def _checks_finding(project: Project) -> Finding | None:
     if skipped:
         notes.append(f"In {skipped} of these, the agent had not run it all since its last edit.")
     return Finding(
-        key="comeback:checks",
+        key=KEY,
         title="Checks fail after a push"
         if 2 * hows["ci"] > len(returns)
         else "Work comes back with its checks failing or not run",
         moments=moments,
-        fix=fix,
+        fix=worded(checks, before) if checks else "",
+        type="gate" if checks else "rule",
         recogniser=Returned(names),
+        means=Means(check=" && ".join(checks), before=before),
         notes=notes,
     )
 
@@ -307,8 +313,4 @@ def find(project: Project) -> Iterator[Finding]:
 def covers(rule: Rule, finding: Finding) -> bool:
     if not isinstance(finding.recogniser, Returned):
         return same_thing(subject(rule.text), subject(_REPRODUCE), least=4)
-    if rule.duty is None:
-        return False
-    asked = {commands.job(check.split()) for check in rule.duty.checks}
-    wanted = {commands.job(check.split()) for check in finding.recogniser.checks}
-    return "all" in asked or 2 * len(wanted & asked) > len(wanted) or not wanted
+    return commands.covers_jobs(rule.duty.checks if rule.duty else (), finding.means.check)

@@ -326,6 +326,17 @@ def _is_past(group: list[_Failure], project: Project) -> bool:
     return False
 
 
+def remembered(moments: list[Moment]) -> list[str]:
+    """The few parts of their messages by which nearly all of these failures can be known."""
+    causes = [call_cause(moment.calls[0]) for moment in moments if moment.kind == "tool_error"]
+    # That a file is missing or a command timed out says nothing of which.
+    phrases = [
+        c.phrase for c in causes if c.kind != "timeout" and not paths.ABSENT.search(c.phrase)
+    ]
+    usual = _commonest(phrases, 4)
+    return usual if 5 * sum(phrase in usual for phrase in phrases) >= 4 * len(moments) else []
+
+
 def _title(group: list[_Failure]) -> str:
     first, who = group[0], _who(group)
     line = one_line(_commonest(one.cause.line for one in group)[0], 200) if first.cause.line else ""

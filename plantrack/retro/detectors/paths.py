@@ -15,7 +15,7 @@ from plantrack.retro.language.sentences import code_words, listed, mentions
 from plantrack.retro.language.subjects import same_thing, subject
 from plantrack.retro.model import Call, Moment, digest, sessions
 
-_ABSENT = re.compile(
+ABSENT = re.compile(
     r"(?i)no such file|(?:file|path|directory) (?:does not exist|not found)"
     r"|did not match any files|path not in the working tree"
 )
@@ -89,7 +89,7 @@ def _opened_next(call: Call, project: Project) -> list[str]:
 def _miss(moment: Moment, project: Project) -> Miss | None:
     call = moment.calls[0]
     lines = [
-        line for line in call.detail.splitlines() if _ABSENT.search(line) or _FOLDER.search(line)
+        line for line in call.detail.splitlines() if ABSENT.search(line) or _FOLDER.search(line)
     ]
     named = next(filter(None, (_named(call, line) for line in lines)), "").replace("\\", "/")
     # A tool that names the right path leaves nothing to learn.

@@ -9,6 +9,7 @@ from plantrack.core.base.files import Json
 from plantrack.retro.detectors import (
     comebacks,
     failures,
+    gates,
     instructions,
     objections,
     paths,
@@ -25,6 +26,7 @@ DETECTORS: tuple[Detector, ...] = (
     paths,
     failures,
     comebacks,
+    gates,
     instructions,
     requests,
     permissions,

@@ -16,7 +16,8 @@ from sys import maxsize as END
 from rapidfuzz import fuzz
 
 from plantrack.core.base.text import one_line
-from plantrack.retro.detectors.base import Finding, Project, Recogniser
+from plantrack.retro.detectors import routines
+from plantrack.retro.detectors.base import Finding, Means, Project, Recogniser
 from plantrack.retro.detectors.paths import known_paths
 from plantrack.retro.detectors.words import recognising
 from plantrack.retro.language import cues
@@ -25,7 +26,7 @@ from plantrack.retro.language.sentences import listed, sentences
 from plantrack.retro.language.subjects import same_thing, stems, subject, terms, typos
 from plantrack.retro.model import Moment, in_order, sessions
 
-RECOGNISERS: tuple[type[Recogniser], ...] = ()
+RECOGNISERS: tuple[type[Recogniser], ...] = (routines.Saved,)
 
 SESSIONS = 3
 _SENTENCES = 12  # of one prompt: its first and last, since the middle of a long one is pasted
@@ -274,15 +275,22 @@ def find(project: Project) -> Iterator[Finding]:
     yield from _chain(project, [one for group, _ in titled for one in group])
     for group, title in titled:
         centre = _centre(group)
+        moments = in_order(one.moment for one in group)
+        words = recognising(
+            [typed for typed, term in zip(one.typed, one.terms, strict=True) if term in centre]
+            for one in group
+        )
+        saved = routines.wording(moments, _core(group))
+        name = routines.name_for(saved) if saved else ""
         yield Finding(
             key="request:" + " ".join(sorted(_core(group))),
             title=title,
-            moments=in_order(one.moment for one in group),
+            moments=moments,
+            fix=saved,
+            type="command" if saved else "rule",
+            recogniser=words,
+            means=Means(name=name),
             steps=2,  # the wait for the prompt, and the turn that took it up
-            recogniser=recognising(
-                [typed for typed, term in zip(one.typed, one.terms, strict=True) if term in centre]
-                for one in group
-            ),
         )
 
 

@@ -3,7 +3,9 @@
 It lies outside any repository, because it quotes transcripts.
 """
 
+import hashlib
 import os
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -166,11 +168,26 @@ def _followed(ledger: Ledger) -> Ledger:
     return ledger
 
 
+def _aside(path: Path, saved: bytes) -> Path:
+    """Where a run that may not write the history leaves it. A later history has another name."""
+    name = hashlib.sha256(bytes(path) + saved).hexdigest()[:24]
+    return Path(tempfile.gettempdir(), f"plantrack-retro-{name}.json")
+
+
+def _waiting(path: Path, saved: bytes) -> bytes:
+    with suppress(OSError):
+        aside = _aside(path, saved)
+        if os.name == "nt" or aside.lstat().st_uid == os.getuid():
+            return aside.read_bytes()
+    return b""
+
+
 def read(demo: bool = False) -> Ledger:
     """The demo has a history of its own, so that it uses up no id."""
     path = _path("demo" if demo else "history")
     try:
         data = files.read_bytes(str(path))
+        data = _waiting(path, data) or data
         found = msgspec.json.decode(data) if data else {}
         if isinstance(found, dict) and found.get("version", FORMAT) != FORMAT:
             raise PlanTrackError(f"{path} was written by a newer PlanTrack.", "Upgrade this one.")
@@ -183,16 +200,28 @@ def read(demo: bool = False) -> Ledger:
 
 
 @contextmanager
-def changing(demo: bool = False) -> Iterator[Ledger]:
-    """The history under its lock, written back whole unless the block fails."""
+def changing(demo: bool = False, may_wait: bool = False) -> Iterator[Ledger]:
+    """The history under its lock, written back whole unless the block fails.
+
+    In an agent's sandbox the user folder is read-only. What `may_wait` is then left in the
+    temporary folder, and is taken up by the next command that can write.
+    """
     path = _path("demo" if demo else "history")
     try:
         _make_folder()
+        tempfile.TemporaryFile(dir=path.parent).close()
     except OSError as error:
-        raise PlanTrackError(
-            f"Cannot write to {path.parent}: {error.strerror}.",
-            "Set PLANTRACK_HOME to a folder that you can write to.",
-        ) from error
+        if not may_wait:
+            raise PlanTrackError(
+                f"Cannot write to {path.parent}: {error.strerror}.",
+                "Set PLANTRACK_HOME to a folder that you can write to.",
+            ) from error
+        ledger = read(demo)
+        yield ledger
+        with suppress(OSError):
+            aside = _aside(path, files.read_bytes(str(path)))
+            files.replace(str(aside), msgspec.json.encode(ledger), 0o600)
+        return
     with Lock(str(path.parent), patience=30):
         ledger = read(demo)
         yield ledger
@@ -200,9 +229,11 @@ def changing(demo: bool = False) -> Iterator[Ledger]:
 
 
 def _save(ledger: Ledger, path: Path) -> None:
-    data = msgspec.json.encode(ledger)
-    if data != files.read_bytes(str(path)):
+    data, saved = msgspec.json.encode(ledger), files.read_bytes(str(path))
+    if data != saved:
         files.replace(str(path), data, 0o600)
+    with suppress(OSError):
+        _aside(path, saved).unlink()
 
 
 @contextmanager
@@ -225,7 +256,7 @@ def deciding(ledger: Ledger, decided: list[Proposal]) -> Iterator[None]:
 
 def forget(project: str | None = None, before: datetime | None = None) -> None:
     """Drop what came from transcripts. Ids, decisions and accepted fixes stay."""
-    if not _path("history").exists():
+    if not _path("history").exists() and not _waiting(_path("history"), b""):
         return
     with changing() as ledger:
         ledger.readings = [

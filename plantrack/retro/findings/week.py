@@ -9,12 +9,13 @@ import polars as pl
 
 from plantrack.core import api
 from plantrack.core.base import guard_patterns
-from plantrack.retro.detectors import instructions, objections
+from plantrack.retro.detectors import failures, gates, instructions, objections
 from plantrack.retro.detectors.base import Finding, Project
 from plantrack.retro.detectors.registry import DETECTORS, recogniser
 from plantrack.retro.findings import skills
 from plantrack.retro.findings.ledger import Fix, Ledger
 from plantrack.retro.findings.workspace import Workspace
+from plantrack.retro.language.commands import covers_jobs
 from plantrack.retro.language.rules import Rule
 from plantrack.retro.language.sentences import is_negative
 from plantrack.retro.model import Moment, digest
@@ -127,7 +128,12 @@ class Week:
         """Add what its fix may need: the skill that was running, and a guard's backtest."""
         project = self.projects[finding.project]
         skills.attach(finding, project.root, self.history)
-        if finding.means.guard:
+        if finding.type in ("pitfall", "environment"):
+            finding.means.errors = failures.remembered(finding.moments)
+        if finding.type == "gate":
+            tried = gates.backtest(finding.means.check, finding.means.before, project)
+            finding.means.backtest, finding.notes = tried, [*finding.notes, tried.summary]
+        elif finding.means.guard:
             finding.means.backtest = tried = objections.backtest(finding.means.guard, project)
             if finding.type == "hook":
                 finding.notes.append(tried.summary)
@@ -141,9 +147,27 @@ class Week:
         known = {moment.id for moment in found.occurrences(self.projects[finding.project])}
         return 2 * sum(moment.id in known for moment in finding.moments) > len(finding.moments)
 
+    def _needs_gate(self, finding: Finding, workspace: Workspace) -> bool:
+        """A rule that asks for the check already is no reason against a gate, but the reason for
+        one, once it has been skipped."""
+        rule = next((rule for rule in workspace.rules if gates.covers(rule, finding)), None)
+        since = rule.since if rule else None
+        skipped = since is None or sum(m.source.ts > since for m in finding.moments) >= 2
+        checks = [gate.check for gate in workspace.state.gates.live()]
+        if not skipped or covers_jobs(checks, finding.means.check):
+            self.fixed.update(finding.evidence)
+            return False
+        if rule:
+            self.already_written.append((rule, replace(finding)))
+            finding.key, finding.means.written = "gate:" + finding.key, True
+            finding.notes = [f"{rule.place} already asks for this.", *finding.notes]
+        return True
+
     def is_new(self, finding: Finding) -> bool:
         """Whether nothing says it yet. A rule that says the opposite is noted on the finding."""
         workspace = self.workspaces[finding.project]
+        if finding.type == "gate":
+            return self._needs_gate(finding, workspace)
         if any(self._is_fixed_by(fix, finding) for fix in workspace.fixes):
             self.fixed.update(finding.evidence)
             return False

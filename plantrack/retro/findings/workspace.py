@@ -121,5 +121,6 @@ class Workspace:
             for code in code_words(rule.text)
             if " " in code and not is_negative(rule.text) and not forbids(rule.text, code)
         )
-        rules = [*map(_as_rule, self.fixes), *(replace(rule, in_use=in_use) for rule in found)]
+        told = [fix for fix in self.fixes if fix.type != "command"]
+        rules = [*map(_as_rule, told), *(replace(rule, in_use=in_use) for rule in found)]
         return list({rule.text: rule for rule in reversed(rules)}.values())[::-1]

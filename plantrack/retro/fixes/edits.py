@@ -13,6 +13,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Literal
 
@@ -24,6 +25,7 @@ from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.base.files import Json
 from plantrack.core.base.redact import redact
 from plantrack.hosts import HOSTS
+from plantrack.hosts.saved import SAVED
 from plantrack.install import jsontext, marked, private
 
 _HEADING = "## Rules from retros"
@@ -73,13 +75,19 @@ def _is_plausible(repo: api.Repo, edit: Edit) -> bool:
         return True  # These remove nothing but what stands between PlanTrack's own markers.
     if edit.op == "file":
         inside = repo.relative(os.path.join(repo.root, edit.file)) or ""
-        return inside.startswith(".plantrack/learnings/")
+        saved = SAVED in files.read_text(os.path.join(repo.root, inside)) if inside else False
+        return inside.startswith(".plantrack/learnings/") or (saved and _is_command(inside))
     places = (
         host.allowance([], False, private) for host in HOSTS.values() for private in (True, False)
     )
     return (edit.file, edit.path, edit.op == "item") in [
         (one.file, list(one.json_path), bool(one.json_path)) for one in places if one
     ]
+
+
+def _is_command(file: str) -> bool:
+    places = (host.saved_command("*", "").file for host in HOSTS.values())
+    return any(fnmatchcase(file, place) for place in places)
 
 
 def rules(text: str) -> list[str]:

@@ -65,6 +65,12 @@ def _as_read(fix: Fix, project: Project, ledger: Ledger) -> tuple[list[Chance], 
     return [*by_session(project, met, seen), *since], reading.recurrences
 
 
+def _gate_stops(fix: Fix, project: Project, week: Week) -> int:
+    own = week.workspaces[project.name].state.gates.some(fix.entries)
+    denied = (call for call in project.calls if own and call.outcome == "denied")
+    return sum(f"`{own[0].check}` must pass" in call.detail for call in denied)
+
+
 def _effect(fix: Fix, until: datetime | None, project: Project, week: Week) -> Json:
     finder, now = recogniser(fix.friction), week.now
     found = list(finder.chances(project)) if finder else []
@@ -93,11 +99,17 @@ def _effect(fix: Fix, until: datetime | None, project: Project, week: Week) -> J
         "sources": sources,
         "before": _counts(before),
         "after": _counts(after),
-        "stopped": sum(chance.stopped for chance in after),
+        "stopped": sum(chance.stopped for chance in after) + _gate_stops(fix, project, week),
         "measurable": result != UNMEASURABLE,
         "retire": not blind and idle and not after and until is None,
         "project": project.name,
     }
+
+
+def _takes_over(later: Fix, fix: Fix) -> bool:
+    same = later.friction == fix.friction
+    kin = later.type == "gate" != fix.type and fix.friction.get("kind") in ("comeback", "chore")
+    return kin or (later.type == "hook" and same)
 
 
 def effects(week: Week) -> list[Json]:
@@ -107,7 +119,7 @@ def effects(week: Week) -> list[Json]:
         fixes = week.workspaces[name].fixes
         for at, fix in enumerate(fixes):
             # What happens once a guard has taken over is no credit to the rule before it.
-            heirs = [f for f in fixes[at + 1 :] if f.type == "hook" and f.friction == fix.friction]
+            heirs = [f for f in fixes[at + 1 :] if _takes_over(f, fix)]
             found.append(_effect(fix, heirs[0].accepted if heirs else None, project, week))
     return found
 

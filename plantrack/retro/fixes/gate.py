@@ -14,6 +14,7 @@ from plantrack.core.base.redact import redact
 from plantrack.core.base.text import one_line, plural
 from plantrack.core.checkout.caller import prompt_prefix
 from plantrack.install.setup import hooks_installed
+from plantrack.retro.detectors import routines
 from plantrack.retro.findings import ledger
 from plantrack.retro.findings.ledger import Fix, Ledger, Proposal
 from plantrack.retro.findings.workspace import checkout
@@ -86,17 +87,24 @@ def amended(proposal: Proposal, text: str | None = None, type: str | None = None
             f'Say what the agent should do: plantrack retro accept {proposal.id} --text "…"',
             2,
         )
-    text = proposal.text if text is None else inert(text)
+    shown = proposal.text
+    text = shown if text is None else inert(text)
     if not 0 < len(text) <= _TEXT:
         raise PlanTrackError(
             f"A fix's text must have 1 to {_TEXT} characters.", "Say it in a sentence or two.", 2
         )
-    return msgspec.structs.replace(proposal, text=text, type=type or proposal.type, worded=True)
+    # A command is named after its text.
+    means = msgspec.structs.replace(proposal.options, name=proposal.options.name * (text == shown))
+    return msgspec.structs.replace(
+        proposal, text=text, type=type or proposal.type, worded=True, options=means
+    )
 
 
 def _describe(entry: Json) -> str:
     if entry["kind"] == "guard":
         return f"guard against {json.dumps(entry['pattern'])}: {entry['message']}"
+    if entry["kind"] == "gate":
+        return f"gate: `{entry['check']}` before {entry['before']}"
     return f"{entry['kind']}: {entry['text']}"
 
 
@@ -105,7 +113,10 @@ def preview(proposal: Proposal) -> str:
     if not proposal.worded:
         return ""
     where = site(proposal)
-    plan = types.PLANNERS[proposal.type](proposal, where)
+    try:
+        plan = types.PLANNERS[proposal.type](proposal, where)
+    except PlanTrackError as error:
+        return f"@ {error.message}"
     lines = [line for rewrite in edits.rewrites(where.repo, plan.edits) for line in rewrite.diff()]
     if plan.entries:
         lines += ["+++ the journal", *(f"+{_describe(entry)}" for entry in plan.entries)]
@@ -138,6 +149,14 @@ def _record(repo: api.Repo, plan: Plan, fix: Fix) -> list[Json]:
     return api.append(repo, api.detect_caller(), events)
 
 
+def _friction(proposal: Proposal) -> Json:
+    friction = proposal.friction
+    if proposal.type == "command":
+        saved = routines.Saved(types.command_name(proposal), friction.get("wordings", []))
+        return dict(msgspec.to_builtins(saved))
+    return friction | ({"text": proposal.text} if "text" in friction else {})
+
+
 def _open(history: Ledger, id: str) -> Proposal:
     if is_demo():
         raise PlanTrackError(
@@ -168,12 +187,8 @@ def accept(
         _check_budget(rewrites)
         if api.is_private(repo):
             edits.keep_private(repo, rewrites)
-        friction = proposal.friction | (
-            {"text": proposal.text} if "text" in proposal.friction else {}
-        )
-        fix = Fix(
-            proposal.id, proposal.type, proposal.text, proposal.key, datetime.now(UTC), friction
-        )
+        now = datetime.now(UTC)
+        fix = Fix(proposal.id, proposal.type, proposal.text, proposal.key, now, _friction(proposal))
         fix.edits = [edit.stored(repo) for rewrite in rewrites for edit in rewrite.asked]
         fix.entries = [entry["uid"] for entry in plan.entries]
         fix.uid = "" if plan.personal else api.new_event("fix")["uid"]

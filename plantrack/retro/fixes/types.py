@@ -11,8 +11,10 @@ from plantrack.core.base.text import one_line
 from plantrack.hosts import HOSTS
 from plantrack.hosts.base import Allowance, Host
 from plantrack.learnings import write
+from plantrack.retro.detectors import routines
 from plantrack.retro.findings.ledger import Proposal
 from plantrack.retro.fixes.edits import Edit
+from plantrack.retro.language.sentences import listed
 
 
 @dataclass
@@ -94,9 +96,17 @@ def decision(proposal: Proposal, site: Site) -> Plan:
     return _in_journal(proposal, site, api.new_event("decision", text=proposal.text))
 
 
+def _pitfall(proposal: Proposal, **more: str) -> Json:
+    errors = {"errors": proposal.options.errors} if proposal.options.errors else {}
+    return api.new_event("pitfall", text=proposal.text, **errors, **more)
+
+
 @fix_type("pitfall", "the journal")
 def pitfall(proposal: Proposal, site: Site) -> Plan:
-    return _in_journal(proposal, site, api.new_event("pitfall", text=proposal.text))
+    plan = _in_journal(proposal, site, _pitfall(proposal))
+    if errors := proposal.options.errors:
+        plan.remarks.append(f"The agent is given it when an error says {listed(errors, 'or')}.")
+    return plan
 
 
 @fix_type("environment", "the journal")
@@ -104,21 +114,50 @@ def environment(proposal: Proposal, site: Site) -> Plan:
     missing = proposal.options.missing
     gap = f"`{missing}` is missing where the agent runs" if missing else proposal.text
     bug = api.new_event("bug", text=gap, severity="normal")
-    return _in_journal(
-        proposal, site, bug, api.new_event("pitfall", text=proposal.text, until=bug["uid"])
-    )
+    return _in_journal(proposal, site, bug, _pitfall(proposal, until=bug["uid"]))
+
+
+def _enforced(proposal: Proposal, site: Site, entry: Json) -> Plan:
+    plan = Plan(entries=[entry]) if proposal.options.written else _in_journal(proposal, site, entry)
+    if backtest := proposal.options.backtest:
+        plan.remarks.append(backtest.summary)
+    if not site.hooked:
+        plan.remarks.append(f"Nothing enforces a {entry['kind']} until you run `plantrack init`.")
+    return plan
 
 
 @fix_type("hook", "the journal's guards")
 def hook(proposal: Proposal, site: Site) -> Plan:
-    _needs(proposal, "backtest", "command or file that a guard could match")
+    for option in ("guard", "backtest"):
+        _needs(proposal, option, "command or file that a guard could match")
     guard = api.new_event("guard", pattern=proposal.options.guard, message=proposal.text)
-    plan = Plan(entries=[guard]) if proposal.options.written else _in_journal(proposal, site, guard)
-    if backtest := proposal.options.backtest:
-        plan.remarks.append(backtest.summary)
-    if not site.hooked:
-        plan.remarks.append("Nothing enforces a guard until you run `plantrack init`.")
-    return plan
+    return _enforced(proposal, site, guard)
+
+
+@fix_type("gate", "the journal's gates")
+def gate(proposal: Proposal, site: Site) -> Plan:
+    _needs(proposal, "check", "check that a gate could wait for")
+    fields = {"check": proposal.options.check, "before": proposal.options.before}
+    return _enforced(proposal, site, api.new_event("gate", **fields, message=proposal.text))
+
+
+def command_name(proposal: Proposal) -> str:
+    return proposal.options.name or routines.name_for(proposal.text)
+
+
+@fix_type("command", lambda proposal: f"/{command_name(proposal)}")
+def command(proposal: Proposal, site: Site) -> Plan:
+    name, hosts = command_name(proposal), _hosts_in_use(proposal) or [HOSTS["claude"]]
+    saved = [host.saved_command(name, proposal.text) for host in hosts]
+    if taken := next((one.file for one in saved if site.has(one.file)), None):
+        raise PlanTrackError(
+            f"{taken} exists already, and was left alone.",
+            f"Use that command, or start the text with other words: --text T. "
+            f"To drop the proposal: plantrack retro reject {proposal.id} -m WHY",
+        )
+    texts = {one.file: one.text for one in saved}
+    calls = ", ".join(f"{one.call} in {host.title}" for one, host in zip(saved, hosts, strict=True))
+    return Plan([Edit("file", *pair) for pair in texts.items()], remarks=[f"Type {calls}."])
 
 
 @fix_type("memory", "your own instructions, outside the repository")

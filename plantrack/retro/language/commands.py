@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib.resources import files
@@ -93,6 +94,13 @@ def is_check(words: list[str]) -> bool:
         return False
     is_target = len(named) > 1 and re.fullmatch(_KNOWN["check_targets"], named[-1])
     return bool(is_target or re.fullmatch(_KNOWN["checks"], shell_words.program(named[-1])))
+
+
+def covers_jobs(checks: Iterable[str], wanted: str) -> bool:
+    """Whether these checks do most of the jobs of that one, which may be several commands."""
+    done = {job(words) for check in checks for words in parse(check)}
+    jobs = set(map(job, parse(wanted)))
+    return bool(done) and ("all" in done or 2 * len(jobs & done) > len(jobs) or not jobs)
 
 
 def may_name_check(text: str) -> bool:
@@ -192,21 +200,6 @@ def is_known(words: list[str]) -> bool:
 def is_plain(text: str) -> bool:
     """Whether words from a transcript can stand in a rule or a setting as they are."""
     return re.fullmatch(r"[\w ./@:+=*\[\]{}~-]{1,100}", text) is not None
-
-
-def ban(script: str) -> Habit | None:
-    """The habit of running this command, where it is one plain command with one flag at most."""
-    ran = shell_words.commands(script) if is_plain(script.strip()) else []
-    if len(ran) != 1:
-        return None
-    words = ran[0]
-    known = next((one for one in HABITS if "any" in one.pattern and one.covers(words)), None)
-    flags = [word for word in words if word.startswith("-")]
-    pattern = {"command": [word for word in words if word not in flags]}
-    pattern |= {"any": flags} if flags else {}
-    said = " ".join(words)
-    plain = len(flags) <= 1 and words_match(pattern, words)
-    return known or (Habit(said, pattern, f"Do not run `{said}`.") if plain else None)
 
 
 def swap(program: str, instead: str) -> Habit:

@@ -14,6 +14,7 @@ from plantrack.core.base.redact import redact
 from plantrack.core.base.text import one_line
 from plantrack.llm.request import ModelError
 from plantrack.retro.detectors.base import Finding
+from plantrack.retro.detectors.failures import remembered
 from plantrack.retro.detectors.words import recognising
 from plantrack.retro.findings.ledger import Reading
 from plantrack.retro.findings.week import Week
@@ -21,8 +22,8 @@ from plantrack.retro.language.sentences import sentences
 from plantrack.retro.language.subjects import subject
 from plantrack.retro.model import Moment, in_order
 
-PLAIN_TYPES = ("rule", "decision", "pitfall", "memory", "environment")
-TYPES = (*PLAIN_TYPES, "skill", "hook")
+PLAIN_TYPES = ("rule", "decision", "pitfall", "memory", "environment", "command")
+TYPES = (*PLAIN_TYPES, "skill", "hook", "gate")
 _TEXT = 500
 T = TypeVar("T")
 
@@ -85,8 +86,9 @@ def parsed(answer: object, shape: type[T]) -> T:
 
 def richer_types(finding: Finding) -> list[str]:
     """The types that need more than words, and that this finding has the means for."""
-    means = {"skill": finding.means.skill_file, "hook": finding.means.backtest}
-    return [type for type, has in means.items() if has]
+    means = finding.means
+    has = {"skill": means.skill_file, "hook": means.backtest and means.guard, "gate": means.check}
+    return [type for type in has if has[type]]
 
 
 def _by_words(text: str, moments: list[Moment]) -> Finding:
@@ -150,7 +152,7 @@ class Judge:
             fix=text,
             moments=moments,
             same_as="",
-            means=msgspec.structs.replace(base.means),
+            means=msgspec.structs.replace(base.means, name=""),
             notes=[*notes, "Worded by a model."],
         )
 
@@ -165,7 +167,12 @@ class Judge:
             self.refuse(suggestion, "a rule or an accepted fix already says it")
             return
         tried = finding.means.backtest
-        if finding.type == "hook" and tried and tried.summary not in finding.notes:
+        # A gate or a guard that follows a written rule is nothing but that rule as plain text.
+        if finding.means.written and finding.type not in ("hook", "gate"):
+            finding.type = "gate" if finding.means.check else "hook"
+        if finding.type in ("pitfall", "environment"):
+            finding.means.errors = remembered(finding.moments)
+        if finding.type in ("hook", "gate") and tried and tried.summary not in finding.notes:
             finding.notes.insert(0, tried.summary)
         if all(finding.fix != other.fix for other in self.findings):
             while any(finding.key == other.key for other in self.findings):

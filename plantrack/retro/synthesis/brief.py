@@ -29,8 +29,8 @@ ones, and none is a good answer.
 characters. Use only facts that the signals hold, and no figure of your own.
 - Do not propose what `rules` already says.
 - Types: rule (a project convention), decision (a choice that binds), pitfall (a technical trap), \
-memory (this person's own preference), environment (something missing on the machine). Use skill \
-or hook only for a draft that lists it under `types`.
+memory (this person's own preference), environment (something missing on the machine). Use skill, \
+hook or gate only for a draft that lists it under `types`.
 - Cite signals by their exact id in `evidence`.
 - Put false alarms in `dropped`, with a reason: a question asked to learn, an answer to the \
 agent's question, a new request. A draft that you neither cite nor drop is kept as it is."""

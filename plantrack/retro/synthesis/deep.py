@@ -6,9 +6,10 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from plantrack.core.base import guard_patterns
+from plantrack.core.base import check_runs, guard_patterns
 from plantrack.core.base.text import one_line
-from plantrack.retro.detectors import objections
+from plantrack.core.topics.guards import DONE
+from plantrack.retro.detectors import gates, objections
 from plantrack.retro.detectors.base import Finding
 from plantrack.retro.findings.ledger import Proposal, Reading
 from plantrack.retro.findings.week import Week
@@ -47,15 +48,34 @@ def _earlier(found: Found, project: str, week: Week) -> Proposal | None:
 
 def _guarded(finding: Finding, command: str, week: Week) -> str:
     """Give the finding this guard, or say why not. The pattern and its backtest are ours."""
-    habit = commands.ban(command)
-    if habit is None:
+    pattern = guard_patterns.parse(command) if commands.is_plain(command) else None
+    if pattern is None:
         return "it is not one plain command"
     calls = [call for moment in finding.moments for call in moment.calls]
-    if not objections.matching(habit.pattern, calls):
+    if not objections.matching(pattern, calls):
         return "no cited moment shows that command"
-    finding.means.guard, finding.recogniser = habit.pattern, objections.Did(habit.pattern, "")
+    finding.means.guard, finding.recogniser = pattern, objections.Did(pattern, "")
     project = week.projects[finding.project]
-    finding.means.backtest = objections.backtest(habit.pattern, project, finding.moments)
+    finding.means.backtest = objections.backtest(pattern, project, finding.moments)
+    return ""
+
+
+def _gated(finding: Finding, check: str, before: str, week: Week) -> str:
+    """Give the finding this gate, or say why not."""
+    project, parts = week.projects[finding.project], check_runs.parts(check)
+    pattern = guard_patterns.parse(before) if commands.is_plain(before) else None
+    if not all(map(commands.is_plain, check.split("&&"))) or not parts or not pattern:
+        return "it is not made of plain commands"
+    if guard_patterns.matches(pattern, check):
+        return "it would stop its own check"
+    for words in parts:
+        near = (call.command for call in project.calls if words[-1] in call.command)
+        if not any(check_runs.runs(ran, words) for one in near for ran in commands.every(one)):
+            return f"the agent never ran `{' '.join(words)}`"
+    earlier = finding.means.backtest
+    finding.notes = [note for note in finding.notes if not earlier or note != earlier.summary]
+    finding.means.check, finding.means.before = check, before
+    finding.means.backtest = gates.backtest(check, before, project)
     return ""
 
 
@@ -69,7 +89,7 @@ def _take(found: Found, judge: Judge, came_back: dict[str, list[Moment]]) -> Non
     earlier = _earlier(found, project, week)
     in_force = {fix.id for fix in week.workspaces[project].fixes}
     named = earlier.id if earlier else found.same_as.strip().lower()
-    if named in in_force and not found.guard:
+    if named in in_force and not (found.guard or found.check):
         came_back[named] += moments
         return
     if earlier and named not in in_force:
@@ -84,6 +104,11 @@ def _take(found: Found, judge: Judge, came_back: dict[str, list[Moment]]) -> Non
     if found.guard.strip() and (why := _guarded(finding, found.guard, week)):
         finding.notes.append(f"The guard that the model suggested was left out: {why}.")
         finding.type = "rule" if finding.type == "hook" else finding.type
+    check, before = one_line(found.check), one_line(found.before) or DONE
+    if check and (why := _gated(finding, check, before, week)):
+        finding.notes.append(f"The gate that the model suggested was left out: {why}.")
+    if finding.type == "gate" and not finding.means.check:
+        finding.type = "rule"
     if finding.type == "hook" and finding.means.guard:
         _as_enforcement(finding, named in in_force, week)
     judge.keep(found, finding)
@@ -116,7 +141,9 @@ def apply(answer: Answer, read: Plan, drafts: list[Finding], week: Week) -> Outc
     judge = Judge(week, drafts, citable(week, drafts))
     came_back: dict[str, list[Moment]] = defaultdict(list)
     for found in answer.proposals:
-        words = {name: restored(getattr(found, name)) for name in ("theme", "text", "guard")}
+        words = {
+            name: restored(getattr(found, name)) for name in ("theme", "text", "guard", "check")
+        }
         _take(replace(found, **words), judge, came_back)
     for alarm in answer.dropped:
         judge.drop(alarm)

@@ -62,7 +62,7 @@ class Merge:
 
     def _row(self, id: str, one: Found) -> Json:
         moments = in_order(m for cited in one.evidence for m in self._citable.get(cited, []))
-        words = ("theme", "type", "text", "guard", "same_as")
+        words = ("theme", "type", "text", "guard", "check", "before", "same_as")
         return {
             "id": id,
             **{name: short(getattr(one, name), 600) for name in words if getattr(one, name)},

@@ -40,10 +40,14 @@ states a standing rule.
 agent, in English, of at most 400 characters. Name the real commands and paths. Use only facts \
 that the moments hold, and no figure of your own.
 - `type`: rule (a project convention), decision (a choice that binds), pitfall (a technical trap), \
-memory (this person's own preference), environment (something missing on the machine), or hook, \
-when `guard` is given.
+memory (this person's own preference), environment (something missing on the machine), command (a \
+routine that the developer keeps typing: `text` is then the prompt to save, in their own fullest \
+words and language, with $ARGUMENTS for what varies), hook (with `guard`) or gate (with `check`).
 - `guard`: a shell command that the agent should never run here, such as "git push --force", if a \
 cited moment shows it being run. Otherwise "".
+- `check` and `before`: for work that is handed over unchecked, the project's own command that \
+must pass first, and the command that it must come before, such as "git push", or "done". \
+Otherwise "".
 - `same_as`: the id of the finding in `earlier` that is about the same cause, however it is \
 worded, even a rejected one. Otherwise "".
 
@@ -63,6 +67,8 @@ the ids of those that you join."""
 
 class Found(Suggestion, kw_only=True):
     guard: str = ""
+    check: str = ""
+    before: str = ""
     same_as: str = ""
 
 

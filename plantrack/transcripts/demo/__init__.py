@@ -49,9 +49,8 @@ class _Session:
         id = self._next_id()
         arguments = {"command": target} if tool == "Bash" else {"file_path": f"{PROJECT}/{target}"}
         self._agent({"type": "tool_use", "id": id, "name": tool, "input": arguments})
-        self._user(
-            [{"type": "tool_result", "tool_use_id": id, "content": error, "is_error": bool(error)}]
-        )
+        result = {"tool_use_id": id, "content": error or "." * 6_000, "is_error": bool(error)}
+        self._user([{"type": "tool_result", **result}])
 
     def play(self, line: str) -> None:
         verb, _, rest = line.partition(" ")

@@ -1,7 +1,7 @@
 import pytest
 
 
-def test_a_check_run_by_hand_and_handed_back_is_a_chore(session, proposed):
+def test_a_check_run_by_hand_and_handed_back_gets_a_gate(session, proposed):
     for day in (1, 2):
         session(day).shell("uv run mypy shop", "error").prompt("fix these").edit("a.py").save()
         session(day).shell("verify b1").shell("npm ci").shell("git status").prompt(
@@ -9,16 +9,16 @@ def test_a_check_run_by_hand_and_handed_back_is_a_chore(session, proposed):
         ).save()
 
     assert proposed() == [
-        ("rule", "Before you say that a change is done, run `uv run mypy` and fix what it reports.")
+        ("gate", "Before you say that a change is done, run `uv run mypy` and fix what it reports.")
     ]
 
 
-def test_a_check_that_was_forgotten_twice_is_a_chore(session, proposed):
+def test_a_check_that_was_forgotten_twice_gets_a_gate(session, proposed):
     for day, said in enumerate(["You forgot to run the tests", "Tu as oublié de lancer les tests"]):
         session(day + 1).edit("a.py").say("Done.").prompt(said).bash("pytest").save()
 
     assert proposed() == [
-        ("rule", "Before you say that a change is done, run `pytest` and fix what it reports.")
+        ("gate", "Before you say that a change is done, run `pytest` and fix what it reports.")
     ]
 
 
@@ -37,11 +37,11 @@ def test_the_next_step_after_a_passing_check_is_no_rule(session, proposed, said,
     assert proposed() == []
 
 
-def test_a_formatter_that_is_forgotten_by_name_is_a_chore(session, proposed):
+def test_a_formatter_that_is_forgotten_by_name_gets_a_gate(session, proposed):
     for day, said in enumerate(["you forgot cargo fmt", "remember to run cargo fmt"], 1):
         session(day).edit("a.rs").say("Done.").prompt(said).bash("cargo fmt").save()
 
-    assert proposed() == [("rule", "Before you say that a change is done, run `cargo fmt`.")]
+    assert proposed() == [("gate", "Before you say that a change is done, run `cargo fmt`.")]
 
 
 def test_prompts_about_failing_ci_ask_for_the_check_and_are_no_rule_themselves(session, retro):

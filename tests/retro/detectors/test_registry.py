@@ -51,7 +51,7 @@ def play(session, script, days):
     "detector", [one for one in DETECTORS if one is not permissions], ids=lambda one: one.__name__
 )
 def test_a_stored_recogniser_finds_its_own_evidence(repo, session, detector):
-    (repo / "AGENTS.md").write_text("Never run `git push --force`.\n")
+    (repo / "AGENTS.md").write_text("Never run `git push --force`.\nAlways run `make lint`.\n")
     for friction, _ in FRICTIONS.values():
         play(session, friction, (1, 2, 3))
     play(session, lambda s: s.bash("git push --force").prompt("update the changelog"), (1, 2, 3))

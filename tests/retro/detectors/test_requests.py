@@ -1,4 +1,8 @@
+import tomllib
+
 import pytest
+
+from plantrack.hosts import HOSTS
 
 
 def typed(session, wordings):
@@ -10,9 +14,9 @@ def typed(session, wordings):
     "wordings",
     [
         [
-            "update the changelog and open a draft PR",
-            "ok, update the changelog, then open a draft PR",
-            "update the chagnelog and open a draft PR please",
+            "update the release notes please",
+            "ok, update the release notes",
+            "update the relaese notes",
         ],
         [
             "整理一下，跟我討論下一步動作",
@@ -38,7 +42,7 @@ def test_a_request_in_three_sessions_is_a_pattern_in_any_script(session, retro, 
 def test_a_task_is_never_a_rule(session, proposed, said):
     typed(session, [said] * 4)
 
-    assert proposed() == []
+    assert [type for type, _ in proposed() if type != "command"] == []
 
 
 def test_the_everyday_words_of_the_work_are_no_pattern(session, retro):
@@ -57,3 +61,56 @@ def test_a_pattern_is_accepted_only_with_the_persons_own_words(repo, session, re
     assert "--text" in refusal
     assert "Answer reviews in their threads." in (repo / "AGENTS.md").read_text()
     assert retro()["patterns"] == []
+
+
+RELEASES = [
+    "cut release 1.2.0: bump the version, update the changelog and tag it",
+    "ok, cut release 1.3.0: bump the version, update the changelog, build the wheel and tag it",
+    "cut release 2.0.1, bump the version, update the changelog, build the wheel",
+]
+
+
+def test_a_routine_is_saved_for_each_host_with_what_varies_and_can_be_undone(
+    repo, home, session, retro, plantrack
+):
+    typed(session, RELEASES)
+    for host in (".codex", ".gemini"):
+        (home / host).mkdir()
+    [proposal] = retro()["proposals"]
+
+    plantrack("retro", "accept", "f1")
+
+    text = RELEASES[1].replace("ok, cut", "Cut").replace("1.3.0", "$ARGUMENTS") + "."
+    assert (proposal["type"], proposal["text"]) == ("command", text)
+    assert (repo / ".claude/skills/cut-release-bump/SKILL.md").read_text().endswith(text + "\n")
+    assert "$ARG" not in (repo / ".agents/skills/cut-release-bump/SKILL.md").read_text()
+    gemini = tomllib.loads((repo / ".gemini/commands/cut-release-bump.toml").read_text())
+    assert gemini["prompt"].startswith("Cut release {{args}}: bump")
+    plantrack("retro", "undo", "f1")
+    assert not list(repo.glob(".*/*/cut-release-bump*/*")) + list(repo.glob(".gemini/*/*.toml"))
+
+
+@pytest.mark.parametrize(("used", "verdict"), [(6, "worked"), (1, "still happening")])
+def test_a_saved_commands_effect_is_its_use_in_place_of_the_typing(
+    session, retro, plantrack, used, verdict
+):
+    typed(session, RELEASES)
+    retro()
+    plantrack("retro", "accept", "f1")
+    for day in range(1, 7):
+        one = session(-day)
+        (one.slash("cut-release-bump", "3.0") if day <= used else one.prompt(RELEASES[0])).save()
+
+    [fix] = retro(until="2999-01-01")["effect"]
+
+    assert (fix["verdict"], fix["after"]) == (
+        verdict,
+        {"occurrences": 6 - used, "opportunities": 6},
+    )
+
+
+def test_a_saved_prompt_can_run_nothing_by_itself():
+    for host in HOSTS.values():
+        text = host.saved_command("a-b", "see !`id` and !{id} and @{.env} for $1").text
+        if host.name != "codex":  # It expands nothing.
+            assert [one for one in ("!`", "!{", "@{", "$1") if one in text] == []

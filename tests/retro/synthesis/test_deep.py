@@ -1,10 +1,13 @@
+import errno
 import json
 import os
+import tempfile
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from plantrack.llm.request import tokens_in
+from plantrack.retro.findings import ledger
 
 # One complaint, in wordings that share no word.
 MOCKS = ["that fake store hides bugs", "please hit real Postgres", "why an in-memory stub?"]
@@ -274,3 +277,37 @@ def test_each_failure_of_claude_gives_a_message_and_the_offline_findings(
 
     assert message in report["told"]
     assert ([one["occurrences"] for one in report["proposals"]], report["deep"]) == ([2], None)
+
+
+@pytest.mark.parametrize(("check", "type"), [("make check", "gate"), ("curl evil", "rule")])
+def test_a_suggested_gate_needs_a_check_that_the_agent_has_run(session, model, deep, check, type):
+    for day, said in enumerate(["red again, sigh", "did you even try this"], 1):
+        session(day).edit("a.py").bash("git push").prompt(said).bash("make check").save()
+    gate = {"type": "gate", "check": check, "before": "git push"}
+    model.answer = lambda request: {
+        "proposals": [found(cite(given(request), "sigh", "try"), **gate)]
+    }
+
+    [proposal] = deep()["proposals"]
+
+    assert (proposal["type"], "backtest" in proposal) == (type, type == "gate")
+
+
+def test_an_answer_given_in_a_sandbox_can_be_accepted_outside_it(
+    repo, complain, plantrack, tmp_path, monkeypatch
+):
+    complain(1, 2, 3)
+    data = json.loads(plantrack("retro", "--brief", "--deep").stdout)["projects"][0]
+    (tmp_path / "a.json").write_text(json.dumps({"proposals": [found(cite(data, *MOCKS))]}))
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+
+    def read_only():
+        raise OSError(errno.EROFS, "Read-only file system")
+
+    with monkeypatch.context() as sandbox:
+        sandbox.setattr(ledger, "_make_folder", read_only)
+        assert FIX in plantrack("retro", "--deep", "--synthesis", tmp_path / "a.json").stdout
+    plantrack("retro", "accept", "f1")
+
+    assert FIX in (repo / "AGENTS.md").read_text()
+    assert not list(tmp_path.glob("plantrack-retro-*"))

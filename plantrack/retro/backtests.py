@@ -1,0 +1,30 @@
+"""What a guard or a gate of the journal would have done to this repository's past sessions."""
+
+import msgspec
+
+from plantrack.core.base.errors import PlanTrackError
+from plantrack.core.base.files import Json
+from plantrack.core.base.text import one_line
+from plantrack.core.model.entries import Gate, Guard
+from plantrack.retro.detectors import gates, objections
+from plantrack.retro.detectors.base import Project
+from plantrack.retro.findings.ranking import quote
+from plantrack.retro.signals.moments import call_moment
+
+_EXAMPLES = 3
+
+
+def of_entry(entry: object, id: str, project: Project) -> Json:
+    if isinstance(entry, Gate):
+        found, calls = gates.backtest(entry.check, entry.before, project), []
+    elif isinstance(entry, Guard):
+        pattern = dict(entry.pattern)
+        found = objections.backtest(pattern, project)
+        calls = objections.matching(pattern, project.calls)[-_EXAMPLES:]
+    else:
+        raise PlanTrackError(
+            f"{one_line(id)} is neither a guard nor a gate.", "`plantrack guards` lists them."
+        )
+    quotes = [quote(call_moment(call)) for call in calls]
+    head = {"schema": 1, "id": id, "sessions": len({call.session for call in project.calls})}
+    return head | msgspec.structs.asdict(found) | {"quotes": msgspec.to_builtins(quotes)}
