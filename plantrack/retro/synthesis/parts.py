@@ -26,7 +26,7 @@ def request(data: Json) -> Request:
 
 
 def draft_id(draft: Finding) -> str:
-    return "d-" + digest(draft.project, draft.key)
+    return "d-" + digest(draft.key, draft.moments[0].id)
 
 
 @dataclass(frozen=True)
