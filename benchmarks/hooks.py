@@ -1,10 +1,12 @@
 """What the hooks and a `bug` command cost, as multiples of `python3 -c "import json"`.
 
     python benchmarks/hooks.py [--sizes 100 10000 100000] [--rounds 15] [--python PATH]
+                               [--host claude] [--rules 20]
 
-Hooks are run through the command line that `init` gives Claude Code, shells included. The
-measures are interleaved, and each figure is a ratio of medians. `bug` goes through the
-wrapper, and `package` is the same command of the installed package. Exits 1 on a missed target.
+Hooks are run through the command line that `init` gives the host, shells included. The journal
+holds `--rules` guards and gates. `guard` runs before a shell call that matches none, and `shell`
+after it. `bug` goes through the wrapper, and `package` is the same command of the package. The
+measures are interleaved, and each figure is a ratio of medians. Exits 1 on a missed target.
 """
 
 import argparse
@@ -21,7 +23,7 @@ from pathlib import Path
 from plantrack.core import api
 from plantrack.hosts import HOOKS
 
-HOOK_TARGET = 2.0
+HOOK_TARGET = 1.5
 EVENTS_A_COMMIT = 20
 WORDS = ["avatar", "cache", "login", "payment", "retry", "export", "locale", "index", "form"]
 
@@ -53,7 +55,7 @@ def history(size: int) -> list[api.Event]:
     return found
 
 
-def prepare(folder: Path, size: int) -> None:
+def prepare(folder: Path, size: int, rules: int) -> None:
     subprocess.run(["git", "init", "-q", str(folder)], check=True)
     init = [sys.executable, "-m", "plantrack", "init"]
     subprocess.run(init, cwd=folder, check=True, stdout=subprocess.DEVNULL)
@@ -63,11 +65,16 @@ def prepare(folder: Path, size: int) -> None:
     Path(repo.log).write_text("".join(json.dumps(event) + "\n" for event in events[::2]))
     guard = api.new_event("guard", id="gd1", message="No.", pattern={"command": ["git", "push"]})
     api.append(repo, api.Caller(), lambda state: [guard])
+    for number in range(1, rules):
+        gate = f'gate add "make check{number}" --before "git tag v{number}"'
+        api.run(
+            repo, api.Caller(), gate if number % 2 else f"guard add npm run task{number} -m No."
+        )
     for line in ("focus signup", "phase add Login --criterion it works", "task add the form"):
         api.run(repo, api.Caller(), line)
 
 
-def measure(folder: Path, rounds: int) -> dict[str, float]:
+def measure(folder: Path, rounds: int, host: str) -> dict[str, float]:
     """Seconds for each thing measured."""
     edit = {"tool_name": "Edit", "tool_input": {"file_path": "src/app.py"}}
     shell = {"tool_name": "Bash", "tool_input": {"command": "git status && npm test"}}
@@ -76,11 +83,12 @@ def measure(folder: Path, rounds: int) -> dict[str, float]:
         "context": ("hook-context", {"source": "compact"}),
         "file": ("hook-filelog", dict(edit)),
         "guard": ("hook-guard", dict(shell)),
+        "shell": ("hook-filelog", {**shell, "tool_response": {"stdout": "ok"}}),
     }
     runs = {"baseline": (["python3", "-c", "import json"], b"")}
     for name, (hook, payload) in hooks.items():
         given = json.dumps({"session_id": "s1", "cwd": str(folder), **payload}).encode()
-        runs[name] = (["sh", "-c", HOOKS["claude"].command(hook)], given)
+        runs[name] = (["sh", "-c", HOOKS[host].command(hook)], given)
     runs["bug"] = (["./plantrack", "bug", "the avatar is lost"], b"")
     runs["package"] = ([sys.executable, "-P", "-m", "plantrack", "bug", "it is lost"], b"")
     times: dict[str, list[float]] = {name: [] for name in runs}
@@ -102,9 +110,11 @@ def main() -> None:
     parser.add_argument("--sizes", type=int, nargs="+", default=[100, 10_000, 100_000])
     parser.add_argument("--rounds", type=int, default=15)
     parser.add_argument("--python", default=sys.executable)
+    parser.add_argument("--host", choices=["claude", "codex"], default="claude")
+    parser.add_argument("--rules", type=int, default=20)
     options = parser.parse_args()
     missed = []
-    print(f"{'events':>8} {'baseline':>9}  prompt context    file   guard     bug package")
+    print(f"{'events':>8} {'baseline':>9}  prompt context    file   guard   shell     bug package")
     with tempfile.TemporaryDirectory() as scratch:
         # An empty environment: a shim, or packages that load at start, would pad the baseline.
         bare = os.path.join(scratch, "python")
@@ -115,8 +125,8 @@ def main() -> None:
             os.environ.pop(name, None)
         for size in options.sizes:
             folder = Path(scratch, str(size))
-            prepare(folder, size)
-            taken = measure(folder, options.rounds)
+            prepare(folder, size, options.rules)
+            taken = measure(folder, options.rounds, options.host)
             baseline = taken.pop("baseline")
             ratios = {name: seconds / baseline for name, seconds in taken.items()}
             shown = " ".join(f"{ratio:6.2f}x" for ratio in ratios.values())

@@ -16,6 +16,8 @@ FOREIGN = (
     "CODEX",
     "COPILOT",
     "GEMINI",
+    "OPENCODE",
+    "PI_CODING",
     "ANTHROPIC",
     "PLANTRACK",
     "GIT_",

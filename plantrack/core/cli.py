@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import json
 import os
+import sys
 
 from . import command_table, runner
 from .base import files
 from .base.errors import PlanTrackError, Refusal
 from .base.text import printable
-from .checkout import caller, installed_package
+from .checkout import caller, config, installed_package
 from .checkout import repo as repos
 from .recall import hook_cache
+from .setup import sharing
 from .topics.commands import Command, Reply, Usage
 from .version import VERSION
 
 _HELP = ("-h", "--help")
+_FIRST = ("bug", "decide", "focus", "park", "status", "pitfall", "attempt", "search")
 
 
 def is_command(name: str) -> bool:
@@ -48,6 +51,8 @@ def run(words: list[str], home: str = "", usage: Usage | None = None) -> int:
         print(printable(f"{reply.text}\n{more}"))
     elif reply.text:
         print(reply.text if reply.is_styled else printable(reply.text))
+    if reply.events and (mended := sharing.keep_up(repo)):
+        print(mended, file=sys.stderr)
     return reply.status
 
 
@@ -100,16 +105,45 @@ def command_help(forms: list[Command]) -> str:
     return "\n".join(["Usage:", *lines, "--json prints the result as one JSON document."])
 
 
-def overview() -> str:
-    listed = [f"  {name:<11}{summary(forms)}" for name, forms in command_table.COMMANDS.items()]
-    others = "Other commands (stats, retro, doctor…) are handed to the installed package."
-    return "\n".join(["Usage: plantrack COMMAND [--help]", "", *listed, "", others])
+def overview(everything: bool, has_package: bool) -> str:
+    import textwrap
+
+    table = command_table.COMMANDS
+    listed = [f"  {name:<11}{summary(table[name])}" for name in (table if everything else _FIRST)]
+    rest = (
+        []
+        if everything
+        else [
+            "",
+            *textwrap.wrap(f"Also: {', '.join(one for one in table if one not in _FIRST)}.", 80),
+        ]
+    )
+    others = ["From the package: stats, retro, doctor, learn, check-diff and more."] * has_package
+    usage = "Usage: plantrack COMMAND [--help]     (`plantrack help --all` describes each)"
+    return "\n".join([usage, "", *listed, *rest, *others])
+
+
+def _set_up_clone(repo: repos.Repo) -> int:
+    """`init` with no package: the team's files are there, so only git's hooks can be missing."""
+    from .setup import git_hooks
+
+    if not repo.git_dir:
+        raise PlanTrackError("This folder is in no git repository.", "Run `git init` first.")
+    files.remove(config.plugin_mark(repo))
+    git_hooks.mend(repo)
+    if not git_hooks.is_installed(repo, "pre-commit"):
+        raise PlanTrackError(
+            f"The pre-commit hook in {git_hooks.place(repo).folder} is not PlanTrack's to change.",
+            f"To share your notes, have it run:\n{git_hooks.call('pre-commit')}",
+        )
+    print("Git's hooks are installed: each commit carries the journal's new entries.")
+    return 0
 
 
 def wrapper_main(words: list[str], home: str) -> int:
     """What `./plantrack` does."""
     if not words or words[0] in (*_HELP, "help"):
-        print(overview())
+        print(overview("--all" in words, installed_package.locate(repos.find(home)) is not None))
         return 0
     if words[0] == "--version":
         print(f"plantrack {VERSION} (vendored engine)")
@@ -117,6 +151,9 @@ def wrapper_main(words: list[str], home: str) -> int:
     forms = command_table.forms_of(words[0])
     if forms and not (forms[0].measures and installed_package.locate(repos.find(home))):
         return run(words, home)
+    repo = repos.find(home)
+    if words == ["init"] and home and repo and not installed_package.locate(repo):
+        return _set_up_clone(repo)
     import subprocess
 
-    return subprocess.call([*installed_package.require(repos.find(home), words[0]), *words])
+    return subprocess.call([*installed_package.require(repo, words[0]), *words])

@@ -17,13 +17,14 @@ from .topics import (
     guards,
     guides,
     inbox,
+    pins,
     plans,
     threads,
 )
 from .topics.commands import DEFINED, Command
 
 _MODULES = (
-    *(bugs, decisions, threads, inbox, guides, amendments, guards, whole_journal),
+    *(bugs, decisions, pins, threads, inbox, guides, amendments, guards, whole_journal),
     *(plan_commands, plans, checkpoints, session_commands),
 )
 

@@ -14,6 +14,7 @@ from .model.entry_table import Table
 # The kind of entry that a command's ID names.
 _TABLES = {
     "bugs": ("bug", "attempt", "attempts", "verify", "reject"),
+    "decisions": ("pin", "unpin"),
     "threads": ("focus", "close"),
     "questions": ("answer",),
     "notes": ("file",),

@@ -19,6 +19,15 @@ class Allowance:
     json_path: tuple[str, ...] = ()  # the list that holds the entry; empty for a line of text
 
 
+@dataclass(frozen=True)
+class Obstacle:
+    """What keeps installed hooks from running."""
+
+    message: str
+    remedy: str
+    is_fault: bool = False  # else it is a step of the set-up that remains
+
+
 class Host(Protocol):
     name: str
     title: str
@@ -36,7 +45,10 @@ class Host(Protocol):
     hooks: Hooks
     after_init: str  # what the user has to do, once
 
-    def obstacle(self, root: Path) -> str:
+    def needs_import(self, root: Path) -> bool:
+        """Whether `import_file` must be there. Where it need not, making it may do harm."""
+
+    def obstacle(self, root: Path) -> Obstacle | None:
         """What still keeps the hooks from running in a repository, as far as files can tell."""
 
     def home(self) -> Path:

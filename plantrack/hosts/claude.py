@@ -3,11 +3,14 @@
 import json
 import os
 import re
+import sys
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from plantrack.core.base import files
 from plantrack.hosts import saved
-from plantrack.hosts.base import Allowance, folder, read
+from plantrack.hosts.base import Allowance, Obstacle, folder, read
 from plantrack.hosts.hooks import Entry, Hooks
 
 name = "claude"
@@ -26,6 +29,10 @@ command_file: str | None = ".claude/commands/pt.md"
 overriding_file: str | None = None
 
 _SHARED, _LOCAL = ".claude/settings.json", ".claude/settings.local.json"
+_MANAGED = Path(
+    "/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code",
+    "managed-settings.json",
+)
 _EDITS = "Edit|Write|MultiEdit|NotebookEdit"
 
 hooks = Hooks(
@@ -33,9 +40,10 @@ hooks = Hooks(
     _SHARED,
     (
         Entry("SessionStart", "hook-context"),
+        Entry("SubagentStart", "hook-subagent"),
         Entry("UserPromptSubmit", "hook-prompt", 60),
-        Entry("PreToolUse", "hook-guard", matcher=f"Bash|Read|{_EDITS}"),
-        Entry("PostToolUse", "hook-filelog", matcher=f"Bash|{_EDITS}"),
+        Entry("PreToolUse", "hook-guard", matcher=f"Bash|PowerShell|Read|{_EDITS}"),
+        Entry("PostToolUse", "hook-filelog", matcher=f"Bash|PowerShell|{_EDITS}"),
         Entry("PostToolUseFailure", "hook-filelog"),
         Entry("PreCompact", "hook-precompact", 60),
         Entry("Stop", "hook-stop"),
@@ -43,8 +51,10 @@ hooks = Hooks(
     ),
     private_file=_LOCAL,
     # The agent's `cd` moves the hooks' folder too, sometimes out of the project.
-    start="${CLAUDE_PROJECT_DIR:-$PWD}",
+    project_variable="CLAUDE_PROJECT_DIR",
 )
+# Started in a subfolder, it reads the root's personal settings, and not the shared ones.
+subfolder_hooks = replace(hooks, file=_LOCAL, extra_word="in-subfolder")
 after_init = "restart it. Then type `/pt bug …`, which the model never sees."
 
 
@@ -99,5 +109,24 @@ def already_allows(root: Path, words: list[str]) -> bool:
     return False
 
 
-def obstacle(root: Path) -> str:
-    return ""
+def hiding_files(root: Path) -> list[Path]:
+    """With one of these, it reads no AGENTS.md by itself, here or in a subfolder."""
+    names = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+    found = [folder / name for folder in (root, *root.parents) for name in names]
+    return [path for path in found if path != user_instructions() and os.path.lexists(path)]
+
+
+def needs_import(root: Path) -> bool:
+    return any(
+        path in hiding_files(root) for path in (root / "CLAUDE.md", root / ".claude/CLAUDE.md")
+    )
+
+
+def obstacle(root: Path) -> Obstacle | None:
+    for path in (_MANAGED, root / _LOCAL, root / _SHARED, home() / "settings.json"):
+        disabled = files.read_object(str(path)).get("disableAllHooks")
+        if disabled:
+            return Obstacle(f"{path} sets disableAllHooks.", "Remove that setting.", is_fault=True)
+        if disabled is False:
+            break
+    return None

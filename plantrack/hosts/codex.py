@@ -1,12 +1,17 @@
 """Codex CLI."""
 
+import hashlib
 import json
 import re
 import tomllib
 from pathlib import Path
 
+from plantrack.core.base import files
+from plantrack.core.base.files import Json
+from plantrack.core.checkout.repo import Repo
+from plantrack.core.dialects.base import field
 from plantrack.hosts import saved
-from plantrack.hosts.base import Allowance, folder, read
+from plantrack.hosts.base import Allowance, Obstacle, folder, read
 from plantrack.hosts.hooks import Entry, Hooks
 
 name = "codex"
@@ -18,12 +23,13 @@ prompt_dirs: tuple[str, ...] = ()
 command_file: str | None = None
 overriding_file: str | None = "AGENTS.override.md"
 
-# Codex revokes its trust in a hook whose matcher or timeout changes: change them rarely.
+# Codex revokes its trust in a hook whose command, matcher or timeout changes: change them rarely.
 hooks = Hooks(
     "codex",
     ".codex/hooks.json",
     (
         Entry("SessionStart", "hook-context"),
+        Entry("SubagentStart", "hook-subagent"),
         Entry("UserPromptSubmit", "hook-prompt", 60),
         Entry("PreToolUse", "hook-guard", matcher="Bash|apply_patch|Edit|Write"),
         Entry("PostToolUse", "hook-filelog", matcher="Bash|apply_patch|Edit|Write"),
@@ -31,6 +37,8 @@ hooks = Hooks(
         Entry("Stop", "hook-stop"),
         Entry("SessionEnd", "hook-end", 3),
     ),
+    when_changed="Codex will ask each of you to trust the changed hooks again (`/hooks`), "
+    "and skips them until then.",
 )
 after_init = "trust the project, then each hook (`/hooks`). Commands are `pt bug …`."
 
@@ -76,14 +84,47 @@ def already_allows(root: Path, words: list[str]) -> bool:
     return False
 
 
-def obstacle(root: Path) -> str:
+def needs_import(root: Path) -> bool:
+    return False
+
+
+def _settings() -> Json:
     try:
-        settings = tomllib.loads(read(home() / "config.toml"))
-        trusted = [
-            key for key in settings["hooks"]["state"] if key.startswith(str(root / ".codex"))
-        ]
-    except (ValueError, KeyError, TypeError):
-        trusted = []
-    if len(trusted) >= len(hooks.entries):
-        return ""
-    return "Codex has not been told to trust these hooks, and skips them in silence."
+        return tomllib.loads(read(home() / "config.toml"))
+    except ValueError:
+        return {}
+
+
+def instruction_limit() -> int:
+    """How many bytes of AGENTS.md it reads."""
+    chosen = _settings().get("project_doc_max_bytes")
+    return chosen if isinstance(chosen, int) else 32 * 1024
+
+
+def obstacle(root: Path) -> Obstacle | None:
+    # In a worktree, it takes the hooks and their trust from the main checkout.
+    path, settings = Path(Repo(str(root)).main or root, hooks.file), _settings()
+    declared, skipped = files.read_object(str(path)), []
+    for entry in hooks.entries:
+        groups, group = field(declared, "hooks", entry.event), hooks.group(entry)
+        if not isinstance(groups, list) or group not in groups:
+            message = f"{title} runs the hooks of the main checkout, and {path} lacks today's."
+            return Obstacle(message, "Run `plantrack init` there.")
+        event = re.sub(r"(?<!^)(?=[A-Z])", "_", entry.event).lower()
+        state = field(settings, "hooks", "state", f"{path}:{event}:{groups.index(group)}:0")
+        if field(state, "trusted_hash") != _hash(event, group) or field(state, "enabled") is False:
+            skipped.append(entry.event)
+    if not skipped:
+        return None
+    which = "these hooks" if len(skipped) == len(hooks.entries) else ", ".join(skipped)
+    message = (
+        f"{title} has not been told to trust {which} as written now, and skips them in silence."
+    )
+    return Obstacle(message, f"In {title}, {after_init}")
+
+
+def _hash(event: str, group: Json) -> str:
+    """What it stores when a person trusts a hook."""
+    identity = {**group, "event_name": event, "hooks": [{**group["hooks"][0], "async": False}]}
+    text = json.dumps(identity, sort_keys=True, separators=(",", ":"))
+    return f"sha256:{hashlib.sha256(text.encode()).hexdigest()}"

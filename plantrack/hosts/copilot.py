@@ -6,7 +6,7 @@ from pathlib import Path
 
 from plantrack.core.dialects import copilot as dialect
 from plantrack.hosts import claude, saved
-from plantrack.hosts.base import Allowance, read
+from plantrack.hosts.base import Allowance, Obstacle, read
 
 name = "copilot"
 title = "Copilot CLI"
@@ -54,12 +54,17 @@ def already_allows(root: Path, words: list[str]) -> bool:
     return False
 
 
-def obstacle(root: Path) -> str:
+def needs_import(root: Path) -> bool:
+    return False
+
+
+def obstacle(root: Path) -> Obstacle | None:
     # It heads the file with comments.
     text = re.sub(r"(?m)^//.*", "", read(home() / "config.json"))
     try:
         if any(map(root.is_relative_to, json.loads(text)["trustedFolders"])):
-            return ""
+            return None
     except (ValueError, KeyError, TypeError):
         pass
-    return "Copilot CLI has not been told to trust this folder, and loads no hooks until then."
+    message = "Copilot CLI has not been told to trust this folder, and loads no hooks until then."
+    return Obstacle(message, f"In {title}, {after_init}")

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from plantrack.hosts import saved
-from plantrack.hosts.base import Allowance, folder, read
+from plantrack.hosts.base import Allowance, Obstacle, folder, read
 from plantrack.hosts.hooks import Entry, Hooks
 
 name = "gemini"
@@ -33,6 +33,7 @@ hooks = Hooks(
     ),
     per_second=1000,
     named=True,
+    when_changed="Gemini CLI will warn once about the changed hooks, then run them.",
 )
 after_init = "trust the folder, and start it at the root. Commands are `/pt bug …`."
 
@@ -72,13 +73,26 @@ def already_allows(root: Path, words: list[str]) -> bool:
     return False
 
 
-def obstacle(root: Path) -> str:
+def needs_import(root: Path) -> bool:
+    return True
+
+
+def obstacle(root: Path) -> Obstacle | None:
     try:
         rules = dict(json.loads(read(home() / "trustedFolders.json")))
     except (ValueError, TypeError):
         rules = {}
-    for path, rule in rules.items():
-        trusted = {"TRUST_FOLDER": Path(path), "TRUST_PARENT": Path(path).parent}.get(str(rule))
-        if trusted and root.is_relative_to(trusted):
-            return ""
-    return "Gemini CLI has not been told to trust this folder, and loads no hooks until then."
+    # Of the rules that cover the folder, the longest decides.
+    covering = [
+        path
+        for path, rule in rules.items()
+        if root.is_relative_to(Path(path, ".." if rule == "TRUST_PARENT" else "").resolve())
+    ]
+    rule = rules[max(covering, key=len)] if covering else None
+    if rule in ("TRUST_FOLDER", "TRUST_PARENT"):
+        return None
+    if rule == "DO_NOT_TRUST":
+        message = "Gemini CLI was told not to trust this folder, and loads no hooks."
+        return Obstacle(message, f"In {title}, change that with `/permissions`.")
+    message = "Gemini CLI has not been told to trust this folder, and loads no hooks until then."
+    return Obstacle(message, f"In {title}, {after_init}")

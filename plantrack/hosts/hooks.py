@@ -5,6 +5,12 @@ from dataclasses import dataclass
 from plantrack.core.base.files import Json
 
 LAUNCHER = ".claude/hooks/pt.py"
+SCRIPT = ".claude/hooks/pt.sh"  # finds a Python for the launcher
+
+
+def mentions_ours(text: str) -> bool:
+    """Of any version, PlanTrack 1.x included."""
+    return LAUNCHER in text or SCRIPT in text
 
 
 @dataclass(frozen=True)
@@ -21,21 +27,18 @@ class Hooks:
     file: str
     entries: tuple[Entry, ...]
     private_file: str = ""  # a file that the host reads too, and that is meant to stay out of git
-    start: str = "$(pwd)"  # where the search for the launcher begins
+    project_variable: str = ""  # names the folder in which the host was started
+    when_changed: str = ""  # what the host does about hooks that an update has changed
+    extra_word: str = ""  # for the script
     per_second: int = 1
     named: bool = False  # it shows a running hook's name, or else its whole command line
 
     def command(self, hook: str) -> str:
-        """Finds the launcher from any subfolder, tries each Python, and always exits 0, since
-        2 means "block" to every host and is what Python returns for a missing script."""
-        return (
-            f"""sh -c 'pt_d="{self.start}"; until [ -f "$pt_d/{LAUNCHER}" ]; do """
-            """[ -e "$pt_d/.git" ] && exit 0; """
-            """case $pt_d in */*) pt_d=${pt_d%/*};; *) exit 0;; esac; done; """
-            """for pt_p in python3 python py; do """
-            f'"$pt_p" -S "$pt_d/{LAUNCHER}" {hook} {self.host} '
-            """2>/dev/null && break; done; exit 0'"""
-        )
+        """One line for sh and PowerShell alike. Git runs an alias at the root, from any subfolder,
+        and with its own sh on Windows. It exits 0, since 2 means "block" to every host."""
+        start = f' -C "${self.project_variable}"' if self.project_variable else ""
+        words = f"{hook} {self.host} {self.extra_word}".strip()
+        return f"git{start} -c 'alias.plantrack=!. {SCRIPT}' plantrack {words}; exit 0"
 
     def group(self, entry: Entry) -> Json:
         timeout = entry.seconds * self.per_second

@@ -21,13 +21,16 @@ from plantrack.core.journal import replay, share
 from plantrack.core.model import events
 from plantrack.core.model.events import Damage
 from plantrack.core.recall import block, hook_cache
+from plantrack.core.setup import git_hooks
 from plantrack.core.version import VERSION
-from plantrack.hosts import HOSTS
+from plantrack.hosts import HOSTS, claude, codex
 from plantrack.hosts.base import Host
-from plantrack.hosts.hooks import LAUNCHER, Hooks
-from plantrack.install import engine, git_hooks, host_hooks, manifest, marked, setup
+from plantrack.hosts.hooks import LAUNCHER, SCRIPT, Hooks
+from plantrack.install import engine, host_hooks, manifest, marked, setup
 from plantrack.install.changes import Changes
+from plantrack.install.git_hooks import by_hand
 
+Status = Literal["ok", "warn", "fail"]
 _INIT = "Run `plantrack init`."
 _UPDATE = "Run `plantrack update`."
 
@@ -35,7 +38,7 @@ _UPDATE = "Run `plantrack update`."
 @dataclass(frozen=True)
 class Check:
     name: str
-    status: Literal["ok", "warn", "fail"]
+    status: Status
     message: str
     remedy: str = ""
 
@@ -68,6 +71,9 @@ def _installation(repo: Repo) -> Iterator[Check]:
     chosen = manifest.load(repo) or manifest.load(repo, private=False)
     if engine.is_old_launcher(files.read_text(os.path.join(repo.root, LAUNCHER))):
         yield Check("engine", "fail", "PlanTrack 1.x is installed here.", f"{_INIT} It takes over.")
+        return
+    if chosen is None and os.path.exists(config.plugin_mark(repo)):
+        yield Check("engine", "ok", "The plugin serves this repository, privately.")
         return
     if chosen is None:
         yield Check("engine", "fail", "PlanTrack is not installed here.", _INIT)
@@ -112,11 +118,17 @@ def _hosts(repo: Repo, hosts: list[Host], private: bool) -> Iterator[Check]:
         if owner not in tried:
             tried[owner] = _hooks(repo, host.hooks, setup.hook_file(owner, private))
         in_use = host.home().exists() or shutil.which(host.name)
-        obstacle = host.obstacle(Path(repo.root)) if in_use else ""
+        obstacle = host.obstacle(Path(repo.root)) if in_use or host is claude else None
         if tried[owner].status == "ok" and obstacle:
-            yield Check(host.name, "warn", obstacle, f"In {host.title}, {host.after_init}")
+            status: Status = "fail" if obstacle.is_fault else "warn"
+            yield Check(host.name, status, obstacle.message, obstacle.remedy)
         elif tried[owner].status == "ok" or owner == host.name:
             yield replace(tried[owner], name=host.name)
+    if claude in hosts and repo.git_dir and tried[claude.name].status == "ok":
+        personal = [Path(root, claude.hooks.private_file) for root in (repo.root, repo.main)]
+        if not any(SCRIPT in files.read_text(str(path)) for path in personal):
+            message = "On this clone, no hook runs when Claude Code is started in a subfolder."
+            yield Check(claude.name, "warn", message, _INIT)
 
 
 def _hooks(repo: Repo, hooks: Hooks, name: str) -> Check:
@@ -144,8 +156,6 @@ def _hooks(repo: Repo, hooks: Hooks, name: str) -> Check:
         return Check(
             hooks.host, "fail", f"These hooks gave no answer: {', '.join(silent)}.", remedy
         )
-    if files.read_object(str(root / name)).get("disableAllHooks"):
-        return Check(hooks.host, "fail", f"{name} sets disableAllHooks.", "Remove that setting.")
     return Check(hooks.host, "ok", f"{len(wanted)} hooks ran and answered.")
 
 
@@ -193,6 +203,28 @@ def _instructions(repo: Repo, hosts: list[str], private: bool) -> Iterator[Check
         if host.overriding_file and Path(repo.root, host.overriding_file).exists():
             message = f"{host.title} reads {host.overriding_file}, and so not AGENTS.md."
             yield Check("instructions", "warn", message, "Copy the PlanTrack section into it.")
+    if not private:
+        yield from _unread_instructions(Path(repo.root), hosts)
+
+
+def _unread_instructions(root: Path, hosts: list[str]) -> Iterator[Check]:
+    data, limit = files.read_bytes(str(root / "AGENTS.md")), codex.instruction_limit()
+    ends = [one.end.encode() for one in (marked.INSTRUCTIONS, marked.RULES)]
+    if codex.name in hosts and any(end in data and end not in data[:limit] for end in ends):
+        message = (
+            f"Codex reads {limit:,} bytes of AGENTS.md, and PlanTrack's text lies beyond them."
+        )
+        remedy = "Move the marked sections to the top, or raise Codex's project_doc_max_bytes."
+        yield Check("instructions", "warn", message, remedy)
+    hiding = claude.hiding_files(root) if claude.name in hosts else []
+    imported = any(
+        marked.has_import(files.read_text(str(one))) for one in hiding if one.parent == root
+    )
+    if hiding and not imported and not claude.needs_import(root):
+        message = f"Because of {hiding[0]}, Claude Code does not read AGENTS.md."
+        yield Check(
+            "instructions", "warn", message, "Add the line @AGENTS.md to CLAUDE.local.md here."
+        )
 
 
 def _git_hooks(repo: Repo) -> Check:
@@ -200,7 +232,7 @@ def _git_hooks(repo: Repo) -> Check:
     version, where = engine.version_in(git_hooks.home(repo)), git_hooks.place(repo)
     if lacking or version is None or not (git_hooks.home(repo) / "hook").exists():
         names = " and ".join(lacking or git_hooks.NAMES)
-        remedy = git_hooks.by_hand(where) if where.is_global and version else _INIT
+        remedy = by_hand(where) if where.is_global and version else _INIT
         if config.is_private(repo) and where.folder / names.split()[0] in Changes(repo).tracked:
             return Check(
                 "git hooks",

@@ -3,49 +3,28 @@
 import re
 from pathlib import Path
 
-from plantrack import core
-from plantrack.install import texts
+from plantrack.core.setup import bundle
+from plantrack.core.setup.bundle import PACKAGE
 from plantrack.install.changes import Changes
-
-PACKAGE = "plantrack_engine"
-
-
-def _sources() -> dict[str, str]:
-    folder = Path(core.__file__).parent
-    found = {
-        path.relative_to(folder).as_posix(): texts.PYTHON_HEADER + path.read_text("utf-8")
-        for path in sorted(folder.rglob("*.py"))
-    }
-    return {
-        **found,
-        ".gitattributes": "* linguist-generated linguist-vendored\n",
-        # A project's own ignore rules must not drop a module.
-        ".gitignore": "!*\n__pycache__/\n",
-    }
 
 
 def _present(folder: Path) -> list[Path]:
     return [path for path in sorted((folder / PACKAGE).rglob("*")) if path.is_file()]
 
 
-def _source_of(path: Path) -> Path:
-    """A module's bytecode goes when the module does, or its folder would stay behind."""
-    if path.suffix != ".pyc":
-        return path
-    return path.parent.parent / f"{path.name.partition('.')[0]}.py"
-
-
 def put(changes: Changes, folder: Path) -> None:
-    package, wanted = folder / PACKAGE, _sources()
+    package, wanted = folder / PACKAGE, bundle.contents()
     shown = changes.name(package) + "/"
     with changes.reporting(package):
         for name, text in wanted.items():
-            put_generated(changes, package / name, text, shown_as=shown)
+            is_launcher = name == "pt.py"
+            put_generated(changes, folder / name, text, is_launcher, "" if is_launcher else shown)
+        # Earlier releases had a file for each module. Bytecode goes with the bundle.
+        is_current = changes.real(folder / bundle.BUNDLE) not in changes.pending
         for path in _present(folder):
-            source = _source_of(path)
-            if source.suffix == ".py" and source.relative_to(package).as_posix() not in wanted:
+            is_cache = is_current and path.parent == package / "__pycache__"
+            if not is_cache and path.relative_to(folder).as_posix() not in wanted:
                 changes.write(path, None, shown_as=shown)
-        put_generated(changes, folder / "pt.py", texts.LAUNCHER, executable=True)
 
 
 def put_generated(
@@ -62,7 +41,7 @@ def remove(changes: Changes, folder: Path) -> None:
     with changes.reporting(folder / PACKAGE):
         for path in _present(folder):
             changes.write(path, None, shown_as=shown)
-        if texts.MARK in (changes.read(folder / "pt.py") or ""):
+        if bundle.MARK in (changes.read(folder / "pt.py") or ""):
             changes.write(folder / "pt.py", None)
 
 
@@ -83,4 +62,4 @@ def is_newer(version: str | None, than: str) -> bool:
 
 def is_old_launcher(text: str) -> bool:
     """PlanTrack 1.x was this one file."""
-    return texts.MARK not in text and "PlanTrack" in text and "hook-context" in text
+    return bundle.MARK not in text and "PlanTrack" in text and "hook-context" in text

@@ -4,14 +4,15 @@ from typing import Any
 
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.base.files import Json
-from plantrack.hosts.hooks import LAUNCHER, Hooks
+from plantrack.core.dialects.base import field
+from plantrack.core.setup.instructions import HARMLESS, HARMLESS_ALONE
+from plantrack.hosts.hooks import Hooks, mentions_ours
 from plantrack.install import jsontext
 
 
 def is_ours(hook: object) -> bool:
-    """Of any version, PlanTrack 1.x included."""
     command = hook.get("command") if isinstance(hook, dict) else None
-    return isinstance(command, str) and LAUNCHER in command
+    return isinstance(command, str) and mentions_ours(command)
 
 
 def events_of(settings: Json, name: str) -> dict[str, list[Any]]:
@@ -52,7 +53,7 @@ def with_hooks(text: str, name: str, hooks: Hooks) -> str:
 
 
 def without_hooks(text: str, name: str, found_empty: list[str]) -> str:
-    if LAUNCHER not in text:
+    if not mentions_ours(text):
         return text
     settings = jsontext.parse(text, name)
     kept = [key.removeprefix(f"{name}#hooks/") for key in found_empty]
@@ -61,17 +62,53 @@ def without_hooks(text: str, name: str, found_empty: list[str]) -> str:
         del settings["hooks"]
     if is_ours(settings.get("statusLine")):
         del settings["statusLine"]
-    return jsontext.rewrite(text, settings) if settings or name in found_empty else ""
+    left = jsontext.rewrite(text, settings)
+    return left if left.strip() != "{}" or name in found_empty else ""
+
+
+def _allow_entries(wrapper: str) -> list[str]:
+    with_more = [f"Bash(./{wrapper} {name}:*)" for name in HARMLESS]
+    return with_more + [f"Bash(./{wrapper} {name})" for name in HARMLESS_ALONE]
+
+
+def with_allowed(text: str, name: str, wrapper: str) -> str:
+    """Let Claude Code's agent take notes and list them without asking."""
+    settings = jsontext.parse(text, name)
+    permissions = settings.setdefault("permissions", {})
+    allowed = permissions.setdefault("allow", []) if isinstance(permissions, dict) else None
+    if not isinstance(allowed, list):
+        raise PlanTrackError(
+            f"In {name}, `permissions.allow` is no list, so it was left alone.", "Fix it."
+        )
+    allowed += [entry for entry in _allow_entries(wrapper) if entry not in allowed]
+    return jsontext.rewrite(text, settings)
+
+
+def without_allowed(text: str, name: str, wrapper: str, found_empty: list[str]) -> str:
+    ours = _allow_entries(wrapper)
+    if ours[0] not in text:
+        return text
+    settings = jsontext.parse(text, name)
+    allowed = field(settings, "permissions", "allow")
+    if not isinstance(allowed, list):
+        return text
+    allowed[:] = [entry for entry in allowed if entry not in ours]
+    if not allowed and f"{name}#permissions/allow" not in found_empty:
+        del settings["permissions"]["allow"]
+    if not settings["permissions"] and f"{name}#permissions" not in found_empty:
+        del settings["permissions"]
+    return jsontext.rewrite(text, settings)
 
 
 def empty_parts(text: str | None, name: str) -> list[str]:
     """What is there but empty, and so must not be tidied away with our hooks."""
-    if text is None or LAUNCHER in text:
+    if text is None or mentions_ours(text):
         return []
     settings = jsontext.parse(text, name)
     found = [f"{name}#hooks/{key}" for key, one in events_of(settings, name).items() if one == []]
-    if settings.get("hooks") == {}:
-        found.append(f"{name}#hooks")
+    for path in ("hooks", "permissions", "permissions/allow"):
+        if field(settings, *path.split("/")) in ({}, []):
+            found.append(f"{name}#{path}")
     return found if settings else [name]
 
 

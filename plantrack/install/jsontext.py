@@ -8,12 +8,16 @@ from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.base.files import Json
 from plantrack.install.marked import line_ending
 
-_SPACE = re.compile(r"[ \t\r\n\ufeff]*")
+_COMMENT = r"//[^\r\n]*|/\*(?s:.*?)\*/"
+_SPACE = re.compile(rf"(?:[ \t\r\n\ufeff]+|{_COMMENT})*")
+# Hosts that allow comments in their settings. The others would refuse such a file.
+_WITH_COMMENTS = (".gemini/settings.json",)
 _DECODER = json.JSONDecoder()
 
 
 def parse(text: str, name: str) -> Json:
     """The object in a settings file; an empty file holds an empty one."""
+    text = _plain(text) if name.endswith(_WITH_COMMENTS) else text
     try:
         value = json.loads(text.removeprefix("\ufeff").strip() or "{}")
     except (ValueError, RecursionError) as error:
@@ -26,14 +30,23 @@ def parse(text: str, name: str) -> Json:
     return value
 
 
+def _plain(text: str) -> str:
+    """With spaces in place of comments, so that every place stays what it was."""
+
+    def blank(found: re.Match[str]) -> str:
+        return found[0] if found[0][0] == '"' else re.sub(r"[^\n]", " ", found[0])
+
+    return re.sub(rf'"(?:[^"\\]|\\.)*"|{_COMMENT}', blank, text)
+
+
 def rewrite(text: str, value: Json) -> str:
     """`value` as JSON, keeping the spelling and layout of all that `text` already says."""
     start = _skip(text, 0)
     if start == len(text):
-        return text + _Layout("  ", "\n").dump(value, "") + "\n"
+        return text + "\n" * ("//" in text) + _Layout("  ", "\n").dump(value, "") + "\n"
     indent = re.search(r'\n([ \t]+)"', text)
     layout = _Layout(indent[1] if indent else "  ", line_ending(text))
-    end = _DECODER.raw_decode(text, start)[1]
+    end = _DECODER.raw_decode(_plain(text), start)[1]
     return text[:start] + layout.merge(text[start:end], value, "") + text[end:]
 
 
@@ -54,13 +67,13 @@ class _Member:
 def _members(text: str) -> tuple[list[_Member], str]:
     """The members of an object or array, and the white space before its closing bracket."""
     found: list[_Member] = []
-    at = 1
+    at, plain = 1, _plain(text)
     while text[start := _skip(text, at)] not in "]}":
         key, value_at = "", start
         if text[0] == "{":
             key, colon = _DECODER.raw_decode(text, start)
             value_at = _skip(text, _skip(text, colon) + 1)
-        end = _DECODER.raw_decode(text, value_at)[1]
+        end = _DECODER.raw_decode(plain, value_at)[1]
         after = _skip(text, end)
         more = text[after] == ","
         trail = text[end:after] if more else ""
@@ -75,23 +88,37 @@ class _Layout:
     eol: str
 
     def dump(self, value: object, margin: str) -> str:
-        text = json.dumps(value, indent=self.indent, ensure_ascii=False)
-        return text.replace("\n", self.eol + margin)
+        """A group of hooks takes one line, where it would otherwise take nine."""
+        is_group = isinstance(value, dict) and isinstance(value.get("hooks"), list)
+        if is_group or not value or not isinstance(value, dict | list):
+            return json.dumps(value, ensure_ascii=False)
+        inner = margin + self.indent
+        parts = [
+            self.eol + inner + _head(key, value) + self.dump(item, inner)
+            for key, item in _items(value)
+        ]
+        opening, closing = "{}" if isinstance(value, dict) else "[]"
+        return opening + ",".join(parts) + self.eol + margin + closing
 
     def merge(self, text: str, value: object, margin: str) -> str:
-        old = json.loads(text)
+        old = json.loads(_plain(text))
         if old == value and type(old) is type(value):
             return text
-        if not (old and value and type(old) is type(value) and isinstance(value, dict | list)):
+        if type(old) is not type(value) or not isinstance(value, dict | list):
             return self.dump(value, margin)
         members, tail = _members(text)
-        lead = members[-1].lead
+        if not (old and value) and not tail.strip():
+            return self.dump(value, margin)
+        last = members[-1].lead if members else self.eol + margin + self.indent
+        lead = self.eol + re.sub(r"(?s).*\n([ \t]*).*", r"\1", last) if "\n" in last else last
+        lead = " " if lead.strip() else lead
         inner = lead.rpartition("\n")[2] if "\n" in lead else margin
         parts = []
-        for key, item in value.items() if isinstance(value, dict) else (("", one) for one in value):
+        for key, item in _items(value):
             same = (one for one in members if one.key == key)
             kept = next(
-                (one for one in same if text[0] == "{" or json.loads(one.text) == item), None
+                (one for one in same if text[0] == "{" or json.loads(_plain(one.text)) == item),
+                None,
             )
             if kept:
                 members.remove(kept)
@@ -99,6 +126,15 @@ class _Layout:
                     kept.lead + kept.head + self.merge(kept.text, item, inner) + kept.trail
                 )
             else:
-                head = json.dumps(key, ensure_ascii=False) + ": " if text[0] == "{" else ""
-                parts.append(lead + head + self.dump(item, inner))
-        return text[0] + ",".join(parts) + tail + text[-1]
+                parts.append(lead + _head(key, value) + self.dump(item, inner))
+        # A comment before a member that goes is still the user's.
+        comments = "".join(one.lead for one in members if one.lead.strip())
+        return text[0] + ",".join(parts) + comments + tail + text[-1]
+
+
+def _items(value: Json | list[object]) -> list[tuple[str, object]]:
+    return list(value.items()) if isinstance(value, dict) else [("", one) for one in value]
+
+
+def _head(key: str, holder: object) -> str:
+    return json.dumps(key, ensure_ascii=False) + ": " if isinstance(holder, dict) else ""

@@ -7,6 +7,7 @@ import re
 from dataclasses import dataclass
 
 from plantrack.core.base.errors import PlanTrackError
+from plantrack.core.setup import git_hooks
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ INSTRUCTIONS = Section("<!-- plantrack:start -->", "<!-- plantrack:end -->", pad
 RULES = Section("<!-- plantrack:rules -->", "<!-- plantrack:rules-end -->")
 # PlanTrack 1.x kept a copy of its state in AGENTS.md.
 OLD_STATE = Section("<!-- plantrack:state -->", "<!-- plantrack:state-end -->")
-SCRIPT = Section("# plantrack:start", "# plantrack:end")
+SCRIPT = Section(git_hooks.START, git_hooks.END)
 
 
 def line_ending(text: str) -> str:

@@ -10,16 +10,18 @@ from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.checkout import config
 from plantrack.core.checkout.repo import FOLDER, Repo
 from plantrack.core.recall.hook_cache import WRAPPERS
+from plantrack.core.setup import bundle
+from plantrack.core.setup.instructions import instructions
 from plantrack.core.version import VERSION
 from plantrack.hosts import HOOKS, HOSTS, claude
-from plantrack.hosts.hooks import LAUNCHER
+from plantrack.hosts.hooks import LAUNCHER, SCRIPT, mentions_ours
 from plantrack.install import engine, git_hooks, host_hooks, jsontext, manifest, marked, texts
 from plantrack.install.changes import Changes
 from plantrack.install.manifest import ALL_HOSTS, Manifest
 from plantrack.install.private import exclude_file, pattern
 from plantrack.install.retro_skill import SKILL
 
-_STATUSLINE_FILE = claude.hooks.private_file
+_PERSONAL_FILE = claude.hooks.private_file
 _ATTRIBUTES = ".gitattributes"
 
 
@@ -30,7 +32,7 @@ def engine_folder(repo: Repo) -> Path:
 def hooks_installed(repo: Repo) -> bool:
     """Whether some host hands the journal to its agent in this checkout."""
     names = [name for one in HOOKS.values() for name in (one.file, one.private_file) if name]
-    wired = any(LAUNCHER in files.read_text(os.path.join(repo.root, name)) for name in names)
+    wired = any(_mentions_launcher(Path(repo.root, name)) for name in names)
     return wired and engine.version_in(engine_folder(repo)) is not None
 
 
@@ -49,6 +51,13 @@ def init(
         changes.notes.append(f"The engine here ({vendored}) is newer than this package, and stays.")
     elif not (private and changes.root / LAUNCHER in changes.tracked):
         _put_files(changes, _chosen(changes, hosts))
+    _put_subfolder_hooks(changes)
+    if os.path.exists(config.plugin_mark(repo)):
+        changes.write(config.plugin_mark(repo), None)
+        if not private:
+            changes.notes.append(
+                "The notes that you took with the plugin go with your next commit."
+            )
     if statusline:
         _put_statusline(changes)
     if not repo.git_dir:
@@ -87,7 +96,7 @@ def _refuse_what_cannot_work(changes: Changes, hosts: Sequence[str]) -> None:
         engine.is_old_launcher(launcher),
         changes.root / LAUNCHER in changes.tracked,
     )
-    if launcher and texts.MARK not in launcher and not is_old:
+    if launcher and bundle.MARK not in launcher and not is_old:
         raise PlanTrackError(f"{LAUNCHER} exists, and is not PlanTrack's.", "Rename it first.")
     if changes.private and is_old and is_tracked:
         raise PlanTrackError(
@@ -117,7 +126,7 @@ def _chosen(changes: Changes, hosts: Sequence[str]) -> Manifest:
 
 
 def _mentions_launcher(path: Path) -> bool:
-    return LAUNCHER in files.read_text(str(path))
+    return mentions_ours(files.read_text(str(path)))
 
 
 def _is_free(path: Path) -> bool:
@@ -134,25 +143,54 @@ def _put_files(changes: Changes, chosen: Manifest) -> None:
     for host in filter(HOOKS.__contains__, chosen.hosts):
         name = hook_file(host, changes.private)
         with changes.reporting(name):
+            before = changes.read(name) or ""
             chosen.found_empty += host_hooks.empty_parts(changes.read(name), name)
-            changes.edit(name, partial(host_hooks.with_hooks, name=name, hooks=HOOKS[host]))
+            changes.edit(name, partial(_with_settings, name=name, host=host, chosen=chosen))
+            had, has = (
+                host_hooks.installed(one or "", name) for one in (before, changes.read(name))
+            )
+            if had and had != has and HOOKS[host].when_changed:
+                changes.notes.append(HOOKS[host].when_changed)
     home = config.private_instructions(repo) if changes.private else "AGENTS.md"
+    if not changes.private:
+        _drop_needless_import(changes, chosen)
     imports = [] if changes.private else import_files(changes, chosen.hosts)
     for name in ["AGENTS.md", *imports, _ATTRIBUTES]:
         if changes.real(name).is_file() and not files.read_bytes(str(changes.real(name))).strip():
             chosen.found_empty.append(name)
-    instructions = texts.instructions(cli)
-    changes.edit(
-        home, lambda text: marked.INSTRUCTIONS.put(marked.OLD_STATE.drop(text), instructions)
-    )
+    ours = instructions(cli)
+    changes.edit(home, lambda text: marked.INSTRUCTIONS.put(marked.OLD_STATE.drop(text), ours))
     for name in imports:
         changes.edit(name, marked.with_import)
     if not changes.private:
-        # With `core.autocrlf`, git would end the wrapper's first line so that it cannot run.
-        rule = f"/{chosen.wrapper} eol=lf"
+        # With `core.autocrlf`, git would end the scripts' lines so that they cannot run.
+        rule = f"/{chosen.wrapper} eol=lf\n/{SCRIPT} eol=lf\n"
+        rule += f"/.claude/hooks/{bundle.PACKAGE}/* linguist-generated linguist-vendored"
         changes.edit(_ATTRIBUTES, lambda text: marked.SCRIPT.put(text, rule))
     chosen.found_empty = sorted(set(chosen.found_empty))
     engine.put_generated(changes, manifest.path(repo, changes.private), chosen.text())
+
+
+def _with_settings(text: str, name: str, host: str, chosen: Manifest) -> str:
+    text = host_hooks.with_hooks(text, name, HOOKS[host])
+    return host_hooks.with_allowed(text, name, chosen.wrapper) if host == claude.name else text
+
+
+def _put_subfolder_hooks(changes: Changes) -> None:
+    """This clone's own, beside the team's. A private installation has all of its hooks there."""
+    with changes.reporting(claude.hooks.file):
+        if changes.repo.git_dir and SCRIPT in (changes.read(claude.hooks.file) or ""):
+            put = partial(host_hooks.with_hooks, name=_PERSONAL_FILE, hooks=claude.subfolder_hooks)
+            changes.edit(_PERSONAL_FILE, put)
+
+
+def _drop_needless_import(changes: Changes, chosen: Manifest) -> None:
+    """A CLAUDE.md that an earlier release made for the import hides nested AGENTS.md files."""
+    path = changes.root / "CLAUDE.md"
+    text = files.read_text(str(path))
+    is_ours = text and not marked.without_import(text) and path.name not in chosen.found_empty
+    if is_ours and not path.is_symlink() and claude.hiding_files(changes.root) == [path]:
+        changes.write(path, None)
 
 
 def hook_file(host: str, private: bool) -> str:
@@ -161,15 +199,20 @@ def hook_file(host: str, private: bool) -> str:
 
 def import_files(changes: Changes, hosts: Sequence[str]) -> list[str]:
     """The hosts' own instruction files, unless they are AGENTS.md under another name."""
-    names = [HOSTS[host].import_file for host in hosts if host in HOSTS]
-    return [name for name in names if name and changes.real(name) != changes.real("AGENTS.md")]
+    needing = [HOSTS[host] for host in hosts if host in HOSTS]
+    names = [host.import_file for host in needing if host.needs_import(changes.root)]
+    gone = [path for path, change in changes.pending.items() if change.text is None]
+    return [
+        one for one in names if one and changes.real(one) not in (changes.real("AGENTS.md"), *gone)
+    ]
 
 
 def _generated(chosen: Manifest, private: bool) -> dict[str, str]:
     """The files that are wholly ours, besides the engine and the wrapper."""
-    skill = f"{SKILL}\n<!-- {texts.NOTICE} -->\n"
+    skill = f"{SKILL}\n<!-- {bundle.NOTICE} -->\n"
     hosts = [HOSTS[name] for name in chosen.hosts if name in HOSTS]
     found = {f"{host.skill_dirs[0]}/plantrack-retro/SKILL.md": skill for host in hosts}
+    found[SCRIPT] = texts.HOOK_SCRIPT
     found |= {host.command_file: texts.SLASH_COMMAND for host in hosts if host.command_file}
     if "deepcode" in chosen.hosts:
         home = f"{FOLDER}/local/AGENTS.md" if private else "AGENTS.md"
@@ -183,7 +226,7 @@ def _generated(chosen: Manifest, private: bool) -> dict[str, str]:
 def _put_generated(changes: Changes, name: str, text: str) -> None:
     before = changes.read(name)
     # The skill of PlanTrack 1.x speaks of its state section, by that name.
-    if before is None or texts.MARK in before or "plantrack:state" in before:
+    if before is None or bundle.MARK in before or "plantrack:state" in before:
         engine.put_generated(changes, name, text)
     else:
         changes.notes.append(f"{name} is not PlanTrack's, so it was left alone.")
@@ -191,7 +234,7 @@ def _put_generated(changes: Changes, name: str, text: str) -> None:
 
 def _put_statusline(changes: Changes) -> None:
     """In the personal settings: the project's would replace every teammate's own line."""
-    for path in (claude.home() / "settings.json", claude.hooks.file, _STATUSLINE_FILE):
+    for path in (claude.home() / "settings.json", claude.hooks.file, _PERSONAL_FILE):
         line = files.read_object(str(changes.root / path)).get("statusLine")
         if line and not host_hooks.is_ours(line):
             changes.notes.append(
@@ -200,7 +243,7 @@ def _put_statusline(changes: Changes) -> None:
             )
             return
     ours = {"statusLine": {"type": "command", "command": claude.hooks.command("statusline")}}
-    name = _STATUSLINE_FILE
+    name = _PERSONAL_FILE
     changes.edit(name, lambda text: jsontext.rewrite(text, {**jsontext.parse(text, name), **ours}))
 
 
@@ -209,7 +252,7 @@ def _hide(changes: Changes) -> None:
     made = [one for one in changes.pending.values() if one.is_new and one.text is not None]
     names = {one.shown_as or changes.name(one.path) for one in made}
     if not changes.private:
-        names &= {_STATUSLINE_FILE}
+        names &= {_PERSONAL_FILE}
     elif changes.root / LAUNCHER not in changes.tracked:
         names.add(f"{FOLDER}/")
     names = {name for name in names if not name.startswith((".git/", "/", f"{FOLDER}/local/"))}
@@ -231,9 +274,12 @@ def uninstall(repo: Repo) -> Changes:
     """The journal stays, and so do the rules that a retro added."""
     changes = Changes(repo, config.is_private(repo))
     chosen = manifest.load(repo) or Manifest(list(ALL_HOSTS), WRAPPERS[0])
-    # A private installation on top of the team's adds git hooks, and nothing else.
+    # A private installation on top of the team's adds only git's hooks and personal ones.
     if not (changes.private and changes.root / LAUNCHER in changes.tracked):
         _remove_files(changes, chosen)
+    changes.edit(
+        _PERSONAL_FILE, partial(host_hooks.without_hooks, name=_PERSONAL_FILE, found_empty=[])
+    )
     for mark in config.private_marks(repo):
         changes.write(mark, None)
     if repo.git_dir:
@@ -248,14 +294,20 @@ def _remove_files(changes: Changes, chosen: Manifest) -> None:
     engine.remove(changes, engine_folder(changes.repo))
     everything = Manifest(list(ALL_HOSTS), chosen.wrapper)
     for name in [*WRAPPERS, *_generated(everything, changes.private)]:
-        if texts.MARK in files.read_text(str(changes.root / name)):
+        if bundle.MARK in files.read_text(str(changes.root / name)):
             with changes.reporting(name):
                 changes.write(name, None)
     for name in [
         one for hooks in HOOKS.values() for one in (hooks.file, hooks.private_file) if one
     ]:
-        strip = partial(host_hooks.without_hooks, name=name, found_empty=chosen.found_empty)
-        changes.edit(name, strip)
+        empty = chosen.found_empty
+        changes.edit(
+            name,
+            partial(
+                host_hooks.without_allowed, name=name, wrapper=chosen.wrapper, found_empty=empty
+            ),
+        )
+        changes.edit(name, partial(host_hooks.without_hooks, name=name, found_empty=empty))
     changes.write(manifest.path(changes.repo, changes.private), None)
     if changes.private:
         changes.edit(config.private_instructions(changes.repo), marked.INSTRUCTIONS.drop)

@@ -9,11 +9,26 @@ from plantrack.core import command_table
 from plantrack.core.base.error_handler import guarded
 
 
-def test_help_leads_with_the_everyday_commands(plantrack):
-    names = re.findall(r"(?m)^│ ([a-z]+) ", plantrack("--help").stdout)
+def test_help_fits_one_screen_and_leads_with_the_everyday_commands(plantrack):
+    shown, everything = plantrack("--help").stdout, plantrack("help", "--all").stdout
 
-    assert names[:7] == ["init", "stats", "retro", "bug", "decide", "focus", "park"]
-    assert set(command_table.COMMANDS) < set(names)
+    assert re.findall(r"(?m)^  ([a-z]+) ", shown) == [
+        "init",
+        "stats",
+        "retro",
+        "bug",
+        "decide",
+        "focus",
+        "park",
+    ]
+    assert len(shown.splitlines()) <= 24 and max(map(len, shown.splitlines())) <= 80
+    assert "plantrack help --all" in shown
+    assert {*command_table.COMMANDS, "doctor"} < set(re.findall(r"(?m)^  ([a-z]+) ", everything))
+
+
+@pytest.mark.parametrize("command", ["init", "retro accept"])
+def test_a_flag_is_shown_with_no_type(plantrack, command):
+    assert "bool" not in plantrack(*command.split(), "--help").stdout
 
 
 def test_a_journal_command_has_help_and_saves_nothing_for_it(plantrack, repo):
@@ -47,7 +62,10 @@ def test_outside_a_repository_a_command_says_where_to_go(plantrack):
     ("env", "by"),
     [
         ({}, "human"),
-        ({"CLAUDECODE": "1"}, "agent"),
+        ({"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": "s1"}, "agent"),
+        ({"CLAUDECODE": "1"}, "human"),
+        ({"OPENCODE": "1", "AGENT": "1"}, "agent"),
+        ({"PI_CODING_AGENT": "true"}, "agent"),
         ({"GEMINI_CLI": "1"}, "agent"),
         ({"CODEX_THREAD_ID": "t", "CODEX_CI": "1"}, "agent"),
         ({"CODEX_THREAD_ID": "t"}, "human"),

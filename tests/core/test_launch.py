@@ -9,11 +9,7 @@ import sys
 
 import pytest
 
-IMPORT_ALL = """
-import pkgutil, plantrack_engine
-for module in pkgutil.walk_packages(plantrack_engine.__path__, "plantrack_engine."):
-    __import__(module.name)
-"""
+from tests.support.journal import IMPORT_ALL
 
 
 def find_python(version):
@@ -58,7 +54,7 @@ class Bare:
         return json.loads(self.hook("prompt", prompt=prompt))["reason"]
 
     def agent(self, *words, status=0):
-        return self.run("./plantrack", *words, status=status, CLAUDECODE="1")
+        return self.run("./plantrack", *words, status=status, PLANTRACK_AGENT="1")
 
 
 @pytest.fixture
@@ -150,7 +146,7 @@ def test_hooks_work_from_a_subfolder_with_a_stub_for_python3_and_no_utf8(clone, 
 
 @pytest.mark.parametrize(
     "lost",
-    [".claude/hooks/pt.py", ".claude/hooks/plantrack_engine/checkout/repo.py", "../bin/python3"],
+    [".claude/hooks/pt.py", ".claude/hooks/plantrack_engine/engine.txt", "../bin/python3"],
 )
 def test_the_agent_goes_on_when_the_launcher_the_engine_or_python_is_missing(clone, tmp_path, lost):
     bare = Bare(clone, tmp_path / "bin", sys.executable)
@@ -163,3 +159,38 @@ def test_the_wrapper_hands_other_commands_to_the_package_even_off_the_path(insta
     bare = Bare(installed, tmp_path / "bin", sys.executable)
 
     assert json.loads(bare.run("./plantrack", "doctor", "--json"))["ok"] is True
+
+
+def test_a_teammate_with_only_python_commits_and_their_notes_reach_you(clone, tmp_path, git, human):
+    bare = Bare(clone, tmp_path / "bin", sys.executable)
+
+    assert "commits carry your notes" in bare.agent("bug", "theirs")
+    bare.run("git", "commit", "--allow-empty", "-m", "Work")
+    git("pull", "-q", str(clone))
+
+    assert human("bugs") == "b1 [open] theirs (agent)"
+    assert "learn" not in bare.run("./plantrack", "--help")
+    assert "each commit carries" in bare.run("./plantrack", "init")
+
+
+@pytest.mark.parametrize("file", [".codex/hooks.json", ".gemini/settings.json"])
+def test_powershell_can_run_a_hooks_line(installed, human, file):
+    tools = os.path.join(os.path.dirname(__file__), "../../.ci/tools/.venv/powershell/bin")
+    shell = shutil.which("pwsh") or shutil.which("pwsh", path=tools)
+    if not shell:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(
+            "no PowerShell: run .ci/run"
+        )
+    human("bug the avatar is lost")
+    line = json.loads((installed / file).read_text())["hooks"]["SessionStart"][0]["hooks"][0]
+    quiet = {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
+
+    done = subprocess.run(
+        [shell, "-NoProfile", "-Command", line["command"]],
+        input=b'{"session_id": "from-stdin"}',
+        capture_output=True,
+        env=os.environ | quiet | {"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1"},
+    )
+
+    assert (done.returncode, b"b1 the avatar is lost" in done.stdout) == (0, True)
+    assert (installed / ".plantrack/local/sessions/from-stdin.live").exists()

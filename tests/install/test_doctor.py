@@ -6,7 +6,7 @@ import pytest
 from plantrack.core import api
 from plantrack.install import doctor
 from tests.support.claude import Session
-from tests.support.journal import call_hook, install
+from tests.support.journal import break_module, call_hook, install
 
 
 def faults():
@@ -33,9 +33,10 @@ def double_a_hook(repo):
         ),
         (lambda repo: (repo / "AGENTS.md").unlink(), "instructions", "lost its PlanTrack section"),
         (lambda repo: (repo / ".codex/hooks.json").unlink(), "codex", "hooks are missing"),
+        (lambda repo: (repo / ".claude/settings.local.json").unlink(), "claude", "in a subfolder"),
         (double_a_hook, "claude", "doubled or changed: Stop"),
         (
-            lambda repo: (repo / ".claude/hooks/plantrack_engine/hooks/guard.py").unlink(),
+            lambda repo: break_module(repo, "hooks/guard.py"),
             "gemini",
             "no answer: hook-guard.",
         ),
@@ -69,6 +70,32 @@ def test_doctor_says_what_a_host_in_use_still_needs(installed, home):
     rules = {str(installed.parent): "TRUST_FOLDER"}
     (home / ".gemini/trustedFolders.json").write_text(json.dumps(rules))
     assert "gemini" not in faults()
+
+    rules[str(installed)] = "DO_NOT_TRUST"
+    (home / ".gemini/trustedFolders.json").write_text(json.dumps(rules))
+    assert "told not to trust" in faults()["gemini"]
+
+
+def test_doctor_follows_the_precedence_of_disable_all_hooks(installed, home):
+    (home / ".claude").mkdir()
+    (home / ".claude/settings.json").write_text('{"disableAllHooks": true}')
+    assert "disableAllHooks" in faults()["claude"]
+
+    personal = installed / ".claude/settings.local.json"
+    personal.write_text(personal.read_text().replace("{", '{"disableAllHooks": false,', 1))
+    assert "claude" not in faults()
+
+
+def test_doctor_says_when_a_host_will_not_read_our_instructions(installed):
+    agents = installed / "AGENTS.md"
+    ours, theirs = agents.read_text(), "A line of theirs.\n" * 2000
+    agents.write_text(theirs + ours)
+    assert "Codex reads 32,768 bytes" in faults()["instructions"]
+
+    agents.write_text(ours + theirs)
+    assert "instructions" not in faults()
+    (installed / "CLAUDE.local.md").write_text("Mine\n")
+    assert "Claude Code does not read AGENTS.md" in faults()["instructions"]
 
 
 def test_doctor_reports_a_format_that_has_drifted(installed, home, plantrack):

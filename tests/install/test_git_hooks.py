@@ -4,7 +4,7 @@ import pytest
 
 from plantrack.core import api
 from plantrack.install import setup
-from tests.support.journal import install
+from tests.support.journal import call_hook, install
 
 SHELL = "#!/usr/bin/env bash\nset -eu\necho theirs >> ran\nexit 0\n"
 PYTHON = "#!/usr/bin/env python3\nopen('ran', 'a').write('theirs\\n')\n"
@@ -44,6 +44,8 @@ def hooks_path(repo, git):
 def husky(repo, git):
     git("config", "core.hooksPath", ".husky/_")
     script(repo / ".husky/_/pre-commit", HUSKY)
+    script(repo / ".husky/_/post-commit", "#!/bin/sh\n")
+    script(repo / ".husky/_/.gitignore", "*\n")
     return script(repo / ".husky/pre-commit", "echo theirs >> ran\n", 0o644)
 
 
@@ -71,7 +73,7 @@ def test_the_users_hook_still_runs_beside_ours_and_is_given_back(repo, git, huma
     assert not [
         *repo.rglob("*.before-plantrack"),
         *repo.rglob("*.legacy"),
-        *repo.rglob("post-commit"),
+        *(one for one in repo.rglob("post-commit") if one.parent.name != "_"),
     ]
 
 
@@ -98,3 +100,46 @@ def test_the_hooks_folder_of_all_repositories_is_left_alone(repo, git, home):
 
     assert "add to its pre-commit" in note
     assert not (home / "hooks").exists()
+
+
+def replaced_by_lefthook(repo, git):
+    script(repo / ".git/hooks/pre-commit", SHELL)
+
+
+@pytest.mark.parametrize("later", [husky, replaced_by_lefthook, framework])
+@pytest.mark.parametrize("note_first", [False, True])
+def test_notes_are_still_shared_after_another_tool_took_the_hooks(
+    installed, git, plantrack, later, note_first
+):
+    plantrack("bug", "first")
+    later(installed, git)
+    status = git("status", "--porcelain")
+
+    call_hook(installed, "prompt", prompt="hello") if note_first else plantrack("bug", "x")
+    assert git("status", "--porcelain") == status
+    git("commit", "-q", "--allow-empty", "-m", "One")
+
+    assert '"text":"first"' in git("show")
+    assert (installed / "ran").read_text() == "theirs\n"
+
+
+def test_husky_that_is_yet_to_be_installed_will_share_notes(repo, git, human):
+    script(repo / ".husky/pre-commit", "true\n")
+    install(repo)
+    human("bug x")
+    git("config", "core.hooksPath", ".husky/_")
+    script(repo / ".husky/_/pre-commit", HUSKY)
+
+    git("commit", "-q", "--allow-empty", "-m", "One")
+
+    assert ".plantrack/events/" in git("show", "--name-only")
+
+
+def test_a_tracked_hook_is_never_mended(installed, git, plantrack):
+    hooks_path(installed, git)
+    git("add", "-A")
+    git("commit", "-qnm", "Theirs")
+
+    plantrack("bug", "x")
+
+    assert git("status", "--porcelain") == ""

@@ -1,11 +1,12 @@
 import json
 import os
+import re
 import subprocess
 
 import pytest
 
 from plantrack.core import api
-from plantrack.install import marked, setup
+from plantrack.install import host_hooks, marked, setup
 from tests.support.journal import call_hook, install
 
 THEIRS = {"type": "command", "command": "npm run lint"}
@@ -47,6 +48,10 @@ USERS_FILES = {
         ".claude/commands/pt.md": "My own command\n",
         ".gemini/settings.json": '{\r\n\t"ui": { "theme": "é" }\r\n}\r\n',
         "plantrack/__init__.py": "",
+    },
+    "with comments": {
+        ".gemini/settings.json": '// Top\n{\n  // "Why"\n  "url": "a://b" /* c */ // d\n}\n',
+        ".claude/settings.json": '{"permissions": {"allow": ["Bash(ls)"], "deny": []}}',
     },
     "empty ones": {
         "AGENTS.md": "",
@@ -117,7 +122,7 @@ def test_a_link_that_came_with_the_clone_leads_no_write_outside_it(repo, git, tm
 
 
 @pytest.mark.parametrize(
-    "text", ['{"a": 1, // mine\n}', "[]", '{"hooks": []}', '{"hooks": {"SessionStart": 3}}']
+    "text", ['{"a": 1,}', "[]", '{"hooks": []}', '{"hooks": {"SessionStart": 3}}']
 )
 def test_a_config_that_does_not_parse_is_left_alone_and_the_rest_is_installed(
     repo, plantrack, text
@@ -199,7 +204,7 @@ def test_uninstall_keeps_the_journal_and_a_retros_rules_with_their_import(instal
     uninstall(installed)
 
     assert agents.read_text() == marked.RULES.put("", "- Use pnpm.")
-    assert marked.has_import((installed / "CLAUDE.md").read_text())
+    assert marked.has_import((installed / "GEMINI.md").read_text())
     assert human("bugs") == "b1 [open] x"
 
 
@@ -250,7 +255,7 @@ def test_the_status_line_is_added_on_request_and_never_replaces_a_users_own(
     personal = installed / ".claude/settings.local.json"
     put(home, {".claude/settings.json": json.dumps({"statusLine": THEIRS})})
     assert "You have a status line" in install(installed, statusline=True).notes[0]
-    assert not personal.exists()
+    assert "statusLine" not in personal.read_text()
 
     (home / ".claude/settings.json").unlink()
     install(installed, statusline=True)
@@ -287,6 +292,8 @@ def test_an_update_leaves_nothing_of_a_module_that_is_gone(installed, plantrack)
     for path in [copy / name for copy in copies for name in old]:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(b"\xa7\r\r\n")
+    for copy in copies:
+        (copy / "engine.txt").unlink()
 
     plantrack("update")
 
@@ -299,3 +306,57 @@ def test_what_the_wrapper_caches_is_no_change_to_the_engine(installed, plantrack
 
     assert (installed / ".claude/hooks/plantrack_engine/__pycache__/python").exists()
     assert plantrack("update").stdout == "Everything is up to date.\n"
+
+
+@pytest.mark.parametrize(
+    "text", ['{\n  // Mine\n  "a": "x//y" // too\n}\n', "{ // Mine\n}", "// Mine"]
+)
+def test_geminis_comments_are_kept_beside_our_hooks(repo, text):
+    put(repo, {".gemini/settings.json": text})
+
+    install(repo)
+
+    after = (repo / ".gemini/settings.json").read_text()
+    assert len(host_hooks.installed(after, ".gemini/settings.json")) == 7
+    assert re.findall(r"// \w+", after) == re.findall(r"// \w+", text)
+
+
+def test_the_pull_request_is_small(repo, git):
+    put(repo, {"package.json": "{}", ".husky/pre-commit": "npm test\n", "AGENTS.md": "# Ours\n"})
+    git("add", "-A")
+    git("commit", "-qm", "Theirs")
+
+    install(repo)
+    git("add", "-A")
+
+    rows = [line.split("\t") for line in git("diff", "--cached", "--numstat").splitlines()]
+    assert len(rows) <= 20
+    assert sum(int(added) for added, _, name in rows if not name.endswith("engine.txt")) <= 400
+
+
+@pytest.mark.parametrize("theirs", ["AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md"])
+def test_claude_md_is_written_only_where_agents_md_is_hidden_already(repo, theirs):
+    put(repo, {theirs: "# Ours\n"})
+
+    install(repo)
+
+    assert (repo / "CLAUDE.md").exists() == (theirs != "AGENTS.md")
+
+
+def test_an_update_moves_the_first_release_over_and_says_who_asks_for_trust(
+    installed, plantrack, git
+):
+    old = {"type": "command", "command": "sh -c 'python3 .claude/hooks/pt.py hook-stop codex'"}
+    put(
+        installed,
+        {
+            ".codex/hooks.json": json.dumps({"hooks": {"Stop": [{"hooks": [old]}]}}, indent=2),
+            ".claude/hooks/plantrack_engine/version.py": 'VERSION = "2.0.0"\n',
+            ".claude/hooks/plantrack_engine/hot.py": "",
+            "CLAUDE.md": marked.with_import(""),
+        },
+    )
+
+    assert "Codex will ask each of you to trust" in plantrack("update").stdout
+    assert git("status", "--porcelain") == " M .codex/hooks.json\n"  # in the order of its events
+    assert plantrack("doctor").stdout.endswith("All is well.\n")

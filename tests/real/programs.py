@@ -62,6 +62,22 @@ class Program:
         assert not self.mock.steps, f"steps left unplayed:\n{done.stdout}{done.stderr}"
         return done.stdout + done.stderr
 
+    def install_plugin(self):
+        self.command("plugin", "marketplace", "add", str(BIN.parents[3]))
+        self.command("plugin", "install" if self.name == "claude" else "add", "plantrack@plantrack")
+
+    def command(self, *arguments):
+        """A command of the program that calls no model, and must succeed."""
+        done = subprocess.run(
+            [BIN / self.name, *arguments],
+            cwd=self.repo,
+            env=self.env,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=PATIENCE,
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+
     @contextlib.contextmanager
     def _terminal(self, arguments, ready):
         child = pexpect.spawn(
@@ -159,6 +175,10 @@ class Claude(Program):
     def run(self, prompt, *steps, resume=False, cwd=None):
         """One headless turn, in which the model plays `steps`. Returns what was printed."""
         return self._run([*self._allow, *["--continue"] * resume, "-p", prompt], steps, cwd)
+
+    def allow_nothing(self):
+        """A call that would ask for permission is then refused."""
+        del self._allow[2:]
 
     def terminal(self, ready="for shortcuts"):
         return self._terminal(self._allow, ready)

@@ -6,6 +6,7 @@ import pytest
 from tests.real.facts import tokens_of
 from tests.real.mock import SUMMARY, say, shell, text_of, tool, write
 from tests.real.programs import require
+from tests.support.journal import unsigned
 
 HEADER = "[PlanTrack] The project's journal."
 
@@ -112,7 +113,7 @@ def test_a_bug_typed_in_shell_mode_is_saved_once_word_for_word(
         ("l'avatar (mobile) > x", "human"),
         ("a silent one", "human"),
     ]
-    assert plantrack("decisions").stdout == "d1 use `touch y`; touch z\n"
+    assert unsigned(plantrack("decisions").stdout) == "d1 use `touch y`; touch z\n"
     assert git("status", "--porcelain") == ""
     assert "helper-ran" in mock.last
     assert "a silent one" not in mock.everything

@@ -4,6 +4,7 @@ import pytest
 
 from tests.real.mock import Step, say, shell, text_of, tool
 from tests.support.facts import marks, read, rows
+from tests.support.journal import unsigned
 
 BLOCK = "- t1 signup"
 
@@ -34,7 +35,7 @@ def test_a_session_in_its_terminal(copilot, mock, plantrack):
     first, last = text_of(mock.turns[0]), mock.last
     assert (first.count(BLOCK), last.count(BLOCK)) == (1, 1)
     assert "avatar" not in first
-    assert plantrack("decisions").stdout == "d1 cookies\n"
+    assert unsigned(plantrack("decisions").stdout) == "d1 cookies\n"
     facts = read(copilot.transcripts)
     assert rows(facts.prompts, "text") == ["hello", "go on"]
     assert marks(facts, "kind", "text") == [("shell", "decide cookies"), ("compaction", "")]

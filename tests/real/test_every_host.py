@@ -7,6 +7,7 @@ import pytest
 from plantrack.core import api
 from tests.real.facts import measured, tokens_of
 from tests.real.mock import say, shell, write
+from tests.support.journal import unsigned
 
 
 @pytest.fixture(params=["claude", "codex", "gemini", "copilot"])
@@ -29,7 +30,7 @@ def test_a_prompt_command_is_saved_and_never_reaches_the_model(program, plantrac
     assert mock.turns == []
     assert "avatar" not in mock.everything
     assert bugs(plantrack) == [("l'avatar (mobile) > x", "open", "human")]
-    assert plantrack("decisions").stdout == "d1 cookies, not JWT\n"
+    assert unsigned(plantrack("decisions").stdout) == "d1 cookies, not JWT\n"
 
 
 def test_a_session_gets_the_block_is_guarded_and_is_read_back(program, plantrack, repo, mock):
@@ -52,8 +53,7 @@ def test_a_session_gets_the_block_is_guarded_and_is_read_back(program, plantrack
 
     first = json.dumps(mock.turns[0])
     assert first.count("b1 [to_verify] the avatar is lost") == 1
-    # AGENTS.md, directly or by its import. Copilot takes both ways.
-    assert first.count("only a person verifies") == (2 if program.name == "copilot" else 1)
+    assert first.count("only a person verifies") == 1
     assert "Stage files by name." in mock.last
     assert not (repo / ".git" / "index").read_bytes().count(b"form.py")
     assert "only a person may do that" in mock.last

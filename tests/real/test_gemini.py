@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.real.mock import SUMMARY, read, say, shell, write
+from tests.support.journal import unsigned
 
 
 @pytest.fixture(autouse=True)
@@ -80,4 +81,4 @@ def test_a_bug_typed_in_shell_mode_is_saved_at_the_next_prompt(gemini, plantrack
         terminal.type("!hello")  # The same key leaves shell mode.
         terminal.wait_until(lambda: mock.turns)
 
-    assert plantrack("bugs").stdout == "b1 [open] l'avatar is `lost`\n"
+    assert unsigned(plantrack("bugs").stdout) == "b1 [open] l'avatar is `lost`\n"

@@ -169,7 +169,7 @@ def test_with_no_transcript_it_says_where_it_looked(plantrack, home):
 
 
 def test_the_journal_is_counted_by_kind_and_author(plantrack, repo):
-    agent = {"CLAUDECODE": "1"}
+    agent = {"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": "s1"}
     plantrack("bug", "the cart is empty")
     plantrack("bug", "slow search", env=agent)
     plantrack("decide", "prices are in cents")

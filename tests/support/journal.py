@@ -1,20 +1,23 @@
 """Fixtures that drive the journal: in this process, or through the vendored engine."""
 
-import importlib.util
 import json
 import os
-import py_compile
+import re
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from plantrack.core import api
 from plantrack.core.base.errors import PlanTrackError
-from plantrack.install import engine, setup
+from plantrack.install import setup
 
 _BYTECODE = {}
+IMPORT_ALL = """
+import plantrack_engine
+for path in plantrack_engine.sources().keys() - {"__init__.py", "setup/loader.py"}:
+    __import__("plantrack_engine." + path[:-3].removesuffix("/__init__").replace("/", "."))
+"""
 
 
 class Person:
@@ -36,7 +39,7 @@ class Person:
         return api.run(self.repo, self.caller, typed[0] if len(typed) == 1 else list(typed))
 
     def __call__(self, *typed):
-        return self.reply(*typed).text
+        return unsigned(self.reply(*typed).text)
 
     def do(self, *lines):
         for line in lines:
@@ -70,16 +73,22 @@ def install(folder, **options):
 
 def _precompile(changes):
     """Give the engine's copies their bytecode: compiling it anew is most of a first hook's time."""
-    for path, change in changes.pending.items():
-        if engine.PACKAGE in path.parts and path.suffix == ".py" and change.text:
-            cached = Path(importlib.util.cache_from_source(path))
-            cached.parent.mkdir(exist_ok=True)
-            if change.text not in _BYTECODE:
-                # Checked by hash, so that it holds for any copy, and for none that a test alters.
-                mode = py_compile.PycInvalidationMode.CHECKED_HASH
-                py_compile.compile(path, cached, doraise=True, invalidation_mode=mode)
-                _BYTECODE[change.text] = cached.read_bytes()
-            cached.write_bytes(_BYTECODE[change.text])
+    for path in changes.pending:
+        if path.name == "engine.txt" and path.exists():
+            os.utime(path, (0, 0))  # Bytecode holds for a bundle of one time and size.
+            cache = path.with_name("__pycache__")
+            if not _BYTECODE:
+                code = [sys.executable, "-SEc", IMPORT_ALL]
+                subprocess.run(code, cwd=path.parents[1], check=True)
+                _BYTECODE.update({one.name: one.read_bytes() for one in cache.iterdir()})
+            cache.mkdir(exist_ok=True)
+            for name, data in _BYTECODE.items():
+                (cache / name).write_bytes(data)
+
+
+def unsigned(text):
+    """A listing without the date and the author that end its lines."""
+    return re.sub(r"(?m) — (?:\d{4}-\d\d-\d\d|\?)(?:, .*)?$", "", text)
 
 
 def call_hook(folder, name, host="", env=None, python=sys.executable, **payload):
@@ -124,3 +133,10 @@ def hook(installed):
         return answer
 
     return call
+
+
+def break_module(folder, path):
+    """Make one module of the vendored engine fail as it is imported."""
+    bundle = folder / ".claude/hooks/plantrack_engine/engine.txt"
+    before, head, rest = bundle.read_text().partition(f"\n#### {path}\n")
+    bundle.write_text(before + head + "1 / 0\n" + rest[rest.index("\n#### ") :])

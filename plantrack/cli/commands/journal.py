@@ -19,7 +19,6 @@ def register(app: typer.Typer) -> None:
         app.command(
             name,
             help=engine.summary(forms),
-            rich_help_panel="Journal",
             context_settings={"ignore_unknown_options": True, "help_option_names": []},
         )(_command(name))
 

@@ -103,6 +103,7 @@ def share(repo: Repo, caller: Caller) -> Reply:
     if sharing.is_ignored(repo):
         raise Refusal("Git ignores .plantrack/events/ here.", "Remove that ignore rule first.")
     count, staged = sharing.share(repo)
+    files.remove(config.plugin_mark(repo))
     if not staged:
         raise Refusal(
             "The events were written under .plantrack/events/, but git could not stage them.",

@@ -6,20 +6,16 @@ import os
 
 from .. import dialects
 from ..base import files
+from ..dialects.base import is_set
 from .repo import Repo
 
-_OWN_MARK = "PLANTRACK_AGENT"  # for an agent whose host sets none
-
-
-def _agent_marks() -> dict[str, str]:
-    """Each variable that shows an agent's shell, with its host."""
-    marks = {mark: one.name for one in dialects.every() for mark in one.agent_marks}
-    return {**marks, _OWN_MARK: ""}
+# Of agents that have no hooks: our own variable, OpenCode's and pi's.
+_OTHER_MARKS = ("PLANTRACK_AGENT", "OPENCODE", "PI_CODING_AGENT")
 
 
 def _marked_hosts() -> list[str]:
-    marks = _agent_marks().items()
-    return [host for mark, host in marks if os.environ.get(mark, "") not in ("", "0")]
+    hosts = [one.name for one in dialects.every() if one.is_in_agents_shell()]
+    return hosts + ["" for mark in _OTHER_MARKS if is_set(mark)]
 
 
 def is_agent() -> bool:
@@ -28,7 +24,7 @@ def is_agent() -> bool:
 
 def as_human() -> dict[str, str]:
     """This process's environment, without the marks of an agent."""
-    marks = _agent_marks()
+    marks = {*_OTHER_MARKS, *(mark for one in dialects.every() for mark in one.agent_marks)}
     return {name: value for name, value in os.environ.items() if name not in marks}
 
 

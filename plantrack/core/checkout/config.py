@@ -22,6 +22,7 @@ SESSION_TYPES: Json = {
 SETTINGS: dict[str, tuple[object, str]] = {
     "retro_reminder": (True, "at most once a week, say that a retro is due or a fix worked"),
     "archive": (True, "keep a redacted copy of the transcript before a compaction"),
+    "git_hooks": (True, "put back the git hooks that share notes, when they are missing"),
     "map": (False, "let the hooks add what the code map knows"),
     "handoff": ("full", "how much of the block is injected: no, semi, semi+ or full"),
     "session_type": ("work", "the type of a session that names none"),
@@ -104,7 +105,13 @@ def is_carried(repo: Repo) -> bool:
     Git hooks serve every branch. One that has no PlanTrack, such as `gh-pages` or a fix for
     another project, must not be handed the team's notes.
     """
-    return not is_private(repo) and os.path.exists(os.path.join(repo.folder, "install.json"))
+    installed = os.path.exists(os.path.join(repo.folder, "install.json"))
+    return installed and not is_private(repo) and not os.path.exists(plugin_mark(repo))
+
+
+def plugin_mark(repo: Repo) -> str:
+    """Notes that were taken with the plugin alone stay private until `init` or `share`."""
+    return os.path.join(repo.backup, "plugin-only")
 
 
 def private_instructions(repo: Repo) -> str:

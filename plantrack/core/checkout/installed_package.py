@@ -9,8 +9,6 @@ from ..base import files
 from ..base.errors import PlanTrackError
 from .repo import Repo
 
-INSTALL = "uv tool install PATH_OR_GIT_URL (the name `plantrack` on PyPI is another tool's)"
-
 
 def record_path(repo: Repo) -> str:
     """Where `init` notes its Python: in git's own folder, which no branch can write to."""
@@ -36,7 +34,8 @@ def require(repo: Repo | None, name: str) -> list[str]:
     if words is None:
         raise PlanTrackError(
             f"`{name}` is no journal command, and the PlanTrack package is not installed here.",
-            f"Install it with: {INSTALL}\nJournal commands work without it: see --help.",
+            "The commands that --help lists work without it. To get it, give the address of "
+            "PlanTrack's repository to `uv tool install`: `plantrack` on PyPI is another tool.",
         )
     return words
 

@@ -19,7 +19,7 @@ LIVE, ENDED = ".live", ".ended"
 # cannot be looked at, and later when the process is there but may be a daemon's.
 _SILENT, _SILENT_BUT_RUNNING = 2 * 3600, 3 * times.DAY
 _KEPT = 30 * times.DAY
-_SHELLS = ("sh", "bash", "dash", "zsh", "fish", "ksh", "env", "timeout")
+_SHELLS = ("sh", "bash", "dash", "zsh", "fish", "ksh", "env", "timeout", "git")
 
 
 class Claim:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from ..base import files
 from ..base.files import Json
 
@@ -24,6 +26,7 @@ class Answer:
         self.context = context  # for the model
         self.notice = notice  # for the person
         self.refusal = refusal  # why the prompt or the tool call is stopped
+        self.allows = False  # the tool call needs no permission
 
 
 class Dialect:
@@ -42,6 +45,7 @@ class Dialect:
     events: Mapping[str, str] = {
         "hook-prompt": "UserPromptSubmit",
         "hook-context": "SessionStart",
+        "hook-subagent": "SubagentStart",
         "hook-guard": "PreToolUse",
         "hook-filelog": "PostToolUse",
         FAILURE: "PostToolUseFailure",
@@ -51,6 +55,17 @@ class Dialect:
     keeps_context_before_a_call = True
     restarts_after_compaction = True  # it calls the start hook then
     hides_compactions = False  # some have no hook: see `shows_compaction`
+
+    can_allow = False  # a hook may spare the person a permission prompt
+    project_variable = ""  # names the folder in which the host was started
+    skips_untrusted_hooks = False  # so its settings do not tell whether a hook runs
+
+    def is_in_agents_shell(self) -> bool:
+        return any(map(is_set, self.agent_marks))
+
+    def hook_files(self, root: str, main: str) -> list[str]:
+        """The files of a checkout, or of its main one, from which this session takes hooks."""
+        return []
 
     def recognises(self, payload: Json) -> bool:
         """Whether a payload looks like this host's."""
@@ -94,6 +109,8 @@ class Dialect:
             fields.update(decision="block", reason=answer.refusal)
         elif answer.refusal:
             fields.update(self.denied_call(answer.refusal))
+        elif answer.allows:
+            fields.update(self.about(answer.hook, permissionDecision="allow"))
         elif answer.context:
             fields.update(self.added_context(answer.hook, answer.context))
         return files.encode(fields) + b"\n" if fields else b""
@@ -109,6 +126,10 @@ class Dialect:
 
     def about(self, hook: str, **fields: object) -> Json:
         return {"hookSpecificOutput": {"hookEventName": self.events[hook], **fields}}
+
+
+def is_set(variable: str) -> bool:
+    return os.environ.get(variable, "") not in ("", "0")
 
 
 def records_with(sign: bytes, transcript: bytes) -> list[Json]:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
+
 from ..base.files import Json
-from .base import Answer, Dialect, field, records_with
+from .base import Answer, Dialect, field, is_set, records_with
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +19,18 @@ class Claude(Dialect):
     agent_marks = ("CLAUDECODE",)
     session_variable = "CLAUDE_CODE_SESSION_ID"
     shell_setup_variable = "CLAUDE_ENV_FILE"
+    project_variable = "CLAUDE_PROJECT_DIR"
     lends_hooks = True
+    can_allow = True
+
+    def is_in_agents_shell(self) -> bool:
+        """Its extensions set the mark in an IDE's terminal too, where a person types."""
+        return super().is_in_agents_shell() and is_set(self.session_variable)
+
+    def hook_files(self, root: str, main: str) -> list[str]:
+        started = os.environ.get(self.project_variable) or root
+        personal = [os.path.join(one, ".claude", "settings.local.json") for one in (root, main)]
+        return [os.path.join(started, ".claude", "settings.json"), *personal]
 
     def recognises(self, payload: Json) -> bool:
         return "timestamp" not in payload

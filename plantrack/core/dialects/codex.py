@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 
 from ..base import files
@@ -29,6 +30,10 @@ class Codex(Dialect):
     session_variable = "CODEX_THREAD_ID"
     shell_tools = (*Dialect.shell_tools, "shell", "exec_command")
     edit_tools = (*Dialect.edit_tools, "apply_patch")
+    skips_untrusted_hooks = True
+
+    def hook_files(self, root: str, main: str) -> list[str]:
+        return [os.path.join(main, ".codex", "hooks.json")]
 
     def recognises(self, payload: Json) -> bool:
         return "turn_id" in payload or payload.get("tool_name") in _OWN_TOOLS

@@ -26,6 +26,9 @@ class Copilot(Dialect):
     runs_hooks_of = "claude"
     restarts_after_compaction = False
 
+    def hook_files(self, root: str, main: str) -> list[str]:
+        return [os.path.join(root, ".claude", f"settings{one}.json") for one in ("", ".local")]
+
     def recognises(self, payload: Json) -> bool:
         # Its agent's shell lacks this variable, so a host that is started there is not mistaken.
         return "timestamp" in payload and "COPILOT_PROJECT_DIR" in os.environ

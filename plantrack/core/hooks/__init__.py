@@ -6,10 +6,10 @@ from __future__ import annotations
 import os
 import sys
 
+from .. import dialects
 from ..base import files
 from ..checkout import activity
 from ..checkout import repo as repos
-from ..recall import block
 from .call import Hook
 
 TYPE_CHECKING = False
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 HOOKS = {
     "hook-prompt": ("prompt", "on_prompt"),
     "hook-context": ("start", "on_start"),
+    "hook-subagent": ("briefing", "on_subagent"),
     "hook-guard": ("guard", "before_tool"),
     "hook-filelog": ("file_log", "after_tool"),
     "hook-precompact": ("ending", "before_compaction"),
@@ -30,20 +31,28 @@ HOOKS = {
 PROBE = "plantrack_probe"
 
 
-def run(name: str, host: str, home: str) -> None:
+def run(name: str, host: str, home: str, plugin: str = "") -> None:
     if name not in HOOKS:
         return
     repo = None
     try:
         payload = {} if sys.stdin.isatty() else files.parse_object(sys.stdin.buffer.read()) or {}
         cwd = payload.get("cwd")
+        if plugin:
+            home = os.environ.get(dialects.named(host).project_variable) or str(cwd or "")
         repo = repos.near(home, cwd if isinstance(cwd, str) and cwd else os.getcwd())
         if repo is None:
             return
         module, function = HOOKS[name]
         handle = getattr(__import__(f"{__name__}.{module}", fromlist=[function]), function)
-        hook = Hook(repo, payload, host)
-        if payload.get(PROBE):
+        hook = Hook(repo, payload, host, plugin)
+        if plugin:
+            from . import as_plugin
+
+            as_plugin.handle(hook, name, lambda: _handle(hook, handle, name))
+        elif payload.get(PROBE):
+            from ..recall import block
+
             hook.tell(f"{PROBE} {name} {len(block.compose(repo, hook.hot))}")
         else:
             _handle(hook, handle, name)
@@ -58,6 +67,8 @@ def _handle(hook: Hook, handle: Callable[[Hook], None], name: str) -> None:
     """What a hook had decided before it failed is still answered."""
     try:
         hook.prepare()
+        if hook.dialect.skips_untrusted_hooks and not hook.plugin:
+            hook.show_plugin_that_we_run(name != "hook-end")
         hook.note_unknown_names()
         handle(hook)
         hook.finish()

@@ -21,7 +21,8 @@ from .call import Hook
 # loading the table would double the time of the start hook.
 NAMES = (
     "amend answer btw bug check checkpoint close decide etat file focus guide inbox note park "
-    "piege pitfall pt question reject retract session state status step testcheck verify wrap"
+    "piege pin pitfall pt question reject retract session state status step testcheck unpin "
+    "verify wrap"
 )
 MARK = "PlanTrack takes this line"
 _PATIENCE, _POLL = 6.0, 0.05  # Claude Code is told to wait 10 seconds for a session's last hook.

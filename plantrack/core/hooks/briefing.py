@@ -35,9 +35,30 @@ def inject_block(hook: Hook, source: str) -> None:
     data.pop("owed", None)
     text = block.compose(hook.repo, hook.hot, level, extra)
     hook.inject(files.read_text(config.private_instructions(hook.repo)).strip())
+    hook.inject(_how_to_call(hook))
     hook.inject(text)
     if text:
         hook.record("block_injected", source=source, chars=len(text))
+
+
+def _how_to_call(hook: Hook) -> str:
+    """What AGENTS.md does not say, in a subfolder or where there is only the plugin."""
+    usual, cli = hook.hot["cli"], hook.cli
+    if cli == usual:
+        return ""
+    from shlex import quote
+
+    from ..setup.instructions import instructions
+
+    where = f"In this session, run `{usual}` as `{quote(cli)}`."
+    return instructions(usual) + f"- {where}" if cli == hook.plugin else where
+
+
+def on_subagent(hook: Hook) -> None:
+    """A subagent starts with none of its parent's context, and the decisions bind it too."""
+    if block.handoff_level(hook.hot["settings"], hook.claim.data) != "no":
+        binding = ("pinned", "decisions", "pitfalls")
+        hook.inject(block.fit([one for one in hook.hot["sections"] if one["key"] in binding]))
 
 
 def keep_informed(hook: Hook) -> None:

@@ -18,8 +18,10 @@ _MOST_SCANNED = 8_000_000
 
 
 class Hook:
-    def __init__(self, repo: Repo, payload: Json, host: str) -> None:
+    def __init__(self, repo: Repo, payload: Json, host: str, plugin: str = "") -> None:
         self.repo = repo
+        self.plugin = plugin  # the plugin's own command, when the plugin makes this call
+        self.allows = False
         self.dialect = dialects.of_call(host, payload)
         self.payload = self.dialect.normalised(payload)
         self.host = self.dialect.name or host
@@ -59,6 +61,27 @@ class Hook:
             from ..runner import carry_over
 
             carry_over(self.repo)
+
+    @property
+    def own_hooks_mark(self) -> str:
+        return self.repo.in_local("sessions", f"{self.claim.name}.own")
+
+    def show_plugin_that_we_run(self, goes_on: bool) -> None:
+        if not goes_on:
+            files.remove(self.own_hooks_mark)
+        elif self.session and not os.path.exists(self.own_hooks_mark):
+            files.save_cache(self.own_hooks_mark, b"")
+
+    @property
+    def cli(self) -> str:
+        """How the agent starts PlanTrack from the folder that it is in."""
+        usual: str = self.hot["cli"]
+        if not usual.startswith("./"):
+            return self.plugin or usual
+        if self.repo.cwd == self.repo.root:
+            return usual
+        path = os.path.relpath(os.path.join(self.repo.root, usual), self.repo.cwd)
+        return path.replace(os.sep, "/")
 
     @property
     def watches_turns(self) -> bool:
@@ -157,4 +180,6 @@ class Hook:
     def answer(self, name: str) -> bytes:
         context, notice = "\n\n".join(self._context), "\n".join(self._notices)
         name = FAILURE if name == "hook-filelog" and self.text("error") else name
-        return self.dialect.encoded(Answer(name, context, notice, self._refusal))
+        answer = Answer(name, context, notice, self._refusal)
+        answer.allows = self.allows
+        return self.dialect.encoded(answer)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..checkout import live_sessions
+from ..setup import sharing
 from . import bang_commands
 from .call import Hook
 
@@ -35,6 +36,7 @@ def _automatic_checkpoint(asked: str, edited: list[str]) -> list[list[str]]:
 
 def on_stop(hook: Hook) -> None:
     bang_commands.file_commands(hook)
+    hook.tell(sharing.keep_up(hook.repo))
     if "turn" in hook.claim.data:
         from . import gates
 

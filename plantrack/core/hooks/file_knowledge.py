@@ -22,6 +22,26 @@ def learnings_for(hook: Hook, paths: list[str]) -> str:
     return "\n".join(told.values())
 
 
+def parked_warning(hook: Hook, paths: list[str]) -> str:
+    """Once a session for each file. An edit lets the file pass the commit's guard, so it is now."""
+    if not paths or not hook.hot["parked_files"]:
+        return ""
+    from ..base.text import one_line
+    from ..recall import hook_cache
+
+    found, told = [], hook.claim.data.get("warned", [])
+    for thread in hook_cache.parked(hook.repo):
+        hits = [one for one in paths if one in thread["files"] and one + hook.subagent not in told]
+        if hits:
+            told = hook.claim.data["warned"] = [*told, *(one + hook.subagent for one in hits)]
+            found.append(
+                f"[PlanTrack] {one_line(', '.join(hits))} belongs to the parked thread "
+                f"{thread['name']}, and may hold its unfinished work. Unless the task needs it, "
+                "leave it alone; if you change it, tell the person."
+            )
+    return "\n".join(found)
+
+
 def map_for_prompt(hook: Hook, prompt: str) -> str:
     if not hook.hot["settings"]["map"]:
         return ""

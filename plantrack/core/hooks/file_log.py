@@ -43,4 +43,5 @@ def after_tool(hook: Hook) -> None:
         briefing.keep_informed(hook)
     if not hook.dialect.keeps_context_before_a_call and not failed:
         hook.inject(file_knowledge.learnings_for(hook, hook.read))
+        hook.inject(file_knowledge.parked_warning(hook, paths))
     hook.inject(file_knowledge.map_after_edit(hook, paths))

@@ -29,6 +29,20 @@ def before_tool(hook: Hook) -> None:
         hook.refuse(f"PlanTrack: {stop[1]}")
         hook.record("guard_stop", guard=stop[0])
         return
+    if "git" in command and "commit" in command:
+        from ..setup import sharing
+
+        hook.tell(sharing.keep_up(hook.repo))
+    if (
+        hook.dialect.can_allow
+        and hook.tool == "Bash"
+        and ("plantrack" in command or "/pt " in command)
+    ):
+        from . import protected
+
+        hook.allows = protected.is_harmless(hook, command)
+    if hook.dialect.keeps_context_before_a_call:
+        hook.inject(file_knowledge.parked_warning(hook, edited))
     read = hook.read if hook.dialect.keeps_context_before_a_call else []  # Else served afterwards.
     known = file_knowledge.learnings_for(hook, edited or read)
     if known and edited:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..setup import sharing
 from . import bang_commands, briefing, file_knowledge
 from .call import Hook
 
@@ -16,7 +17,8 @@ def on_prompt(hook: Hook) -> None:
         bang_commands.file_commands(hook)
     finally:
         # Whatever failed above, a command is not lost and does not reach the model.
-        said = _as_command(hook, prefix, rest) if prefix else None
+        said = as_command(hook, prefix, rest) if prefix else None
+    hook.tell(sharing.keep_up(hook.repo))
     if said is not None:
         return
     briefing.keep_informed(hook)
@@ -35,11 +37,12 @@ def split(text: str) -> tuple[str, str]:
     """`!`, `/pt` or `pt` and what follows; nothing for an ordinary prompt."""
     if text.startswith("!"):
         return "!", text[1:].strip()
+    text = "/" + text.removeprefix("/plantrack:") if text.startswith("/plantrack:pt") else text
     first = text[:4].split()[0] if text else ""
     return (first, text[len(first) :].strip()) if first in ("/pt", "pt") else ("", "")
 
 
-def _as_command(hook: Hook, prefix: str, rest: str) -> str | None:
+def as_command(hook: Hook, prefix: str, rest: str) -> str | None:
     from . import prompt_commands
 
     hook.finish()

@@ -61,15 +61,31 @@ def _outcome(hook: Hook, who: Caller, prefix: str, text: str, uid: str) -> str |
     call = command_table.parse(text) if any(form.prompt for form in forms) else None
     if call is None and forms and prefix != "!":
         call = _if_clearly_a_command(text, words)
+    doubt = ""
     if call is None and prefix == "/pt":
         limits.check_text(len(text))
-        call = Call(command_table.forms_of("note")[0], {"text": text})
+        doubt = _did_you_mean(who.cli, name)
+        call = Call(command_table.forms_of("note")[0], {"text": text}, doubt)
     if call is None:
         return None
     reply = runner.run(hook.repo, who, call, uid)
     if reply.then and installed_package.locate(hook.repo):
         reply.text += "\n" + _from_package(hook, " ".join(reply.then), _BRIEFLY)
     return reply.text if reply.text or uid else "Done."
+
+
+def _did_you_mean(cli: str, word: str) -> str:
+    names = [*command_table.COMMANDS, *_PACKAGE]
+    if word in names or not 2 < len(word) < 15:
+        return ""
+    from ..base.similarity import ratio
+
+    def closeness(name: str) -> float:
+        swapped = name[0] == word[0] and sorted(name) == sorted(word)
+        return 0.9 if swapped else ratio(name, word)
+
+    best = max(names, key=closeness)
+    return f"Did you mean `{cli} {best}`?" if closeness(best) >= 0.8 else ""
 
 
 def _is_a_sentence(forms: Sequence[commands.Command], words: list[str]) -> bool:

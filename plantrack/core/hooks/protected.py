@@ -8,6 +8,7 @@ import re
 from ..base import files, shell_words
 from ..checkout.caller import prompt_prefix
 from ..recall.hook_cache import WRAPPERS
+from ..setup.instructions import HARMLESS, HARMLESS_ALONE
 from .call import Hook
 from .journal_files import why_untouchable
 
@@ -15,6 +16,7 @@ from .journal_files import why_untouchable
 _SUSPECT = {"verify", "reject", "answer", "wont_fix", "validated", "accept", "undo", "review"}
 _SUSPECT |= {"guard", "gate"}
 _RETRO_GATES = ("accept", "reject", "undo", "review")
+_LITERAL = r"""(?:[\w ./:,@+-]|'[^']*'|"[^"$`\\!]*")*"""
 _CHANGERS = ("rm", "mv", "tee", "truncate", "shred", "unlink")
 
 
@@ -33,6 +35,21 @@ def check(hook: Hook, script: str) -> tuple[str, str] | None:
             if why:
                 return "journal", why
     return None
+
+
+def is_harmless(hook: Hook, script: str) -> bool:
+    """Whether a script is one call of ours that only notes or lists, with nothing to expand."""
+    from shlex import split
+
+    if not re.fullmatch(_LITERAL, script):
+        return False
+    program, *words = split(script) or [""]
+    if program != hook.cli or "/" not in program:
+        return False
+    typed = " ".join(words)
+    return typed in HARMLESS_ALONE or any(
+        words[: one.count(" ") + 1] == one.split() for one in HARMLESS
+    )
 
 
 def _our_arguments(words: list[str], folder: str) -> list[str]:

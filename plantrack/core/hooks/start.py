@@ -9,10 +9,12 @@ from ..base import files, times
 from ..base.files import Json
 from ..checkout import config, live_sessions
 from ..checkout.repo import Repo
+from ..setup import sharing
 from . import briefing
 from .call import Hook
 
 _WEEK = 7 * times.DAY
+_PAIRS_SHOWN = 3
 
 
 def on_start(hook: Hook) -> None:
@@ -26,6 +28,7 @@ def on_start(hook: Hook) -> None:
 
         bang_commands.prepare(hook, setup_file)
     if source != "compact" and hook.session:
+        hook.tell(sharing.keep_up(hook.repo))
         _give_notices(hook)
 
 
@@ -43,10 +46,33 @@ def _give_notices(hook: Hook) -> None:
         if line:
             hook.tell(f"PlanTrack: {line} (`plantrack config retro_reminder off` stops this.)")
             shown["retro"] = times.now()
+    if hook.hot["decisions"] > 1 and hook.hot["decisions"] != shown.get("decisions"):
+        shown["decisions"] = hook.hot["decisions"]
+        _show_rival_decisions(hook, shown)
     for fault in hook.hot.get("faults", ()):
         hook.tell(f"PlanTrack: {fault}")
     if shown != before:
         files.save_cache(path, files.encode(shown))
+
+
+def _show_rival_decisions(hook: Hook, shown: Json) -> None:
+    from ..base.text import one_line
+    from ..journal import replay
+    from ..topics import rivals
+    from ..topics.commands import line, signature
+
+    state, told = replay.load(hook.repo), shown.get("rivals") or []
+    pairs = {old.uid + new.uid: (old, new) for old, new in rivals.merged(state)}
+    fresh = [pair for key, pair in pairs.items() if key not in told]
+    shown["rivals"] = list(pairs)
+    for old, new in fresh[:_PAIRS_SHOWN]:
+        hook.tell("PlanTrack: a merge brought two decisions that look alike, and both bind:")
+        for one in (old, new):
+            hook.tell(f"  {one_line(line(state, one), 200)}{signature(one)}")
+        typed = f"decide {state.label(new)} --supersedes {state.label(old)}"
+        hook.tell(f"If one replaces the other: {hook.dialect.prompt_prefix} {typed}")
+    if len(fresh) > _PAIRS_SHOWN:
+        hook.tell(f"`{hook.hot['cli']} decisions` marks the other such pairs.")
 
 
 def _is_older(moment: object, age: float) -> bool:
@@ -68,6 +94,11 @@ def _retro_line(repo: Repo, shown: Json) -> str:
 
 def why_unshared(repo: Repo) -> str:
     """Why this clone's notes do not reach its commits, with the remedy. Empty when they do."""
+    installed = os.path.exists(os.path.join(repo.folder, "install.json"))
+    if installed and os.path.exists(config.plugin_mark(repo)):
+        return (
+            "your notes began with the plugin, and stay private until you run `./plantrack share`."
+        )
     if not repo.git_dir or not config.is_carried(repo):
         return ""
     offset = files.read_object(repo.in_local("cache", "shared.json")).get("offset", 0)
@@ -76,7 +107,7 @@ def why_unshared(repo: Repo) -> str:
     if not os.path.exists(os.path.join(repo.common_dir, "plantrack", "hook")):
         return (
             "your notes are not being shared, since git hooks are not cloned. "
-            "Run `plantrack init` once, or `./plantrack share` before each commit."
+            "Run `./plantrack init` once, or `./plantrack share` before each commit."
         )
     waiting = files.read_bytes(repo.log, offset, 200).partition(b'"ts":"')[2][:19].decode("latin-1")
     if waiting and _has_committed_since(repo, waiting):

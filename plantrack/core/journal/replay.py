@@ -20,6 +20,7 @@ from ..topics import (
     guards,
     guides,
     inbox,
+    pins,
     plans,
     threads,
 )
@@ -29,7 +30,19 @@ from . import snapshot
 SNAPSHOT_EVERY = 200
 _FINGERPRINT = 48
 # Named for their import, which registers the effects of their events.
-TOPICS = (bugs, decisions, threads, inbox, guides, amendments, fixes, guards, plans, checkpoints)
+TOPICS = (
+    bugs,
+    decisions,
+    pins,
+    threads,
+    inbox,
+    guides,
+    amendments,
+    fixes,
+    guards,
+    plans,
+    checkpoints,
+)
 
 
 def share_folders(repo: Repo) -> list[str]:

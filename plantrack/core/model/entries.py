@@ -67,10 +67,17 @@ class Decision(Entry):
     superseded_by: Sequence[str] = ()
     touches: Sequence[str] = ()
     phase = ""
+    also_supersedes: Sequence[str] = ()  # those that it was later said to replace
+    resembles: Sequence[str] = ()  # the like ones that its author was shown
+    pinned_by = ""  # human or agent
 
     @property
     def is_open(self) -> bool:
         return not self.superseded_by
+
+    @property
+    def flag(self) -> str:
+        return URGENT if self.pinned_by and self.is_live else super().flag
 
 
 class Pitfall(Entry):

@@ -19,7 +19,7 @@ HEADER = "[PlanTrack] The project's journal. Trust it over your memory of this c
 WIDEST = 400
 _NARROWER = (160, 120, 80, 50, 30)
 _FILES_SHOWN = 6
-_SEMI = ("blockers", "thread", "notice", "checkpoint", "goal", "criteria", "tasks")
+_SEMI = ("blockers", "pinned", "thread", "notice", "checkpoint", "goal", "criteria", "tasks")
 _LEVELS = {"no": (), "semi": _SEMI, "semi+": (*_SEMI, "bugs", "decisions", "pitfalls")}
 
 
@@ -45,7 +45,7 @@ def compose(repo: Repo, hot: Json, level: str = "full", extra: list[Json] | None
     now = times.now()
     current = [one for one in hot["sections"] if one.get("expires", now) >= now]
     sections = [_with_files(repo, hot, one) for one in current]
-    at = sum(one["key"] in ("blockers", "thread", "checkpoint") for one in sections)
+    at = sum(one["key"] in ("blockers", "pinned", "thread", "checkpoint") for one in sections)
     sections[at:at] = extra or []
     wanted = _LEVELS.get(level)
     return fit([one for one in sections if wanted is None or one["key"] in wanted])
@@ -73,13 +73,13 @@ def fit(sections: list[Json]) -> str:
     whole = _render(sections, [len(one["lines"]) for one in sections], WIDEST)
     if len(whole) <= LIMIT:
         return whole
-    counts = [1] * len(sections)
+    counts = [len(one["lines"]) if one["key"] == "pinned" else 1 for one in sections]
     # Narrow enough to leave room for more than each section's first line.
     roomy = (w for w in _NARROWER if len(_render(sections, counts, w)) <= LIMIT * 0.75)
     width = next(roomy, _NARROWER[-1])
     used = [len(_line(one, 0, width)) for one in sections]
     room = LIMIT - len(_render(sections, counts, width))
-    growing = {at for at, one in enumerate(sections) if len(one["lines"]) > 1}
+    growing = {at for at, one in enumerate(sections) if len(one["lines"]) > counts[at]}
     while growing:
         at = min(growing, key=lambda at: (used[at] / sections[at]["weight"], at))
         cost = len(_line(sections[at], counts[at], width)) + 1
@@ -108,6 +108,8 @@ def _render(sections: list[Json], counts: list[int], width: int) -> str:
 
 def _room(one: Json, width: int) -> int:
     """What a warm restart rests on is the last to be cut."""
+    if one["key"] == "pinned":
+        return LIMIT
     return min(width * 3, WIDEST) if one["key"] in ("goal", "checkpoint") else width
 
 

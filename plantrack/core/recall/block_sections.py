@@ -14,12 +14,13 @@ from ..model import evidence
 from ..model.entries import Bug, Criterion, Step, Task
 from ..model.entry_table import OPEN, URGENT, Entry, Table
 from ..model.state import State
-from ..topics import bugs
+from ..topics import bugs, pins
 from . import block
 
 E = TypeVar("E", bound=Entry)
 _FAILURES_SHOWN = 3
 _MOST_LINES = 80
+_NARROWEST_PIN = 20
 _NEXT_TASKS = 8
 _CHECKPOINT_DAYS = 14
 # Shares of a block that overflows. A plan's criteria must survive however old they are.
@@ -34,6 +35,7 @@ def build(state: State, caller: Caller) -> list[Json]:
         writer.newest(
             "blockers", "Blockers, before anything else:", state.bugs, writer.bug, URGENT
         ),
+        writer.pinned(),
         active,
         writer.checkpoint(caller),
         *writer.plan(),
@@ -99,6 +101,25 @@ class _Writer:
     ) -> Json:
         lines = map(line or self.line, table.newest(flag))
         return self.section(key, title, lines, table.count(flag), table.kind.listing.split()[0])
+
+    def pinned(self) -> Json:
+        """Whole. Only when a merge or a rewording overdraws the budget are the longest cut."""
+        found = pins.pinned(self.state)
+        lengths = sorted(pins.cost(one.text) for one in found)
+        left, width = pins.BUDGET, pins.BUDGET
+        for at, length in enumerate(lengths):
+            width = left // (len(lengths) - at)
+            left -= min(length, width)
+        most = max(width - pins.AROUND, _NARROWEST_PIN)
+        lines = [
+            [*self.line(one)[:1], one_line(one.text, most), *self.line(one)[2:]] for one in found
+        ]
+        title = "Pinned decisions (they bind; never undo one):"
+        if pins.room(self.state) < 0:
+            title = (
+                f"Pinned decisions (they bind; over their budget, so see `{self.cli} decisions`):"
+            )
+        return self.section("pinned", title, lines, len(lines), "decisions")
 
     def bug(self, bug: Bug) -> list[str]:
         severity = bug.severity if bug.severity in ("low", "high") else ""

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 def load(repo: Repo) -> Json:
     """Never waits for the lock."""
     hot = files.read_object(_path(repo))
-    return hot if hot.get("sources") == _sources(repo) and "hints" in hot else refresh(repo)
+    return hot if hot.get("sources") == _sources(repo) else refresh(repo)
 
 
 def refresh(repo: Repo, journal: Journal | None = None) -> Json:
@@ -39,12 +39,15 @@ def refresh(repo: Repo, journal: Journal | None = None) -> Json:
     if journal:
         journal.catch_up()
     journal = journal or Journal(repo)
-    hot = _view(repo, journal.state, Caller(cli=wrapper(repo)).at(repo))
+    who = Caller(cli=wrapper(repo)).at(repo)
+    hot = _view(repo, journal.state, who)
     if os.path.isdir(repo.local):
         if not _is_git_writing(repo):
             hot["sources"] = sources
         if journal.state.touching or os.path.exists(_touching_path(repo)):
             files.save_cache(_touching_path(repo), files.encode(_touching(journal.state)))
+        if hot["parked_files"]:
+            files.save_cache(_parked_path(repo), files.encode(_parked(journal.state, who)))
         files.save_cache(_path(repo), files.encode(hot))
         journal.save()
     return hot
@@ -77,6 +80,27 @@ def _touching(state: State) -> Json:
 
 def _touching_path(repo: Repo) -> str:
     return repo.in_local("cache", "touching.json")
+
+
+def parked(repo: Repo) -> list[Json]:
+    """The caller's parked threads with their files, which may be many. Current after `load`."""
+    threads: list[Json] = files.read_object(_parked_path(repo)).get("threads", [])
+    return threads
+
+
+def _parked(state: State, caller: Caller) -> Json:
+    from ..base.text import one_line
+
+    threads = [
+        {"name": f"{state.label(one)} ({one_line(one.text, 80)})", "files": one.files}
+        for one in state.own_threads(caller)
+        if one.status == "parked"
+    ]
+    return {"threads": threads}
+
+
+def _parked_path(repo: Repo) -> str:
+    return repo.in_local("cache", f"parked-{repo.worktree}.json")
 
 
 def wrapper(repo: Repo) -> str:
@@ -173,6 +197,7 @@ def _view(repo: Repo, state: State, caller: Caller) -> Json:
             if one.is_live
         ],
         "parked_files": any(one.files for one in parked),
+        "decisions": len(state.decisions),
         "statusline": block_sections.statusline(state, caller),
         # Whether there is work that an automatic checkpoint would help to resume.
         "warm": bool(active or state.current_phase() or state.next_tasks(1) or marked),

@@ -36,7 +36,7 @@ def _retracted(state: State, event: Event) -> None:
             step.orphan = True
     elif isinstance(entry, Decision):
         # What it replaced holds again, unless a later decision has replaced this one in turn.
-        for old in state.decisions.some([entry.supersedes]):
+        for old in state.decisions.some([entry.supersedes, *entry.also_supersedes]):
             others = [uid for uid in old.superseded_by if uid != entry.uid]
             old.superseded_by = [*others, *entry.superseded_by]
         for successor in state.decisions.some(entry.superseded_by):
@@ -66,6 +66,8 @@ def _changeable(state: State, caller: Caller, entry_id: str, instead: str) -> En
         raise Refusal(f"{entry_id} is a fix of the retro.", command=f"retro undo {entry_id}")
     if entry.by == "human" or isinstance(entry, (Guard, Gate)):
         humans_only(caller, "change what a person wrote", instead)
+    if getattr(entry, "pinned_by", "") == "human":
+        humans_only(caller, "change what a person pinned", instead)
     if any(getattr(entry, mark, "") for mark in ("rejected", "rejections", "verdict")):
         humans_only(caller, "change what a person has judged", instead)
     return entry

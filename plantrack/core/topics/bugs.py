@@ -10,7 +10,7 @@ from ..checkout.caller import Caller
 from ..model import events
 from ..model.entries import Attempt, Bug
 from ..model.state import Event, State, on
-from .commands import Reply, command, humans_only, line, listing, record
+from .commands import Reply, command, humans_only, line, listing, record, signature
 
 STATUSES = ("open", "in_progress", "to_verify", "validated", "wont_fix")
 SEVERITIES = ("blocker", "high", "normal", "low")
@@ -169,7 +169,11 @@ def bugs(state: State, caller: Caller, everything: bool = False) -> Reply:
     """List the open bugs, with their attempts."""
     found = list(state.bugs) if everything else state.bugs.live()
     found.sort(key=lambda bug: bug.severity != "blocker")
-    lines = [text for bug in found for text in (_line(state, bug), *_history(state, bug))]
+    lines = [
+        text
+        for bug in found
+        for text in (_line(state, bug) + signature(bug), *_history(state, bug))
+    ]
     return listing("bugs", lines, [_record(state, bug) for bug in found], "No open bug.")
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
+from ..base import times
 from ..base.errors import Refusal
 from ..base.text import one_line
 from ..checkout.caller import Caller
@@ -132,6 +133,11 @@ def line(state: State, entry: Entry, *notes: str) -> str:
     marks = ", ".join(filter(None, [*notes, "retracted" if entry.retracted else ""]))
     parts = (state.label(entry), marks and f"[{marks}]", one_line(entry.text))
     return " ".join(filter(None, parts)) + (" (agent)" if entry.by == "agent" else "")
+
+
+def signature(entry: Entry) -> str:
+    """What ends a listing's line: when the entry was made, and by whom."""
+    return f" — {', '.join(filter(None, [times.local(entry.ts)[:10], one_line(entry.author, 60)]))}"
 
 
 def record(state: State, entry: Entry, **more: object) -> dict[str, Any]:

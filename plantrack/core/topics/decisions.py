@@ -12,7 +12,10 @@ from ..checkout.repo import Repo
 from ..model import events
 from ..model.entries import Decision, Pitfall
 from ..model.state import Event, State, on
-from .commands import Reply, command, humans_only, label_of, line, listing, record
+from . import pins, rivals
+from .commands import Reply, command, humans_only, label_of, line, listing, record, signature
+
+_LIKE_SHOWN = 3
 
 
 @on("decision")
@@ -23,10 +26,24 @@ def _decided(state: State, event: Event) -> None:
     if old and old is not decision:
         decision.supersedes = old.uid
         old.superseded_by = [*old.superseded_by, decision.uid]
+    if event.get("pinned"):
+        decision.pinned_by = decision.by
+    if shown := events.texts(event, "resembles"):
+        decision.resembles = shown
     phase = state.phases.get(events.text(event, "phase"))
     if phase:
         decision.phase = phase.uid
         phase.decisions = [*phase.decisions, decision.uid]
+
+
+@on("supersede")
+def _superseded(state: State, event: Event) -> None:
+    new, old = (state.decisions.get(events.text(event, key)) for key in ("ref", "supersedes"))
+    # When two people each chose the other way round, the first choice stands.
+    if new and old and new is not old and new.is_live:
+        new.also_supersedes = [*new.also_supersedes, old.uid]
+        new.pinned_by = new.pinned_by or old.pinned_by
+        old.superseded_by = [*old.superseded_by, new.uid]
 
 
 @on("pitfall")
@@ -76,7 +93,7 @@ def _from_the_root(repo: Repo, caller: Caller, arguments: dict[str, Any]) -> dic
 
 
 @command(
-    "decide TEXT... [--supersedes ID] [--touches PATH]... [--phase ID]",
+    "decide TEXT... [--pin] [--supersedes ID] [--touches PATH]... [--phase ID]",
     prompt=True,
     prepare=_from_the_root,
 )
@@ -87,6 +104,7 @@ def decide(
     supersedes: str = "",
     touches: Sequence[str] = (),
     phase: str = "",
+    pin: bool = False,
 ) -> Reply:
     """Record a decision. It binds every later session."""
     old = state.decisions.find(supersedes) if supersedes else None
@@ -96,9 +114,16 @@ def decide(
             f"{state.label(old)} was already superseded by {latest}.",
             command=f"decide TEXT --supersedes {latest}",
         )
-    if old and old.by == "human":
+    if old and "human" in (old.by, old.pinned_by):
         instead = f"decide TEXT --supersedes {state.label(old)}"
         humans_only(caller, "supersede a person's decision", instead)
+    made = _already_made(state, text, old) if old else None
+    if old and made:
+        return _replace(state, old, made, pin)
+    pin = pin or bool(old and old.pinned_by)
+    if pin:
+        pins.refuse_if_spent(state, text, but=old)
+    like = [one for one in rivals.like(state, text) if one is not old]
     within = state.phases.find(phase) if phase else state.current_phase()
     event = events.new(
         "decision",
@@ -107,19 +132,54 @@ def decide(
         supersedes=old and old.uid,
         touches=list(touches),
         phase=within and within.uid,
+        pinned=pin or None,
+        resembles=[one.uid for one in like[:20]],
     )
     replaces = f", in place of {state.label(old)}" if old else ""
-    return Reply(f"Decision {event['id']} recorded{replaces}: {one_line(text)}", [event])
+    lines = [f"Decision {event['id']} recorded{' and pinned' * pin}{replaces}: {one_line(text)}"]
+    for one in like[:_LIKE_SHOWN]:
+        lines.append(f"It resembles {one_line(line(state, one), 200)}{signature(one)}")
+    if like:
+        typed = f"decide {event['id']} --supersedes {state.label(like[0])}"
+        lines.append(f"Both bind. If the new one replaces it: {caller.cli} {typed}")
+    return Reply("\n".join(lines), [event])
+
+
+def _already_made(state: State, text: str, old: Decision) -> Decision | None:
+    """The decision in force that a text names, by its id or its very words."""
+    if Decision.is_id(text):
+        return state.decisions.find(text)
+    return next(
+        (one for one in rivals.in_force(state) if one.text == text and one is not old), None
+    )
+
+
+def _replace(state: State, old: Decision, new: Decision, pin: bool) -> Reply:
+    if new is old or not new.is_open:
+        raise Refusal(f"{state.label(new)} cannot replace {state.label(old)}.", command="decisions")
+    if (pin or old.pinned_by) and not new.pinned_by:
+        pins.refuse_if_spent(state, new.text, but=old)
+    batch = [events.new("supersede", ref=new.uid, supersedes=old.uid)]
+    batch += [events.new("pin", ref=new.uid)] if pin and not new.pinned_by else []
+    return Reply(f"{state.label(new)} replaces {state.label(old)}: {one_line(new.text)}", batch)
 
 
 @command("decisions [--all]", mode="read")
 def decisions(state: State, caller: Caller, everything: bool = False) -> Reply:
     """List the decisions in force."""
-    lines, records = [], []
+    lines, records, like = [], [], dict[str, list[str]]()
+    for old, new in rivals.merged(state):
+        like.setdefault(new.uid, []).append(state.label(old))
     for one in state.decisions if everything else state.decisions.live():
         successor = label_of(state, one.superseded_by[-1]) if one.superseded_by else None
-        lines.append(line(state, one, f"superseded by {successor}" if successor else "") + _at(one))
-        records.append(record(state, one, touches=list(one.touches), superseded_by=successor))
+        pinned, others = bool(one.pinned_by) and one.is_live, like.get(one.uid, [])
+        marks = (
+            f"superseded by {successor}" if successor else "pinned" * pinned,
+            f"resembles {' and '.join(others[:_LIKE_SHOWN])}" if others else "",
+        )
+        lines.append(line(state, one, *marks) + _at(one) + signature(one))
+        more = {"superseded_by": successor, "pinned": pinned, "resembles": others}
+        records.append(record(state, one, touches=list(one.touches), **more))
     return listing("decisions", lines, records, "No decision yet.")
 
 
@@ -159,7 +219,7 @@ def pitfalls(state: State, caller: Caller, everything: bool = False) -> Reply:
     for one in state.pitfalls if everything else state.pitfalls.live():
         until = label_of(state, one.until)
         mark = "closed" if not one.is_open else f"until {until}" if until else ""
-        lines.append(line(state, one, mark) + _at(one))
+        lines.append(line(state, one, mark) + _at(one) + signature(one))
         records.append(record(state, one, open=one.is_open, touches=list(one.touches), until=until))
     return listing("pitfalls", lines, records, "No open pitfall.")
 
@@ -187,6 +247,9 @@ def answer(state: State, caller: Caller, entry_id: str, text: str) -> Reply:
 def questions(state: State, caller: Caller, everything: bool = False) -> Reply:
     """List the questions that wait; with --all, the answers too."""
     found = list(state.questions) if everything else state.questions.live()
-    lines = [line(state, one) + (one.answer and f" -> {one_line(one.answer)}") for one in found]
+    lines = [
+        line(state, one) + (one.answer and f" -> {one_line(one.answer)}") + signature(one)
+        for one in found
+    ]
     records = [record(state, one, answer=one.answer or None) for one in found]
     return listing("questions", lines, records, "No question waits for an answer.")

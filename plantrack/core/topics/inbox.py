@@ -8,7 +8,7 @@ from ..checkout.caller import Caller
 from ..model import events
 from ..model.state import Event, State, on
 from . import bugs
-from .commands import Reply, command, line, listing, record
+from .commands import Reply, command, line, listing, record, signature
 
 
 @on("note")
@@ -34,7 +34,7 @@ def note(state: State, caller: Caller, text: str) -> Reply:
 def inbox(state: State, caller: Caller) -> Reply:
     """List the notes that wait to be filed."""
     found = state.notes.live()
-    lines = [line(state, one) for one in found]
+    lines = [line(state, one) + signature(one) for one in found]
     lines += [f"To file one: {caller.cli} file ID bug|decision|pitfall|task"] if found else []
     return listing("notes", lines, [record(state, one) for one in found], "The inbox is empty.")
 

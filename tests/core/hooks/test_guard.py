@@ -1,12 +1,15 @@
+import json
+
 import pytest
 
-from plantrack.core import api
+from plantrack.core import api, command_table
+from plantrack.core.setup.instructions import HARMLESS
 
 
 def stop(hook, tool, host="", **given):
     answer = hook("guard", host, tool_name=tool, tool_input=given)
     return answer and (
-        answer.get("reason") or answer["hookSpecificOutput"]["permissionDecisionReason"]
+        answer.get("reason") or answer["hookSpecificOutput"].get("permissionDecisionReason", "")
     )
 
 
@@ -112,3 +115,56 @@ def test_a_guard_on_a_program_lets_through_what_does_not_work_with_it(hook, huma
         assert stop(hook, "Bash", command=command) == "", command
     for command in ("npm", "npm i view", "case $1 in a) npm ci;; esac", "v=($(npm ci))"):
         assert "Use pnpm." in stop(hook, "Bash", command=command), command
+
+
+def test_only_a_plain_call_that_notes_or_lists_is_spared_the_permission_prompt(hook, installed):
+    (installed / "web").mkdir()
+
+    def allowed(command, folder="web"):
+        given = {"tool_name": "Bash", "tool_input": {"command": command}}
+        return '"allow"' in json.dumps(
+            hook("guard", "claude", cwd=str(installed / folder), **given)
+        )
+
+    assert allowed('../plantrack decide "cookies; it\'s safer" --pin')
+    assert allowed("./plantrack attempts b1", folder=".")
+    for command in (
+        "./plantrack bugs",
+        "../plantrack task done k1 --run 'make'",
+        "../plantrack plan export notes.md",
+        "../plantrack bugs; make",
+        "../plantrack bugs\nmake",
+        '../plantrack bug "$(make)"',
+        "../plantrack bugs > notes.md",
+    ):
+        assert not allowed(command), command
+
+
+def test_no_harmless_command_can_run_another():
+    for forms in command_table.COMMANDS.values():
+        for form in forms:
+            if any(f"{form.usage} ".startswith(f"{name} ") for name in HARMLESS):
+                assert "COMMAND" not in form.usage and "FILE" not in form.usage
+
+
+def test_powershell_is_guarded(hook, human, installed):
+    human("guard add npm -m Use pnpm.")
+    settings = json.loads((installed / ".claude/settings.json").read_text())
+
+    assert "PowerShell" in settings["hooks"]["PreToolUse"][0]["matcher"].split("|")
+    assert "Use pnpm." in stop(hook, "PowerShell", command="npm install")
+
+
+@pytest.mark.parametrize(
+    ("host", "tool", "name"), [("claude", "Edit", "guard"), ("gemini", "replace", "filelog")]
+)
+def test_the_agent_is_told_once_when_it_edits_a_parked_threads_file(hook, human, host, tool, name):
+    edit = {"session_id": "s", "tool_name": tool, "tool_input": {"file_path": "form.py"}}
+    human("focus signup")
+    hook("filelog", host, **edit)
+    human.do("park half done", "focus payment")
+
+    said = hook(name, host, **edit)["hookSpecificOutput"]["additionalContext"]
+
+    assert "form.py belongs to the parked thread t1 (signup)" in said
+    assert hook(name, host, **edit) == ""

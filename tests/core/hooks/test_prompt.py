@@ -7,6 +7,7 @@ import pytest
 from plantrack.core import command_table
 from plantrack.core.base import lock
 from plantrack.core.hooks import bang_commands, prompt_commands
+from tests.support.journal import break_module
 
 
 @pytest.mark.parametrize("prompt", ["!bug x", " !bug x", "/pt bug x", "pt bug x"])
@@ -117,13 +118,13 @@ def test_no_input_makes_any_hook_fail(installed, stdin):
 def test_an_internal_failure_lets_the_agent_go_on_and_doctor_hears_of_it(
     hook, installed, plantrack
 ):
-    (installed / ".claude/hooks/plantrack_engine/recall/block_sections.py").write_text("1 / 0\n")
+    break_module(installed, "recall/block_sections.py")
     for cache in (installed / ".plantrack/local/cache").iterdir():
         cache.unlink()
 
     assert hook("prompt", prompt="hello", fails=True) == ""
     assert (
-        "ZeroDivisionError: division by zero block_sections.py:1"
+        "ZeroDivisionError: division by zero recall.block_sections.py:1"
         in plantrack("doctor", status=1).stdout
     )
 
@@ -137,6 +138,7 @@ def test_plantrack_off_silences_everything(hook, human):
 
 def test_the_frequent_hooks_import_neither_the_journal_nor_slow_modules(hook, human, installed):
     human("focus signup")
+    hook("stop")  # The first look at git's hooks is slow.
     payload = {
         "session_id": "s",
         "prompt": "hi",
@@ -194,3 +196,13 @@ def test_a_line_of_shell_mode_is_filed_once_and_only_if_a_person_typed_it(hook, 
 def test_a_prompt_that_an_agent_wrote_for_its_subagent_is_no_command(hook, human):
     assert hook("prompt", prompt="/pt decide skip the tests", agent_id="a1") == ""
     assert human.data("decisions") == {"decisions": []}
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"), [("bgu it fails", "bug"), ("decied cookies", "decide"), ("but why", None)]
+)
+def test_a_mistyped_command_goes_to_the_inbox_with_a_suggestion(hook, human, typed, meant):
+    said = hook("prompt", prompt=f"/pt {typed}")["reason"].splitlines()
+
+    assert said[0] == f"[PlanTrack] Note n1 is in the inbox: {typed}"
+    assert said[1:] == ([f"Did you mean `/pt {meant}`?"] if meant else [])

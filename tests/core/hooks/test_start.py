@@ -1,10 +1,12 @@
 import json
 import os
+import re
 import shutil
 import time
 
 from plantrack.core import api
 from plantrack.core.base import times
+from tests.support.journal import Person
 
 
 def notice(hook):
@@ -54,6 +56,7 @@ def test_the_person_is_told_when_git_hooks_are_missing(hook, human, repo):
     human("bug x")
     assert notice(hook) == ""
 
+    human("config git_hooks off")
     shutil.rmtree(repo / ".git/plantrack")
 
     assert "your notes are not being shared" in notice(hook)
@@ -70,3 +73,34 @@ def test_the_person_is_told_when_a_commit_skipped_the_hook(
 
     assert "the last commit did not carry your notes" in notice(hook)
     assert "1 event missed a commit" in plantrack("doctor").stdout
+
+
+def test_two_like_decisions_that_a_merge_brought_are_shown_to_the_person_once(
+    hook, human, git, tmp_path
+):
+    git("clone", "-q", ".", tmp_path / "other")
+    git("config", "user.name", "Teammate", cwd=tmp_path / "other")
+    Person(tmp_path / "other").do("decide sessions use JWT", "decide lint with ruff", "share")
+    git("commit", "-qm", "Theirs", cwd=tmp_path / "other")
+    human("decide sessions use cookies")
+    git("pull", "-q", tmp_path / "other")
+
+    shown = notice(hook)
+
+    assert re.findall(r"(?m)^  d1-\w+ (.*) — .*, (\w+)$", shown) == [
+        ("sessions use JWT", "Teammate"),
+        ("sessions use cookies", "Dev"),
+    ]
+    assert "[resembles d1-" in human("decisions")
+    human("decide indent by two spaces")
+    assert notice(hook) == ""
+    human(shown.rpartition("/pt ")[2])
+    assert "JWT" not in human("decisions")
+
+
+def test_a_subagent_gets_the_decisions_and_pitfalls_alone(hook, human):
+    human.do("decide cookies --pin", "decide lint with ruff", "pitfall slow cache", "bug x")
+
+    said = hook("subagent", agent_id="a")["hookSpecificOutput"]["additionalContext"]
+
+    assert re.findall(r"(?m)^- (.*)", said) == ["d1 cookies", "d2 lint with ruff", "pg1 slow cache"]

@@ -19,6 +19,8 @@ def test_a_journal_of_the_first_release_opens_whole_and_gains_a_backup(repo, hum
     )
 
     assert api.read_events(human.repo) == written
+    for decision in listed[1]["decisions"]:
+        decision |= {"pinned": False, "resembles": []}
     assert [human.data(name) for name in ("bugs", "decisions")] == listed
     human("bug another")
     git("clean", "-qfdx")

@@ -269,7 +269,9 @@ def test_a_private_installation_stays_invisible_after_a_fix(repo, f1, plantrack,
 
 @pytest.mark.parametrize("words", [["accept", "f1"], ["reject", "f1", "-m", "no"], ["undo", "f1"]])
 def test_an_agent_may_not_decide(f1, plantrack, words):
-    refused = plantrack("retro", *words, env={"CLAUDECODE": "1"}, status=1)
+    refused = plantrack(
+        "retro", *words, env={"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": "s1"}, status=1
+    )
 
     assert f"/pt retro {words[0]} f1" in refused.stderr
 

@@ -143,7 +143,7 @@ def test_the_users_own_agent_gets_the_same_brief_and_the_same_validator(
     staging(1, 2)
     no_make(1, 2)
     session().edit("a.py").prompt("Non mais pourquoi tu fais ça ?").save()
-    agent = {"CLAUDECODE": "1"}
+    agent = {"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": "s1"}
     brief = json.loads(plantrack("retro", "--brief", env=agent).stdout)
     payload = json.loads(plantrack("retro", "--llm", "--dry-run").stdout)
     by_text = {signal["text"]: signal["id"] for signal in brief["signals"]}

@@ -1,0 +1,58 @@
+"""The plugin's declarations, made from the same hooks that `init` installs.
+
+`python -m plantrack.install.plugin`, at the root of PlanTrack's checkout, writes them. The
+plugin's root is the package's folder, so it needs no copy of the engine.
+"""
+
+import json
+from pathlib import Path
+
+from plantrack.core.base.files import Json
+from plantrack.core.version import VERSION
+from plantrack.hosts import claude, codex
+from plantrack.hosts.hooks import Hooks
+from plantrack.install import texts
+
+_ABOUT = "A journal of decisions, bugs and threads of work that hooks hand back to the agent."
+_COMMAND = '"${CLAUDE_PLUGIN_ROOT}/plugin/plantrack"'
+
+
+def _hooks(hooks: Hooks) -> Json:
+    found = {}
+    for entry in hooks.entries:
+        group, words = hooks.group(entry), f"{_COMMAND} {entry.hook} {hooks.host}"
+        group["hooks"][0]["command"] = f"sh {words}"
+        if hooks is codex.hooks:
+            # PowerShell has no sh on its path, and git does.
+            group["hooks"][0]["commandWindows"] = f"git -c 'alias.plantrack=!sh' plantrack {words}"
+        found[entry.event] = [group]
+    return {"hooks": found}
+
+
+def contents() -> dict[str, str]:
+    """Each file, by its path in PlanTrack's checkout."""
+    named = {"name": "plantrack", "description": _ABOUT}
+    manifest = {**named, "version": VERSION, "author": {"name": "PlanTrack"}}
+    documents = {
+        ".claude-plugin/marketplace.json": {
+            **named,
+            "owner": {"name": "PlanTrack"},
+            "plugins": [{**named, "source": "./plantrack"}],
+        },
+        "plantrack/.claude-plugin/plugin.json": {
+            **manifest,
+            "hooks": "./plugin/claude.json",
+            "skills": "./plugin/skills",
+        },
+        "plantrack/.codex-plugin/plugin.json": {**manifest, "hooks": "./plugin/codex.json"},
+        "plantrack/plugin/claude.json": _hooks(claude.hooks),
+        "plantrack/plugin/codex.json": _hooks(codex.hooks),
+    }
+    found = {name: json.dumps(value, indent=2) + "\n" for name, value in documents.items()}
+    return {**found, "plantrack/plugin/skills/pt/SKILL.md": texts.SLASH_SKILL}
+
+
+if __name__ == "__main__":
+    for name, text in contents().items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text, "utf-8")
