@@ -151,6 +151,8 @@ def _put_files(changes: Changes, chosen: Manifest) -> None:
             )
             if had and had != has and HOOKS[host].when_changed:
                 changes.notes.append(HOOKS[host].when_changed)
+    if not changes.private:
+        _mind_the_formatter(changes)
     home = config.private_instructions(repo) if changes.private else "AGENTS.md"
     if not changes.private:
         _drop_needless_import(changes, chosen)
@@ -169,6 +171,14 @@ def _put_files(changes: Changes, chosen: Manifest) -> None:
         changes.edit(_ATTRIBUTES, lambda text: marked.SCRIPT.put(text, rule))
     chosen.found_empty = sorted(set(chosen.found_empty))
     engine.put_generated(changes, manifest.path(repo, changes.private), chosen.text())
+
+
+def _mind_the_formatter(changes: Changes) -> None:
+    """Hooks are written one to a line, which a formatter's check would refuse."""
+    names = [one.file for one in HOOKS.values() if changes.real(one.file) in changes.pending]
+    declared = files.read_text(str(changes.root / "package.json"))
+    if names and any(f'"{tool}"' in declared for tool in ("prettier", "@biomejs/biome")):
+        changes.notes.append(f"Run your formatter on {', '.join(names)}: its layout will be kept.")
 
 
 def _with_settings(text: str, name: str, host: str, chosen: Manifest) -> str:

@@ -360,3 +360,15 @@ def test_an_update_moves_the_first_release_over_and_says_who_asks_for_trust(
     assert "Codex will ask each of you to trust" in plantrack("update").stdout
     assert git("status", "--porcelain") == " M .codex/hooks.json\n"  # in the order of its events
     assert plantrack("doctor").stdout.endswith("All is well.\n")
+
+
+def test_a_project_with_a_formatter_is_told_to_run_it_once(repo):
+    put(repo, {"package.json": '{"devDependencies": {"prettier": "3"}}'})
+
+    (note,) = install(repo, hosts=["codex"]).notes
+    assert note.startswith("Run your formatter on .codex/hooks.json")
+
+    file = repo / ".codex/hooks.json"
+    file.write_text(json.dumps(json.loads(file.read_text()), indent=2))
+    again = install(repo)
+    assert (again.summary(), again.notes) == ([], [])

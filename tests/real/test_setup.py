@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.real.mock import read, say, shell, text_of, tool, write
+from tests.real.mock import Step, read, say, shell, text_of, tool, write
 from tests.real.programs import BIN
 from tests.support.journal import install
 
@@ -135,3 +135,14 @@ def test_doctor_knows_which_hooks_codex_trusts(codex, repo, git, plantrack, tmp_
     assert "b1" in plantrack("bugs").stdout
     settings.write_text(settings.read_text().replace("sha256:", "sha256:0", 1))
     assert status() == "warn"
+
+
+def test_copilots_subagent_gets_the_decisions(copilot, repo, human, mock):
+    install(repo)
+    human.do("decide money is in cents", "bug the avatar is lost")
+    given = {"agent_type": "explore", "name": "look", "description": "look", "prompt": "look"}
+
+    copilot.run("go", Step("tool", {"name": "task", "arguments": given}), say("found"))
+
+    assert "- d1 money is in cents" in text_of(mock.turns[1])
+    assert "avatar" not in text_of(mock.turns[1])

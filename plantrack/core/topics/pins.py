@@ -16,7 +16,7 @@ AROUND = 15  # what a line takes besides its text
 
 
 def pinned(state: State) -> list[Decision]:
-    return list(state.decisions.newest(URGENT))[::-1]
+    return list(state.decisions.newest(URGENT))[::-1] if state.decisions.count(URGENT) else []
 
 
 def cost(text: str) -> int:
