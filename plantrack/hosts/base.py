@@ -45,6 +45,9 @@ class Host(Protocol):
     hooks: Hooks
     after_init: str  # what the user has to do, once
 
+    def instruction_limit(self) -> int:
+        """The bytes of one instruction file from which it cuts it or warns. 0 for no limit."""
+
     def needs_import(self, root: Path) -> bool:
         """Whether `import_file` must be there. Where it need not, making it may do harm."""
 

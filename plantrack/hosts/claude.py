@@ -116,6 +116,11 @@ def hiding_files(root: Path) -> list[Path]:
     return [path for path in found if path != user_instructions() and os.path.lexists(path)]
 
 
+def instruction_limit() -> int:
+    """It warns from here, or later for a model with a large context."""
+    return 40_000
+
+
 def needs_import(root: Path) -> bool:
     return any(
         path in hiding_files(root) for path in (root / "CLAUDE.md", root / ".claude/CLAUDE.md")

@@ -54,6 +54,10 @@ def already_allows(root: Path, words: list[str]) -> bool:
     return False
 
 
+def instruction_limit() -> int:
+    return 0
+
+
 def needs_import(root: Path) -> bool:
     return False
 

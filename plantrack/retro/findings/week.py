@@ -68,6 +68,9 @@ class Week:
         for call in sorted(history.calls, key=lambda call: call.ts):
             if call.session not in history.unmanned:
                 self.projects[call.project].calls.append(call)
+        for project in self.projects.values():
+            hosts = {"", *(moment.source.host for moment in project.moments)}
+            project.rules = [rule for rule in project.rules if rule.host in hosts]
         # Findings that need no proposal, because a rule says it already.
         self.already_written: list[tuple[Rule, Finding]] = []
         # The evidence of findings that have an accepted fix.
@@ -150,7 +153,8 @@ class Week:
     def _needs_gate(self, finding: Finding, workspace: Workspace) -> bool:
         """A rule that asks for the check already is no reason against a gate, but the reason for
         one, once it has been skipped."""
-        rule = next((rule for rule in workspace.rules if gates.covers(rule, finding)), None)
+        rules = self.projects[finding.project].rules
+        rule = next((rule for rule in rules if gates.covers(rule, finding)), None)
         since = rule.since if rule else None
         skipped = since is None or sum(m.source.ts > since for m in finding.moments) >= 2
         checks = [gate.check for gate in workspace.state.gates.live()]
@@ -171,11 +175,12 @@ class Week:
         if any(self._is_fixed_by(fix, finding) for fix in workspace.fixes):
             self.fixed.update(finding.evidence)
             return False
+        rules = self.projects[finding.project].rules
         covers = (finding.detector or instructions).covers
-        if rule := next((rule for rule in workspace.rules if covers(rule, finding)), None):
+        if rule := next((rule for rule in rules if covers(rule, finding)), None):
             self.already_written.append((rule, finding))
             return False
-        against = [rule for rule in workspace.rules if _contradicts(rule, finding)][:3]
+        against = [rule for rule in rules if _contradicts(rule, finding)][:3]
         finding.notes += [f'This contradicts {rule.place}: "{rule.text}"' for rule in against]
         return True
 

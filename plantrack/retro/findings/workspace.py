@@ -28,15 +28,20 @@ _NOT_RULES = re.compile(
     r"(?s)<!-- plantrack:start -->.*?<!-- plantrack:end -->"
     r"|<!-- plantrack:state -->.*?<!-- plantrack:state-end -->|\A---\n.*?\n---|<!--.*?-->"
 )
+_SHARED = ("AGENTS.md", "CLAUDE.md")  # several hosts read these
 _SHELLS = ("", "sh", "bash", "shell", "zsh", "console")
 
 
-def _lines(path: Path, name: str) -> Iterator[Rule]:
+def without_asides(text: str) -> str:
+    """A file's text less what is nobody's rule, with each line where it was."""
+    return _NOT_RULES.sub(lambda match: "\n" * match[0].count("\n"), text)
+
+
+def rules_in(text: str, name: str) -> Iterator[Rule]:
     """Each line of prose is a rule, and so is a block of commands whose heading says when."""
-    text = _NOT_RULES.sub(lambda match: "\n" * match[0].count("\n"), read(path))
     heading, fence = "", None
     block: list[str] = []
-    for number, line in enumerate(text.splitlines(), 1):
+    for number, line in enumerate(without_asides(text).splitlines(), 1):
         rule = re.sub(r"^\s*(?:[-*+>]|\d+[.)])\s+|\*\*", "", line).strip()
         if rule.startswith("```") and fence is None:
             fence, block = (number, rule.strip("` ")), []
@@ -52,6 +57,17 @@ def _lines(path: Path, name: str) -> Iterator[Rule]:
             heading = rule.lstrip("# ")
         elif len(rule) > 5 and not rule.startswith("@"):
             yield Rule(f"{name}:{number}", one_line(redact(rule), 400), heading)
+
+
+def with_context(rules: list[Rule]) -> list[Rule]:
+    """Each rule, knowing which programs any of them calls for."""
+    in_use = frozenset(
+        code.partition(" ")[0]
+        for rule in rules
+        for code in code_words(rule.text)
+        if " " in code and not is_negative(rule.text) and not forbids(rule.text, code)
+    )
+    return [replace(rule, in_use=in_use) for rule in rules]
 
 
 def checkout(project: str) -> api.Repo | None:
@@ -95,32 +111,31 @@ class Workspace:
         own = [p.fix for p in ledger.proposals if p.project == project and p.fix and not p.fix.uid]
         self.fixes = sorted([*journal_fixes(self.state), *own], key=lambda fix: fix.accepted)
 
-    def _files(self) -> Iterator[tuple[Path, str]]:
+    def _files(self) -> Iterator[tuple[Path, str, str]]:
         for host in HOSTS.values():
             personal = [host.user_instructions()]
             if self.root:
                 for glob in host.instruction_globs:
                     for path in sorted(self.root.glob(glob)):
-                        yield path, path.relative_to(self.root).as_posix()
+                        only = "" if path.name in _SHARED else host.name
+                        yield path, path.relative_to(self.root).as_posix(), only
                 personal += host.memory_files(Path(self.project))
             for path in personal:
-                yield path, str(path).replace(str(Path.home()), "~", 1)
+                yield path, str(path).replace(str(Path.home()), "~", 1), host.name
         if self.repo:
-            yield Path(api.private_instructions(self.repo)), ".plantrack/local/AGENTS.md"
+            yield Path(api.private_instructions(self.repo)), ".plantrack/local/AGENTS.md", ""
 
     @cached_property
     def rules(self) -> list[Rule]:
         if self.demo:
             return []
-        found = [rule for path, name in self._files() for rule in _lines(path, name)]
+        found = [
+            replace(rule, host=host)
+            for path, name, host in self._files()
+            for rule in rules_in(read(path), name)
+        ]
         for entry in (*self.state.decisions.live(), *self.state.pitfalls.live()):
             found.append(Rule(f"{entry.noun} {self.state.label(entry)}", one_line(entry.text, 400)))
-        in_use = frozenset(
-            code.partition(" ")[0]
-            for rule in found
-            for code in code_words(rule.text)
-            if " " in code and not is_negative(rule.text) and not forbids(rule.text, code)
-        )
         told = [fix for fix in self.fixes if fix.type != "command"]
-        rules = [*map(_as_rule, told), *(replace(rule, in_use=in_use) for rule in found)]
-        return list({rule.text: rule for rule in reversed(rules)}.values())[::-1]
+        rules = [*map(_as_rule, told), *with_context(found)]
+        return list({(rule.text, rule.host): rule for rule in reversed(rules)}.values())[::-1]

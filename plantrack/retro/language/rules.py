@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 
+from plantrack.core.base import guard_patterns
 from plantrack.retro.language import commands, cues
 from plantrack.retro.language.commands import Habit
 from plantrack.retro.language.sentences import (
@@ -33,6 +34,7 @@ class Rule:
     text: str
     heading: str = ""  # of its section, which may say when it holds
     in_use: frozenset[str] = frozenset()  # the programs that any of the project's lines call for
+    host: str = ""  # the only one that reads it, if there is one
     # An accepted fix knows when it was written, and what it forbids.
     since: datetime | None = None
     habit: Habit | None = None
@@ -60,7 +62,9 @@ class Rule:
         if not checks or cues.has("only_if", self.text):
             return None
         named = tuple(dict.fromkeys(checks))
-        for text in (self.text, self.heading):
+        # Under such a heading, "Lint errors: run `x`" is advice, and no step.
+        is_step = self.text.strip("`") in code_words(self.text) or cues.has("imperative", self.text)
+        for text in (self.text, self.heading) if is_step else (self.text,):
             for cue, command in _OCCASIONS.items():
                 if cues.has(cue, text):
                     return Duty(named, command)
@@ -69,6 +73,11 @@ class Rule:
         return Duty(named, "") if always and not cues.has("negation", self.text) else None
 
 
+_TELLING = ("--no-verify", "--amend")
+_NO_PUSH = re.compile(
+    r"(?:never|dont|do not) (?:commit or |directly |`?git )*push`? (?:\w+ )?to (?:the )?"
+    r"`?(main|master)"
+)
 _OCCASIONS = {
     "before_commit": "git commit",
     "before_push": "git push",
@@ -104,7 +113,7 @@ def only_names(text: str, tool: str) -> bool:
 
 
 def _replaces(rule: str, wanted: str, other: str) -> bool:
-    if not mentions(rule, other):
+    if not _names_tool(rule, other) and (other != "python" or not mentions(rule, other)):
         # "Run `bun run changeset`" asks for one command, and chooses no tool.
         alone = not re.search(rf"\b{wanted} (?:run|x|exec)\b|`{wanted} [\w-]", rule)
         chosen = (alone and prefers(rule, wanted, other)) or _declares(rule, wanted)
@@ -132,6 +141,12 @@ def _is_scoped(rule: str, habit: Habit) -> bool:
 
 def forbidden(rule: str) -> list[Habit]:
     """The commands and paths that a written rule forbids."""
+    # "Rewind does not use `git reset`" describes the product.
+    rule, said = re.sub(r"(?i)\bdoes(?: not|n't)\b", "does", rule), rule
+    if branch := _NO_PUSH.search(cues.fold(rule)):
+        typed = f"git push origin {branch[1]}"
+        asks = cues.has("condition", cues.fold(rule).replace(branch[0], ""))
+        return [Habit(typed, guard_patterns.parse(typed) or {}, said, asks)]
     found = [
         commands.swap(program, rival)
         for rival in commands.TOOLS
@@ -143,6 +158,9 @@ def forbidden(rule: str) -> list[Habit]:
         spellings = [
             " ".join([habit.pattern["command"][-1], flag]) for flag in habit.pattern.get("any", [])
         ]
+        # Only git's commit has these two, and "force-push" is its own name.
+        spellings += [one for one in habit.pattern.get("any", []) if one in _TELLING]
+        spellings += ["force-push", "force push"] if habit.name == "git push --force" else []
         named = any(forbids(rule, spelling) for spelling in [habit.name, *spellings] if spellings)
         named |= cues.has(f"instead of {habit.name}", rule, "topics") and not is_negative(rule)
         if named or ("any" not in habit.pattern and cues.has(habit.name, rule, "topics")):
@@ -156,7 +174,7 @@ def forbidden(rule: str) -> list[Habit]:
             and re.search("[/.]", code)
             and follows("hands_off", rule, code, reach=3)
         ):
-            found.append(Habit(code, {"paths": [code]}, rule))
+            found.append(Habit(code, {"paths": [code]}, said))
         elif (
             forbids(rule, code, reach=2)
             and not follows("absent", rule, code, 0)
@@ -166,7 +184,7 @@ def forbidden(rule: str) -> list[Habit]:
             flags = [word for word in words if word.startswith("-")]
             if len(words) == len(head) + len(flags) and len(flags) <= 1:
                 pattern = {"command": head} | ({"any": flags} if flags else {})
-                found.append(Habit(code, pattern, rule))
+                found.append(Habit(code, pattern, said))
     # "Never push without asking" and "never push to main" hold only sometimes.
     conditional = cues.has("condition", rule)
     return [

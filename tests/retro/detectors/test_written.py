@@ -196,3 +196,19 @@ def test_a_rule_to_always_run_a_check_counts_the_work_that_owed_it(repo, session
     session().edit("a.ts").say("Done.").save()
 
     assert [(r["occurrences"], r["opportunities"]) for r in retro()["rules"]] == [(1, 2)]
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("AGENTS.md", "Rewind restores files, and does not use `git reset`."),
+        ("AGENTS.md", "Run `mise run lint:all` to check all code (not just new issues)."),
+        ("AGENTS.md", "# Before every commit\n- `gofmt` differences: see `mise run fmt`"),
+        ("GEMINI.md", "Never run `git reset`."),
+    ],
+)
+def test_a_line_that_orders_this_agent_nothing_gets_no_verdict(repo, session, retro, file, text):
+    (repo / file).write_text(text)
+    session().edit("a.go").bash("git reset a.go").bash("just x").bash("git commit").save()
+
+    assert retro()["rules"] == []

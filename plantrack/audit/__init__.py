@@ -1,0 +1,1 @@
+"""A review of the instruction files that agents load. It changes nothing."""
