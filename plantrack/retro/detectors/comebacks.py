@@ -23,6 +23,7 @@ KEY = "comeback:checks"
 _SHORT = 160
 _SENTENCE_TERMS = 12
 _ANSWER_CALLS = 40
+_SAMPLED = 200
 _LOOKS = 5  # the agent may look around before it does as it was asked
 _JOBS = ("all", "format", "lint", "types", "build", "test")
 _NAMES_JOB = {
@@ -190,7 +191,20 @@ def _catchers(returns: list[_Return], project: Project) -> list[str]:
     names = [
         name for job in (["all"] if "all" in chosen else chosen) for name in _usual(votes[job])
     ]
-    return [whole(name, project) for name in names[:3]]
+    return [whole(name, project) for name in names[:3] if _is_main(name, project)]
+
+
+def _sampled_checks(project: Project) -> list[list[str]]:
+    near = [call for call in project.calls if commands.may_name_check(call.command[:200])]
+    return _checks(near[:: len(near) // _SAMPLED + 1])
+
+
+def _is_main(name: str, project: Project) -> bool:
+    """The tests of one small part of a project are no gate for every change to it."""
+    job, program = commands.job(name.split()), name.partition(" ")[0]
+    alike = [words for words in project.derived(_sampled_checks) if commands.job(words) == job]
+    own = sum(words[0] == program or commands.name(words) == name for words in alike)
+    return commands.takes_many_targets(name.split()) or 5 * own >= len(alike)
 
 
 def _usual(votes: Counter[str]) -> list[str]:

@@ -220,7 +220,12 @@ def _who(group: list[_Failure]) -> str:
         return f"Reading `{group[0].key.partition(': ')[0]}`"
     if actor.startswith("mcp__"):
         return f"The `{actor.removeprefix('mcp__')}` MCP server"
-    return f"`{actor}`" if group[0].call.command else f"The {actor} tool"
+    if not group[0].call.command:
+        return f"The {actor} tool"
+    # Of `a && b`, the one that failed is the one that every failing call ran.
+    ran = [set(map(commands.name, commands.parse(one.call.command))) for one in group]
+    always = set.intersection(*ran)
+    return f"`{always.pop() if len(always) == 1 else actor}`"
 
 
 def _service(cause: Cause) -> str:
@@ -364,7 +369,8 @@ def _finding(group: list[_Failure], project: Project) -> Finding | None:
     if (cut_short or first.call.kind in ("read", "edit")) and len(group) < 3:
         return None
     # A slip with one of the host's own tools is not the project's to mend, unless it is constant.
-    own_tool = first.call.kind == "other" and not first.actor.startswith("mcp__")
+    own_tool = first.call.kind not in ("shell", "read", "edit", "search", "skill")
+    own_tool = own_tool and not first.actor.startswith("mcp__")
     if own_tool and sessions(moments) < 3:
         return None
     special = first.key in ("commit refused", "quoting") or first.moment.kind != "tool_error"
@@ -376,6 +382,8 @@ def _finding(group: list[_Failure], project: Project) -> Finding | None:
     if not agreed and cause.kind in (*_MISSING, "setup") and _is_past(group, project):
         return None
     fix = _from_remedy(group, agreed) if agreed and not special else _from_cause(group)
+    if not (fix or special) and len(group) < 3 and cause.kind in ("code", "exception"):
+        return None
     gap = cause.kind in _MISSING and not (agreed and agreed[0].kind == "steps")
     gap = gap and not (agreed and cause.kind != "program")
     retried = sum(bool(one.remedy and one.remedy.kind == "again") for one in group)
@@ -412,4 +420,5 @@ def covers(rule: Rule, finding: Finding) -> bool:
     named = code_words(finding.fix)
     if len(named) >= 2 and all(mentions(rule.text, code) for code in (named[0], named[-1])):
         return True
-    return same_thing(subject(rule.text), subject(finding.text), least=4)
+    about_it = all(mentions(rule.text, code) for code in named[:1])
+    return about_it and same_thing(subject(rule.text), subject(finding.fix), least=4)

@@ -30,7 +30,7 @@ def _matching(pattern: Json, calls: Iterable[Call]) -> Iterator[Call]:
     # Most scripts lack one of the words, and need not be parsed.
     named = guard_patterns.describe({"command": pattern.get("command")})
     last = shell_words.program(named.rpartition(" ")[2])
-    near = (call for call in calls if call.kind == "shell" and last in call.target)
+    near = (call for call in calls if last in call.target and call.kind == "shell")
     return (
         call
         for call in near
@@ -42,15 +42,20 @@ def matching(pattern: Json, calls: Iterable[Call]) -> list[Call]:
     return list(_matching(pattern, calls))
 
 
-def objected_to(pattern: Json, project: Project) -> dict[str, Moment]:
-    """The calls matching a pattern that the person corrected or rejected, by id."""
+def _objected(project: Project) -> dict[Call, Moment]:
     return {
-        call.id: moment
+        call: moment
         for habit, named, wordless in project.derived(_objections)
         for moment in named + wordless
-        for call in matching(pattern, moment.calls)
+        for call in moment.calls
         if does(call, habit)
     }
+
+
+def objected_to(pattern: Json, project: Project) -> dict[str, Moment]:
+    """The calls matching a pattern that the person corrected or rejected, by id."""
+    objected = project.derived(_objected)
+    return {call.id: objected[call] for call in matching(pattern, objected)}
 
 
 def _requests(project: Project) -> dict[tuple[str, int], str]:
@@ -110,17 +115,21 @@ class Did(Recogniser, tag="habit", frozen=True):
 RECOGNISERS: tuple[type[Recogniser], ...] = (Did,)
 
 
+def _kinds(project: Project) -> Counter[str]:
+    return Counter(call.kind for call in project.calls)
+
+
 def backtest(pattern: Json, project: Project, protests: Iterable[Moment] = ()) -> Backtest:
     kind = "edit" if "paths" in pattern else "shell"
     cited = (call for moment in protests if moment.typed for call in moment.calls)
     objected = {*objected_to(pattern, project), *(call.id for call in matching(pattern, cited))}
-    others = [call for call in project.calls if call.kind == kind and call.id not in objected]
-    stopped = len(matching(pattern, others))
+    others = project.derived(_kinds)[kind] - len(objected)
+    stopped = sum(call.id not in objected for call in matching(pattern, project.calls))
     summary = (
         f"A guard would have stopped {plural(len(objected), 'call')} that you corrected, "
-        f"and {stopped} of {plural(len(others), 'other')}."
+        f"and {stopped} of {plural(others, 'other')}."
     )
-    return Backtest(len(objected), stopped, len(others), summary)
+    return Backtest(len(objected), stopped, others, summary)
 
 
 def _stands(habit: Habit, moment: Moment) -> bool:

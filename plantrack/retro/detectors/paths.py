@@ -173,12 +173,14 @@ def _worded(key: str, group: list[Miss], project: Project) -> tuple[str, str]:
         return f"The agent reads the folder `{path}` as a file", fix
     if kind == "shallow":
         asked = min((miss.asked for miss in group), key=len)
-        fix = f"The code lies under `{path}/`: for example `{path}/{asked}`, and not `{asked}`."
+        fix = f"Do not leave `{path}/` out of the start of paths: `{path}/{asked}`, not `{asked}`."
         return f"The agent leaves `{path}/` out of paths", fix
     if any(miss.path == path for miss in group):
         is_file = "." in posixpath.basename(path)
         there = _found_instead(group, project, folders=not is_file)[:1]
         where = f": look in `{there[0]}{'' if is_file else '/'}` instead" if there else ""
+        above = posixpath.dirname(path)
+        where = where or (f": list `{above}/` to see what there is" if above else "")
         return (
             f"The agent looks for `{path}`, which does not exist",
             f"There is no `{path}`{where}.",

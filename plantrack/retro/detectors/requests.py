@@ -10,7 +10,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import combinations, pairwise
+from statistics import median
 from sys import maxsize as END
 
 from rapidfuzz import fuzz
@@ -39,6 +40,8 @@ _STRENGTH = 3.0
 _WORDS, _SAME_WORDS = 3, 0.85
 _WEAKEST = 1.2  # below this, not even two sessions have nearly the same words
 _SAMPLE = 60
+_MOST_OF_IT = 0.4
+_SLASH = re.compile(r"(?<!\S)/[a-z][\w:-]+(?![\w/.-])")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -53,7 +56,10 @@ class _Sentence:
 def _sentences(project: Project) -> list[_Sentence]:
     said = []
     for moment in project.moments:
-        if (moment.typed or moment.kind == "command") and "resent" not in moment.signs:
+        # A host words the reason itself when a question of the agent's is put aside.
+        own = moment.typed and not (moment.kind == "rejection" and moment.calls[0].kind == "ask")
+        own = own or moment.kind == "command"
+        if own and "resent" not in moment.signs:
             parts = list(dict.fromkeys(sentences(moment.text)))
             parts = parts if len(parts) <= _SENTENCES else parts[:4] + parts[4 - _SENTENCES :]
             said += [
@@ -156,6 +162,13 @@ def _core(group: list[_Sentence]) -> set[str]:
     return {term for term, count in counts.items() if 3 * count >= len(group) and count >= 2}
 
 
+def _close(group: list[_Sentence]) -> list[_Sentence]:
+    """Those that share two words with the most typical: "write tests" is not "write the plan"."""
+    centre = _centre(group)
+    typical = set(max(group, key=lambda one: round(_cosine(one, centre), 6)).terms)
+    return [one for one in group if len(typical.intersection(one.terms)) >= min(2, len(typical))]
+
+
 def _code_words(project: Project) -> set[str]:
     """The words in the names of the project's source files and their folders: its topics."""
     paths = project.derived(known_paths)
@@ -199,10 +212,24 @@ def _examples(group: list[_Sentence]) -> list[str]:
     return [one_line(one.text, 120) for one in (first, *others[:1])]
 
 
+def _is_loose(group: list[_Sentence]) -> bool:
+    """Whether each sentence says something else around a name, or no two words unite them."""
+    if 2 * len(group) >= 3 * len({one.moment for one in group}):
+        return False  # These are the several lines of one routine.
+    core = _core(group)
+    shared = [sorted(core.intersection(one.terms)) for one in group]
+    share = median(len(own) / len(set(one.terms)) for own, one in zip(shared, group, strict=True))
+    pairs = Counter(pair for own in shared for pair in combinations(own, 2))
+    return share < _MOST_OF_IT or 2 * max(pairs.values(), default=len(group)) < len(group)
+
+
 def _title(group: list[_Sentence]) -> str:
-    """Empty for a slash command, which is saved already."""
+    """Empty for a slash command, which is saved already, and for a mere topic."""
     typed = [one for one in group if one.moment.kind != "command"]
-    if 2 * len(typed) < len(group):
+    called = Counter(name for one in group for name in set(_SLASH.findall(one.text)))
+    if 2 * len(typed) < len(group) or 5 * max(called.values(), default=0) > 4 * len(group):
+        return ""
+    if _is_loose(typed):
         return ""
     quoted = " or ".join(f'"{text}"' for text in _examples(typed))
     own = sum(len(one.text) for one in typed)
@@ -270,7 +297,8 @@ def _same_prompts(groups: list[list[_Sentence]]) -> list[list[_Sentence]]:
 
 
 def find(project: Project) -> Iterator[Finding]:
-    groups = [group for group in _groups(_sentences(project)) if _is_request(group, project)]
+    found = (group for group in _groups(_sentences(project)) if _is_request(group, project))
+    groups = list(filter(_is_enough, map(_close, found)))
     titled = [(group, title) for group in _same_prompts(groups) if (title := _title(group))]
     yield from _chain(project, [one for group, _ in titled for one in group])
     for group, title in titled:

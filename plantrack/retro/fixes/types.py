@@ -3,8 +3,10 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from plantrack.core import api
+from plantrack.core.base import git
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line
@@ -36,6 +38,13 @@ class Site:
 
     def has(self, file: str) -> bool:
         return self.repo is not None and os.path.lexists(os.path.join(self.repo.root, file))
+
+    def may_import(self, host: Host) -> bool:
+        """An import serves a host's older versions too, but may hide the AGENTS.md files that it
+        reads by itself."""
+        if self.repo is None or host.needs_import(Path(self.repo.root)):
+            return True
+        return not git.paths(self.repo.root, "ls-files", "-co", "--exclude-standard", "*AGENTS.md")
 
 
 Planner = Callable[[Proposal, Site], Plan]
@@ -73,9 +82,13 @@ def _needs(proposal: Proposal, option: str, what: str) -> None:
 def rule(proposal: Proposal, site: Site) -> Plan:
     if site.private and site.repo:
         return Plan([Edit("rule", api.private_instructions(site.repo), proposal.text)])
-    plan = Plan([Edit("rule", "AGENTS.md", proposal.text)])
+    plan, used = Plan([Edit("rule", "AGENTS.md", proposal.text)]), _hosts_in_use(proposal)
     for host in HOSTS.values():
-        if host.import_file and (host in _hosts_in_use(proposal) or site.has(host.import_file)):
+        if (
+            site.may_import(host)
+            and host.import_file
+            and (host in used or site.has(host.import_file))
+        ):
             plan.edits.append(Edit("import", host.import_file))
     if site.has("AGENTS.override.md"):
         plan.remarks.append(

@@ -53,3 +53,16 @@ def test_prompts_about_failing_ci_ask_for_the_check_and_are_no_rule_themselves(s
 
     assert proposal["theme"] == "Checks fail after a push"
     assert "`bun verify`" in proposal["text"]
+
+
+def test_the_check_of_a_small_part_of_the_project_is_no_gate(session, retro):
+    for day in (1, 2, 3):
+        one = session(day).edit("a.py")
+        for _ in range(6):
+            one.bash("pytest")
+        one.prompt("CI is failing").bash("yarn test").save()
+
+    report = retro()
+
+    assert [one["type"] for one in report["proposals"] if one["type"] != "permission"] == []
+    assert "Checks fail after a push" in [one["theme"] for one in report["patterns"]]

@@ -227,3 +227,25 @@ def test_a_fix_for_the_team_names_no_home_folder(session, proposed):
     assert proposed() == [
         ("environment", "`pytest` is not on the PATH here: run `~/.venvs/shop/bin/pytest` instead.")
     ]
+
+
+def test_a_refused_edit_and_a_killed_command_are_patterns_and_a_slip_is_none(session, retro):
+    for day in (1, 2, 3):
+        one = (
+            session(day)
+            .edit("a.md", f"Unverified citation in part {day}")
+            .bash("xcodebuild", "", 143)
+        )
+        one.edit("a.py", "String to replace not found in file.").save()
+
+    assert sorted(one["text"].partition(":")[0] for one in retro()["patterns"]) == [
+        "Edits keep being refused",
+        "`xcodebuild` keeps being stopped or killed before it ends",
+    ]
+
+
+def test_of_several_commands_the_one_that_every_failure_ran_is_blamed(session, retro):
+    for day, command in enumerate(["make lint && make test"] * 2 + ["make lint"], 1):
+        session(day).bash(command, "a.go:1:1: returns an interface", 1).save()
+
+    assert retro()["patterns"][0]["text"].startswith("`make lint` keeps failing")

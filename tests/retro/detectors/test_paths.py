@@ -14,3 +14,14 @@ def test_a_file_that_was_about_to_be_written_is_no_wrong_path(session, retro):
     report = retro()
 
     assert report["proposals"] + report["patterns"] == []
+
+
+def test_paths_that_lack_the_same_folder_are_one_finding(session, proposed, repo):
+    for day, name in enumerate(["src/a.swift", "src/b.swift", "tests/long.swift"], 1):
+        one = session(day).tool(
+            "Read", {"file_path": str(repo / name)}, "File does not exist.", True
+        )
+        one.read(f"ios/{name}").save()
+
+    text = "Do not leave `ios/` out of the start of paths: `ios/src/b.swift`, not `src/b.swift`."
+    assert proposed() == [("pitfall", text)]

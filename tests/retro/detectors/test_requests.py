@@ -114,3 +114,14 @@ def test_a_saved_prompt_can_run_nothing_by_itself():
         text = host.saved_command("a-b", "see !`id` and !{id} and @{.env} for $1").text
         if host.name != "codex":  # It expands nothing.
             assert [one for one in ("!`", "!{", "@{", "$1") if one in text] == []
+
+
+def test_a_name_of_the_product_in_unlike_sentences_is_no_request(session, retro):
+    others = ["rewrites the ignore list", "forgets my push setting", "should print a banner"]
+    others += ["hangs without network access", "deserves better docs", "needs a quiet flag"]
+    typed(
+        session,
+        [f"apparently shopctl enable {words} nowadays{n}" for n, words in enumerate(others)],
+    )
+
+    assert retro()["patterns"] == []

@@ -67,7 +67,7 @@ def test_a_fix_is_committed_alone_whatever_else_is_staged_or_modified(repo, f1, 
 
     plantrack("retro", "accept", "f1")
 
-    assert committed(git) == ["AGENTS.md", "CLAUDE.md"]
+    assert committed(git) == ["AGENTS.md"]
     assert git("show", "HEAD:AGENTS.md") == f"committed\n\n{SECTION}"
     assert git("show", ":AGENTS.md") == f"committed\nstaged\n\n{SECTION}"
     assert (
@@ -422,3 +422,12 @@ def test_a_full_user_folder_stops_an_accept_before_it_changes_anything(
 
     gate.accept("f1")
     assert len(state().fixes.live()) == 1
+
+
+def test_a_rule_makes_no_claude_md_that_would_hide_a_nested_agents_md(repo, f1, plantrack):
+    (repo / "web").mkdir()
+    (repo / "web/AGENTS.md").write_text("Use tabs.\n")
+
+    plantrack("retro", "accept", "f1")
+
+    assert [(repo / name).exists() for name in ("AGENTS.md", "CLAUDE.md")] == [True, False]
