@@ -81,7 +81,7 @@ def require_extra() -> None:
         raise PlanTrackError(
             "The code map needs the extra `map`, which is not installed.",
             "Install PlanTrack again with it: "
-            "uv tool install --force 'plantrack[map] @ PATH_OR_GIT_URL'",
+            "uv tool install --force 'plantrack[map] @ SOURCE' (SOURCE: where you installed it from)",
         )
 
 

@@ -30,7 +30,7 @@ def mcp(
         raise PlanTrackError(
             "The MCP server needs the extra `mcp`, which is not installed.",
             "Install PlanTrack again with it: "
-            "uv tool install --force 'plantrack[mcp] @ PATH_OR_GIT_URL'",
+            "uv tool install --force 'plantrack[mcp] @ SOURCE' (SOURCE: where you installed it from)",
         )
     from plantrack.cli.mcp.server import serve
     from plantrack.core import api
