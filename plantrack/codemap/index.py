@@ -80,8 +80,8 @@ def require_extra() -> None:
     if not (find_spec("tree_sitter") and find_spec("tree_sitter_language_pack")):
         raise PlanTrackError(
             "The code map needs the extra `map`, which is not installed.",
-            "Install PlanTrack again with it: "
-            "uv tool install --force 'plantrack[map] @ SOURCE' (SOURCE: where you installed it from)",
+            "Install PlanTrack again with it, from the same source: "
+            "uv tool install --force 'plantrack[map] @ SOURCE'",
         )
 
 

@@ -29,8 +29,8 @@ def mcp(
     if not find_spec("mcp"):
         raise PlanTrackError(
             "The MCP server needs the extra `mcp`, which is not installed.",
-            "Install PlanTrack again with it: "
-            "uv tool install --force 'plantrack[mcp] @ SOURCE' (SOURCE: where you installed it from)",
+            "Install PlanTrack again with it, from the same source: "
+            "uv tool install --force 'plantrack[mcp] @ SOURCE'",
         )
     from plantrack.cli.mcp.server import serve
     from plantrack.core import api
