@@ -51,7 +51,8 @@ class History:
     def unmanned(self) -> set[str]:
         """Headless sessions of one prompt: a script ran them, and nobody answered the agent."""
         rows = self.scored.group_by("session").agg(pl.col("scripted").all(), pl.len())
-        return set(rows.filter("scripted", pl.col("len") == 1)["session"])
+        followed_up = {mark["session"] for mark in self.marks if mark["kind"] == "command"}
+        return set(rows.filter("scripted", pl.col("len") == 1)["session"]) - followed_up
 
     @cached_property
     def unattended(self) -> set[str]:
