@@ -39,6 +39,10 @@ class _Failure:
     def call(self) -> Call:
         return self.moment.calls[0]
 
+    @property
+    def program(self) -> str:
+        return self.actor.partition(" ")[0]
+
 
 def _is_about_here(call: Call, cause: Cause) -> bool:
     """Another machine's gap is not, nor is text that bad quoting made the shell run."""
@@ -138,7 +142,7 @@ def _by_cause(failures: list[_Failure]) -> list[list[_Failure]]:
     for one in failures:
         # A vague message means one thing for each program that prints it.
         vague = one.cause.kind in ("other", "usage", "setup") and one.key == one.cause.signature
-        exact[one.key, one.actor.partition(" ")[0] if vague else ""].append(one)
+        exact[one.key, one.program if vague else ""].append(one)
 
     def about(group: list[_Failure]) -> Subject:
         loose = group[0].cause.kind == "other" and group[0].call.kind != "read"
@@ -146,6 +150,9 @@ def _by_cause(failures: list[_Failure]) -> list[list[_Failure]]:
 
     def same(one: list[_Failure], other: list[_Failure]) -> bool:
         kin = one[0].call.kind == other[0].call.kind and one[0].moment.kind == other[0].moment.kind
+        # Two programs that use like words need not mean the same.
+        if one[0].moment.kind == "tool_error" and one[0].key != other[0].key:
+            kin = kin and one[0].program == other[0].program
         return kin and same_thing(about(one), about(other), least=3)
 
     largest_first = sorted(exact.values(), key=len, reverse=True)
@@ -196,7 +203,8 @@ def _by_remedy(groups: list[list[_Failure]]) -> list[list[_Failure]]:
         elif (agreed := _agreed(group)) and agreed[0].kind == "steps":
             ways = ["steps of " + step.partition(" ")[0] for step in _steps(group)]
         elif agreed and agreed[0].kind == "instead":
-            ways = [agreed[0].worked]
+            # One program gets one advice, though several ways round it have worked.
+            ways = [agreed[0].worked, "in place of " + agreed[0].failed]
         home = next((by_way[way] for way in ways if way in by_way), None)
         if home is None:
             merged.append(home := [])
@@ -214,7 +222,8 @@ def _with(group: list[_Failure], most: int = 1) -> str:
     return f" with {listed(phrases, 'or')}" if phrases else ""
 
 
-def _who(group: list[_Failure]) -> str:
+def _who(group: list[_Failure], hedged: bool = False) -> str:
+    """What failed. If `hedged`, each command that may have, where the message does not say."""
     actor = _commonest(one.actor for one in group)[0]
     if group[0].call.kind == "read":
         return f"Reading `{group[0].key.partition(': ')[0]}`"
@@ -223,8 +232,13 @@ def _who(group: list[_Failure]) -> str:
     if not group[0].call.command:
         return f"The {actor} tool"
     # Of `a && b`, the one that failed is the one that every failing call ran.
-    ran = [set(map(commands.name, commands.parse(one.call.command))) for one in group]
-    always = set.intersection(*ran)
+    first, *rest = (commands.parse(one.call.command) for one in group)
+    always = set(map(commands.name, first)).intersection(*(map(commands.name, x) for x in rest))
+    named = subject(actor.rpartition(" ")[2]) & subject(group[0].cause.line)
+    acting = (commands.name(words) for words in first if not commands.is_search(words))
+    suspects = [name for name in dict.fromkeys(acting) if name in always]
+    if hedged and not named and len(suspects) > 1:
+        return listed(suspects, "or")
     return f"`{always.pop() if len(always) == 1 else actor}`"
 
 
@@ -265,7 +279,8 @@ def _from_remedy(group: list[_Failure], agreed: list[Remedy]) -> str:
         return f"There is no skill `{way.failed}`: its name is `{way.worked}`."
     if cause.kind == "program":
         return f"`{cause.name}` is not on the PATH here: {_in_place_of(cause.name, way)}"
-    return f"`{way.failed}` fails here{_with(group)}: run `{way.worked}` instead."
+    own = [one for one in group if one.remedy and one.remedy.failed == way.failed]
+    return f"`{way.failed}` fails here{_with(own)}: run `{way.worked}` instead."
 
 
 def _from_cause(group: list[_Failure]) -> str:
@@ -343,8 +358,11 @@ def remembered(moments: list[Moment]) -> list[str]:
 
 
 def _title(group: list[_Failure]) -> str:
-    first, who = group[0], _who(group)
-    line = one_line(_commonest(one.cause.line for one in group)[0], 200) if first.cause.line else ""
+    first, usual = group[0], _commonest(one.cause.signature for one in group)[0]
+    # The command that is named is one that printed the line that is quoted.
+    typical = [one for one in group if one.cause.signature == usual]
+    who = _who(typical, hedged=first.cause.kind != "timeout")
+    line = one_line("".join(_commonest(one.cause.line for one in typical)), 200)
     if first.key.startswith("edit refused"):
         return f'Edits keep being refused: "{line}"'
     if first.key.startswith("cut short"):
@@ -382,7 +400,8 @@ def _finding(group: list[_Failure], project: Project) -> Finding | None:
     if not agreed and cause.kind in (*_MISSING, "setup") and _is_past(group, project):
         return None
     fix = _from_remedy(group, agreed) if agreed and not special else _from_cause(group)
-    if not (fix or special) and len(group) < 3 and cause.kind in ("code", "exception"):
+    # Any command fails twice in the same way, sooner or later.
+    if not (fix or special) and first.call.command and sessions(moments) < 3:
         return None
     gap = cause.kind in _MISSING and not (agreed and agreed[0].kind == "steps")
     gap = gap and not (agreed and cause.kind != "program")

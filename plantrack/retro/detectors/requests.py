@@ -16,7 +16,7 @@ from sys import maxsize as END
 
 from rapidfuzz import fuzz
 
-from plantrack.core.base.text import one_line
+from plantrack.core.base.text import one_line, plural
 from plantrack.retro.detectors import routines
 from plantrack.retro.detectors.base import Finding, Means, Project, Recogniser
 from plantrack.retro.detectors.paths import known_paths
@@ -223,18 +223,25 @@ def _is_loose(group: list[_Sentence]) -> bool:
     return share < _MOST_OF_IT or 2 * max(pairs.values(), default=len(group)) < len(group)
 
 
+def _called(group: list[_Sentence]) -> Counter[str]:
+    return Counter(name for one in group for name in set(_SLASH.findall(one.text)))
+
+
 def _title(group: list[_Sentence]) -> str:
     """Empty for a slash command, which is saved already, and for a mere topic."""
     typed = [one for one in group if one.moment.kind != "command"]
-    called = Counter(name for one in group for name in set(_SLASH.findall(one.text)))
+    called = _called(group)
     if 2 * len(typed) < len(group) or 5 * max(called.values(), default=0) > 4 * len(group):
         return ""
     if _is_loose(typed):
         return ""
-    quoted = " or ".join(f'"{text}"' for text in _examples(typed))
+    spelt_out = [one for one in typed if not _SLASH.search(one.text)]
+    quoted = " or ".join(f'"{text}"' for text in _examples(spelt_out or typed))
     own = sum(len(one.text) for one in typed)
     if 10 * own < sum(len(moment.text) for moment in {one.moment for one in typed}):
-        return f"You keep sending long prompts that include: {quoted}"
+        # A word or two in pasted text is a label, such as a review's "High Severity".
+        is_label = len(_core(typed)) < _WORDS
+        return "" if is_label else f"You keep sending long prompts that include: {quoted}"
     return f"You keep typing: {quoted}"
 
 
@@ -318,10 +325,17 @@ def find(project: Project) -> Iterator[Finding]:
             type="command" if saved else "rule",
             recogniser=words,
             means=Means(name=name),
+            notes=[
+                f"You have `{command}` for this, and named it {plural(count, 'time')}."
+                for command, count in _called(group).most_common(1)
+                if count > 1
+            ],
             steps=2,  # the wait for the prompt, and the turn that took it up
         )
 
 
 def covers(rule: Rule, finding: Finding) -> bool:
     core = frozenset(finding.key.partition(":")[2].split()) - stems("light")
-    return len(core) >= 2 and core <= subject(rule.text) and cues.has("imperative", rule.text)
+    if len(core) < 2 or not core <= subject(rule.text):
+        return False
+    return bool(rule.duty) or cues.has("imperative", rule.text)

@@ -114,17 +114,23 @@ class Week:
     def _detected(self, project: Project) -> Iterator[Finding]:
         owners: dict[str, list[Finding]] = defaultdict(list)
         keys: dict[str, Finding] = {}
+        fixes: list[Rule] = []
         for detector in DETECTORS:
             found = []
             for finding in detector.find(project):
                 finding.detector = detector
                 shared = Counter(id(one) for moment in finding.moments for one in owners[moment.id])
                 taken = 2 * max(shared.values(), default=0) > len(finding.moments)
+                # The fix of an earlier finding settles a pattern, as a written rule would.
+                taken = taken or (
+                    not finding.fix and any(detector.covers(r, finding) for r in fixes)
+                )
                 if not taken and keys.setdefault(finding.key, finding) is finding:
                     found.append(finding)
             for finding in found:
                 for moment in finding.moments:
                     owners[moment.id].append(finding)
+            fixes += (Rule("", one.fix) for one in found if one.type == "gate")
             yield from (one for one in found if any(map(self.is_current, one.moments)))
 
     def complete(self, finding: Finding) -> None:

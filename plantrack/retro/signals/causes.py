@@ -101,7 +101,7 @@ _NOISE = re.compile(
     r"|npm (?:err!|error)(?: (?:code|syscall|errno|path) \S+| (?:a complete log|lifecycle).*"
     r"| command .*)?|make.*\*\*\* \[.*|warn(?:ing)?\b[^\[].*|found \d+ errors?\.?"
     r"|(?:output: )?\(empty\)|(?:[✓✔]|\(pass\)|\(skip\)).*|std(?:out|err):|\[rerun: \w+\]"
-    r"|.*\.{4}(?:passed|skipped)|\[info\].*|yarn run v.*"
+    r"|.*\.{4}(?:passed|skipped)|\[info\].*|yarn run v.*|\w+ failed:"
     r"|error: script \S+ exited with.*|error:? +(?:command finished with|run failed).*|\d+ \| .*"
     r"|failed (?:to compile\.|\(\w+=\d+.*)|(?:error|elifecycle) +command failed.*|info visit .*)\s*"
 )

@@ -66,3 +66,15 @@ def test_the_check_of_a_small_part_of_the_project_is_no_gate(session, retro):
 
     assert [one["type"] for one in report["proposals"] if one["type"] != "permission"] == []
     assert "Checks fail after a push" in [one["theme"] for one in report["patterns"]]
+
+
+def test_asking_for_a_gates_check_is_no_second_finding(session, retro):
+    for day in (1, 2):
+        one = session(day).edit("a.py").say("Done.").prompt("You forgot to run the tests")
+        one.bash("bun verify").save()
+    for day in (3, 4, 5):
+        session(day).prompt("run bun verify").save()
+
+    report = retro()
+
+    assert ([one["type"] for one in report["proposals"]], report["patterns"]) == (["gate"], [])

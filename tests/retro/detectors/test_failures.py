@@ -249,3 +249,51 @@ def test_of_several_commands_the_one_that_every_failure_ran_is_blamed(session, r
         session(day).bash(command, "a.go:1:1: returns an interface", 1).save()
 
     assert retro()["patterns"][0]["text"].startswith("`make lint` keeps failing")
+
+
+def test_a_command_is_named_only_with_an_error_that_it_printed(session, retro):
+    missing = "ModuleNotFoundError: No module named 'flask'"
+    for day, python in enumerate(["python3", "python3", "python3.12", "python3.11"], 1):
+        session(day).bash(f"{python} app.py", missing, 1).bash(".venv/bin/python app.py").save()
+    for day in (5, 6, 7):
+        one = session(day).bash("python app.py", "zsh: command not found: python", 127)
+        one.bash(".venv/bin/python app.py").save()
+
+    [proposal] = retro()["proposals"]
+
+    assert proposal["occurrences"] == 7
+    assert proposal["theme"] == f'`python3` keeps failing: "{missing}"'
+    assert proposal["text"] == "`python` fails here: run `.venv/bin/python` instead."
+
+
+def test_of_two_commands_in_one_call_neither_is_blamed_on_a_guess(session, retro):
+    for day in (1, 2, 3):
+        session(day).bash("bun run build && bun publish", "error: the licence is missing", 1).save()
+
+    assert retro()["patterns"][0]["text"].startswith("`bun run build` or `bun publish` keeps")
+
+
+def test_like_words_of_two_programs_are_two_causes(session, retro):
+    for day in (1, 2):
+        session(day).bash("rm -r build", "rm: cache directory is not empty yet", 1).save()
+        session(day).bash("git clone x", "fatal: cache directory exists, not empty", 1).save()
+
+    assert retro()["patterns"] == []
+
+
+@pytest.mark.parametrize(("days", "found"), [((1, 1, 2), 0), ((1, 2, 3), 1)])
+def test_a_commands_failure_with_no_fix_needs_three_sessions(session, retro, days, found):
+    for day in set(days):
+        one = session(day)
+        for _ in range(days.count(day)):
+            one.bash("vault read key", "Unable to reach the secrets API", 1)
+        one.save()
+
+    assert len(retro()["patterns"]) == found
+
+
+def test_a_heading_is_no_cause(session, retro):
+    for day, why in enumerate(["the cart is nil", "no such scheme", "signing is off"], 1):
+        session(day).bash("xcodebuild test", f"Testing failed:\n\t{why}", 65).save()
+
+    assert retro()["patterns"] == []

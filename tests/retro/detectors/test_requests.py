@@ -125,3 +125,23 @@ def test_a_name_of_the_product_in_unlike_sentences_is_no_request(session, retro)
     )
 
     assert retro()["patterns"] == []
+
+
+def test_a_label_in_pasted_text_is_no_request(session, retro):
+    topics = ["cart total", "login form", "search index", "mail queue"]
+    words = ["alpha", "bravo", "delta", "gamma", "sigma", "omega", "kappa", "theta"]
+    pasted = [" ".join(f"{word}{topic[:4]}" for word in words * 4) for topic in topics]
+    typed(session, [f"{text}\n\nMedium Severity\n\n{text}." for text in pasted])
+
+    assert retro()["patterns"] == []
+
+
+def test_a_slash_command_that_does_the_same_is_named_and_not_quoted(session, retro):
+    typed(session, ["answer the review comments"] * 3 + ["/answer-review-comments"] * 2)
+
+    [pattern] = retro()["patterns"]
+
+    assert pattern["text"] == 'You keep typing: "answer the review comments"'
+    assert pattern["notes"] == [
+        "You have `/answer-review-comments` for this, and named it 2 times."
+    ]
