@@ -173,7 +173,11 @@ class CopilotReader(Reader[CopilotState]):
                 self._reply(id, agent, data)
             case "tool.execution_start":
                 self._call(data)
+            case "permission.requested":
+                # Esc at the question may be written as an abort first, and then as the answer.
+                state.after_rejection = True
             case "permission.completed":
+                state.after_rejection = False
                 self._permission(data)
             case "tool.user_requested":
                 state.typed = whole(_target(data.arguments))

@@ -84,3 +84,19 @@ def test_each_outcome_of_a_call_and_a_file_read_as_it_grows(path):
     ]
     assert rows(facts.turns, "text", "input") == [("on it", 9)]
     assert everything(facts)[0] == everything(read(path))[0]
+
+
+@pytest.mark.parametrize(
+    ("order", "kind", "interruptions"),
+    [((0, 1), "cancelled", 0), ((1, 0), "cancelled", 0), ((0, 1), "approved", 1)],
+)
+def test_esc_at_a_question_is_one_rejection_in_either_order(path, order, kind, interruptions):
+    call = {"toolCallId": "c"}
+    ends = [("permission.completed", call | {"result": {"kind": kind}}), ("abort", {})]
+    asked = [ran("c", "touch x")[0], ("permission.requested", call)]
+    write_lines(path, log(*asked, *(ends[at] for at in order)))
+
+    facts = read(path)
+
+    assert rows(facts.marks, "kind").count("interruption") == interruptions
+    assert (rows(facts.calls, "outcome") == ["rejected"]) == (kind == "cancelled")
