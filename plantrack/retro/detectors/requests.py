@@ -235,7 +235,11 @@ def _title(group: list[_Sentence]) -> str:
         return ""
     if _is_loose(typed):
         return ""
+    # "I did a commit and push, then it broke" has the words of a request, and is none.
+    core = _core(group)
     spelt_out = [one for one in typed if not _SLASH.search(one.text)]
+    if routines.wording(in_order(one.moment for one in group), core):
+        spelt_out = [one for one in spelt_out if routines.steps(one.moment, core)]
     quoted = " or ".join(f'"{text}"' for text in _examples(spelt_out or typed))
     own = sum(len(one.text) for one in typed)
     if 10 * own < sum(len(moment.text) for moment in {one.moment for one in typed}):

@@ -60,27 +60,24 @@ def _with_argument(text: str, others: list[str]) -> str:
     return text
 
 
-def _steps(text: str, core: set[str]) -> str:
+def steps(moment: Moment, core: set[str]) -> str:
     """A prompt from its first step to its last, less "ok, great" and the like. Empty unless it
     has two steps or more, and little else."""
-    parts = _STEP.split(text)
-    steps = [at for at in range(0, len(parts), 2) if core.intersection(terms(parts[at]))]
-    if len(steps) < 2:
+    if moment.kind != "prompt" or len(moment.text) > _LONGEST:
+        return ""
+    parts = _STEP.split(one_line(moment.text))
+    usual = [at for at in range(0, len(parts), 2) if core.intersection(terms(parts[at]))]
+    if len(usual) < 2:
         return ""
     last = max(at for at in range(0, len(parts), 2) if terms(parts[at]))
-    said = as_instruction("".join(parts[steps[0] : last + 1]).rstrip("?"))
+    said = as_instruction("".join(parts[usual[0] : last + 1]).rstrip("?"))
     shared = len(core.intersection(terms(said)))
     return said if shared >= max(3, 0.6 * len(subject(said))) and not is_negative(said) else ""
 
 
 def wording(moments: list[Moment], core: set[str]) -> str:
     """The person's fullest wording, if whole prompts keep asking for the same several steps."""
-    texts = {
-        moment: steps
-        for moment in moments
-        if moment.kind == "prompt" and len(moment.text) <= _LONGEST
-        if (steps := _steps(one_line(moment.text), core))
-    }
+    texts = {moment: text for moment in moments if (text := steps(moment, core))}
     if sessions(texts) < _SESSIONS or 4 * len(texts) < len(moments):
         return ""
 

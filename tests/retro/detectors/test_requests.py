@@ -145,3 +145,14 @@ def test_a_slash_command_that_does_the_same_is_named_and_not_quoted(session, ret
     assert pattern["notes"] == [
         "You have `/answer-review-comments` for this, and named it 2 times."
     ]
+
+
+def test_a_routines_headline_quotes_the_routine_and_no_remark_about_it(session, retro):
+    routine = "bump the version, tag the release and publish the package"
+    remark = "bump version tag release publish package broke"
+    typed(session, [remark, *(f"{opening}, {routine}" for opening in ("great", "nice", "lovely"))])
+
+    [proposal] = retro()["proposals"]
+
+    assert proposal["occurrences"] == 4
+    assert routine in proposal["theme"] and "broke" not in proposal["theme"]
