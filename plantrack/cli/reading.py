@@ -31,6 +31,8 @@ def read(selection: "Selection", reach: "Reach" = "window") -> "Facts":
     finally:
         gc.freeze()
         gc.enable()
+        # What is made of the facts lives to the end, so frequent searches would find nothing.
+        gc.set_threshold(200_000)
     for warning in facts.report.warnings():
         print(f"plantrack: {warning}", file=sys.stderr)
     if facts.is_empty():

@@ -51,7 +51,8 @@ def _widened(members: str) -> str:
     return f"(?-i:{wide})" if caseless and wide != members else wide
 
 
-def _native(pattern: str) -> Callable[[str], bool]:
+def native(pattern: str) -> Callable[[str], bool]:
+    """Whether a text holds the pattern, which has no look-around."""
     # pydantic's core is Rust's regex engine at a fraction of a microsecond a call, and unlike
     # polars it takes one string at a time and is quick to import.
     from pydantic_core import SchemaValidator, core_schema
@@ -65,11 +66,11 @@ class _Screen:
 
     def __init__(self, places: list[rules.Place]) -> None:
         self.places = places
-        self.suspects = _native("|".join([rules.COLOUR, *(loosened(one.sign) for one in places)]))
+        self.suspects = native("|".join([rules.COLOUR, *(loosened(one.sign) for one in places)]))
 
     @cached_property
     def _each(self) -> list[tuple[rules.Place, Callable[[str], bool]]]:
-        return [(place, _native(loosened(place.sign))) for place in self.places]
+        return [(place, native(loosened(place.sign))) for place in self.places]
 
     def secrets(self, text: str) -> Iterator[tuple[int, int]]:
         plain = rules.uncoloured(text) if _is_coloured()(text) else text
@@ -89,7 +90,7 @@ class _Screen:
 
 @cache
 def _is_coloured() -> Callable[[str], bool]:
-    return _native(rules.COLOUR)
+    return native(rules.COLOUR)
 
 
 @cache

@@ -38,7 +38,7 @@ def _replay(check: str, before: str, project: Project) -> Iterator[_Occasion]:
         inside = [path for path in call.edited if call.outcome == "ok" and path[:1] != "/"]
         if edited := any(map(is_code, inside)) if before == DONE else bool(inside):
             ran.clear()
-        if call.id in gated or any(words[-1] in call.command for words in parts):
+        if call.id in gated or any(_may_run(call.command, words) for words in parts):
             script = check_runs.Script(call.command)
             if call.id in gated:
                 yield _at_command(call, script, pattern, parts, ran)
@@ -52,6 +52,11 @@ def _replay(check: str, before: str, project: Project) -> Iterator[_Occasion]:
             last = call if edited else turns[turn].call
             turns[turn] = _Occasion(last, whole and all(ran.values()), whole)
     yield from turns.values()
+
+
+def _may_run(script: str, check: list[str]) -> bool:
+    """From the parse that all detectors share, since few scripts need one of their own."""
+    return check[-1] in script and any(check[-1] in " ".join(w) for w in commands.every(script))
 
 
 def _at_command(

@@ -14,12 +14,14 @@ from plantrack.retro.language.rules import Rule
 from plantrack.retro.language.sentences import code_words, listed, mentions
 from plantrack.retro.language.subjects import same_thing, subject
 from plantrack.retro.model import Call, Moment, digest, sessions
+from plantrack.transcripts.screening import native
 
 ABSENT = re.compile(
     r"(?i)no such file|(?:file|path|directory) (?:does not exist|not found)"
     r"|did not match any files|path not in the working tree"
 )
 _FOLDER = re.compile(r"(?i)EISDIR|is a directory")
+_is_about_a_path = native(f"(?:{ABSENT.pattern})|(?:{_FOLDER.pattern})")
 _NEXT_CALLS = 4
 # A wrong path costs seconds, so two are worth a line of instructions only for a whole folder.
 _LEAST = 3
@@ -88,9 +90,7 @@ def _opened_next(call: Call, project: Project) -> list[str]:
 
 def _miss(moment: Moment, project: Project) -> Miss | None:
     call = moment.calls[0]
-    lines = [
-        line for line in call.detail.splitlines() if ABSENT.search(line) or _FOLDER.search(line)
-    ]
+    lines = list(filter(_is_about_a_path, call.detail.splitlines()))
     named = next(filter(None, (_named(call, line) for line in lines)), "").replace("\\", "/")
     # A tool that names the right path leaves nothing to learn.
     if "Did you mean" in call.detail and call.kind == "read":
