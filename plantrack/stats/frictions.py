@@ -75,8 +75,7 @@ def _work_out(facts: Facts, files: dict[str, _Found], everything: bool) -> None:
     whole = facts.narrow(Window())
     if not everything:
         whole = whole.where(pl.col("file").is_in(list(files))).in_memory()
-    with pl.Config(engine_affinity="in-memory"):  # these many small joins gain nothing by streaming
-        prompts = scored(whole)
+    prompts = scored(whole)
     for file, id in prompts.filter("correction").select("file", "id").iter_rows():
         files[file].corrections.append(id)
     loops = loop_costs(whole, prompts).lazy()

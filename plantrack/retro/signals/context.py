@@ -5,27 +5,20 @@ import polars as pl
 from plantrack.transcripts import Facts
 
 _LINE = pl.col("line")
-_PLACE = pl.col("file").hash()  # quicker to join on than a long path
-
-
-def _main(rows: pl.LazyFrame, *columns: str) -> pl.LazyFrame:
-    """The main conversation's rows by line, read once for all the joins that need them."""
-    rows = rows.filter(pl.col("agent").is_null()).select("line", *columns, place=_PLACE)
-    return rows.sort("line", maintain_order=True).cache()
+_LINES = 2**32  # more than a file has
 
 
 def _nearest(
-    prompts: pl.LazyFrame, rows: pl.LazyFrame, name: str, *columns: pl.Expr, after: bool = False
-) -> pl.LazyFrame:
-    """Add the closest of these rows, with its line as `NAME_line`."""
-    return prompts.join_asof(
-        rows.select("place", _LINE.alias(f"{name}_line"), *columns),
-        left_on="line",
-        right_on=f"{name}_line",
-        by="place",
-        strategy="forward" if after else "backward",
-        check_sortedness=False,
-    )
+    prompts: pl.Series, rows: pl.DataFrame, name: str, *columns: pl.Expr, after: bool = False
+) -> pl.DataFrame:
+    """For each prompt's place, the closest of these rows in its file, its line as `NAME_line`."""
+    places = rows["place"]
+    at = places.search_sorted(prompts, side="left" if after else "right").cast(pl.Int64)
+    at = at if after else at - 1
+    at = at.set((at < 0) | (at >= len(places)), None)
+    at = at.set(places.gather(at) // _LINES != prompts // _LINES, None)
+    line = (pl.col("place") % _LINES).alias(f"{name}_line")
+    return rows.select(line, *columns).select(pl.all().gather(at))
 
 
 def in_context(facts: Facts) -> pl.LazyFrame:
@@ -37,23 +30,42 @@ def in_context(facts: Facts) -> pl.LazyFrame:
     stopped it. `resent`: the prompt is the previous one again, perhaps made longer.
     """
     text, kind = pl.col("text"), pl.col("kind")
-    turns = _main(facts.turns, "text")
-    calls = _main(facts.calls, "kind", "target", "outcome", "result_line")
-    spoken = turns.filter(text != "")
-    rows = facts.prompts.sort("line", "id").with_columns(
-        place=_PLACE,
-        previous_line=_LINE.shift(1, fill_value=0).over("file"),
-        next_line=_LINE.shift(-1).over("file"),
-        previous=text.shift(1).over("file"),
+    prompts = facts.prompts.sort("file", "line", "id").collect()
+    # A file and a line as one number, in which a binary search is far faster than a join.
+    files = pl.Enum(prompts["file"].unique(maintain_order=True))
+    place = pl.col("file").cast(files, strict=False).to_physical().cast(pl.Int64) * _LINES + _LINE
+
+    def main(rows: pl.LazyFrame, *columns: str) -> pl.LazyFrame:
+        placed = rows.filter(pl.col("agent").is_null()).select(*columns, place=place)
+        return placed.drop_nulls("place").sort("place", maintain_order=True)
+
+    turns, calls, stops = pl.collect_all(
+        [
+            main(facts.turns, "text"),
+            main(facts.calls, "kind", "target", "outcome", "result_line"),
+            main(facts.marks.filter(kind == "interruption")),
+        ]
     )
-    rows = _nearest(rows, turns, "turn")
-    rows = _nearest(rows, spoken, "said", text.alias("said"))
-    rows = _nearest(rows, spoken, "reply", text.alias("reply"), after=True)
-    rows = _nearest(rows, calls, "call", pl.col("outcome", "result_line"))
-    rows = _nearest(rows, calls.filter(kind == "edit"), "edit")
-    shell = calls.filter(kind == "shell")
-    rows = _nearest(rows, shell, "shell", pl.col("target").alias("ran"))
-    rows = _nearest(rows, _main(facts.marks.filter(kind == "interruption")), "stop")
+    here, spoken = prompts.select(place).to_series(), turns.filter(text != "")
+    around = (
+        _nearest(here, turns, "turn"),
+        _nearest(here, spoken, "said", text.alias("said")),
+        _nearest(here, spoken, "reply", text.alias("reply"), after=True),
+        _nearest(here, calls, "call", pl.col("outcome", "result_line")),
+        _nearest(here, calls.filter(kind == "edit"), "edit"),
+        _nearest(here, calls.filter(kind == "shell"), "shell", pl.col("target").alias("ran")),
+        _nearest(here, stops, "stop"),
+    )
+    follows, precedes = (pl.col("file") == pl.col("file").shift(by) for by in (1, -1))
+    rows = (
+        prompts.hstack([column for frame in around for column in frame])
+        .lazy()
+        .with_columns(
+            previous_line=pl.when(follows).then(_LINE.shift(1)).otherwise(0),
+            next_line=pl.when(precedes).then(_LINE.shift(-1)),
+            previous=pl.when(follows).then(text.shift(1)),
+        )
+    )
 
     def since_previous(name: str) -> pl.Expr:
         return (pl.col(name) > pl.col("previous_line")).fill_null(False)
@@ -62,20 +74,14 @@ def in_context(facts: Facts) -> pl.LazyFrame:
         return since_previous(name) & (pl.col(name) >= pl.col("turn_line").fill_null(0))
 
     same_start = text.str.starts_with(pl.col("previous").str.slice(0, 40))
-    return (
-        rows.drop("place")
-        .with_columns(
-            ran=pl.when(since_previous("shell_line")).then("ran").otherwise(pl.lit("")),
-            reply=pl.when((pl.col("reply_line") < pl.col("next_line")).fill_null(True)).then(
-                "reply"
-            ),
-            acted=pl.col("turn_line").is_not_null() | pl.col("call_line").is_not_null(),
-            edited=since_previous("edit_line"),
-            rejected=last_thing("result_line") & (pl.col("outcome") == "rejected"),
-            interrupted=last_thing("stop_line"),
-            resent=(
-                same_start & (last_thing("stop_line") | ~since_previous("turn_line"))
-            ).fill_null(False),
-        )
-        .sort("file", "line", "id")
+    return rows.with_columns(
+        ran=pl.when(since_previous("shell_line")).then("ran").otherwise(pl.lit("")),
+        reply=pl.when((pl.col("reply_line") < pl.col("next_line")).fill_null(True)).then("reply"),
+        acted=pl.col("turn_line").is_not_null() | pl.col("call_line").is_not_null(),
+        edited=since_previous("edit_line"),
+        rejected=last_thing("result_line") & (pl.col("outcome") == "rejected"),
+        interrupted=last_thing("stop_line"),
+        resent=(same_start & (last_thing("stop_line") | ~since_previous("turn_line"))).fill_null(
+            False
+        ),
     )

@@ -52,7 +52,8 @@ ERROR = (
 
 
 def _names_command() -> pl.Expr:
-    ran, words = pl.col("ran"), pl.col("words")
+    ran = pl.col("ran")
+    words = pl.when(ran != "").then("words")
     flag = r" --?[A-Za-z][\w-]*"
     flags = pl.col("text").str.slice(0, 320).str.extract_all(flag)
     named = [flags.list.set_intersection(ran.str.extract_all(flag)).list.len() > 0]
@@ -78,12 +79,14 @@ def signs(facts: Facts) -> pl.LazyFrame:
     said = pl.col("said").fill_null("")
     rows = in_context(facts).with_columns(
         # People say what they think first, or last, after what they pasted.
-        words=cues.folded(own.str.slice(0, 320) + "\n" + own.str.slice(320).str.tail(120))
-        .str.replace_all(cues.pattern("hypothetical"), " ")
-        .str.strip_chars(),
-        before=cues.folded(pl.when(~pl.col("edited")).then(said).otherwise(pl.lit(""))),
-        after=cues.folded(pl.col("reply").fill_null("").str.slice(0, 200)),
+        words=own.str.slice(0, 320) + "\n" + own.str.slice(320).str.tail(120),
+        before=pl.when(~pl.col("edited")).then(said).otherwise(pl.lit("")),
+        after=pl.col("reply").fill_null("").str.slice(0, 200),
         long=own.str.len_chars() > 600,
+    )
+    rows = rows.with_columns(cues.folded(pl.col(name)) for name in ("words", "before", "after"))
+    rows = rows.with_columns(
+        pl.col("words").str.replace_all(cues.pattern("hypothetical"), " ").str.strip_chars()
     )
 
     def holds(column: str, name: str) -> pl.Expr:
@@ -113,7 +116,7 @@ def scored(facts: Facts) -> pl.DataFrame:
     score = pl.sum_horizontal(pl.col(name) * weight for name, weight in WEIGHTS.items())
     # Until the agent has done something there is nothing to correct.
     rows = signs(facts).with_columns(score=pl.when("acted").then(score).otherwise(0.0))
-    return rows.with_columns(correction=pl.col("score") >= THRESHOLD).collect()
+    return rows.with_columns(correction=pl.col("score") >= THRESHOLD).collect(engine="in-memory")
 
 
 def corrections(facts: Facts) -> pl.DataFrame:

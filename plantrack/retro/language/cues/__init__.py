@@ -68,7 +68,8 @@ def fold(text: str) -> str:
 
 def folded(text: pl.Expr) -> pl.Expr:
     """`fold`, for a column."""
-    text = text.str.normalize("NFKD").str.to_lowercase()
+    beyond_ascii = pl.when(text.str.len_bytes() > text.str.len_chars()).then(text)
+    text = beyond_ascii.str.normalize("NFKD").fill_null(text).str.to_lowercase()
     for old, new in _FOLDS:
         text = text.str.replace_all(old, new.replace("\\", "$"))
     return text
