@@ -199,6 +199,9 @@ class Codex(Program):
             'model_provider = "mock"\ncheck_for_update_on_startup = false\n'
             '[model_providers.mock]\nname = "mock"\nenv_key = "MOCK_KEY"\nwire_api = "responses"\n'
             f'base_url = "{mock.url}/v1"\n'
+            # While a command runs, the sandbox puts a `.git` in each folder that it may write to.
+            # In /tmp, that would make a repository of every other test's folder.
+            "[sandbox_workspace_write]\nexclude_slash_tmp = true\n"
             f'[projects.{json.dumps(str(repo))}]\ntrust_level = "trusted"\n'
         )
 

@@ -35,7 +35,7 @@ def test_the_block_comes_back_after_a_compaction(codex, mock):
 def test_a_note_from_a_sandbox_in_a_subfolder_is_carried_over(codex, plantrack, repo, git):
     (repo / "web").mkdir()
     # The tests' repositories lie in the temporary folder, which the sandbox leaves writable.
-    options = ["-c", "sandbox_workspace_write.exclude_slash_tmp=true", "-s", "workspace-write"]
+    options = ["-s", "workspace-write"]
 
     codex.run(
         "hello",

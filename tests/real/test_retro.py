@@ -157,7 +157,7 @@ def test_the_skills_last_step_finishes_in_codexs_sandbox(repo, home, codex, mock
     codex.env["TMPDIR"] = str(tmp_path / "temporary")
     step = shell(f"{sys.executable} -m plantrack retro --deep --synthesis answer.json")
 
-    codex.run("retro", step, options=["-c", "sandbox_workspace_write.exclude_slash_tmp=true"])
+    codex.run("retro", step)
 
     assert "f1   Never run" in mock.last
     assert not (home / "plantrack/retro/history.json").exists()
