@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
+from multiprocessing.context import BaseContext
 from types import ModuleType
 
 from plantrack.core.base.errors import PlanTrackError
@@ -17,8 +18,7 @@ class Pool:
     def __init__(self, workers: int) -> None:
         self.running: set[Future[bytes]] = set()
         with _starting():
-            # Not a fork, which is unsafe once polars runs its threads.
-            context = multiprocessing.get_context("spawn")
+            context: BaseContext = multiprocessing.get_context("fork" if _may_fork() else "spawn")
             self._executor = ProcessPoolExecutor(workers, context, _follow_the_parent)
 
     def submit(self, work: Callable[[bytes], bytes], request: bytes) -> None:
@@ -33,6 +33,11 @@ class Pool:
 
     def close(self) -> None:
         self._executor.shutdown(cancel_futures=True)
+
+
+def _may_fork() -> bool:
+    """A fork has no imports to repeat, and is unsafe beside threads, such as those of polars."""
+    return sys.platform == "linux" and threading.active_count() == 1 and "polars" not in sys.modules
 
 
 @contextmanager

@@ -33,11 +33,11 @@ def _find(store: Store) -> Beaten:
     ).with_row_index("place")
     models = segments.scan(store, "turns").select(pl.col("model").unique().sort()).collect()
     beaten = Beaten({}, {}, models["model"].to_list())
-    for table in TABLES:
-        keys = _keys(store, table, places)
+    every = pl.collect_all(_keys(store, table, places) for table in TABLES)
+    for table, keys in zip(TABLES, every, strict=True):
         if keys["place"].null_count() > max(_DEAD_ROWS_KEPT, keys.height // 3):
             segments.delete(store, table, pl.col("id").is_null())
-            keys = _keys(store, table, places)
+            keys = _keys(store, table, places).collect()
         alive = keys.filter(pl.col("place").is_not_null())
         lost = pl.concat([_repeats(alive, table), _inherited(alive)])
         if table == "turns":
@@ -49,17 +49,17 @@ def _find(store: Store) -> Beaten:
     return beaten
 
 
-def _keys(store: Store, table: str, places: pl.DataFrame) -> pl.DataFrame:
+def _keys(store: Store, table: str, places: pl.DataFrame) -> pl.LazyFrame:
     ranks = (rank.alias(f"rank{at}") for at, rank in enumerate(_BEST_FIRST.get(table, [])))
     rows = segments.scan(store, table).with_row_index("row")
     keys = rows.select("row", "id", "source", "line", *ranks)
-    return keys.join(places.lazy(), on="source", how="left").collect()
+    return keys.join(places.lazy(), on="source", how="left")
 
 
 def _repeats(keys: pl.DataFrame, table: str) -> pl.DataFrame:
     ranks = [f"rank{at}" for at in range(len(_BEST_FIRST.get(table, [])))]
     order = [*ranks, "place", "line", -pl.col("row").cast(pl.Int64)]
-    repeated = keys.filter(pl.col("id").is_duplicated()).sort(order)
+    repeated = keys.filter(pl.col("id").hash().is_duplicated()).sort(order)
     return repeated.filter(~pl.col("id").is_first_distinct())
 
 
