@@ -13,15 +13,15 @@ def main() -> None:
 def _run(words: list[str]) -> int:
     if words[:1] == ["stats"] and _ran_plain_stats(words[1:]):
         return 0
-    from plantrack.core import cli as engine
-
-    if words and engine.is_command(words[0]):
-        from plantrack.cli.usage import of_session
-
-        return engine.run(words, usage=of_session)
     # Imports make many objects and no garbage: collecting among them only slows the start.
     gc.disable()
     try:
+        from plantrack.core import cli as engine
+
+        if words and engine.is_command(words[0]):
+            from plantrack.cli.usage import of_session
+
+            return engine.run(words, usage=of_session)
         from plantrack.cli.app import build
 
         app = build(words[0] if words else "")

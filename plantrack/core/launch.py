@@ -34,7 +34,10 @@ def main(words: list[str], home: str, plugin: str = "") -> int:
         from .recall import statusline
 
         return statusline.main(home)
+    gc.disable()
     from .base.error_handler import guarded
     from .cli import wrapper_main
 
-    return guarded(lambda: wrapper_main(words, home))
+    status = guarded(lambda: wrapper_main(words, home))
+    gc.freeze()  # Or the interpreter would search all that it holds before it exits.
+    return status

@@ -64,7 +64,8 @@ class State:
             effect(self, event)
 
     def table_of(self, entry: Entry) -> Table[Any]:
-        return next(table for table in self.tables.values() if table.kind is type(entry))
+        tables = (value for value in vars(self).values() if isinstance(value, Table))
+        return next(table for table in tables if table.kind is type(entry))
 
     def label(self, entry: Entry) -> str:
         return self.table_of(entry).label(entry)
