@@ -11,7 +11,7 @@ from plantrack.cli.retro_deep import tell
 from plantrack.core import api
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.llm.client import Client
-from plantrack.render import figures, output, retro_pages
+from plantrack.render import figures, output
 from plantrack.render import retro as terminal
 from plantrack.retro import backtests
 from plantrack.retro import report as reports
@@ -99,10 +99,10 @@ def report(
     found["savings"] = savings.find(week.facts)
     if as_json:
         output.print_json(found)
-    elif md:
-        output.write(md, retro_pages.markdown(found))
-    elif html:
-        output.write(html, retro_pages.page(found))
+    elif path := md or html:
+        from plantrack.render import retro_pages
+
+        output.write(path, retro_pages.markdown(found) if md else retro_pages.page(found))
     else:
         terminal.retro(found, week.facts.selection.demo)
 

@@ -29,7 +29,9 @@ class _Occasion:
 def _replay(check: str, before: str, project: Project) -> Iterator[_Occasion]:
     """The calls of each checkout in their order, as the hooks would have met them."""
     parts, pattern = check_runs.parts(check), guard_patterns.parse(before) or {}
-    gated = {call.id for call in objections.matching(pattern, project.calls) if before != DONE}
+    gated = {
+        call.id for call in objections.matching(pattern, project.calls if before != DONE else ())
+    }
     known: dict[str, dict[int, bool]] = defaultdict(dict)  # by part: passed, or only run
     turns: dict[tuple[str, int], _Occasion] = {}
     for call in (call for call in project.calls if call.outcome in ("ok", "error")):

@@ -81,18 +81,21 @@ def _sentences(project: Project) -> list[_Sentence]:
 def _centre(group: list[_Sentence]) -> dict[str, float]:
     """The words that several sessions share, each weighed by how much of the group it carries."""
     total: dict[str, float] = defaultdict(float)
-    seen: dict[str, set[str]] = defaultdict(set)
+    first: dict[str, str] = {}
+    again = set()
     for sentence in group:
+        session = sentence.moment.session
         for term, value in sentence.vector.items():
             total[term] += value
-            seen[term].add(sentence.moment.session)
-    shared = {term: value for term, value in total.items() if len(seen[term]) >= 2}
+            if first.setdefault(term, session) != session:
+                again.add(term)
+    shared = {term: value for term, value in total.items() if term in again}
     length = math.sqrt(sum(value**2 for value in shared.values())) or 1.0
     return {term: value / length for term, value in shared.items()}
 
 
 def _cosine(sentence: _Sentence, centre: dict[str, float]) -> float:
-    return sum(value * centre.get(term, 0.0) for term, value in sentence.vector.items())
+    return sum([value * centre[term] for term, value in sentence.vector.items() if term in centre])
 
 
 def _strength(group: list[_Sentence]) -> float:

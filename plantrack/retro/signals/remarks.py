@@ -158,14 +158,13 @@ def _is_wordless(moment: Moment) -> bool:
         ran = commands.parse(moment.calls[-1].command)
         risky = any("any" in habit.pattern for words in ran for habit in _known(words))
         return risky or len(subject(moment.text)) <= 1
+    if moment.kind != "correction" or not moment.calls:
+        return False
     # "Still broken" is about the result, whatever command came last.
     fails = moment.signs & {"persists", "symptom", "pasted_error"}
     again = cues.has("again", moment.text) and "symptom" not in moment.signs
-    pushes_back = moment.kind == "correction" and (
-        again or bool(moment.signs & _PUSHBACK and not fails)
-    )
-    vague = len(subject(moment.text)) <= 1 and not say.is_question(moment.text)
-    return pushes_back and vague and bool(moment.calls)
+    pushes_back = again or bool(moment.signs & _PUSHBACK and not fails)
+    return pushes_back and len(subject(moment.text)) <= 1 and not say.is_question(moment.text)
 
 
 def _refused_again(moments: list[Moment]) -> set[Moment]:
