@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 
 import msgspec
 
@@ -33,6 +34,15 @@ class Source:
     def json(self) -> Json:
         place = {"host": self.host, "session": self.session, "file": self.file, "line": self.line}
         return place | {"ts": iso(self.ts)}
+
+
+@lru_cache(maxsize=4096)
+def _root(*folders: str) -> str:
+    cwd, project, start = (folder.replace("\\", "/") for folder in folders)
+    top = next((up for up in (project, start) if up and f"{cwd}/".startswith(f"{up}/")), cwd)
+    # A worktree is a root of its own, even where it lies inside the main checkout.
+    inner = _WORKTREE.match(cwd, len(top))
+    return cwd[: inner.end()] if inner else top
 
 
 class Call(msgspec.Struct, frozen=True, gc=False):
@@ -65,16 +75,12 @@ class Call(msgspec.Struct, frozen=True, gc=False):
     @property
     def edited(self) -> list[str]:
         """The files that the call changes, relative to the repository where they lie in it."""
-        return [self.relative(path) for path in self.target.splitlines() if self.kind == "edit"]
+        return list(map(self.relative, self.target.splitlines())) if self.kind == "edit" else []
 
     @property
     def root(self) -> str:
         """The top of the checkout in which it ran, as far as the transcript shows."""
-        cwd, project, start = (p.replace("\\", "/") for p in (self.cwd, self.project, self.start))
-        top = next((up for up in (project, start) if up and f"{cwd}/".startswith(f"{up}/")), cwd)
-        # A worktree is a root of its own, even where it lies inside the main checkout.
-        inner = _WORKTREE.match(cwd, len(top))
-        return cwd[: inner.end()] if inner else top
+        return _root(self.cwd, self.project, self.start)
 
     def relative(self, path: str) -> str:
         path, root = path.replace("\\", "/"), self.root

@@ -6,14 +6,49 @@ from datetime import datetime
 from functools import cached_property
 from operator import itemgetter
 from sys import maxsize as END
+from typing import Any
 
+import msgspec
 import polars as pl
 
 from plantrack.core.base.files import Json
 from plantrack.retro.model import Call
-from plantrack.retro.signals.corrections import scored
+from plantrack.retro.signals.corrections import WEIGHTS, scored
 from plantrack.retro.signals.cost import Meter
 from plantrack.transcripts import Facts, Window
+from plantrack.transcripts.schema import TIME
+
+_OF_PROMPTS = (
+    "id",
+    "host",
+    "session",
+    "project",
+    "file",
+    "line",
+    "ts",
+    "text",
+    "said",
+    "correction",
+)
+_SIGNS = (*WEIGHTS, "resent", "acted", "edited")
+_REPEATED = ("host", "session", "agent_type", "cwd", "project", "file", "tool", "kind", "outcome")
+
+
+def _values(column: pl.Series) -> list[Any]:
+    """As `to_list`, which is ten times slower for times, and copies a text for each of its rows."""
+    if column.dtype == TIME:
+        seconds = (column.dt.epoch("us") / 1e6).to_list()
+        return msgspec.convert(seconds, list[datetime | None], strict=False)
+    if column.name in _REPEATED and not column.has_nulls():
+        texts = column.unique()
+        numbers = column.cast(pl.Enum(texts)).to_physical().to_list()
+        return list(map(texts.to_list().__getitem__, numbers))
+    return column.to_list()
+
+
+def _records(rows: pl.DataFrame) -> list[Json]:
+    names = rows.columns
+    return [dict(zip(names, row, strict=True)) for row in zip(*map(_values, rows), strict=True)]
 
 
 class History:
@@ -23,22 +58,25 @@ class History:
         self.window = facts.window
         self.facts = facts = facts.narrow(Window(since, facts.window.end))
         self.scored = scored(facts)
-        self.prompts: list[Json] = self.scored.to_dicts()
-        self.marks: list[Json] = facts.marks.sort("file", "line", "id").collect().to_dicts()
+        named = pl.concat_str(
+            [pl.when(name).then(pl.lit(name)) for name in _SIGNS], separator=" ", ignore_nulls=True
+        )
+        self.prompts: list[Json] = _records(self.scored.select(*_OF_PROMPTS, signs=named))
+        self.marks: list[Json] = _records(facts.marks.sort("file", "line", "id").collect())
         rows = facts.calls.with_columns(
             pl.col(pl.String).fill_null(""),
             result_line=pl.coalesce("result_line", "line"),
             result_ts=pl.coalesce("result_ts", "ts"),
             nested=pl.col("agent").is_not_null(),
         ).sort("file", "line", "result_line", "id")
-        starts = {mark["file"]: mark["cwd"] for mark in self.marks if mark["kind"] == "start"}
-        names = Call.__struct_fields__[:-1]
-        self.calls: list[Call] = []
+        starts = {m["file"]: m["cwd"] or "" for m in self.marks if m["kind"] == "start"}
+        start = pl.col("file").replace_strict(starts, default="", return_dtype=pl.String)
+        table = rows.select("nested", *Call.__struct_fields__[:-1], start=start).collect()
+        nested, *columns = map(_values, table)
+        self.calls: list[Call] = list(map(Call, *columns))
         self._calls: dict[tuple[str, bool], list[Call]] = defaultdict(list)
-        for nested, *values in rows.select("nested", *names).collect().iter_rows():
-            values.append(starts.get(values[names.index("file")]) or "")
-            self.calls.append(call := Call(*values))
-            self._calls[call.file, nested].append(call)
+        for call, is_nested in zip(self.calls, nested, strict=True):
+            self._calls[call.file, is_nested].append(call)
         self._prompt_lines: dict[str, list[int]] = defaultdict(list)
         for prompt in self.prompts:
             self._prompt_lines[prompt["file"]].append(prompt["line"])

@@ -4,12 +4,10 @@ from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line
 from plantrack.retro.model import Call, Moment, Source, Span, digest, in_order
 from plantrack.retro.signals.causes import call_cause
-from plantrack.retro.signals.corrections import WEIGHTS
 from plantrack.retro.signals.history import History
 
 # How many calls back a person's remark may reach.
 RECENT_CALLS = 8
-_SIGNS = (*WEIGHTS, "resent", "acted", "edited")
 _MARKS = {"interruption": "i-", "shell": "s-", "command": "m-"}
 _FAILED = {"error": "tool_error", "denied": "denial", "interrupted": "call"}
 
@@ -55,7 +53,7 @@ def _prompt(history: History, row: Json) -> Moment:
         text=row["text"],
         doing_before=describe(calls[-1]) if calls else one_line(said, 200),
         calls=calls,
-        signs=frozenset(name for name in _SIGNS if row[name]),
+        signs=frozenset(row["signs"].split()),
         span=_until_next_prompt(history, row["file"], row["line"]),
         said=said,
     )
