@@ -1,4 +1,4 @@
-"""Redact at the speed of a scan.
+"""Redact, and look for other rare patterns, at the speed of a scan.
 
 Redaction is written for Python's `re`, since hooks share it, and would take most of a scan's time.
 So its patterns are loosened into two expressions for a native engine, which clear nearly every
@@ -15,13 +15,15 @@ from functools import cache, cached_property
 from plantrack.core.base import redact as rules
 
 _CLASS = r"\[\^?(?:\\.|[^\]\\])+\]"
+_FLAT = rf"{_CLASS}|\\.|[^()\\\[]"
 _PIECE = re.compile(
-    rf"(?P<look>\(\?<?[=!](?:{_CLASS}|\\.|[^()\\\[])*\)|\\b)"
+    rf"(?P<look>\(\?<?[=!](?:{_FLAT}|\((?:{_FLAT})*\))*\)|\\b)"
     rf"|(?P<name>\(\?P<\w+>)|(?P<range>\{{(?P<least>\d+),\d\d+\}})|(?P<set>{_CLASS})|\\.",
 )
 # Unicode's own classes make the expression huge. Beyond ASCII, take anything for a letter.
 _WIDE = r"\x{80}-\x{10FFFF}"
 _ESCAPES = {r"\w": rf"0-9A-Za-z_{_WIDE}", r"\d": f"0-9{_WIDE}"}
+_RESPELT = {r"\Z": r"\z", r"\W": "(?-i:[^0-9A-Za-z_])"}
 
 
 def loosened(pattern: str) -> str:
@@ -41,7 +43,7 @@ def _loosen(piece: re.Match[str]) -> str:
         return f"{{{piece['least']},}}"
     if piece["set"] and not text.startswith("[^"):
         return _widened(text)
-    return _widened(f"[{text}]") if text in _ESCAPES else text.replace(r"\Z", r"\z")
+    return _widened(f"[{text}]") if text in _ESCAPES else _RESPELT.get(text, text)
 
 
 def _widened(members: str) -> str:
@@ -59,6 +61,33 @@ def native(pattern: str) -> Callable[[str], bool]:
 
     schema = core_schema.str_schema(pattern=pattern, regex_engine="rust-regex")
     return SchemaValidator(schema).isinstance_python
+
+
+class Screened:
+    """A pattern that few texts hold. `re` sees those that the native engine does not clear.
+
+    Each engine compiles it only once it is needed.
+    """
+
+    def __init__(self, pattern: str) -> None:
+        self.pattern = pattern
+
+    @cached_property
+    def _suspects(self) -> Callable[[str], bool]:
+        return native(loosened(self.pattern))
+
+    @cached_property
+    def _exact(self) -> re.Pattern[str]:
+        return re.compile(self.pattern)
+
+    def search(self, text: str) -> re.Match[str] | None:
+        return self._exact.search(text) if self._suspects(text) else None
+
+    def every(self, text: str) -> list[re.Match[str]]:
+        return list(self._exact.finditer(text)) if self._suspects(text) else []
+
+    def sub(self, new: str, text: str) -> str:
+        return self._exact.sub(new, text) if self._suspects(text) else text
 
 
 class _Screen:

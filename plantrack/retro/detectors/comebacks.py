@@ -18,6 +18,7 @@ from plantrack.retro.language.subjects import same_thing, subject, terms
 from plantrack.retro.model import Call, Moment, in_order, sessions
 from plantrack.retro.signals.causes import cause
 from plantrack.retro.signals.history import History
+from plantrack.transcripts.screening import Screened
 
 KEY = "comeback:checks"
 _SHORT = 160
@@ -33,6 +34,8 @@ _NAMES_JOB = {
     "types": r"type ?check|mypy|\btsc\b|pyright",
     "format": r"\bfmt\b|format|prettier",
 }
+_CHECK_OUTPUT = Screened(r"(?m)--- FAIL|\(fail\)|^FAILED |\.\w+:\d+:\d+:|\.{4}Failed")
+_FAILED_JOB = Screened(r"(?m)^.*(?:\tfail\t|^X ).*$")
 _TRIES = ("curl", "wget", "http", "playwright", "cypress")
 _REPRODUCE = (
     "When a fix is reported as not working, reproduce the failure yourself before changing "
@@ -76,7 +79,7 @@ def _report(moment: Moment) -> str:
     told = [part for part in sentences(moment.text)[:4] if _says_it_fails(part)]
     if told:
         return " ".join(told)
-    pasted = re.search(r"(?m)--- FAIL|\(fail\)|^FAILED |\.\w+:\d+:\d+:|\.{4}Failed", moment.text)
+    pasted = _CHECK_OUTPUT.search(moment.text)
     return moment.text if pasted and cause(moment.text, "check").kind == "code" else ""
 
 
@@ -102,7 +105,7 @@ def _returned(moment: Moment, history: History) -> _Return | None:
         return None
     if moment.kind == "tool_error":
         call = moment.calls[0]
-        rows = re.findall(r"(?m)^.*(?:\tfail\t|^X ).*$", call.detail)
+        rows = [row[0] for row in _FAILED_JOB.every(call.detail)]
         if not rows or not any(map(commands.reports_ci, commands.parse(call.command))):
             return None
         names = " ".join(row.partition("\t")[0] for row in rows)

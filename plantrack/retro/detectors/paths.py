@@ -90,7 +90,8 @@ def _opened_next(call: Call, project: Project) -> list[str]:
 
 def _miss(moment: Moment, project: Project) -> Miss | None:
     call = moment.calls[0]
-    lines = list(filter(_is_about_a_path, call.detail.splitlines()))
+    lines = call.detail.splitlines() if _is_about_a_path(call.detail) else []
+    lines = list(filter(_is_about_a_path, lines))
     named = next(filter(None, (_named(call, line) for line in lines)), "").replace("\\", "/")
     # A tool that names the right path leaves nothing to learn.
     if "Did you mean" in call.detail and call.kind == "read":

@@ -122,7 +122,7 @@ def _pairs(found: list[_Sentence]) -> dict[tuple[str, str], list[_Sentence]]:
     for sentence in found:
         words = sentence.terms
         near = ((a, b) for at, a in enumerate(words) for b in words[at + 1 : at + 1 + _REACH])
-        for pair in {(min(a, b), max(a, b)) for a, b in near if a != b}:
+        for pair in {(a, b) if a < b else (b, a) for a, b in near if a != b}:
             by_pair[pair].append(sentence)
     return by_pair
 

@@ -12,6 +12,7 @@ from operator import itemgetter
 from plantrack.core.base import shell_words
 from plantrack.core.base.files import Json
 from plantrack.core.base.guard_patterns import operands, words_match
+from plantrack.transcripts.screening import native
 
 _KNOWN = tomllib.loads((files(__package__) / "commands.toml").read_text(encoding="utf-8"))
 RIVALS: list[list[str]] = _KNOWN["rivals"]
@@ -22,7 +23,7 @@ _RUNNERS = {
     program: list(runners)
     for program, runners in groupby(sorted(map(str.split, _KNOWN["runners"])), itemgetter(0))
 }
-_CHECK_WORD = re.compile(
+_has_check_word = native(
     rf"(?ix)\b(?:{_KNOWN['checks'].removeprefix('(?x)')}|{_KNOWN['check_targets']}"
     rf"|{_KNOWN['formatters']})\b"
 )
@@ -105,7 +106,7 @@ def covers_jobs(checks: Iterable[str], wanted: str) -> bool:
 
 def may_name_check(text: str) -> bool:
     """A quick screen: without one of these words, a text neither runs nor names a check."""
-    return _CHECK_WORD.search(text) is not None
+    return _has_check_word(text)
 
 
 def is_formatter(words: list[str]) -> bool:

@@ -9,6 +9,7 @@ from plantrack.core.base.redact import redact
 from plantrack.core.base.text import one_line
 from plantrack.retro.language import commands, cues
 from plantrack.retro.language.subjects import CJK
+from plantrack.transcripts.screening import Screened
 
 _CODE = re.compile(
     r"`([^`\n]+)`|(?<![\w`])(--?[A-Za-z][\w-]*|\w[\w-]*(?:[._/][\w*-]+)+/?|\w+/|\w+\(\)"
@@ -16,12 +17,13 @@ _CODE = re.compile(
 )
 # Code blocks, quotations, and lines that are indented or laid out as a log's are.
 PASTED = r"(?s:```.*?(?:```|$))|(?m:^(?:>|\s{2,}|\t|\$ |[\[{}│⎿+|#]|\d\d[:-]|at \S+ ?\().*$)"
+_PASTED = Screened(PASTED)
 _HOME = re.compile(r"(?i)(?<![\w/.])(?:(?:[a-z]:)?[/\\](?:home|users)[/\\][\w.-]+|/root)(?![\w.-])")
 
 
 def own_words(text: str) -> str:
     """A prompt without what was pasted into it."""
-    return re.sub(PASTED, "", text).strip()
+    return _PASTED.sub("", text).strip()
 
 
 @lru_cache(maxsize=32768)

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from functools import lru_cache
+from itertools import chain
 from typing import TypeVar
 
 from rapidfuzz import process
@@ -39,9 +40,15 @@ def terms(text: str) -> tuple[str, ...]:
 
     A file's name is one word. Where a script has no spaces, each pair of characters is a word.
     """
+    return tuple(chain.from_iterable(map(_terms_in, text.split())))
+
+
+@lru_cache(maxsize=65536)
+def _terms_in(piece: str) -> tuple[str, ...]:
+    """Those of what stands between two spaces, which recurs far more often than a text does."""
     common = cues.words("common")
     found: list[str] = []
-    for word in _WORD.finditer(cues.fold(_LINK.sub(" ", text))):
+    for word in _WORD.finditer(cues.fold(_LINK.sub(" ", piece))):
         if run := word["run"]:
             pairs = (run[at : at + 2] for at in range(len(run) - 1))
             found += (pair for pair in pairs if pair not in common)

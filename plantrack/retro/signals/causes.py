@@ -8,6 +8,7 @@ from plantrack.core.base import shell_words
 from plantrack.core.base.text import one_line, printable
 from plantrack.retro.language import commands
 from plantrack.retro.model import Call
+from plantrack.transcripts.screening import Screened
 
 _NAME = r"(?P<name>[\w@.+/-]{1,80})"
 _SHELL = r"^(?:[^\s:]+(?:\[\d+\])?: ?)?(?:eval: )?(?:(?:line|ligne|Zeile) )?(?:\d+: )?"
@@ -19,7 +20,7 @@ _PLACE = r"^\s*(?:e: |\[ERROR\] )?\S+\.\w+(?::\d+:\d+:?|\(\d+,\d+\):|:\[\d+,\d+\
 
 # From the most telling kind of line to the least. The first kind that is present wins.
 _CAUSES = tuple(
-    (kind, re.compile(pattern, re.MULTILINE))
+    (kind, Screened(f"(?m){pattern}"))
     for kind, pattern in (
         ("program", rf"{_SHELL}command not found: {_NAME}"),
         ("program", rf"{_SHELL}{_NAME} ?: (?:{_NOT_FOUND})$"),
@@ -88,13 +89,13 @@ _CAUSES = tuple(
     )
 )
 # What turbo, pnpm, mise and docker put before each line of the task that they run.
-_TASK = re.compile(
+_TASK = Screened(
     r"(?m)^(?:[\w@/-]+:[a-z][\w:-]*: |[\w@-]+/[\w/-]+ [a-z][\w:-]*: |\[[a-z]+:[\w:-]+\] "
     r"|#\d+ \d+\.\d+ )"
 )
 # Lines that say that something failed, or that something ran, and never why.
-_NOISE = re.compile(
-    r"(?i)\s*(?:exit code:? -?\d+|process exited with code \d+|### error|output:|error: \(none\)"
+_NOISE = Screened(
+    r"(?i)^\s*(?:exit code:? -?\d+|process exited with code \d+|### error|output:|error: \(none\)"
     r"|(?:chunk id|wall time|original token count|process group pgid|signal|directory): .*"
     r"|[=_-]{3,}(?! fail).*|(?:\[\S+\] )?(?:[$>] .*|error task failed)|fail(?:\s.*)?|ok\s.*|\?\s.*"
     r"|traceback \(most.*|(?:platform|rootdir|cachedir|plugins|configfile|collect\w+)\b.*"
@@ -103,8 +104,10 @@ _NOISE = re.compile(
     r"|(?:output: )?\(empty\)|(?:[✓✔]|\(pass\)|\(skip\)).*|std(?:out|err):|\[rerun: \w+\]"
     r"|.*\.{4}(?:passed|skipped)|\[info\].*|yarn run v.*|\w+ failed:"
     r"|error: script \S+ exited with.*|error:? +(?:command finished with|run failed).*|\d+ \| .*"
-    r"|failed (?:to compile\.|\(\w+=\d+.*)|(?:error|elifecycle) +command failed.*|info visit .*)\s*"
+    r"|failed (?:to compile\.|\(\w+=\d+.*)|(?:error|elifecycle) +command failed.*|info visit .*)"
+    r"\s*$"
 )
+_FRAME = Screened(r"</?tool_use_error>|(?m:^Output: )")
 _MASKS = tuple(
     (re.compile(pattern), mask)
     for pattern, mask in (
@@ -159,15 +162,15 @@ def _line_of(match: re.Match[str]) -> str:
 @lru_cache(maxsize=32768)
 def cause(output: str, program: str = "") -> Cause:
     """The cause in a failed call's output. `program` is the one that a shell call ran."""
-    text = re.sub(r"</?tool_use_error>|(?m:^Output: )", "", printable(output))
+    text = _FRAME.sub("", printable(output))
     head, mark, reasons = (_TASK.sub("", text) if program else text).partition("* What went wrong:")
     # Gradle marks its reasons as others mark the commands that they echo.
     text = head + mark + re.sub(r"(?m)^ *> ", "", reasons)
-    lines = [line.rstrip()[:400] for line in text.splitlines() if not _NOISE.fullmatch(line)]
+    lines = [line.rstrip()[:400] for line in text.splitlines() if not _NOISE.search(line)]
     text = "\n".join(lines)
     # A built-in tool says what is wrong first, then may quote the user's file.
     for kind, pattern in _CAUSES if program else _CAUSES[-1:]:
-        found = list(pattern.finditer(text)) if kind == "exception" else [pattern.search(text)]
+        found = pattern.every(text) if kind == "exception" else [pattern.search(text)]
         if not found or (match := found[-1]) is None:
             continue
         line = _line_of(match)
