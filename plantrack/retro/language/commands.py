@@ -2,9 +2,9 @@
 
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import groupby, takewhile
 from operator import itemgetter
@@ -23,10 +23,6 @@ _RUNNERS = {
     program: list(runners)
     for program, runners in groupby(sorted(map(str.split, _KNOWN["runners"])), itemgetter(0))
 }
-_has_check_word = native(
-    rf"(?ix)\b(?:{_KNOWN['checks'].removeprefix('(?x)')}|{_KNOWN['check_targets']}"
-    rf"|{_KNOWN['formatters']})\b"
-)
 _WORD = re.compile(r"[A-Za-z][\w:.-]*")
 
 
@@ -104,9 +100,17 @@ def covers_jobs(checks: Iterable[str], wanted: str) -> bool:
     return bool(done) and ("all" in done or 2 * len(jobs & done) > len(jobs) or not jobs)
 
 
+@cache
+def _has_check_word() -> Callable[[str], bool]:
+    return native(
+        rf"(?ix)\b(?:{_KNOWN['checks'].removeprefix('(?x)')}|{_KNOWN['check_targets']}"
+        rf"|{_KNOWN['formatters']})\b"
+    )
+
+
 def may_name_check(text: str) -> bool:
     """A quick screen: without one of these words, a text neither runs nor names a check."""
-    return _has_check_word(text)
+    return _has_check_word()(text)
 
 
 def is_formatter(words: list[str]) -> bool:
