@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 _QUIET_SECONDS = 0.5
 
 
-def read(selection: "Selection", reach: "Reach" = "window") -> "Facts":
-    """Load facts. Progress, warnings, and why there are none, go to stderr."""
+def read(selection: "Selection", reach: "Reach" = "window", explain: bool = True) -> "Facts":
+    """Load facts. Progress, warnings, and with `explain` why there are none, go to stderr."""
     # Importing polars and reading the index make many objects and no cycles worth looking for.
     gc.disable()
     try:
@@ -35,7 +35,7 @@ def read(selection: "Selection", reach: "Reach" = "window") -> "Facts":
         gc.set_threshold(200_000)
     for warning in facts.report.warnings():
         print(f"plantrack: {warning}", file=sys.stderr)
-    if facts.is_empty():
+    if explain and facts.is_empty():
         print(nothing_found(facts), file=sys.stderr)
     return facts
 

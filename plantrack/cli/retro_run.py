@@ -120,7 +120,9 @@ def show(id: str, as_json: bool) -> None:
 def backtest(id: str, selection: Selection, as_json: bool) -> None:
     repo = api.require_repo()
     entry = api.load_state(repo).find(id)
-    found = week(reading.read(replace(selection, default_days=None), "all"))
+    # `gate add` and `guard add` run this with no flags, and take none of those it would suggest.
+    explain = selection != Selection()
+    found = week(reading.read(replace(selection, default_days=None), "all", explain))
     project = found.project(found.facts.repository or repo.main or repo.root)
     tried = backtests.of_entry(entry, id, project)
     (output.print_json if as_json else terminal.backtest)(tried)

@@ -64,6 +64,15 @@ def test_adding_a_gate_or_a_guard_shows_its_backtest(pushes, plantrack):
     assert (guard["id"], guard["backtest"]["others_stopped"]) == ("gd1", 1)
 
 
+def test_with_no_history_adding_a_gate_suggests_no_flag_that_it_lacks(repo, plantrack):
+    added = plantrack("gate", "add", "bun verify", "--before", "git push", process=True)
+    asked = plantrack("retro", "backtest", "gt1", "--days", 3)
+
+    assert "There is no past session here to try it on." in added.stdout
+    assert added.stderr == ""
+    assert "Looked in:" in asked.stderr
+
+
 def test_an_accepted_pitfall_remembers_its_error(session, retro, plantrack, repo):
     plantrack("init")
     for day in (1, 2):
