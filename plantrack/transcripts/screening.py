@@ -66,7 +66,8 @@ def native(pattern: str) -> Callable[[str], bool]:
 class Screened:
     """A pattern that few texts hold. `re` sees those that the native engine does not clear.
 
-    Each engine compiles it only once it is needed.
+    Each engine compiles it only once it is needed. The native one's `$` does not match before a
+    last line break without `(?m)`, and its `[^\\w]` takes no combining mark: use neither.
     """
 
     def __init__(self, pattern: str) -> None:

@@ -2,9 +2,9 @@
 
 import re
 import tomllib
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from importlib.resources import files
 from itertools import groupby, takewhile
 from operator import itemgetter
@@ -12,7 +12,7 @@ from operator import itemgetter
 from plantrack.core.base import shell_words
 from plantrack.core.base.files import Json
 from plantrack.core.base.guard_patterns import operands, words_match
-from plantrack.transcripts.screening import native
+from plantrack.transcripts.screening import Screened
 
 _KNOWN = tomllib.loads((files(__package__) / "commands.toml").read_text(encoding="utf-8"))
 RIVALS: list[list[str]] = _KNOWN["rivals"]
@@ -23,6 +23,10 @@ _RUNNERS = {
     program: list(runners)
     for program, runners in groupby(sorted(map(str.split, _KNOWN["runners"])), itemgetter(0))
 }
+_CHECK_WORD = Screened(
+    rf"(?ix)\b(?:{_KNOWN['checks'].removeprefix('(?x)')}|{_KNOWN['check_targets']}"
+    rf"|{_KNOWN['formatters']})\b"
+)
 _WORD = re.compile(r"[A-Za-z][\w:.-]*")
 
 
@@ -100,17 +104,9 @@ def covers_jobs(checks: Iterable[str], wanted: str) -> bool:
     return bool(done) and ("all" in done or 2 * len(jobs & done) > len(jobs) or not jobs)
 
 
-@cache
-def _has_check_word() -> Callable[[str], bool]:
-    return native(
-        rf"(?ix)\b(?:{_KNOWN['checks'].removeprefix('(?x)')}|{_KNOWN['check_targets']}"
-        rf"|{_KNOWN['formatters']})\b"
-    )
-
-
 def may_name_check(text: str) -> bool:
     """A quick screen: without one of these words, a text neither runs nor names a check."""
-    return _has_check_word()(text)
+    return _CHECK_WORD.search(text) is not None
 
 
 def is_formatter(words: list[str]) -> bool:
