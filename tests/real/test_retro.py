@@ -127,7 +127,7 @@ def test_codex_reads_the_permission_that_is_written_for_it(repo, codex, tmp_path
     assert (decision("npm", "test", "cart"), decision("npm", "publish")) == ("allow", None)
 
 
-@pytest.mark.parametrize("name", ["claude", "codex", "gemini"])
+@pytest.mark.parametrize("name", ["claude", "codex", "gemini", "copilot"])
 def test_a_saved_command_is_listed_and_runs(repo, mock, plantrack, request, name):
     program = request.getfixturevalue(name)
     for number in (11, 12, 13):
@@ -136,14 +136,21 @@ def test_a_saved_command_is_listed_and_runs(repo, mock, plantrack, request, name
     plantrack("retro")
     plantrack("retro", "accept", "f1")
 
-    program.run("hello")
-    program.run(("$" if name == "codex" else "/") + "triage-issue-read 99", resume=True)
+    call = ("$" if name == "codex" else "/") + "triage-issue-read 99"
+    if name == "copilot":
+        with program.terminal() as terminal:
+            terminal.type(call)
+            terminal.wait_for_text("● ok")
+            terminal.quit("/exit")
+    else:
+        program.run("hello")
+        program.run(call, resume=True)
 
     argument = "(what the user typed after this skill's name)" if name == "codex" else "99"
     assert f"Triage issue {argument}: read the thread" in mock.last
     fixes = json.loads(plantrack("retro", "effect", "--json").stdout)["fixes"]
     assert fixes[0]["after"] == {"occurrences": 0, "opportunities": 1}
-    if name == "claude":
+    if name in ("claude", "copilot"):
         with program.terminal() as terminal:
             terminal.press("/triage")
             terminal.wait_for_text("/triage-issue-read")
