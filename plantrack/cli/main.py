@@ -1,4 +1,4 @@
-"""The entry point. Journal commands and a plain `stats` run before typer is even imported."""
+"""The entry point. Journal commands and a plain `stats` or `recall` run without typer."""
 
 import gc
 import sys
@@ -11,7 +11,7 @@ def main() -> None:
 
 
 def _run(words: list[str]) -> int:
-    if words[:1] == ["stats"] and _ran_plain_stats(words[1:]):
+    if words[:1] in (["stats"], ["recall"]) and _ran_plainly(words):
         return 0
     # Imports make many objects and no garbage: collecting among them only slows the start.
     gc.disable()
@@ -32,12 +32,12 @@ def _run(words: list[str]) -> int:
     return 0
 
 
-def _ran_plain_stats(words: list[str]) -> bool:
+def _ran_plainly(words: list[str]) -> bool:
     gc.disable()
     from plantrack.cli import stats_run
 
-    selection = stats_run.plain_selection(words)
-    if selection is not None:
-        stats_run.run(selection)
+    command = stats_run.plain(words)
+    if command is not None:
+        command()
         gc.freeze()  # Or the interpreter would search all that it holds before it exits.
-    return selection is not None
+    return command is not None

@@ -48,10 +48,8 @@ def nothing_found(facts: "Facts") -> str:
     scope = f" for {one_line(facts.repository)}" if facts.repository else ""
     scope += f" from {selection.host}" if selection.host else ""
     tries = []
-    if facts.first and facts.last:
-        first, last = (
-            f"{day.astimezone(local_zone()):%Y-%m-%d}" for day in (facts.first, facts.last)
-        )
+    if known := [day for day in facts.extent() if day]:
+        first, last = (f"{day.astimezone(local_zone()):%Y-%m-%d}" for day in known)
         lines = [f"No session{scope} in this window. Those known run from {first} to {last}."]
         tries.append((f"--until {last}", "the latest sessions"))
     else:

@@ -1,24 +1,44 @@
-"""Run `stats`. Its everyday forms need no typer, whose start would add a quarter to a warm run."""
+"""Run `stats` and `recall`. Their everyday forms need no typer, whose start is half a warm run."""
 
-import os
 import sys
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from plantrack.cli import reading
-from plantrack.transcripts.selection import Selection
+from plantrack.transcripts.selection import Selection, iso
 
 DAYS = 14
+HITS = 10
 
 
-def plain_selection(words: list[str]) -> Selection | None:
-    """What these words choose. None leaves them to typer, and so does any doubt."""
-    match words:
-        case []:
-            return Selection(default_days=DAYS)
-        case ["--all-projects"]:
-            return Selection(all_projects=True, default_days=DAYS)
+def plain(words: list[str]) -> Callable[[], None] | None:
+    """What these words ask for. None leaves them to typer, and so does any doubt."""
+    everywhere = "--all-projects" in words
+    match [word for word in words if word != "--all-projects"]:
+        case ["stats"]:
+            return partial(run, Selection(all_projects=everywhere, default_days=DAYS))
+        case ["recall", *text] if text and not any(word.startswith("-") for word in text):
+            return partial(recall, Selection(all_projects=everywhere, default_days=None), text)
     return None
+
+
+def recall(
+    selection: Selection, words: list[str], limit: int = HITS, as_json: bool = False
+) -> None:
+    facts = reading.read(selection)
+
+    from plantrack.render import output
+    from plantrack.render.stats import recall as shown
+    from plantrack.stats.recall import search
+
+    hits = search(facts, " ".join(words), limit)
+    if as_json:
+        output.print_json({"schema": 1, "window": facts.window.as_json(), "hits": hits})
+    else:
+        elsewhere = " Or add --all-projects." if facts.repository else ""
+        print("\n".join(shown.lines(hits)) or shown.NOTHING + elsewhere)
 
 
 def run(
@@ -29,8 +49,6 @@ def run(
     md: Path | None = None,
     html: Path | None = None,
 ) -> None:
-    # Huge pages spare polars half of its page faults, which are a tenth of a warm run.
-    os.environ.setdefault("POLARS_THP", "1")
     from plantrack.core import api
     from plantrack.render import output
     from plantrack.stats import fixes
@@ -38,20 +56,24 @@ def run(
     output.check_one_format(as_json, md, html)
     if session is None:
         repo = None if selection.demo else api.find_repo()
-        facts = reading.read(selection, "all" if fixes.needs_all_history(repo) else "previous")
+        everything = fixes.needs_all_history(repo)
+        facts = reading.read(selection, "all" if everything else "previous", explain=False)
 
         from plantrack.stats import report
 
         document = report.build(facts, repo, in_full=bool(as_json or md or html or by))
+        if not document["has_data"]:
+            print(reading.nothing_found(facts), file=sys.stderr)
     else:
         # An id names its session, wherever and whenever that was.
         facts = reading.read(replace(selection, all_projects=True, default_days=None), "all")
 
         from plantrack.stats import report, story
 
-        session, facts = story.choose(facts, session)
-        document = report.build(facts, None)
-        document["story"] = story.tell(facts, session)
+        session, own = story.choose(facts, session)
+        document = report.build(own, None)
+        document["history_from"] = iso(facts.extent()[0])
+        document["story"] = story.tell(own, session)
     for warning in document["warnings"]:
         print(f"plantrack: {warning}", file=sys.stderr)
     if as_json:

@@ -1,33 +1,40 @@
-"""Facts summed by session and day: the one small table that every total is taken from."""
+"""Sum facts into tallies."""
 
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
 from datetime import timedelta
+from typing import Any, TypeVar
 
 import polars as pl
 
 from plantrack import settings
-from plantrack.stats import frictions
+from plantrack.retro.signals.corrections import scored
+from plantrack.retro.signals.episodes import loop_costs
+from plantrack.stats.spend import ledger
+from plantrack.stats.tallies import PARTS, OfModel, OfTool, Tally
 from plantrack.transcripts import Facts, Window
-from plantrack.transcripts.facts import within
-from plantrack.transcripts.selection import local_zone
 
-TOKENS = ("input", "output", "cache_read", "cache_write")
-_WHO = ("session", "host", "project", "scripted", "agent")
-_FINER = ("branch", "skill", "agent_type")
+S = TypeVar("S", OfModel, OfTool)
+
+_TOKENS = ("input", "output", "cache_read", "cache_write")
+_LABELS = ("session", "host", "project", "scripted", "agent", "branch", "skill", "agent_type")
 # Grouping by one hash of them all is several times faster than by their texts.
-_KEYS = ("current", "quarter", "who")
+_WHO = pl.struct(_LABELS).hash()
+_KEY = ("who", "slot")
+_SECOND = 1_000_000
+# Every zone's midnight falls on a quarter of an hour.
+_QUARTER = 900 * _SECOND
+# A window's edges move on with the clock. So far ahead of each, a tally is one second long.
+_AHEAD = 2 * _QUARTER
 
 _OUTCOME, _KIND = pl.col("outcome"), pl.col("kind")
-_UNPRICED = pl.col("cost_usd").is_null()
-
-# What each table adds to a row. `context_peak`, `first` and `last` apart, all are sums.
-_TURN_SUMS = {
+_TIME = pl.col("ts").dt.epoch("us")
+_OF_MODEL = {
     "turns": pl.len(),
-    **{name: pl.sum(name) for name in TOKENS},
+    **{name: pl.sum(name) for name in _TOKENS},
     "cost_usd": pl.sum("cost_usd"),
-    "unpriced_tokens": (pl.sum_horizontal(TOKENS) * _UNPRICED).sum(),
+    "unpriced_tokens": (pl.sum_horizontal(_TOKENS) * pl.col("cost_usd").is_null()).sum(),
 }
-_CALL_SUMS = {
+_OF_TOOL = {
     "tool_calls": pl.len(),
     "tool_errors": (_OUTCOME == "error").sum(),
     "rejections": (_OUTCOME == "rejected").sum(),
@@ -48,75 +55,109 @@ _TIME_SUMS = {
     f"{name}_minutes": pl.sum(name).dt.total_microseconds() / 6e7
     for name in ("active", "tools", "person")
 }
-SUMS = (*_TURN_SUMS, *_CALL_SUMS, *_MARK_SUMS, *_PROMPT_SUMS, *_LOOP_SUMS, *_TIME_SUMS)
+_PAID = [f"paid_{name}" for name in PARTS]
+_SUMS = (*_MARK_SUMS, *_PROMPT_SUMS, *_LOOP_SUMS, *_TIME_SUMS)
 
 
-@dataclass(frozen=True)
-class Measures:
-    rows: pl.DataFrame  # `current` is false in the window before
-    models: pl.DataFrame  # of the current window, as are the tools
-    tools: pl.DataFrame
+def _of_files(facts: Facts, files: Collection[str] | None) -> Facts:
+    whole = facts.narrow(Window())
+    if files is None:
+        return whole
+    return whole.where(pl.col("file").is_in(pl.Series(list(files), dtype=pl.String).implode()))
 
 
-def measure(facts: Facts, finely: bool) -> Measures:
-    """Measure the facts' window, and the one before it; `finely`, by branch and skill too."""
-    who = (*_WHO, *_FINER) if finely else _WHO
-    labels = pl.col(who).first()
-    window = facts.window
-    both = facts.narrow(Window((window.previous() or window).start, window.end))
-    found = frictions.find(both)
-    when = {"current": within(window), "quarter": pl.col("ts").dt.truncate("15m")}
-    keys = when | {"who": pl.struct(who).hash()}
+def sessions_by_file(facts: Facts, files: Collection[str] | None) -> dict[str, list[str]]:
+    """The sessions that have a fact in each of these files, or of all."""
+    tables = _of_files(facts, files).loaded.values()
+    pairs = pl.concat(rows.select("file", "session") for rows in tables).unique()
+    return dict(pairs.group_by("file").agg("session").collect().iter_rows())
+
+
+def tally(facts: Facts, files: Collection[str] | None, edges: list[int]) -> list[Tally]:
+    """The tallies of these files, or of all. None has facts on both sides of an edge."""
+    whole = _of_files(facts, files) if files is None else _of_files(facts, files).in_memory()
+    judged = scored(whole)
     turns, calls, marks, prompts = (
         rows.lazy()
         for rows in pl.collect_all(
             [
-                both.turns.select(
-                    *who, "ts", "model", *TOKENS, "cost_usd", "first_context", **keys
+                whole.turns.select(
+                    *_LABELS, "ts", "model", *_TOKENS, "cost_usd", "first_context", who=_WHO
                 ),
-                both.calls.select(*who, "ts", "result_ts", "tool", "kind", "outcome", **keys),
-                both.marks.select(*who, "ts", "kind", **keys),
-                both.prompts.select(*who, "ts", "id", **keys),
+                whole.calls.select(
+                    *_LABELS, "ts", "result_ts", "tool", "kind", "outcome", who=_WHO
+                ),
+                whole.marks.select(*_LABELS, "ts", "kind", who=_WHO),
+                judged.lazy().select(*_LABELS, "ts", "correction", who=_WHO),
             ],
             engine="streaming",
         )
     )
-    prompts = prompts.with_columns(correction=pl.col("id").is_in(found.corrections.implode()))
-    loops = found.loops.lazy().filter(within(both.window)).with_columns(agent=pl.lit(""))
-    loops = loops.with_columns(pl.lit(None, pl.String).alias(name) for name in _FINER)
-    pauses = _pauses(prompts, turns, marks, calls, "who").filter(within(both.window))
+    when = _slot(edges).alias("slot")
+    times = {"first": _TIME.min(), "last": _TIME.max()}
     peak = pl.sum_horizontal("input", "cache_read", "cache_write").max()
-    parts = [
-        turns.group_by(_KEYS).agg(
-            labels,
-            **_TURN_SUMS,
-            context_peak=peak,
-            split=pl.col("first_context").is_not_null().all(),
-        ),
-        calls.group_by(_KEYS).agg(labels, **_CALL_SUMS),
-        marks.group_by(_KEYS).agg(labels, **_MARK_SUMS),
-        prompts.group_by(_KEYS).agg(labels, **_PROMPT_SUMS),
-        loops.with_columns(**keys).group_by(_KEYS).agg(labels, **_LOOP_SUMS),
-        pauses.with_columns(**when)
-        .group_by(_KEYS)
-        .agg(**_TIME_SUMS, first=pl.min("ts"), last=pl.max("ts")),
-    ]
-    # Every zone's midnight falls on a quarter of an hour, and converting each fact would be slow.
-    day = pl.col("quarter").dt.convert_time_zone(local_zone().key).dt.date()
-    # The pauses come last, and take their labels from the facts that they lie between.
-    labelled = pl.concat(parts, how="diagonal").with_columns(labels.over("who"))
-    labelled = labelled.with_columns(
-        pl.lit(None, pl.String).alias(name) for name in _FINER if not finely
-    )
-    rows, models, tools = pl.collect_all(
+    split = pl.col("first_context").is_not_null().all()
+    paid = ledger.paid(whole, _WHO).rename({"label": "who"})
+    labels = [rows.select("who", *_LABELS).unique("who") for rows in (turns, calls, marks, prompts)]
+    who, of_model, of_tool, *others = pl.collect_all(
         [
-            labelled.with_columns(pl.col(SUMS).fill_null(0), day=day),
-            turns.filter("current").group_by("model").agg(**_TURN_SUMS),
-            calls.filter("current").group_by("tool").agg(**_CALL_SUMS),
+            pl.concat(labels).unique("who"),
+            turns.group_by("who", when, "model").agg(**_OF_MODEL, context_peak=peak, split=split),
+            calls.group_by("who", when, "tool").agg(**_OF_TOOL, **times),
+            _pauses(prompts, turns, marks, calls, "who")
+            .group_by("who", when)
+            .agg(**_TIME_SUMS, **times),
+            marks.group_by("who", when).agg(**_MARK_SUMS),
+            prompts.group_by("who", when).agg(**_PROMPT_SUMS),
+            _loops(whole, judged).group_by("who", when).agg(**_LOOP_SUMS),
+            paid.group_by("who", when).agg(pl.sum(*PARTS).name.prefix("paid_")),
         ],
         engine="in-memory",
     )
-    return Measures(rows, models, tools)
+    sums = [of_model.select(*_KEY, "context_peak", "split"), of_tool.select(*_KEY, *times), *others]
+    rows = (
+        pl.concat(sums, how="diagonal")
+        .group_by(_KEY)
+        .agg(
+            pl.sum(*_SUMS, *_PAID), pl.min("first"), pl.max("last", "context_peak"), pl.all("split")
+        )
+        .join(who, on="who")
+        .with_columns(parts=pl.concat_list(_PAID), subagent="agent_type")
+    )
+    own = rows.select(Tally.__struct_fields__[:-2])
+    found = dict(zip(rows.select(_KEY).rows(), map(Tally, *_lists(own)), strict=True))
+    for key, model in _keyed(of_model, OfModel):
+        found[key].models.append(model)
+    for key, tool in _keyed(of_tool, OfTool):
+        found[key].tools.append(tool)
+    return list(found.values())
+
+
+def _lists(rows: pl.DataFrame) -> list[list[Any]]:
+    return [column.to_list() for column in rows]
+
+
+def _keyed(rows: pl.DataFrame, kind: type[S]) -> Iterator[tuple[tuple[int, ...], S]]:
+    records = map(kind, *_lists(rows.select(kind.__struct_fields__)))
+    return zip(rows.select(_KEY).rows(), records, strict=True)
+
+
+def _slot(edges: list[int]) -> pl.Expr:
+    """The start of the stretch of time that a fact is summed in."""
+    slot = _TIME // _QUARTER * _QUARTER
+    for edge in edges:
+        reached = edge + ((_TIME - edge) // _SECOND * _SECOND).clip(upper_bound=_AHEAD)
+        slot = pl.when(edge <= _TIME).then(pl.max_horizontal(slot, reached)).otherwise(slot)
+    return slot
+
+
+def _loops(facts: Facts, prompts: pl.DataFrame) -> pl.LazyFrame:
+    """Each retry loop, with the labels of the prompt or call that began it."""
+    loops = loop_costs(facts, prompts).lazy()
+    began = pl.concat(
+        rows.select("file", "ts", who=_WHO) for rows in (prompts.lazy(), facts.calls)
+    ).join(loops, on=["file", "ts"], how="semi")
+    return loops.join(began.group_by("file", "ts").agg(pl.min("who")), on=["file", "ts"])
 
 
 def active_minutes(facts: Facts) -> float:

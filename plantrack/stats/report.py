@@ -1,18 +1,12 @@
 """The document that `stats --json` prints, and that every other view of it is drawn from."""
 
-from concurrent.futures import ThreadPoolExecutor
 from typing import cast
-
-import polars as pl
 
 from plantrack.core import api
 from plantrack.core.actions.plans import timeline
-from plantrack.stats import fixes, sessions, usage
+from plantrack.stats import fixes, sessions, tallies, usage
 from plantrack.stats.journal import History
-from plantrack.stats.measures import measure
 from plantrack.stats.shapes import Scanned, Stats
-from plantrack.stats.spend import ledger, summary
-from plantrack.stats.titles import titles
 from plantrack.transcripts import Facts, prices
 from plantrack.transcripts.selection import iso, local_zone
 
@@ -25,58 +19,54 @@ def build(facts: Facts, repo: api.Repo | None, in_full: bool = True) -> Stats:
 
     Unless `in_full`, the lists that the first screen does not show stay empty, to be quick.
     """
-    # Neither keeps two cores busy by itself.
-    with ThreadPoolExecutor(1) as beside:
-        splitting = beside.submit(ledger.split, facts, in_full)
-        measures = measure(facts, finely=in_full)
-        split = splitting.result()
-    now, before = measures.rows.filter("current"), measures.rows.filter(~pl.col("current"))
+    summed = tallies.of(facts)
+    now, before = summed.now, summed.before
     window, previous = facts.window, facts.window.previous()
     history = History(repo)
-    used, friction = usage.totals(now)
-    used_before, friction_before = usage.totals(before)
     hooked = sessions.in_window(repo, facts)
-    listed = pl.col("session").is_in([one["session"] for one in hooked])
+    spend = usage.spend(now)
     if in_full:
-        by_session = usage.by_session(now, titles(facts, now["session"].drop_nulls().unique()))
-        drawn = [one["session"] for one in by_session[:_DRAWN]]
-        spend = summary.in_full(facts, split, usage.minutes(now), drawn)
+        # Imported here: these read the facts themselves, which the first screen does without.
+        from plantrack.stats.spend import summary
+        from plantrack.stats.titles import titles
+
+        by_session = usage.by_session(now, titles(facts, {row.session for row in now}))
+        spend = summary.in_full(facts, spend, [one["session"] for one in by_session[:_DRAWN]])
     else:
-        by_session = usage.by_session(now.filter(listed), {}) if hooked else []
-        spend = summary.outline(split, usage.minutes(now))
-    finely = now if in_full else now.clear()
-    delegated = finely.filter(pl.col("agent").is_not_null()).rename({"agent_type": "subagent"})
+        listed = {one["session"] for one in hooked}
+        by_session = usage.by_session((row for row in now if row.session in listed), {})
+    finely = now if in_full else []
     verdicts, warnings = fixes.verdicts(facts, repo)
     return {
         "schema": SCHEMA,
         "window": window.as_json(),
         "time_zone": local_zone().key,
         "repository": facts.repository,
-        "has_data": not now.is_empty(),
+        "has_data": bool(now),
         "has_journal": history.exists,
-        "history_from": iso(facts.first),
+        "history_from": iso(summed.first),
         "prices_checked": prices.bundled().checked.isoformat(),
         "scanned": cast(Scanned, facts.report.as_json()),
-        "usage": used,
-        "friction": friction,
+        "usage": usage.usage(now),
+        "friction": usage.friction(now),
         "spend": spend,
-        "scripted": usage.totals(now.filter("scripted"))[0],
+        "scripted": usage.usage([row for row in now if row.scripted]),
         "journal": history.figures(window),
         "previous": {
             "window": previous.as_json() if previous else None,
-            "has_data": not before.is_empty(),
-            "usage": used_before,
-            "friction": friction_before,
+            "has_data": bool(before),
+            "usage": usage.usage(before),
+            "friction": usage.friction(before),
             "journal": history.figures(previous),
         },
         "by_day": usage.by_day(now, window),
         "by_project": usage.by_key(now, "project"),
         "by_host": usage.by_key(now, "host"),
         "by_branch": usage.by_key(finely, "branch", "project"),
-        "by_skill": usage.by_key(finely.drop_nulls("skill"), "skill"),
-        "by_subagent": usage.by_key(delegated, "subagent"),
-        "by_model": usage.by_model(measures),
-        "by_tool": usage.by_tool(measures),
+        "by_skill": usage.by_key((row for row in finely if row.skill), "skill"),
+        "by_subagent": usage.by_key((row for row in finely if row.agent), "subagent"),
+        "by_model": usage.by_model(now),
+        "by_tool": usage.by_tool(now),
         "by_session": by_session,
         "sessions": sessions.with_usage(hooked, by_session),
         "fixes": verdicts,

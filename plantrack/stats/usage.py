@@ -1,12 +1,13 @@
 """Usage and friction, in total and broken down, as the records that `--json` prints."""
 
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date, timedelta
-from typing import Any, TypeVar, cast
+from functools import cache
+from math import fsum
+from operator import attrgetter
+from typing import TypeVar, cast
 
-import polars as pl
-
-from plantrack.stats.measures import SUMS, TOKENS, Measures
 from plantrack.stats.shapes import (
     Activity,
     Day,
@@ -14,94 +15,105 @@ from plantrack.stats.shapes import (
     Group,
     Model,
     Session,
+    Spend,
     Spending,
+    Time,
     Tokens,
     Tool,
+    ToolResults,
     Usage,
 )
+from plantrack.stats.tallies import PARTS, OfModel, OfTool, Tally, time_of
 from plantrack.transcripts import Window
 from plantrack.transcripts.selection import iso, local_zone
 
-Sums = Mapping[str, Any]  # a row of `_TOTALS`
+K = TypeVar("K")
+R = TypeVar("R")
 S = TypeVar("S", bound=Spending)
 
-_RATED = ("corrections", "rejections", "interruptions")
 _FILLED_DAYS = 732
-
-_MAIN = pl.col("agent").is_null()
-_FACT = pl.col("agent").ne_missing("")  # and not a retry loop
-_TYPED = ~pl.col("scripted").fill_null(False)
-_TOTALS = (
-    *(pl.sum(name) for name in SUMS),
-    pl.col("session").filter(_MAIN).n_unique().alias("sessions"),
-    pl.col("agent").filter(pl.col("agent") != "").n_unique().alias("subagents"),
-    pl.max("context_peak"),
-    *((pl.col(name) * _TYPED).sum().alias(f"typed_{name}") for name in ("prompts", *_RATED)),
-)
+_QUARTER = 900_000_000  # microseconds
 
 
-def totals(rows: pl.DataFrame) -> tuple[Usage, Friction]:
-    """The usage and the friction of these rows."""
-    sums = rows.select(_TOTALS).row(0, named=True)
-    return _usage(sums), _friction(sums)
+def _grouped(rows: Iterable[R], key: Callable[[R], K]) -> dict[K, list[R]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[key(row)].append(row)
+    return groups
 
 
-def minutes(rows: pl.DataFrame) -> dict[str, float]:
-    """The active time, by whom it waited for."""
+def _count(rows: Iterable[object], name: str) -> int:
+    return sum(map(attrgetter(name), rows))
+
+
+def _amount(rows: Iterable[object], name: str) -> float:
+    return fsum(map(attrgetter(name), rows))
+
+
+def _models(rows: Iterable[Tally]) -> list[OfModel]:
+    return [one for row in rows for one in row.models]
+
+
+def _tools(rows: Iterable[Tally]) -> list[OfTool]:
+    return [one for row in rows for one in row.tools]
+
+
+def spend(rows: Sequence[Tally]) -> Spend:
+    """The cost in its parts, and the active time by whom it waited for. The lists are empty."""
+    paid = [row.parts for row in rows] or [[0.0] * len(PARTS)]
     active, tools, person = (
-        float(rows[f"{name}_minutes"].sum()) for name in ("active", "tools", "person")
+        _amount(rows, f"{name}_minutes") for name in ("active", "tools", "person")
     )
-    parts = {"model": max(active - tools - person, 0.0), "tools": tools, "person": person}
-    return {name: round(round(amount, 6), 1) for name, amount in parts.items()}
-
-
-def by_key(rows: pl.DataFrame, *keys: str) -> list[Group]:
-    groups = rows.filter(pl.col("host").is_not_null(), _FACT).group_by(keys).agg(_TOTALS)
-    records = [
-        cast(Group, {**{key: sums[key] for key in keys}, **_usage(sums)})
-        for sums in groups.sort(keys).iter_rows(named=True)
-    ]
-    return _costliest_first(records)
-
-
-def by_session(rows: pl.DataFrame, titles: Mapping[str, str]) -> list[Session]:
-    about = (
-        pl.col("host", "project").drop_nulls().first(),
-        pl.col("branch").sort_by("on_branch", "branch").drop_nulls().last(),
-        pl.col("scripted").any(),
-        pl.col("split").all(),
+    minutes = {"model": max(active - tools - person, 0.0), "tools": tools, "person": person}
+    return Spend(
+        parts=dict(zip(PARTS, map(dollars, map(fsum, zip(*paid, strict=True))), strict=True)),
+        startup=[],
+        tool_results=ToolResults(by_tool=[], by_file=[], by_command=[]),
+        time=Time(parts={name: _tenths(one) for name, one in minutes.items()}, slowest_commands=[]),
+        context=[],
     )
-    groups = (
-        rows.with_columns(on_branch=pl.sum("turns").over("session", "branch"))
-        .sort("quarter", "first", "project", "branch", nulls_last=True)
-        .group_by("session")
-        .agg(*_TOTALS, *about, pl.min("first"), pl.max("last"))
-    )
-    records: list[Session] = [
-        {
-            "session": sums["session"],
-            "title": titles.get(sums["session"]),
-            "branch": sums["branch"],
-            "host": sums["host"],
-            "project": sums["project"],
-            "scripted": sums["scripted"],
-            "split": sums["split"],
-            "from": iso(sums["first"]),
-            "to": iso(sums["last"]),
-            **_activity(sums),
-        }
-        for sums in groups.sort("session").iter_rows(named=True)
-    ]
-    return _costliest_first(records)
 
 
-def by_day(rows: pl.DataFrame, window: Window) -> list[Day]:
+def by_key(rows: Iterable[Tally], *keys: str) -> list[Group]:
+    groups = _grouped(rows, attrgetter(*keys)).values()
+    records = [({key: getattr(group[0], key) for key in keys}, group) for group in groups]
+    records.sort(key=lambda record: [name or "" for name in record[0].values()])
+    return _costliest_first([cast(Group, {**names, **usage(group)}) for names, group in records])
+
+
+def by_session(rows: Iterable[Tally], titles: Mapping[str, str]) -> list[Session]:
+    groups = sorted(_grouped(rows, attrgetter("session")).items())
+    return _costliest_first([_session(id, group, titles.get(id)) for id, group in groups])
+
+
+def _session(id: str, rows: list[Tally], title: str | None) -> Session:
+    rows = sorted(rows, key=lambda row: (row.first, row.project or ""))
+    turns: Counter[str] = Counter()
+    for row in rows:
+        if row.branch is not None:
+            turns[row.branch] += _count(row.models, "turns")
+    return {
+        "session": id,
+        "title": title,
+        "branch": max(turns, key=lambda branch: (turns[branch], branch), default=None),
+        "host": rows[0].host,
+        "project": next((row.project for row in rows if row.project is not None), None),
+        "scripted": any(row.scripted for row in rows),
+        "split": all(row.split for row in rows),
+        "from": iso(time_of(rows[0].first)),
+        "to": iso(time_of(max(row.last for row in rows))),
+        **_activity(rows),
+    }
+
+
+def by_day(rows: Iterable[Tally], window: Window) -> list[Day]:
     """Every day of the window, the idle ones too."""
-    found = {sums["day"]: sums for sums in rows.group_by("day").agg(_TOTALS).iter_rows(named=True)}
-    idle = rows.clear().select(_TOTALS).row(0, named=True)
-    days = [(day, found.get(day, idle)) for day in _days(sorted(found), window)]
+    zone = local_zone()
+    day_of = cache(lambda quarter: time_of(quarter * _QUARTER).astimezone(zone).date())
+    found = _grouped(rows, lambda row: day_of(row.first // _QUARTER))
+    days = [(day, found.get(day, [])) for day in _days(sorted(found), window)]
     return [
-        {"day": day.isoformat(), **_usage(sums), "friction": _friction(sums)} for day, sums in days
+        {"day": day.isoformat(), **usage(group), "friction": friction(group)} for day, group in days
     ]
 
 
@@ -112,84 +124,96 @@ def _days(busy: list[date], window: Window) -> list[date]:
     return busy if span > _FILLED_DAYS else [known[0] + timedelta(n) for n in range(span)]
 
 
-def by_model(measures: Measures) -> list[Model]:
+def by_model(rows: Iterable[Tally]) -> list[Model]:
     records: list[Model] = [
-        {"model": sums["model"], "turns": sums["turns"], **_spending(sums)}
-        for sums in measures.models.sort("model").iter_rows(named=True)
+        {"model": model, "turns": _count(group, "turns"), **_spending(group)}
+        for model, group in sorted(_grouped(_models(rows), attrgetter("model")).items())
     ]
     return _costliest_first(records)
 
 
-def by_tool(measures: Measures) -> list[Tool]:
-    tools = measures.tools.sort("tool_calls", "tool", descending=[True, False])
-    return [
-        Tool(
-            tool=sums["tool"],
-            tool_calls=sums["tool_calls"],
-            tool_errors=sums["tool_errors"],
-            rejections=sums["rejections"],
-            denials=sums["denials"],
-            tool_error_rate=_share(sums["tool_errors"], sums["tool_calls"]),
-        )
-        for sums in tools.iter_rows(named=True)
-    ]
+def by_tool(rows: Iterable[Tally]) -> list[Tool]:
+    groups = _grouped(_tools(rows), attrgetter("tool"))
+    records = [_tool(tool, group) for tool, group in groups.items()]
+    return sorted(records, key=lambda one: (-one["tool_calls"], one["tool"]))
 
 
-def _usage(sums: Sums) -> Usage:
-    return {"sessions": sums["sessions"], **_activity(sums)}
+def _tool(name: str, rows: list[OfTool]) -> Tool:
+    calls, errors = _count(rows, "tool_calls"), _count(rows, "tool_errors")
+    return Tool(
+        tool=name,
+        tool_calls=calls,
+        tool_errors=errors,
+        rejections=_count(rows, "rejections"),
+        denials=_count(rows, "denials"),
+        tool_error_rate=_share(errors, calls),
+    )
 
 
-def _activity(sums: Sums) -> Activity:
+def usage(rows: Sequence[Tally]) -> Usage:
+    return {"sessions": len({row.session for row in rows if row.agent is None}), **_activity(rows)}
+
+
+def _activity(rows: Sequence[Tally]) -> Activity:
+    models, calls = _models(rows), _tool("", _tools(rows))
+    peaks = [row.context_peak for row in rows if row.context_peak is not None]
     return {
-        "prompts": sums["prompts"],
-        "tool_calls": sums["tool_calls"],
-        "tool_errors": sums["tool_errors"],
-        "denials": sums["denials"],
-        "corrections": sums["corrections"],
-        "rejections": sums["rejections"],
-        "interruptions": sums["interruptions"],
-        "compactions": sums["compactions"],
-        "turns": sums["turns"],
-        **_spending(sums),
-        "active_minutes": round(round(sums["active_minutes"], 6), 1),
-        "context_peak": sums["context_peak"],
-        "subagents": sums["subagents"],
-        "tool_error_rate": _share(sums["tool_errors"], sums["tool_calls"]),
+        "prompts": _count(rows, "prompts"),
+        "tool_calls": calls["tool_calls"],
+        "tool_errors": calls["tool_errors"],
+        "denials": calls["denials"],
+        "corrections": _count(rows, "corrections"),
+        "rejections": calls["rejections"],
+        "interruptions": _count(rows, "interruptions"),
+        "compactions": _count(rows, "compactions"),
+        "turns": _count(models, "turns"),
+        **_spending(models),
+        "active_minutes": _tenths(_amount(rows, "active_minutes")),
+        "context_peak": max(peaks, default=None),
+        "subagents": len({row.agent for row in rows if row.agent}),
+        "tool_error_rate": calls["tool_error_rate"],
     }
 
 
-def _spending(sums: Sums) -> Spending:
-    total = sum(sums[name] for name in TOKENS)
-    nothing_priced = total > 0 and sums["unpriced_tokens"] == total
+def _spending(rows: list[OfModel]) -> Spending:
+    tokens = Tokens(
+        input=_count(rows, "input"),
+        output=_count(rows, "output"),
+        cache_read=_count(rows, "cache_read"),
+        cache_write=_count(rows, "cache_write"),
+    )
+    read = tokens["input"] + tokens["cache_read"] + tokens["cache_write"]
+    unpriced = _count(rows, "unpriced_tokens")
+    nothing_priced = 0 < unpriced == read + tokens["output"]
     return Spending(
-        tokens=Tokens(
-            input=sums["input"],
-            output=sums["output"],
-            cache_read=sums["cache_read"],
-            cache_write=sums["cache_write"],
-        ),
-        cost_usd=None if nothing_priced else dollars(sums["cost_usd"]),
-        unpriced_tokens=sums["unpriced_tokens"],
-        cache_hit_rate=_share(sums["cache_read"], total - sums["output"]),
+        tokens=tokens,
+        cost_usd=None if nothing_priced else dollars(_amount(rows, "cost_usd")),
+        unpriced_tokens=unpriced,
+        cache_hit_rate=_share(tokens["cache_read"], read),
     )
 
 
-def _friction(sums: Sums) -> Friction:
+def friction(rows: Sequence[Tally]) -> Friction:
     """Rates leave scripted sessions out: nobody was there to be annoyed."""
+    typed = [row for row in rows if not row.scripted]
+    prompts = _count(typed, "prompts")
 
-    def rate(name: str) -> float | None:
-        prompts: int = sums["typed_prompts"]
-        return round(100 * sums[f"typed_{name}"] / prompts, 1) if prompts else None
+    def rate(count: int) -> float | None:
+        return round(100 * count / prompts, 1) if prompts else None
 
     return Friction(
-        corrections_per_100_prompts=rate("corrections"),
-        rejections_per_100_prompts=rate("rejections"),
-        interruptions_per_100_prompts=rate("interruptions"),
-        retry_loops=sums["loops"],
-        retry_minutes=round(sums["loop_minutes"], 1),
-        retry_tokens=sums["loop_tokens"],
-        retry_cost_usd=dollars(sums["loop_cost_usd"]),
+        corrections_per_100_prompts=rate(_count(typed, "corrections")),
+        rejections_per_100_prompts=rate(_count(_tools(typed), "rejections")),
+        interruptions_per_100_prompts=rate(_count(typed, "interruptions")),
+        retry_loops=_count(rows, "loops"),
+        retry_minutes=_tenths(_amount(rows, "loop_minutes")),
+        retry_tokens=_count(rows, "loop_tokens"),
+        retry_cost_usd=dollars(_amount(rows, "loop_cost_usd")),
     )
+
+
+def _tenths(minutes: float) -> float:
+    return round(round(minutes, 6), 1)
 
 
 def dollars(amount: float) -> float:

@@ -3,21 +3,23 @@
 import os
 from collections.abc import Mapping
 from dataclasses import replace
-
-import polars as pl
+from typing import TYPE_CHECKING
 
 from plantrack.settings import Settings
 from plantrack.transcripts import projects
-from plantrack.transcripts.facts import Facts
-from plantrack.transcripts.prices import Prices, bundled
+from plantrack.transcripts.facts import Deferred, Facts
+from plantrack.transcripts.prices import Prices
 from plantrack.transcripts.readers.base import digest
 from plantrack.transcripts.scan.cursor import Cursor
 from plantrack.transcripts.scan.discovery import Found
 from plantrack.transcripts.scan.report import ScanReport
-from plantrack.transcripts.schema import TABLES
 from plantrack.transcripts.selection import Selection, Window
-from plantrack.transcripts.store import duplicates, tables
+from plantrack.transcripts.store import updating
 from plantrack.transcripts.store.index import Beaten, Store
+from plantrack.transcripts.store.sources import Sources
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
 def assemble(
@@ -28,10 +30,9 @@ def assemble(
     here: str | None,
     settings: Settings,
 ) -> Facts:
-    beaten = duplicates.settle(store)
+    beaten = updating.settled(store)
     placer = placer_of(store, here, settings)
     sources = sources_of(store, placer)
-    prices = Prices(settings.prices)
     report = ScanReport(
         places=found.places,
         found=len(found.files),
@@ -40,30 +41,34 @@ def assemble(
     )
     filtered = not (selection.all_projects or selection.transcripts or selection.demo)
     repository = here if filtered else None
-    loaded = {table: tables.build(store, table, beaten, sources, prices) for table in TABLES}
-    facts = Facts(loaded, window, selection, report, repository, None, None)
-    if selection.host:
-        facts = facts.where(pl.col("host") == selection.host)
+
+    def of_host() -> "dict[str, pl.LazyFrame]":
+        from plantrack.transcripts.store import tables
+
+        return tables.build(store, beaten, sources, Prices(settings.prices), selection.host)
+
+    def chosen() -> "Mapping[str, pl.LazyFrame]":
+        import polars as pl
+
+        project = pl.col("project")
+        return (every.where(project == _text(repository)) if repository else every).loaded
+
+    revisions = _revisions(store, beaten, sources, digest(settings.prices, store.index.redaction))
+    every = Facts(Deferred(of_host), window, selection, report, repository, revisions, store.folder)
     if repository:
-        report.unplaced = _unplaced(facts, store, placer)
-        facts = facts.where(pl.col("project") == _text(repository))
+        report.unplaced = _unplaced(every, store, placer)
     sizes = {path: stamp.size for path, (stamp, _) in found.files.items()}
-    report.take(_chosen_cursors(store, sources, facts), sizes)
-    # A session starts with a mark and, but for its last call, ends with a turn or a prompt.
-    times = pl.concat(facts.loaded[table].select("ts") for table in ("marks", "turns", "prompts"))
-    first, last = times.select(first=pl.min("ts"), last=pl.max("ts")).collect().row(0)
-    basis = digest(settings.prices, bundled(), store.index.redaction)
-    revisions = _revisions(store, beaten, sources, basis)
-    return replace(facts, first=first, last=last, revisions=revisions, folder=store.folder)
+    report.take(_chosen_cursors(store, sources, every), sizes)
+    return replace(every, loaded=Deferred(chosen))
 
 
 def _revisions(
-    store: Store, beaten: Beaten, sources: tables.Sources, basis: str
+    store: Store, beaten: Beaten, sources: Sources, basis: str
 ) -> dict[str, tuple[float, str]]:
     found = {}
     for source in store.index.sources.values():
         number, cursor = source.number, source.cursor
-        if cursor.rows:
+        if cursor.host:
             places = [
                 sources.projects[number],
                 *map(sources.repositories.get, cursor.notes.folders),
@@ -92,7 +97,7 @@ def placer_of(store: Store, here: str | None, settings: Settings) -> projects.Pl
     return projects.Placer(branches, origins, known, settings.projects)
 
 
-def sources_of(store: Store, placer: projects.Placer) -> tables.Sources:
+def sources_of(store: Store, placer: projects.Placer) -> Sources:
     files, hosts, origins, scripted = {}, {}, {}, {}
     folders: set[str] = set()
     for path, source in store.index.sources.items():
@@ -106,7 +111,7 @@ def sources_of(store: Store, placer: projects.Placer) -> tables.Sources:
     placed = {origin: _text(placer.project(origin)) for origin in set(origins.values()) if origin}
     roots = {folder: _text(root) for folder in folders if (root := placer.repository(folder))}
     by_source = {number: placed.get(origin or "") for number, origin in origins.items()}
-    return tables.Sources(files, hosts, by_source, roots, scripted)
+    return Sources(files, hosts, by_source, roots, scripted)
 
 
 def _origin(cursor: Cursor) -> str | None:
@@ -122,13 +127,15 @@ def _unplaced(facts: Facts, store: Store, placer: projects.Placer) -> int:
     lost = [placer.project(origin) for origin in origins if origin and placer.is_lost(origin)]
     if not lost and None not in origins:
         return 0
+    import polars as pl
+
     project = pl.col("project")
     return facts.where(
         project.is_in(pl.Series(lost, dtype=pl.String).implode()) | project.is_null()
     ).sessions()
 
 
-def _chosen_cursors(store: Store, sources: tables.Sources, facts: Facts) -> Mapping[str, Cursor]:
+def _chosen_cursors(store: Store, sources: Sources, facts: Facts) -> Mapping[str, Cursor]:
     """The files whose damage could concern these facts."""
     start = facts.window.start.timestamp() * 1e9 if facts.window.start else None
     if facts.selection.transcripts:

@@ -13,6 +13,7 @@ from plantrack.transcripts.loading import current_repository
 from plantrack.transcripts.schema import TABLES
 from plantrack.transcripts.store import access, segments, tables
 from plantrack.transcripts.store.index import Store, unusable
+from plantrack.transcripts.store.sources import Sources
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ def _some(store: Store, name: str | None, before: datetime | None, dry: bool) ->
     project = None if name is None else _meant(name, sources)
     unwanted = pl.col("ts") < before if before else pl.col("ts").is_not_null()
     if project is not None:
-        unwanted &= sources.columns["project"].eq_missing(project)
+        unwanted &= tables.of_the_file(sources)["project"].eq_missing(project)
     hits = pl.concat(
         segments.scan(store, table)
         .filter(pl.col("source").is_in(list(sources.files)), unwanted)
@@ -79,7 +80,7 @@ def _delete(store: Store, unwanted: pl.Expr, paths: list[bytes]) -> None:
     store.commit()
 
 
-def _meant(project: str, sources: tables.Sources) -> str:
+def _meant(project: str, sources: Sources) -> str:
     known = {*filter(None, sources.projects.values()), *sources.repositories.values()}
     path = os.path.realpath(os.path.expanduser(project))
     root = projects.repository(path) if os.path.isdir(path) else None

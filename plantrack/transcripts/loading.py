@@ -3,23 +3,21 @@
 import os
 import tempfile
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from plantrack import settings
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.transcripts import projects
+from plantrack.transcripts.assembly import assemble
+from plantrack.transcripts.facts import Facts
 from plantrack.transcripts.readers import READERS
 from plantrack.transcripts.scan import discovery
 from plantrack.transcripts.selection import Selection, Window
 from plantrack.transcripts.store import access, redacting, updating
 from plantrack.transcripts.store.index import Store
-
-if TYPE_CHECKING:
-    from plantrack.transcripts.facts import Facts
 
 Reach = Literal["window", "previous", "all"]
 
@@ -32,7 +30,7 @@ class Watcher:
     waiting: Callable[[], None] = lambda: None
 
 
-def load(selection: Selection, reach: Reach = "window", watcher: Watcher | None = None) -> "Facts":
+def load(selection: Selection, reach: Reach = "window", watcher: Watcher | None = None) -> Facts:
     """The selected facts. `reach` also reads the window before, or all history, for `narrow`."""
     _check(selection)
     watcher = watcher or Watcher()
@@ -44,7 +42,7 @@ def load(selection: Selection, reach: Reach = "window", watcher: Watcher | None 
         return _load(Store(), found, selection, window, None, watcher)
     since = {"window": window, "previous": window.previous() or window, "all": Window()}[reach]
 
-    def work(store: Store) -> "Facts":
+    def work(store: Store) -> Facts:
         found = discovery.of_hosts(selection.host, settings.load().transcripts.folders)
         return _load(store, found, selection, window, since.start, watcher)
 
@@ -78,19 +76,16 @@ def _load(
     window: Window,
     since: datetime | None,
     watcher: Watcher,
-) -> "Facts":
+) -> Facts:
     chosen = settings.load()
     redacting.bring_up_to_date(store)
     updating.update(store, found, since, watcher.progress)
-    with ThreadPoolExecutor(1) as beside:
-        beside.submit(store.read_ahead)
-        # Only now, so that polars loads while the scan's workers are reading, not before.
-        from plantrack.transcripts.assembly import assemble
-
+    # Tables are made later, when another run may have merged their segments away.
+    store.read_all()
     return assemble(store, found, selection, window, current_repository(), chosen)
 
 
-def _demo(selection: Selection, window: Window, watcher: Watcher) -> "Facts":
+def _demo(selection: Selection, window: Window, watcher: Watcher) -> Facts:
     from plantrack.transcripts import demo
 
     with tempfile.TemporaryDirectory(prefix="plantrack-demo-") as folder:

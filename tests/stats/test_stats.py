@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from plantrack import settings
-from plantrack.stats import frictions, report
+from plantrack.stats import measures, report
 from plantrack.transcripts import Selection, load
 from tests.support.claude import Session
 
@@ -118,7 +118,19 @@ def test_breakdowns_add_up_to_the_totals(tmp_path):
     assert stats(host="codex")["usage"]["sessions"] == 0
 
 
-def test_frictions_are_found_again_only_for_files_that_changed(home, monkeypatch):
+def summed_files(monkeypatch):
+    """Grows by each file that is summed from now on, and by None when all are."""
+    tally, asked = measures.tally, []
+
+    def watched(facts, files, edges):
+        asked.extend(files or [None])
+        return tally(facts, files, edges)
+
+    monkeypatch.setattr(measures, "tally", watched)
+    return asked
+
+
+def test_sums_are_made_again_only_for_files_that_changed(home, monkeypatch):
     looping("a").save()
     growing = Session("b", start=NOW).prompt("go").say("Done.")
     growing.save()
@@ -126,18 +138,74 @@ def test_frictions_are_found_again_only_for_files_that_changed(home, monkeypatch
     assert (cold["usage"]["corrections"], cold["friction"]["retry_loops"]) == (1, 1)
     assert cold["friction"]["retry_tokens"] == 3 * 1_130
 
-    work_out, asked = frictions._work_out, []
-
-    def watched(facts, files, everything):
-        asked.extend(files)
-        work_out(facts, files, everything)
-
-    monkeypatch.setattr(frictions, "_work_out", watched)
+    asked = summed_files(monkeypatch)
     assert (stats(), asked) == (cold, [])
     path = growing.prompt("No, that's wrong").save()
     warm = stats()
     assert (warm["usage"]["corrections"], asked) == (2, [str(path)])
     assert warm == stats(transcripts=(home / ".claude",))
+
+
+def spread(path, id="a", start=NOW):
+    """A session with work in each of several quarters of an hour, and a subagent's file."""
+    session = looping(id, start).read("big.py").wait(minutes=20).prompt("and now the docs")
+    session.say("Done.", cache_read=9_000).wait(hours=2).prompt("thanks").say("Glad to.").save(path)
+    helper = Session(id, start=session.now, isSidechain=True, agentId="x")
+    return helper.bash("make", "no", code=2), f"{id}/subagents/agent-x.jsonl"
+
+
+def test_kept_sums_equal_fresh_ones_wherever_an_edge_falls(home):
+    helper, name = spread(home / ".claude/projects/shop")
+    helper.save(home / ".claude/projects/shop", name)
+    seen = set()
+    for seconds in (0, 35, 36.5, 75, 1_325, 1_345, 8_560, 9_000, 55):
+        for days in (0, 14):
+            until = datetime.fromisoformat(NOW) + timedelta(days, seconds)
+            kept = stats(until.isoformat())
+            assert kept == stats(until.isoformat(), transcripts=(home / ".claude",))
+            seen.add((kept["usage"]["turns"], kept["previous"]["usage"]["turns"]))
+
+    assert {(0, 0), (1, 0), (8, 0), (7, 1), (0, 8)} <= seen
+
+
+def test_an_edge_that_moves_with_the_clock_needs_no_new_sums(monkeypatch):
+    looping("a").save()
+    turns = [stats("2026-03-24T10:00:15Z")["usage"]["turns"]]
+    asked = summed_files(monkeypatch)
+    turns += [stats(f"2026-03-24T10:00:{second}Z")["usage"]["turns"] for second in (25, 45)]
+
+    assert (turns, asked) == ([4, 3, 2], [])
+
+
+def test_a_subagents_new_file_is_summed_with_its_session(home, monkeypatch):
+    folder = home / ".claude/projects/shop"
+    helper, name = spread(folder)
+    looping("other").save(folder)
+    stats()
+    asked = summed_files(monkeypatch)
+    helper.save(folder, name)
+    warm = stats()
+
+    assert sorted(asked) == [str(folder / "a.jsonl"), str(folder / name)]
+    assert warm == stats(transcripts=(home / ".claude",))
+
+
+@pytest.mark.parametrize("damage", [lambda data: data[:-9], lambda data: data[:-1] + b"\x07"])
+def test_damaged_sums_are_made_again(home, damage):
+    looping("a").save()
+    whole = stats()
+    [kept] = home.glob("plantrack/facts/*.cache")
+    kept.write_bytes(damage(kept.read_bytes()))
+
+    assert stats() == whole
+
+
+def test_a_new_idle_time_counts_in_kept_sums():
+    Session(start=NOW).prompt("go").wait(hours=1).say("Done.").save()
+    before = stats()["usage"]["active_minutes"]
+    settings.path().write_text("[stats]\nidle_minutes = 9\n")
+
+    assert (before, stats()["usage"]["active_minutes"]) == (5, 9)
 
 
 def test_a_copy_that_appears_later_takes_no_friction_twice(home):

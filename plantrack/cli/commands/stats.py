@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from plantrack.cli import reading, stats_run
 from plantrack.cli import selection as flags
+from plantrack.cli import stats_run
 from plantrack.transcripts.selection import Selection
 
 
@@ -55,19 +55,10 @@ def stats(
 def recall(
     words: Annotated[list[str], typer.Argument(metavar="TEXT", help="A few words, in any order.")],
     selection: Selection,
-    limit: Annotated[int, typer.Option(metavar="N", min=1, max=1_000, help="Hits to show.")] = 10,
+    limit: Annotated[
+        int, typer.Option(metavar="N", min=1, max=1_000, help="Hits to show.")
+    ] = stats_run.HITS,
     as_json: flags.Json = False,
 ) -> None:
     """Search the prompts, replies, commands and errors of all past sessions."""
-    facts = reading.read(selection)
-
-    from plantrack.render import output
-    from plantrack.render.stats import recall as shown
-    from plantrack.stats.recall import search
-
-    hits = search(facts, " ".join(words), limit)
-    if as_json:
-        output.print_json({"schema": 1, "window": facts.window.as_json(), "hits": hits})
-    else:
-        elsewhere = " Or add --all-projects." if facts.repository else ""
-        print("\n".join(shown.lines(hits)) or shown.NOTHING + elsewhere)
+    stats_run.recall(selection, words, limit, as_json)

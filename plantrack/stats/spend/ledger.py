@@ -5,13 +5,14 @@ A request reads the whole conversation so far. Its token counts and cost are exa
 was made of. A token is charged when it enters, and again for each later request that carries it.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import timedelta
 
 import polars as pl
 from polars import col
 
-from plantrack.transcripts import Facts
+from plantrack.transcripts import Facts, Window
 from plantrack.transcripts.facts import within
 
 BYTES_A_TOKEN = 4  # of prose. Only where no growth can be measured: in the start-up context
@@ -21,12 +22,10 @@ _FRAME = 40  # tokens that the API puts around a message
 _KEPT_AT_LEAST = 0.2  # a context that shrinks to less has been replaced
 _LIFETIME, _LONG_LIFETIME = timedelta(minutes=5), timedelta(hours=1)
 
-PARTS = (
-    *("startup", "tool_results", "conversation", "cache_rewrites", "output"),
-    *("subagents", "compactions", "unexplained", "not_split"),
-)
 CONTEXT = col("input") + col("cache_read") + col("cache_write")
 THREAD = col("place") // 2**32
+_WHOLE_PARTS = ("subagents", "not_split", "compactions", "unexplained", "output")
+_STARTUP_USD = col("startup_tokens") * pl.when("first").then("new_rate").otherwise("old_rate")
 
 
 @dataclass(frozen=True)
@@ -37,49 +36,67 @@ class Ledger:
     steps: pl.DataFrame
     # Each call whose result a request carried, with its `tokens` and `usd`.
     results: pl.LazyFrame
-    parts: dict[str, float]
+    usd: float
 
 
 def place_in(facts: Facts) -> pl.Expr:
-    """A row's file and line as one number, which sorts far faster than they do.
-
-    It is null in the files that end before the window. The others count from their first line:
-    what a session read before the window began is still being paid for.
-    """
-    start = facts.window.start.timestamp() if facts.window.start else 0
-    files = sorted(file for file, (last, _) in facts.revisions.items() if last >= start)
-    number = col("file").cast(pl.Enum(files), strict=False).to_physical()
+    """A row's file and line as one number, which sorts far faster than they do."""
+    number = col("file").cast(pl.Enum(sorted(facts.revisions))).to_physical()
     return number.cast(pl.Int64) * 2**32 + col("line")
 
 
-def split(facts: Facts, labelled: bool = True) -> Ledger:
-    """Unless `labelled`, only the parts are of use: the rows do not say what they are about."""
-    whole, place, main = facts.history(), place_in(facts), col("agent").is_null()
-    about = ("session", "project", "cwd", "tool", "kind", "target", "ranged") if labelled else ()
-    turns = whole.turns.select(
-        *("session", "project") if labelled else (),
-        *("ts", "output", "cache_read", "cache_write", "first_context", "purpose"),
-        *("heard_bytes", "reply_bytes"),
-        col("cost_usd", "output_usd", "cached_rate").fill_null(0),
-        place=place,
-        main=main,
-        family=col("session").hash(),
-        context=CONTEXT,
-        long_lived=col("cache_write_1h") > 0,
-        counted=within(facts.window),
+def split(facts: Facts) -> Ledger:
+    """Sessions count from their first line: what was read before the window is still paid for."""
+    sessions = facts.turns.select(col("session").unique()).collect().to_series()
+    whole = facts.narrow(Window()).where(col("session").is_in(sessions.implode()))
+    about = ("session", "project", "cwd", "tool", "kind", "target", "ranged")
+    turns, steps, calls = _steps(whole, ("session", "project"), about)
+    counted = within(facts.window)
+    rates = col("new_rate", "old_rate", "cache_rewrites")
+    charged = _charged(steps.with_columns(rates * counted, counted=counted))
+    each = charged.collect(engine="in-memory")
+
+    def of_step(name: str) -> pl.Expr:
+        return pl.lit(each[name]).gather(col("step"))
+
+    share = col("room") / of_step("room")
+    results = calls.lazy().with_columns(
+        tokens=share * of_step("result_tokens"), usd=share * of_step("tool_results")
     )
-    calls = whole.calls.filter(main, col("result_bytes") > 0).select(
-        *about, "result_bytes", place=place
-    )
-    compactions = whole.marks.filter(col("kind") == "compaction").select(place=place)
-    reaching = [rows.drop_nulls("place") for rows in (turns, calls, compactions)]
-    return _split(*pl.collect_all(reaching, engine="streaming"))
+    return Ledger(each, results, float(turns.filter(counted)["cost_usd"].sum()))
 
 
-def _split(turns: pl.DataFrame, calls: pl.DataFrame, compactions: pl.DataFrame) -> Ledger:
-    purpose = col("purpose")
+def paid(facts: Facts, label: pl.Expr) -> pl.LazyFrame:
+    """Each request of whole sessions: its `ts`, its `label`, and what it paid for each part."""
+    turns, steps, _ = _steps(facts, [label.alias("label")], ())
+
+    def carrying(tokens: pl.Expr) -> pl.Expr:
+        earlier = (tokens / col("left")).cum_sum().shift(fill_value=0).over("stretch") * col("left")
+        return tokens * col("new_rate") + earlier * col("old_rate")
+
+    summary_usd = col("growth") * col("new_rate") * (col("compacted") & ~col("first"))
+    said = col("growth") - col("result_tokens") - col("unknown_tokens")
+    shared = steps.select(
+        *("ts", "label", "cache_rewrites"),
+        startup=_STARTUP_USD,
+        tool_results=carrying(col("result_tokens")),
+        conversation=carrying(said) - summary_usd,
+        output="output_usd",
+        compactions=summary_usd,
+        unexplained=carrying(col("unknown_tokens")),
+    )
+    wholes = {name: col("cost_usd") * (col("part") == name) for name in _WHOLE_PARTS}
+    apart = turns.lazy().drop_nulls("part").select("ts", "label", **wholes)
+    return pl.concat([shared, apart], how="diagonal")
+
+
+def _steps(
+    facts: Facts, of_turns: Iterable[str | pl.Expr], of_calls: Iterable[str]
+) -> tuple[pl.DataFrame, pl.LazyFrame, pl.DataFrame]:
+    """Every turn, with its `part` if it is all of one; the others, priced; and the results."""
+    place, main, purpose = place_in(facts), col("agent").is_null(), col("purpose")
     whole_part = (
-        pl.when(~col("main") | (purpose == "advice"))
+        pl.when(~main | (purpose == "advice"))
         .then(pl.lit("subagents"))
         .when(col("first_context").is_null())
         .then(pl.lit("not_split"))
@@ -87,10 +104,27 @@ def _split(turns: pl.DataFrame, calls: pl.DataFrame, compactions: pl.DataFrame) 
         .then(pl.lit("compactions"))
         .when(purpose.is_not_null())
         .then(pl.lit("unexplained"))
-        .when(col("context") == 0)
+        .when(CONTEXT == 0)
         .then(pl.lit("output"))
     )
-    turns = turns.with_columns(part=whole_part)
+    queries = [
+        facts.turns.select(
+            *of_turns,
+            *("ts", "output", "cache_read", "cache_write", "first_context"),
+            *("heard_bytes", "reply_bytes"),
+            col("cost_usd", "output_usd", "cached_rate").fill_null(0),
+            place=place,
+            part=whole_part,
+            family=col("session").hash(),
+            context=CONTEXT,
+            long_lived=col("cache_write_1h") > 0,
+        ),
+        facts.calls.filter(main, col("result_bytes") > 0).select(
+            *of_calls, "result_bytes", place=place
+        ),
+        facts.marks.filter(col("kind") == "compaction").select(place=place),
+    ]
+    turns, calls, compactions = pl.collect_all(queries, engine="streaming")
     steps = turns.filter(col("part").is_null()).sort("place", maintain_order=True)
     calls = _before_next(calls, steps).with_columns(room=_room(col("result_bytes")))
     room = calls.group_by("step").agg(pl.sum("room"))
@@ -98,20 +132,7 @@ def _split(turns: pl.DataFrame, calls: pl.DataFrame, compactions: pl.DataFrame) 
         room=pl.zeros(steps.height, eager=True).scatter(room["step"], room["room"]),
         compacted=pl.int_range(pl.len()).is_in(_before_next(compactions, steps)["step"].implode()),
     )
-    steps = _charged(_priced(_grown(steps.lazy()))).collect(engine="in-memory")
-    parts = {name: float(steps[name].sum()) for name in PARTS if name in steps.columns}
-    apart = turns.filter("counted", col("part").is_not_null())
-    for name, usd in apart.group_by("part").agg(pl.sum("cost_usd")).iter_rows():
-        parts[name] = parts.get(name, 0.0) + usd
-
-    def of_step(name: str) -> pl.Expr:
-        return pl.lit(steps[name]).gather(col("step"))
-
-    share = col("room") / of_step("room")
-    results = calls.lazy().with_columns(
-        tokens=share * of_step("result_tokens"), usd=share * of_step("tool_results")
-    )
-    return Ledger(steps, results, parts)
+    return turns, _priced(_grown(steps.lazy())), calls
 
 
 def _room(size: pl.Expr) -> pl.Expr:
@@ -159,6 +180,7 @@ def _grown(steps: pl.LazyFrame) -> pl.LazyFrame:
         .with_columns(
             result_tokens=col("room") * (col("incoming") / col("recorded")).clip(0, 1).fill_nan(0),
             unknown_tokens=(col("incoming") - col("recorded")).clip(0),
+            left=col("kept").cum_prod().over("stretch").clip(1e-200),
         )
     )
 
@@ -187,30 +209,17 @@ def _priced(steps: pl.LazyFrame) -> pl.LazyFrame:
             / pl.max_horizontal(col("context") - col("new"), 1),
             cache_rewrites=col("premium") * col("old_fresh") * col("expired"),
         )
-        .with_columns(col("new_rate", "old_rate", "cache_rewrites", "output_usd") * col("counted"))
     )
 
 
 def _charged(steps: pl.LazyFrame) -> pl.LazyFrame:
-    """Charge what entered at each request with all that it went on to cost."""
+    """Charge the results that entered at each request with all that they went on to cost."""
     weighted = col("old_rate") * col("left")
     later = (weighted.cum_sum(reverse=True).over("stretch") - weighted) / col("left")
-    carry = col("new_rate") + col("later")
-    summary_usd = col("growth") * col("new_rate") * (col("compacted") & ~col("first"))
-    said = col("growth") - col("result_tokens") - col("unknown_tokens")
-    return (
-        steps.with_columns(left=col("kept").cum_prod().over("stretch").clip(1e-300))
-        .with_columns(later=later)
-        .select(
-            pl.selectors.by_name("session", "project", require_all=False),
-            *("ts", "place", "context", "counted", "cost_usd"),
-            *("first", "pause", "expired", "room", "result_tokens", "startup_tokens"),
-            "cache_rewrites",
-            startup=col("startup_tokens") * pl.when("first").then("new_rate").otherwise("old_rate"),
-            tool_results=col("result_tokens") * carry,
-            conversation=said * carry - summary_usd,
-            output="output_usd",
-            compactions=summary_usd,
-            unexplained=col("unknown_tokens") * carry,
-        )
+    return steps.select(
+        *("session", "project", "ts", "place", "context", "counted", "cost_usd"),
+        *("first", "pause", "expired", "room", "result_tokens", "startup_tokens"),
+        "cache_rewrites",
+        startup=_STARTUP_USD,
+        tool_results=col("result_tokens") * (col("new_rate") + later),
     )

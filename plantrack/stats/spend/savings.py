@@ -59,7 +59,7 @@ class _Spent:
             lever=lever,
             usd=round(usd, 6),
             minutes=None,
-            share=round(usd / sum(self.ledger.parts.values()), 4),
+            share=round(usd / self.ledger.usd, 4),
             occurrences=rows.height,
             sessions=rows["session"].n_unique(),
         )
@@ -69,7 +69,7 @@ def find(facts: Facts) -> list[Saving]:
     """At most one of each kind, the largest share first."""
     split = ledger.split(facts)
     spent = _Spent(facts, split, items.results(split))
-    finders = (_unused, _large_read, _long_output, _cold_cache) if any(split.parts.values()) else ()
+    finders = (_unused, _large_read, _long_output, _cold_cache) if split.usd else ()
     found = [one for finder in finders for one in finder(spent)]
     found = [one for one in (*found, *_slow_check(facts)) if one["share"] >= LEAST_SHARE]
     return sorted(found, key=lambda one: -one["share"])[:MOST]

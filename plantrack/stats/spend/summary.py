@@ -1,10 +1,11 @@
-"""The `spend` of the stats document."""
+"""The lists in the `spend` of the stats document."""
 
 import polars as pl
 from polars import col
 
 from plantrack.stats.shapes import Curve, Loaded, Point, Results, Slow, Spend, Time, ToolResults
-from plantrack.stats.spend.ledger import PARTS, Ledger
+from plantrack.stats.spend import items
+from plantrack.stats.spend.ledger import Ledger, split
 from plantrack.stats.usage import dollars
 from plantrack.transcripts import Facts
 from plantrack.transcripts.selection import iso
@@ -14,31 +15,19 @@ _POINTS = 60
 _SESSIONS = col("session").n_unique().alias("sessions")
 
 
-def outline(ledger: Ledger, minutes: dict[str, float]) -> Spend:
-    """The parts alone, which is all that the first screen shows."""
-    return Spend(
-        parts={name: dollars(ledger.parts.get(name, 0.0)) for name in PARTS},
-        startup=[],
-        tool_results=ToolResults(by_tool=[], by_file=[], by_command=[]),
-        time=Time(parts=minutes, slowest_commands=[]),
-        context=[],
-    )
-
-
-def in_full(facts: Facts, ledger: Ledger, minutes: dict[str, float], drawn: list[str]) -> Spend:
-    # Imported here: naming commands takes the retro's tables, which the first screen does without.
-    from plantrack.stats.spend import items
-
+def in_full(facts: Facts, outline: Spend, drawn: list[str]) -> Spend:
+    """The parts, and the things behind them."""
+    ledger = split(facts)
     results = items.results(ledger)
     return Spend(
-        parts=outline(ledger, minutes)["parts"],
+        parts=outline["parts"],
         startup=_startup(items.loaded(facts, ledger)),
         tool_results=ToolResults(
             by_tool=_results(results, "tool"),
             by_file=_results(results, "path"),
             by_command=_results(results, "command"),
         ),
-        time=Time(parts=minutes, slowest_commands=_slowest(items.runs(facts))),
+        time=Time(parts=outline["time"]["parts"], slowest_commands=_slowest(items.runs(facts))),
         context=[curve for session in drawn if (curve := _curve(ledger, session))["points"]],
     )
 

@@ -28,6 +28,9 @@ from plantrack.transcripts.rows import (
 from plantrack.transcripts.screening import redact
 
 _NAME_LIMIT = 60
+# Agents name the same files and run the same commands again and again.
+_SHORT = 200
+_redact_short = lru_cache(maxsize=4_096)(redact)
 
 
 class State(msgspec.Struct, omit_defaults=True, gc=False):
@@ -218,7 +221,10 @@ class Reader(ABC, Generic[S]):
         calls = self.state.open_calls
         if id in calls:
             return calls[id]
-        target = whole(target) if kind in ("shell", "edit") else shorten(target, 300, 100)
+        if len(target) <= _SHORT:
+            target = _redact_short(target)
+        else:
+            target = whole(target) if kind in ("shell", "edit") else shorten(target, 300, 100)
         if kind == "skill":
             self.set_skill(target.removeprefix("/").partition(" ")[0])
         calls[id] = call = Call(self.at(), id, tool, kind, target, "pending")

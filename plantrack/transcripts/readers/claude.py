@@ -162,8 +162,9 @@ class ClaudeReader(Reader[ClaudeState]):
         """Take the time and place from a record."""
         self.set_time(record.timestamp)
         state = self.state
-        state.agent = (record.agentId or "sidechain") if record.isSidechain else None
-        if record.sessionId:
+        if record.isSidechain or state.agent is not None:
+            state.agent = (record.agentId or "sidechain") if record.isSidechain else None
+        if record.sessionId != state.session and record.sessionId:
             state.session = record.sessionId
         if record.cwd != state.cwd and record.cwd:
             self.set_folder(record.cwd, record.gitBranch)

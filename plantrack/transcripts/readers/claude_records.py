@@ -1,4 +1,7 @@
-"""The fields of a Claude Code record that we use. msgspec skips the rest without decoding it."""
+"""The fields of a Claude Code record that we use. msgspec skips the rest without decoding it.
+
+The common fields stand in the order in which the host writes them, which msgspec finds fastest.
+"""
 
 from datetime import datetime
 from typing import Any
@@ -45,10 +48,10 @@ class CacheCreation(Struct, gc=False):
 
 class Usage(Struct, gc=False):
     input_tokens: Count | None = None
-    output_tokens: Count | None = None
-    cache_read_input_tokens: Count | None = None
     cache_creation_input_tokens: Count | None = None
+    cache_read_input_tokens: Count | None = None
     cache_creation: CacheCreation | None = None
+    output_tokens: Count | None = None
     speed: str | None = None
     inference_geo: str | None = None
     iterations: "list[Iteration] | None" = None
@@ -67,9 +70,9 @@ class Iteration(Usage, gc=False):
 
 
 class Message(Struct, gc=False):
-    content: str | list[Block] | None = None
-    id: str | None = None
     model: str | None = None
+    id: str | None = None
+    content: str | list[Block] | None = None
     usage: Usage | None = None
 
 
@@ -113,25 +116,25 @@ class Decision(Struct, gc=False):
 
 
 class Record(Struct, gc=False):
-    type: str = ""
-    subtype: str | None = None
-    uuid: str | None = None
-    sessionId: str | None = None
-    timestamp: datetime | None = None
-    cwd: str | None = None
-    gitBranch: str | None = None
-    entrypoint: str | None = None
-    agentId: str | None = None
-    requestId: str | None = None
-    requestRef: str | None = None
     parentUuid: str | None = None
     isSidechain: bool | None = None
+    cwd: str | None = None
+    sessionId: str | None = None
+    gitBranch: str | None = None
+    agentId: str | None = None
+    message: Message | None = None
+    requestId: str | None = None
+    type: str = ""
+    uuid: str | None = None
+    timestamp: datetime | None = None
+    subtype: str | None = None
+    entrypoint: str | None = None
+    requestRef: str | None = None
     isMeta: bool | None = None
     isCompactSummary: bool | None = None
     permissionMode: str | None = None
     promptSource: str | None = None
     origin: Origin | None = None
-    message: Message | None = None
     attachment: Raw = Raw()
     data: Progress | None = None
     operation: str | None = None

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from itertools import groupby
+from itertools import chain, groupby, islice
 from operator import attrgetter
 from typing import Any
 
@@ -15,12 +15,17 @@ STEADY = ("session", "cwd", "agent", "agent_type", "scripted", "branch", "skill"
 _MICROSECOND = timedelta(microseconds=1)
 
 
+Row = Prompt | Turn | Call | Mark | Load
+
+
 class Columns(msgspec.Struct, array_like=True, gc=False):
-    runs: list[tuple[Any, ...]]  # the steady values, then how many rows have them
+    runs: list[tuple[Any, ...]]  # the place of their file, the steady values, how many rows
     values: dict[str, Sequence[Any]]  # times are microseconds since 1970
 
 
-def pack(rows: Sequence[Prompt | Turn | Call | Mark | Load]) -> bytes:
+def pack(files: Sequence[Sequence[Row]]) -> bytes:
+    """The rows that several files gave to one table. Most files give few."""
+    rows = list(chain.from_iterable(files))
     transposed = zip(*map(msgspec.structs.astuple, rows), strict=True)
     values: dict[str, Sequence[Any]] = dict(zip(rows[0].__struct_fields__, transposed, strict=True))
     places = values.pop("at")
@@ -28,7 +33,12 @@ def pack(rows: Sequence[Prompt | Turn | Call | Mark | Load]) -> bytes:
     values["ts"] = _microseconds([at.ts for at in places])
     if "result_ts" in values:
         values["result_ts"] = _microseconds(values["result_ts"])
-    runs = [(*run, len(list(same))) for run, same in groupby(map(attrgetter(*STEADY), places))]
+    steady = map(attrgetter(*STEADY), places)
+    runs = [
+        (file, *run, len(list(same)))
+        for file, own in enumerate(files)
+        for run, same in groupby(islice(steady, len(own)))
+    ]
     return msgspec.msgpack.encode(Columns(runs, values))
 
 

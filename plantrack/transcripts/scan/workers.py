@@ -31,18 +31,26 @@ class Job(msgspec.Struct):
 
 
 class Done(msgspec.Struct):
-    """One pass over one file. `tables` holds its rows, as `columns` packs them."""
+    """One pass over one file."""
 
     job: Job
     restarted: bool
-    tables: dict[str, bytes]
 
     @property
     def finished(self) -> bool:
         return self.job.cursor.stamp is not None or self.job.cursor.error is not None
 
 
-def run(jobs: list[Job]) -> Generator[Done, None, None]:
+class Batch(msgspec.Struct):
+    passes: list[Done]
+    tables: dict[str, bytes]  # their rows, as `columns` packs them
+
+    @property
+    def unfinished(self) -> list[Job]:
+        return [done.job for done in self.passes if not done.finished]
+
+
+def run(jobs: list[Job]) -> Generator[Batch, None, None]:
     """Every pass that these files need. Those of one file come in order."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     batches = _batches(jobs)
@@ -60,13 +68,9 @@ def run(jobs: list[Job]) -> Generator[Done, None, None]:
         return
     for batch in batches:
         while batch:
-            passes = _work(batch)
-            yield from passes
-            batch = _unfinished(passes)
-
-
-def _unfinished(passes: list[Done]) -> list[Job]:
-    return [done.job for done in passes if not done.finished]
+            read = _work(batch)
+            yield read
+            batch = read.unfinished
 
 
 def _batches(jobs: list[Job]) -> list[list[Job]]:
@@ -82,30 +86,27 @@ def _batches(jobs: list[Job]) -> list[list[Job]]:
     return batches
 
 
-def _work(batch: list[Job]) -> list[Done]:
-    passes = []
-    for job in batch:
-        step = advance(os.fsdecode(job.path), job.stamp, job.cursor, BATCH_BYTES)
-        tables = {
-            name: columns.pack(rows)
-            for name in Rows.__struct_fields__
-            if (rows := getattr(step.rows, name))
-        }
-        passes.append(Done(Job(job.path, job.stamp, step.cursor), step.restarted, tables))
-    return passes
+def _work(batch: list[Job]) -> Batch:
+    steps = [advance(os.fsdecode(job.path), job.stamp, job.cursor, BATCH_BYTES) for job in batch]
+    passes = [
+        Done(Job(job.path, job.stamp, step.cursor), step.restarted)
+        for job, step in zip(batch, steps, strict=True)
+    ]
+    rows = {name: [getattr(step.rows, name) for step in steps] for name in Rows.__struct_fields__}
+    return Batch(passes, {name: columns.pack(files) for name, files in rows.items() if any(files)})
 
 
-def _in_workers(pool: "Pool", batches: list[list[Job]]) -> Iterator[Done]:
+def _in_workers(pool: "Pool", batches: list[list[Job]]) -> Iterator[Batch]:
     waiting = batches[::-1]
     with closing(pool):
         while waiting or pool.running:
             while waiting and len(pool.running) < _AHEAD:
                 pool.submit(_packed_work, msgspec.msgpack.encode(waiting.pop()))
             for answer in pool.answers():
-                passes = msgspec.msgpack.decode(answer, type=list[Done])
-                if rest := _unfinished(passes):
+                read = msgspec.msgpack.decode(answer, type=Batch)
+                if rest := read.unfinished:
                     pool.submit(_packed_work, msgspec.msgpack.encode(rest))
-                yield from passes
+                yield read
 
 
 def _packed_work(batch: bytes) -> bytes:

@@ -16,14 +16,7 @@ _BEST_FIRST: dict[str, list[pl.Expr]] = {
 _DEAD_ROWS_KEPT = 10_000
 
 
-def settle(store: Store) -> Beaten:
-    if store.index.beaten is None:
-        store.index.beaten = _find(store)
-        store.commit()
-    return store.index.beaten
-
-
-def _find(store: Store) -> Beaten:
+def find(store: Store) -> Beaten:
     sources = [source for _, source in sorted(store.index.sources.items())]
     sources.sort(key=lambda source: source.cursor.notes.parent is not None)
     places = pl.DataFrame(

@@ -88,12 +88,11 @@ class Store:
     def read(self, segment: Segment) -> bytes:
         return self._held[segment.name]
 
-    def read_ahead(self) -> None:
-        """Read and check every segment. A fault shows again to whoever then needs that one."""
-        with suppress(Damaged, PlanTrackError):
-            for segments in self.index.segments.values():
-                for segment in segments:
-                    self.read(segment)
+    def read_all(self) -> None:
+        """Read and check every segment."""
+        for segments in self.index.segments.values():
+            for segment in segments:
+                self.read(segment)
 
     def commit(self) -> None:
         """Make what was added since the last commit count."""

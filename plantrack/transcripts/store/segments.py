@@ -26,14 +26,14 @@ _SMALL_ROWS = 20_000
 _SMALL_SEGMENTS = 10
 
 
-def write(store: Store, table: str, pieces: Sequence[tuple[int, bytes]]) -> None:
-    """Add one segment. A piece is a source's number, and rows as `columns` packs them."""
+def write(store: Store, table: str, pieces: Sequence[tuple[list[int], bytes]]) -> None:
+    """Add one segment. A piece is some sources' numbers, and their rows as `columns` packs them."""
     kinds = STORED[table]
     runs: list[tuple[Any, ...]] = []
     values: dict[str, list[Any]] = defaultdict(list)
-    for number, packed in pieces:
+    for numbers, packed in pieces:
         piece = columns.unpack(packed)
-        runs += [(number, *run) for run in piece.runs]
+        runs += [(numbers[file], *run) for file, *run in piece.runs]
         for name, column in piece.values.items():
             values[name] += column
     schema = {name: kinds[name] for name in ("source", *columns.STEADY)} | {"rows": pl.UInt32()}

@@ -8,11 +8,12 @@ from datetime import datetime
 from plantrack.transcripts.scan import workers
 from plantrack.transcripts.scan.cursor import Cursor
 from plantrack.transcripts.scan.discovery import Found
-from plantrack.transcripts.store.index import Source, Store
+from plantrack.transcripts.store.index import Beaten, Source, Store
 
 Progress = Callable[[int, int], None]  # bytes read, and bytes to read
 
 _SEGMENT_BYTES = 10 * 2**20
+_ENDING_BYTES = 100 * 2**20
 # A copy or a wrong clock can date a file somewhat before its own content.
 _CLOCK_SLACK_SECONDS = 86_400
 
@@ -24,20 +25,33 @@ def update(store: Store, found: Found, since: datetime | None, progress: Progres
         return
     left = {job.path: job.remaining for job in jobs}
     total, read = sum(left.values()), 0
-    pending: list[workers.Done] = []
+    pending: list[workers.Batch] = []
     size = 0
-    with closing(workers.run(jobs)) as passes:
-        for done in passes:
-            now_left = 0 if done.finished else min(done.job.remaining, left[done.job.path])
-            read += left[done.job.path] - now_left
-            left[done.job.path] = now_left
+    with closing(workers.run(jobs)) as batches:
+        for batch in batches:
+            for done in batch.passes:
+                now_left = 0 if done.finished else min(done.job.remaining, left[done.job.path])
+                read += left[done.job.path] - now_left
+                left[done.job.path] = now_left
             progress(read, total)
-            pending.append(done)
-            size += sum(map(len, done.tables.values()))
-            if size >= _SEGMENT_BYTES:
+            pending.append(batch)
+            size += sum(map(len, batch.tables.values()))
+            # Near the end, store what there is while the workers still keep the other cores busy.
+            is_ending = 0 < total - read < _ENDING_BYTES and size >= _SEGMENT_BYTES // 3
+            if size >= _SEGMENT_BYTES or is_ending:
                 _commit(store, pending)
                 pending, size = [], 0
     _commit(store, pending, last=True)
+
+
+def settled(store: Store) -> Beaten:
+    """The rows that do not count, found now if the store has changed."""
+    if store.index.beaten is None:
+        from plantrack.transcripts.store import duplicates
+
+        store.index.beaten = duplicates.find(store)
+        store.commit()
+    return store.index.beaten
 
 
 def _jobs(store: Store, found: Found, since: datetime | None) -> list[workers.Job]:
@@ -53,23 +67,26 @@ def _jobs(store: Store, found: Found, since: datetime | None) -> list[workers.Jo
     return jobs
 
 
-def _commit(store: Store, passes: list[workers.Done], last: bool = False) -> None:
+def _commit(store: Store, batches: list[workers.Batch], last: bool = False) -> None:
     """Rows and the cursors that follow them are stored together, or not at all."""
     # Imported here, so that polars loads while the workers are already reading.
-    from plantrack.transcripts.store import duplicates, segments
+    from plantrack.transcripts.store import segments
 
-    pieces: dict[str, list[tuple[int, bytes]]] = {}
-    for done in passes:
-        source = store.index.sources.get(done.job.path)
-        number = store.new_number() if source is None or done.restarted else source.number
-        store.index.sources[done.job.path] = Source(number, done.job.cursor)
-        for table, data in done.tables.items():
-            pieces.setdefault(table, []).append((number, data))
+    pieces: dict[str, list[tuple[list[int], bytes]]] = {}
+    for batch in batches:
+        numbers = []
+        for done in batch.passes:
+            source = store.index.sources.get(done.job.path)
+            number = store.new_number() if source is None or done.restarted else source.number
+            store.index.sources[done.job.path] = Source(number, done.job.cursor)
+            numbers.append(number)
+        for table, data in batch.tables.items():
+            pieces.setdefault(table, []).append((numbers, data))
     for table, rows in pieces.items():
         segments.write(store, table, rows)
     store.index.beaten = None
     if last:
         segments.merge_small(store)
-        duplicates.settle(store)
+        settled(store)
     else:
         store.commit()
