@@ -23,8 +23,7 @@ def iso(time: datetime) -> str:
     return time.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
-@dataclass(frozen=True, slots=True)
-class Source:
+class Source(msgspec.Struct, frozen=True, gc=False):
     host: str
     session: str
     file: str
@@ -43,6 +42,15 @@ def _root(*folders: str) -> str:
     # A worktree is a root of its own, even where it lies inside the main checkout.
     inner = _WORKTREE.match(cwd, len(top))
     return cwd[: inner.end()] if inner else top
+
+
+@lru_cache(maxsize=16384)
+def _relative(path: str, root: str) -> str:
+    path = path.replace("\\", "/")
+    if not root or not path.startswith(root + "/"):
+        return path
+    inner = _WORKTREE.match(path, len(root))
+    return path[(inner.end() if inner else len(root)) + 1 :]
 
 
 class Call(msgspec.Struct, frozen=True, gc=False):
@@ -83,15 +91,10 @@ class Call(msgspec.Struct, frozen=True, gc=False):
         return _root(self.cwd, self.project, self.start)
 
     def relative(self, path: str) -> str:
-        path, root = path.replace("\\", "/"), self.root
-        if not root or not path.startswith(root + "/"):
-            return path
-        inner = _WORKTREE.match(path, len(root))
-        return path[(inner.end() if inner else len(root)) + 1 :]
+        return _relative(path, self.root)
 
 
-@dataclass(frozen=True, slots=True)
-class Span:
+class Span(msgspec.Struct, frozen=True, gc=False):
     """Lines of one transcript, both ends included."""
 
     file: str
@@ -107,8 +110,7 @@ class Cost:
     usd: float | None = 0.0  # None when a model has no price
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Moment:
+class Moment(msgspec.Struct, frozen=True, eq=False, gc=False):
     """One thing that happened, with what led to it."""
 
     id: str
@@ -138,9 +140,13 @@ class Moment:
     def session(self) -> str:
         return self.source.session
 
+    @property
+    def file(self) -> str:
+        return self.source.file
+
 
 def sessions(moments: Iterable[Moment]) -> int:
-    return len({moment.session for moment in moments})
+    return len({moment.source.session for moment in moments})
 
 
 def in_order(moments: Iterable[Moment]) -> list[Moment]:

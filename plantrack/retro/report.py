@@ -127,6 +127,7 @@ def retro(week: Week, synthesis: Synthesis | None = None) -> Json:
     for command in ("retro", "signals"):
         ledger.remember(command, facts.selection)
     effects = effect.effects(week)
+    week.history.memory.save()
     _leave_news(week, effects)
     written = [_written_json(rule, finding, week) for rule, finding in week.already_written]
     explained = {id for row in (*dropped, *written) for id in row["evidence"]}

@@ -21,7 +21,7 @@ _PARTIAL |= {"--last-failed", "--filter", "-k", "-run", "-t", "--grep", "--only"
 _WRITERS = {"rm", "mv", "cp", "touch", "patch", "truncate", "apply_patch"}
 
 
-def _plain(words: Sequence[str]) -> list[str]:
+def plain(words: Sequence[str]) -> list[str]:
     """One spelling for `pytest` and `uv run pytest`, and for `npm test` and `npm run test`."""
     line = "\0".join([program(words[0]), *words[1:]]) + "\0"
     runners = f"^(?:{_RUNNERS})+".replace(" ", "\0")
@@ -39,7 +39,7 @@ def parts(check: str) -> list[list[str]]:
 
 def runs(words: list[str], check: list[str]) -> bool:
     """Whether a command is the whole check: it may add options, and no file or test's name."""
-    ran, wanted = _plain(words), _plain(check)
+    ran, wanted = plain(words), plain(check)
     if ran[0] != wanted[0] or any(word not in ran for word in wanted):
         return False
     added = [(before, word) for before, word in zip(ran, ran[1:]) if word not in wanted]

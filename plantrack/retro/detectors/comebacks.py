@@ -17,7 +17,7 @@ from plantrack.retro.language.sentences import is_negative, listed, mentions, se
 from plantrack.retro.language.subjects import same_thing, subject, terms
 from plantrack.retro.model import Call, Moment, in_order, sessions
 from plantrack.retro.signals.causes import cause
-from plantrack.retro.signals.history import History
+from plantrack.retro.signals.history import History, memorised
 from plantrack.transcripts.screening import Screened
 
 KEY = "comeback:checks"
@@ -99,7 +99,9 @@ def _asked(moment: Moment, answer: list[Call], history: History) -> bool:
     return since is not None and not wanted <= set(map(commands.name, _checks(since)))
 
 
-def _returned(moment: Moment, history: History) -> _Return | None:
+@memorised
+def _returned(moment: Moment, history: History) -> tuple[str, str, list[list[str]]] | None:
+    """How the work came back at this moment, if it did: the rest of a `_Return`."""
     span = moment.span
     if span is None or span.first == END or "resent" in moment.signs:
         return None
@@ -109,24 +111,24 @@ def _returned(moment: Moment, history: History) -> _Return | None:
         if not rows or not any(map(commands.reports_ci, commands.parse(call.command))):
             return None
         names = " ".join(row.partition("\t")[0] for row in rows)
-        return _Return(moment, "ci", names, _checks(history.after(call, _ANSWER_CALLS)))
+        return "ci", names, _checks(history.after(call, _ANSWER_CALLS))
     if moment.kind == "shell":
         ran = [words for words in commands.parse(moment.text) if commands.is_check(words)]
-        return _Return(moment, "run", moment.text, ran) if ran else None
+        return ("run", moment.text, ran) if ran else None
     if moment.kind not in ("prompt", "correction"):
         return None
     answer = history.calls_in(span.file, span.first, span.last)[:_ANSWER_CALLS]
     if words := _report(moment):
         in_ci = re.search(r"(?i)\b(?:ci|actions|pipeline|pr)\b|/pull/", words)
-        return _Return(moment, "ci" if in_ci else "reported", words, _checks(answer))
+        return "ci" if in_ci else "reported", words, _checks(answer)
     if _asked(moment, answer, history):
-        return _Return(moment, "asked", moment.text, _checks(answer[:_LOOKS]))
+        return "asked", moment.text, _checks(answer[:_LOOKS])
     return None
 
 
 def _returns(project: Project) -> list[_Return]:
-    found = (_returned(moment, project.history) for moment in project.moments)
-    return [one for one in found if one]
+    found = ((moment, _returned(moment, project.history)) for moment in project.moments)
+    return [_Return(moment, *how) for moment, how in found if how]
 
 
 class Returned(Recogniser, tag="comeback", frozen=True):
@@ -198,7 +200,8 @@ def _catchers(returns: list[_Return], project: Project) -> list[str]:
 
 
 def _sampled_checks(project: Project) -> list[list[str]]:
-    near = [call for call in project.calls if commands.may_name_check(call.command[:200])]
+    shell = (call for call in project.calls if call.kind == "shell")
+    near = [call for call in shell if commands.may_name_check(call.target[:200])]
     return _checks(near[:: len(near) // _SAMPLED + 1])
 
 

@@ -20,6 +20,7 @@ from plantrack.retro.language.sentences import code_words, listed, mentions
 from plantrack.retro.language.subjects import Subject, grouped, same_thing, subject
 from plantrack.retro.model import Call, Moment, digest, in_order, sessions
 from plantrack.retro.signals.causes import Cause, call_cause
+from plantrack.retro.signals.history import History, memorised
 from plantrack.retro.signals.remedies import Remedy, culprit, hides_failure, remedy
 
 _MISSING = ("program", "module", "service")
@@ -91,14 +92,21 @@ def _key(call: Call, cause: Cause, actor: str) -> str:
     return "skill" if call.kind == "skill" and "nknown" in cause.line else cause.signature
 
 
+@memorised
+def _examined(moment: Moment, history: History) -> tuple[Cause, str, str, Remedy | None] | None:
+    call = moment.calls[0]
+    cause, actor = call_cause(call), _actor(call)
+    key = _key(call, cause, actor)
+    return (cause, actor, key, remedy(call, history)) if key else None
+
+
 def _failures(project: Project) -> list[_Failure]:
-    found, wrong_paths = [], project.derived(paths.misses)
-    for moment in project.of_kind("tool_error", "denial", "call"):
-        call = moment.calls[0]
-        cause, actor = call_cause(call), _actor(call)
-        if moment.id not in wrong_paths and (key := _key(call, cause, actor)):
-            found.append(_Failure(moment, cause, actor, key, remedy(call, project.history)))
-    return found
+    wrong_paths = project.derived(paths.misses)
+    return [
+        _Failure(moment, *found)
+        for moment in project.of_kind("tool_error", "denial", "call")
+        if moment.id not in wrong_paths and (found := _examined(moment, project.history))
+    ]
 
 
 class Failed(Recogniser, tag="failure", frozen=True):

@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from functools import lru_cache
+
+import msgspec
 
 from plantrack.core.base import check_runs, guard_patterns
 from plantrack.core.base.text import plural
@@ -19,8 +21,7 @@ _NOUNS = {"git push": ("push", "pushes"), "git commit": ("commit", "commits")}
 _SKIPS = 3
 
 
-@dataclass(frozen=True, slots=True)
-class _Occasion:
+class _Occasion(msgspec.Struct, frozen=True, gc=False):
     call: Call  # the one that is gated, or a turn's last edit
     passed: bool
     hidden: bool  # the check had run, in a way that hid its result
@@ -34,21 +35,19 @@ def _replay(check: str, before: str, project: Project) -> Iterator[_Occasion]:
     }
     known: dict[str, dict[int, bool]] = defaultdict(dict)  # by part: passed, or only run
     turns: dict[tuple[str, int], _Occasion] = {}
+    wanted = tuple(map(tuple, parts))
     for call in (call for call in project.calls if call.outcome in ("ok", "error")):
-        ran = known[call.root]
-        turn = call.file, project.history.previous_prompt(call.file, call.line)
-        inside = [path for path in call.edited if call.outcome == "ok" and path[:1] != "/"]
-        if edited := any(map(is_code, inside)) if before == DONE else bool(inside):
+        ran, ended_well = known[call.root], call.outcome == "ok"
+        edited = call.kind == "edit" and ended_well and _changes(tuple(call.edited), before)
+        if edited:
             ran.clear()
-        if call.id in gated or any(_may_run(call.command, words) for words in parts):
-            script = check_runs.Script(call.command)
-            if call.id in gated:
-                yield _at_command(call, script, pattern, parts, ran)
-            for at, words in enumerate(parts):
-                if script.places(words):
-                    ran[at] = ran.get(at) or (call.outcome == "ok" and script.proves(words))
-                    if call.outcome == "error" and not ran[at]:
-                        del ran[at]
+        if call.id in gated:
+            yield _at_command(call, check_runs.Script(call.command), pattern, parts, ran)
+        for at, proves in _runs(call.target, wanted) if call.kind == "shell" else ():
+            ran[at] = ran.get(at) or (ended_well and proves)
+            if not ended_well and not ran[at]:
+                del ran[at]
+        turn = call.file, project.history.previous_prompt(call.file, call.line)
         if before == DONE and (edited or turn in turns):
             whole = len(ran) == len(parts)
             last = call if edited else turns[turn].call
@@ -56,9 +55,24 @@ def _replay(check: str, before: str, project: Project) -> Iterator[_Occasion]:
     yield from turns.values()
 
 
-def _may_run(script: str, check: list[str]) -> bool:
-    """From the parse that all detectors share, since few scripts need one of their own."""
-    return check[-1] in script and any(check[-1] in " ".join(w) for w in commands.every(script))
+@lru_cache(maxsize=16384)
+def _changes(paths: tuple[str, ...], before: str) -> bool:
+    """Whether an edit of these files calls for the check again."""
+    return any(before != DONE or is_code(path) for path in paths if path[:1] != "/")
+
+
+@lru_cache(maxsize=64)
+def _needed(check: tuple[str, ...]) -> list[str]:
+    return check_runs.plain(check)
+
+
+@lru_cache(maxsize=16384)
+def _runs(text: str, parts: tuple[tuple[str, ...], ...]) -> list[tuple[int, bool]]:
+    """The parts of a check that a script runs, each with whether its success proves that one."""
+    if not any(all(word in text for word in _needed(words)) for words in parts):
+        return []
+    script, each = check_runs.Script(text), enumerate(map(list, parts))
+    return [(at, script.proves(words)) for at, words in each if script.places(words)]
 
 
 def _at_command(

@@ -17,6 +17,7 @@ from plantrack.retro.language import sentences as say
 from plantrack.retro.language.rules import Rule, forbidden
 from plantrack.retro.language.subjects import Subject, grouped, same_thing, stems, subject
 from plantrack.retro.model import Moment, in_order, sessions
+from plantrack.retro.signals.history import History, memorised
 
 RECOGNISERS: tuple[type[Recogniser], ...] = (Words, Said)
 
@@ -33,7 +34,6 @@ _Index = dict[str, list[tuple[Moment, str]]]  # the sentences that hold each wor
 @dataclass(frozen=True, slots=True)
 class _Order:
     moment: Moment
-    sentence: str
     text: str  # as a rule would put it
     standing: bool
     negative: bool
@@ -43,15 +43,19 @@ class _Order:
         return subject(self.text)
 
 
-def _remarks(project: Project) -> Iterator[tuple[Moment, str]]:
-    for moment in project.moments:
-        brief = moment.typed and len(say.own_words(moment.text)) <= _BRIEF
-        if brief and "resent" not in moment.signs:
-            parts = say.sentences(_QUOTED.sub(".", moment.text))
-            yield from ((moment, part) for part in parts if len(part) <= _SENTENCE)
+_Wording = tuple[str, bool, bool]  # the rest of an `_Order`
 
 
-def _order(moment: Moment, sentence: str) -> _Order | None:
+@memorised
+def _remarks(moment: Moment, history: History) -> list[tuple[str, Subject, _Wording | None]]:
+    """The sentences of a brief prompt, each with its subject, and its wording if it is an order."""
+    if len(say.own_words(moment.text)) > _BRIEF:
+        return []
+    parts = say.sentences(_QUOTED.sub(".", moment.text))
+    return [(one, subject(one), _order(moment, one)) for one in parts if len(one) <= _SENTENCE]
+
+
+def _order(moment: Moment, sentence: str) -> _Wording | None:
     # A reviewer's "could you add a test?" is an order, and counts only when it recurs.
     review = moment.kind == "review"
     if say.is_question(sentence) and not review:
@@ -69,7 +73,7 @@ def _order(moment: Moment, sentence: str) -> _Order | None:
         return None
     if any(cues.has(name, text) for name in passing) or _DANGLING.match(text):
         return None
-    return _Order(moment, sentence, text, standing, negative)
+    return text, standing, negative
 
 
 def _same(one: _Order, other: _Order) -> bool:
@@ -127,12 +131,15 @@ def _named_again(ban: _Order, by_word: _Index) -> dict[Moment, Subject]:
 
 
 def find(project: Project) -> Iterator[Finding]:
-    remarks = list(_remarks(project))
     by_word: _Index = defaultdict(list)
-    for remark in remarks:
-        for word in subject(remark[1]):
-            by_word[word].append(remark)
-    orders = filter(None, (_order(*remark) for remark in remarks))
+    orders = []
+    for moment in (one for one in project.moments if one.typed and "resent" not in one.signs):
+        for sentence, about, wording in _remarks(moment, project.history):
+            remark = moment, sentence
+            for word in about:
+                by_word[word].append(remark)
+            if wording:
+                orders.append(_Order(moment, *wording))
     for group in grouped(orders, lambda order: order.about, _same):
         best = max(group, key=_fitness)
         bans = best.negative and not cues.has("removes", best.text)

@@ -20,7 +20,7 @@ from plantrack.retro.signals.remarks import does, objections
 
 
 def _objections(project: Project) -> list[tuple[Habit, list[Moment], list[Moment]]]:
-    return objections(project.moments)
+    return objections(project.moments, project.history)
 
 
 def _matching(pattern: Json, calls: Iterable[Call]) -> Iterator[Call]:

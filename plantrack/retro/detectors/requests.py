@@ -9,21 +9,23 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import combinations, pairwise
+from itertools import chain, combinations, pairwise
 from statistics import median
 from sys import maxsize as END
 
+import msgspec
+import polars as pl
+from polars import col
 from rapidfuzz import fuzz
 
 from plantrack.core.base.text import one_line, plural
 from plantrack.retro.detectors import routines
 from plantrack.retro.detectors.base import Finding, Means, Project, Recogniser
 from plantrack.retro.detectors.paths import known_paths
-from plantrack.retro.detectors.words import recognising
+from plantrack.retro.detectors.words import recognising, sentences_of
 from plantrack.retro.language import cues
 from plantrack.retro.language.rules import Rule
-from plantrack.retro.language.sentences import listed, sentences
+from plantrack.retro.language.sentences import listed
 from plantrack.retro.language.subjects import same_thing, stems, subject, terms, typos
 from plantrack.retro.model import Moment, in_order, sessions
 
@@ -44,9 +46,10 @@ _MOST_OF_IT = 0.4
 _SLASH = re.compile(r"(?<!\S)/[a-z][\w:-]+(?![\w/.-])")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class _Sentence:
+class _Sentence(msgspec.Struct, frozen=True, eq=False, gc=False):
     moment: Moment
+    session: str
+    corrects: bool
     text: str
     typed: tuple[str, ...]  # its terms
     terms: tuple[str, ...]  # with slips of the keyboard mended
@@ -60,21 +63,20 @@ def _sentences(project: Project) -> list[_Sentence]:
         own = moment.typed and not (moment.kind == "rejection" and moment.calls[0].kind == "ask")
         own = own or moment.kind == "command"
         if own and "resent" not in moment.signs:
-            parts = list(dict.fromkeys(sentences(moment.text)))
+            parts = sentences_of(moment, project.history)
             parts = parts if len(parts) <= _SENTENCES else parts[:4] + parts[4 - _SENTENCES :]
-            said += [
-                (moment, part, terms(part)) for part in parts if 0 < len(terms(part)) <= _TERMS
-            ]
-    mended = typos(Counter(term for _, _, typed in said for term in typed))
-    spelt = [tuple(mended.get(term, term) for term in typed) for _, _, typed in said]
-    counts = Counter(term for words in spelt for term in set(words))
+            said += [(moment, part, typed) for part, typed in parts if 0 < len(typed) <= _TERMS]
+    mended = typos(Counter(chain.from_iterable(typed for _, _, typed in said)))
+    spelt = [tuple(map(mended.get, typed, typed)) for _, _, typed in said]
+    counts = Counter(chain.from_iterable(map(set, spelt)))
     # A word that is never used again cannot make two sentences differ by much.
     weight = {term: math.log(1 + len(said) / max(count, 5)) for term, count in counts.items()}
     found = []
     for (moment, text, typed), words in zip(said, spelt, strict=True):
-        length = math.sqrt(sum(weight[term] ** 2 for term in set(words)))
+        length = math.hypot(*map(weight.__getitem__, set(words)))
         vector = {term: weight[term] / length for term in words}
-        found.append(_Sentence(moment, text, typed, words, vector))
+        corrects = moment.kind in ("correction", "rejection", "review")
+        found.append(_Sentence(moment, moment.session, corrects, text, typed, words, vector))
     return found
 
 
@@ -84,7 +86,7 @@ def _centre(group: list[_Sentence]) -> dict[str, float]:
     first: dict[str, str] = {}
     again = set()
     for sentence in group:
-        session = sentence.moment.session
+        session = sentence.session
         for term, value in sentence.vector.items():
             total[term] += value
             if first.setdefault(term, session) != session:
@@ -102,35 +104,40 @@ def _strength(group: list[_Sentence]) -> float:
     """One for each session that says just what the others say, less for one that says more."""
     centre, best = _centre(group), defaultdict[str, float](float)
     for sentence in group:
-        session = sentence.moment.session
+        session = sentence.session
         best[session] = max(best[session], _cosine(sentence, centre))
     return sum(value**2 for value in best.values())
 
 
-def _sessions(group: list[_Sentence]) -> int:
-    return sessions(sentence.moment for sentence in group)
-
-
 def _is_enough(group: list[_Sentence]) -> bool:
     """Having to correct the same thing twice is enough. A request takes three sessions."""
-    corrected = [one for one in group if one.moment.kind in ("correction", "rejection", "review")]
-    return _sessions(group) >= SESSIONS or _sessions(corrected) >= 2
+    return (
+        len({one.session for one in group}) >= SESSIONS
+        or len({one.session for one in group if one.corrects}) >= 2
+    )
 
 
 def _pairs(found: list[_Sentence]) -> dict[tuple[str, str], list[_Sentence]]:
-    by_pair: dict[tuple[str, str], list[_Sentence]] = defaultdict(list)
-    for sentence in found:
-        words = sentence.terms
-        near = ((a, b) for at, a in enumerate(words) for b in words[at + 1 : at + 1 + _REACH])
-        for pair in {(a, b) if a < b else (b, a) for a, b in near if a != b}:
-            by_pair[pair].append(sentence)
-    return by_pair
+    """The sentences that hold each two words near each other, where there are several."""
+    words = pl.Series([term for one in found for term in one.terms], dtype=pl.String)
+    numbers = pl.Series([at for at, one in enumerate(found) for _ in one.terms], dtype=pl.Int64)
+    rows, word, number = pl.LazyFrame({"word": words, "at": numbers}), col("word"), col("at")
+    near = pl.concat(
+        rows.with_columns(other=word.shift(-apart)).filter(number == number.shift(-apart))
+        for apart in range(1, _REACH + 1)
+    )
+    shared = (
+        near.filter(word != col("other"))
+        .group_by(a=pl.min_horizontal(word, "other"), b=pl.max_horizontal(word, "other"))
+        .agg(number.unique().sort())
+        .filter(number.list.len() > 1)
+    )
+    return {(a, b): [found[at] for at in held] for a, b, held in shared.collect().iter_rows()}
 
 
 def _groups(found: list[_Sentence]) -> Iterator[list[_Sentence]]:
     """The strongest group first. A sentence is in one group at most."""
-    by_pair = {pair: group for pair, group in _pairs(found).items() if len(group) > 1}
-    by_pair = {pair: group for pair, group in by_pair.items() if _is_enough(group)}
+    by_pair = {pair: group for pair, group in _pairs(found).items() if _is_enough(group)}
     # No group is stronger than it is large, so its strength is worked out only in its turn.
     queue = [(-float(min(len(group), _SAMPLE)), pair, 0) for pair, group in by_pair.items()]
     heapq.heapify(queue)
@@ -273,12 +280,12 @@ def _chain(project: Project, found: list[_Sentence]) -> Iterator[Finding]:
     usual = {names: moments for names, moments in pairs.items() if sessions(moments) >= SESSIONS}
     moments = in_order(moment for moments in usual.values() for moment in moments)
     if moments and 3 * len(set(moments) & {one.moment for one in found}) < len(moments):
-        chain = tuple(dict.fromkeys(name for pair in usual for name in pair))
+        steps = tuple(dict.fromkeys(name for pair in usual for name in pair))
         yield Finding(
-            key="chain:" + " ".join(sorted(chain)),
-            title=f"You keep running {listed(chain)} one after the other",
+            key="chain:" + " ".join(sorted(steps)),
+            title=f"You keep running {listed(steps)} one after the other",
             moments=moments,
-            recogniser=recognising(terms(name) for name in chain),
+            recogniser=recognising(terms(name) for name in steps),
             steps=2,
         )
 

@@ -9,6 +9,7 @@ from plantrack.retro.detectors.base import Chance, Project, Recogniser, by_sessi
 from plantrack.retro.language.sentences import sentences
 from plantrack.retro.language.subjects import Subject, same_thing, stems, subject, terms
 from plantrack.retro.model import Moment, digest
+from plantrack.retro.signals.history import History, memorised
 
 _WORDINGS = 60
 _TERMS = 12
@@ -19,10 +20,19 @@ def _hash(term: str) -> str:
     return digest(term)[:6]
 
 
+@memorised
+def sentences_of(moment: Moment, history: History) -> list[tuple[str, tuple[str, ...]]]:
+    """Each of its sentences once, with their terms."""
+    return [(part, terms(part)) for part in dict.fromkeys(sentences(moment.text))]
+
+
 def _spoken(project: Project) -> list[tuple[Moment, list[Subject]]]:
     """The hashed words of each sentence that the person typed."""
     return [
-        (moment, [frozenset(map(_hash, terms(part))) for part in sentences(moment.text)])
+        (
+            moment,
+            [frozenset(map(_hash, words)) for _, words in sentences_of(moment, project.history)],
+        )
         for moment in project.moments
         if moment.typed or moment.kind == "command"
     ]

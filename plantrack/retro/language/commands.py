@@ -104,6 +104,7 @@ def covers_jobs(checks: Iterable[str], wanted: str) -> bool:
     return bool(done) and ("all" in done or 2 * len(jobs & done) > len(jobs) or not jobs)
 
 
+@lru_cache(maxsize=65536)
 def may_name_check(text: str) -> bool:
     """A quick screen: without one of these words, a text neither runs nor names a check."""
     return _CHECK_WORD.search(text) is not None

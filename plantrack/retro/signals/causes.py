@@ -1,8 +1,9 @@
 """The line that names the cause of a failed call, and a form of it that its repeats share."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
+
+import msgspec
 
 from plantrack.core.base import shell_words
 from plantrack.core.base.text import one_line, printable
@@ -125,8 +126,7 @@ _MASKS = tuple(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Cause:
+class Cause(msgspec.Struct, frozen=True, array_like=True, gc=False):
     # program, module, service (each is missing), setup (the project is not set up for the
     # command), busy (a port), timeout, quoting, usage, code, exception, other, silent
     kind: str

@@ -2,22 +2,28 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
+from collections.abc import Callable
 from datetime import datetime
-from functools import cached_property
-from operator import itemgetter
+from functools import cached_property, wraps
+from operator import attrgetter, itemgetter
 from sys import maxsize as END
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 import polars as pl
 
 from plantrack.core.base.files import Json
-from plantrack.retro.model import Call
+from plantrack.retro.model import Call, Moment
 from plantrack.retro.signals.corrections import WEIGHTS, scored
 from plantrack.retro.signals.cost import Meter
+from plantrack.retro.signals.memory import Memory
 from plantrack.transcripts import Facts, Window
 from plantrack.transcripts.schema import TIME
 
+T = TypeVar("T")
+One = TypeVar("One", Moment, Call)
+
+_LINE = attrgetter("line")
 _OF_PROMPTS = (
     "id",
     "host",
@@ -57,6 +63,7 @@ class History:
     def __init__(self, facts: Facts, since: datetime | None = None) -> None:
         self.window = facts.window
         self.facts = facts = facts.narrow(Window(since, facts.window.end))
+        self.memory = Memory(facts)
         self.scored = scored(facts)
         named = pl.concat_str(
             [pl.when(name).then(pl.lit(name)) for name in _SIGNS], separator=" ", ignore_nulls=True
@@ -100,8 +107,8 @@ class History:
     def calls_in(self, file: str, first: int, last: int = END) -> list[Call]:
         """The calls on these lines, of the file's main conversation if it has one."""
         calls = self._calls.get((file, False)) or self._calls.get((file, True), [])
-        start = bisect_left(calls, first, key=lambda call: call.line)
-        return calls[start : bisect_right(calls, last, key=lambda call: call.line)]
+        start = bisect_left(calls, first, key=_LINE)
+        return calls[start : bisect_right(calls, last, key=_LINE)]
 
     def marks_in(self, file: str) -> list[Json]:
         first = bisect_left(self.marks, file, key=itemgetter("file"))
@@ -110,7 +117,7 @@ class History:
     def after(self, call: Call, count: int) -> list[Call]:
         """The calls that were made next, once this one's result was known."""
         calls = self._calls.get((call.file, False)) or self._calls.get((call.file, True), [])
-        start = bisect_right(calls, call.result_line, key=lambda call: call.line)
+        start = bisect_right(calls, call.result_line, key=_LINE)
         return calls[start : start + count]
 
     def previous_prompt(self, file: str, line: int) -> int:
@@ -124,3 +131,14 @@ class History:
         lines = self._prompt_lines.get(file, [])
         at = bisect_right(lines, line)
         return lines[at] if at < len(lines) else END
+
+
+def memorised(question: Callable[[One, History], T]) -> Callable[[One, History], T]:
+    """Keep the answers from run to run. They must follow from the one transcript's facts alone."""
+
+    @wraps(question)
+    def answer(one: One, history: History) -> T:
+        found: T = history.memory.recall(question, one.file, one.id, one, history)
+        return found
+
+    return answer

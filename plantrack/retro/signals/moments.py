@@ -1,10 +1,12 @@
 """Moments: each prompt, failed call, refusal and typed command of a history, in its context."""
 
+from functools import cache
+
 from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line
 from plantrack.retro.model import Call, Moment, Source, Span, digest, in_order
 from plantrack.retro.signals.causes import call_cause
-from plantrack.retro.signals.history import History
+from plantrack.retro.signals.history import History, memorised
 
 # How many calls back a person's remark may reach.
 RECENT_CALLS = 8
@@ -42,6 +44,11 @@ def _until_next_prompt(history: History, file: str, line: int) -> Span:
     return Span(file, line, history.next_prompt(file, line) - 1)
 
 
+@cache
+def _signs(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
 def _prompt(history: History, row: Json) -> Moment:
     calls = _recent(history, row["file"], row["line"])
     said = (row["said"] or "").rpartition("[…]")[2]
@@ -53,28 +60,36 @@ def _prompt(history: History, row: Json) -> Moment:
         text=row["text"],
         doing_before=describe(calls[-1]) if calls else one_line(said, 200),
         calls=calls,
-        signs=frozenset(row["signs"].split()),
+        signs=_signs(row["signs"]),
         span=_until_next_prompt(history, row["file"], row["line"]),
         said=said,
     )
 
 
-def _failure(history: History, call: Call) -> Moment:
-    """A failure costs the turns up to the tool's next success, within the same request."""
+@memorised
+def _mishap(call: Call, history: History) -> tuple[str, str, int]:
+    """A failure's text, its group, and the last line of what it cost: the turns up to the tool's
+    next success, within the same request."""
     last = history.next_prompt(call.file, call.result_line) - 1
     later = (c for c in history.after(call, 50) if c.tool == call.tool and c.outcome == "ok")
-    last = min(last, next((c.line for c in later), last))
     cause = call_cause(call)
+    text = cause.line or one_line(call.detail, 200) or one_line(action(call), 200)
+    group = "e-" + digest(call.tool, cause.signature) if call.outcome == "error" else ""
+    return text, group, min(last, next((c.line for c in later), last))
+
+
+def _failure(history: History, call: Call) -> Moment:
+    text, group, last = _mishap(call, history)
     return Moment(
         id=call_id(call),
         kind=_FAILED[call.outcome],
         source=_result(call),
         project=call.project,
-        text=cause.line or one_line(call.detail, 200) or one_line(action(call), 200),
+        text=text,
         doing_before=describe(call),
         calls=(call,),
         span=Span(call.file, call.result_line, last),
-        group="e-" + digest(call.tool, cause.signature) if call.outcome == "error" else "",
+        group=group,
     )
 
 

@@ -16,6 +16,7 @@ from plantrack.retro.language import sentences as say
 from plantrack.retro.language.commands import HABITS, Habit
 from plantrack.retro.language.subjects import subject
 from plantrack.retro.model import Call, Moment, sessions
+from plantrack.retro.signals.history import History, memorised
 
 _PUSHBACK = {"reproach", "refusal", "prohibit", "stopped"}
 # A shorter extension ("the json") is no name for one file.
@@ -201,7 +202,16 @@ def _suspects(moment: Moment) -> Iterator[Habit]:
             yield Habit(name, {"command": name.split()}, f"Ask before running `{name}`.", True)
 
 
-def objections(moments: list[Moment]) -> list[tuple[Habit, list[Moment], list[Moment]]]:
+@memorised
+def _heard(moment: Moment, history: History) -> tuple[Habit | None, bool]:
+    """The habit that a remark names or, failing that, whether it is wordless."""
+    habit = objection(moment)
+    return habit, habit is None and _is_wordless(moment)
+
+
+def objections(
+    moments: list[Moment], history: History
+) -> list[tuple[Habit, list[Moment], list[Moment]]]:
     """Each habit, with the moments that name it and the wordless ones that followed it."""
     habits: dict[str, Habit] = {}
     named: dict[str, list[Moment]] = defaultdict(list)
@@ -211,10 +221,11 @@ def objections(moments: list[Moment]) -> list[tuple[Habit, list[Moment], list[Mo
     for moment in moments:
         if not moment.typed or "resent" in moment.signs:
             continue
-        if habit := objection(moment):
+        habit, is_wordless = _heard(moment, history)
+        if habit:
             habits.setdefault(habit.name, habit)
             named[habit.name].append(moment)
-        elif _is_wordless(moment) or moment in refused_again:
+        elif is_wordless or moment in refused_again:
             rest.append(moment)
     for moment in rest:
         last = moment.calls[-1]
