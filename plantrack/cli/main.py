@@ -1,4 +1,4 @@
-"""The entry point. Journal commands and a plain `stats` or `recall` run without typer."""
+"""The entry point. Journal commands and the `everyday` forms of others run without typer."""
 
 import gc
 import sys
@@ -11,7 +11,7 @@ def main() -> None:
 
 
 def _run(words: list[str]) -> int:
-    if words[:1] in (["stats"], ["recall"]) and _ran_plainly(words):
+    if words[:1] in (["stats"], ["recall"], ["retro"]) and _ran_plainly(words):
         return 0
     # Imports make many objects and no garbage: collecting among them only slows the start.
     gc.disable()
@@ -34,10 +34,8 @@ def _run(words: list[str]) -> int:
 
 def _ran_plainly(words: list[str]) -> bool:
     gc.disable()
-    from plantrack.cli import stats_run
+    from plantrack.cli import everyday
 
-    command = stats_run.plain(words)
-    if command is not None:
-        command()
-        gc.freeze()  # Or the interpreter would search all that it holds before it exits.
-    return command is not None
+    ran = everyday.run(words)
+    gc.freeze()  # Or the interpreter would search all that it holds before it exits.
+    return ran

@@ -32,12 +32,16 @@ def read(selection: "Selection", reach: "Reach" = "window", explain: bool = True
         gc.freeze()
         gc.enable()
         # What is made of the facts lives to the end, so frequent searches would find nothing.
-        gc.set_threshold(200_000)
+        gc.set_threshold(2_000_000)
     for warning in facts.report.warnings():
         print(f"plantrack: {warning}", file=sys.stderr)
     if explain and facts.is_empty():
         print(nothing_found(facts), file=sys.stderr)
     return facts
+
+
+def tell(text: str) -> None:
+    print(f"plantrack: {one_line(text)}", file=sys.stderr)
 
 
 def nothing_found(facts: "Facts") -> str:

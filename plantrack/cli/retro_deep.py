@@ -1,14 +1,14 @@
 """`retro --deep`: choose the route, ask the person once, and have the digest read."""
 
-import sys
 from contextlib import suppress
 from pathlib import Path
 
 from plantrack import settings
 from plantrack.cli.confirm import confirm
+from plantrack.cli.reading import tell
 from plantrack.core.base import files
 from plantrack.core.base.errors import PlanTrackError
-from plantrack.core.base.text import one_line, plural
+from plantrack.core.base.text import plural
 from plantrack.core.base.userdir import user_dir
 from plantrack.llm import api
 from plantrack.llm.client import ROUTES, Client, Route
@@ -21,10 +21,6 @@ from plantrack.retro.synthesis.answers import Outcome, parsed
 from plantrack.retro.synthesis.parts import Plan
 from plantrack.retro.synthesis.reading import Reader
 from plantrack.retro.synthesis.task import Answer
-
-
-def tell(text: str) -> None:
-    print(f"plantrack: {one_line(text)}", file=sys.stderr)
 
 
 def _route(via: str | None) -> Route | None:

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from plantrack.cli import reading
-from plantrack.cli.retro_deep import tell
+from plantrack.cli.reading import tell
 from plantrack.core import api
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.llm.client import Client
@@ -90,10 +90,10 @@ def answer_in(path: Path) -> object:
 
 def report(
     week: Week,
-    synthesis: reports.Synthesis | None,
-    as_json: bool,
-    md: Path | None,
-    html: Path | None,
+    synthesis: reports.Synthesis | None = None,
+    as_json: bool = False,
+    md: Path | None = None,
+    html: Path | None = None,
 ) -> None:
     found = reports.retro(week, synthesis)
     found["savings"] = savings.find(week.facts)

@@ -1,32 +1,14 @@
-"""Run `stats` and `recall`. Their everyday forms need no typer, whose start is half a warm run."""
+"""Run `stats` and `recall`, and print them."""
 
 import sys
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from plantrack.cli import reading
 from plantrack.transcripts.selection import Selection, iso
 
-DAYS = 14
-HITS = 10
 
-
-def plain(words: list[str]) -> Callable[[], None] | None:
-    """What these words ask for. None leaves them to typer, and so does any doubt."""
-    everywhere = "--all-projects" in words
-    match [word for word in words if word != "--all-projects"]:
-        case ["stats"]:
-            return partial(run, Selection(all_projects=everywhere, default_days=DAYS))
-        case ["recall", *text] if text and not any(word.startswith("-") for word in text):
-            return partial(recall, Selection(all_projects=everywhere, default_days=None), text)
-    return None
-
-
-def recall(
-    selection: Selection, words: list[str], limit: int = HITS, as_json: bool = False
-) -> None:
+def recall(selection: Selection, words: list[str], limit: int, as_json: bool = False) -> None:
     facts = reading.read(selection)
 
     from plantrack.render import output

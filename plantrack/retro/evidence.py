@@ -11,7 +11,7 @@ from plantrack.retro.findings import ledger
 from plantrack.retro.findings.loops import episodes
 from plantrack.retro.model import Moment
 from plantrack.retro.signals.history import History
-from plantrack.retro.signals.moments import call_moment, describe, moments
+from plantrack.retro.signals.moments import call_moment, moments
 from plantrack.transcripts import Facts, Selection, load
 
 _BEFORE, _AFTER = 4, 3
@@ -24,7 +24,7 @@ def _steps(history: History, file: str) -> list[Json]:
     steps = [(row["line"], "you", row["text"]) for row in history.prompts if row["file"] == file]
     steps += [(line, "agent", text) for line, text in turns.select("line", "text").collect().rows()]
     for call in history.calls_in(file, 0):
-        steps.append((call.line, "call", describe(call)))
+        steps.append((call.line, "call", call.description))
         if call.outcome not in ("ok", "pending"):
             steps.append((call.result_line, call.outcome, call.detail))
     for mark in history.marks_in(file):

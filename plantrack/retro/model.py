@@ -10,6 +10,7 @@ from functools import lru_cache
 import msgspec
 
 from plantrack.core.base.files import Json
+from plantrack.core.base.text import one_line
 
 _WORKTREE = re.compile(r".*/\.?worktrees/[^/]+(?=/|$)")
 
@@ -86,6 +87,16 @@ class Call(msgspec.Struct, frozen=True, gc=False):
         return list(map(self.relative, self.target.splitlines())) if self.kind == "edit" else []
 
     @property
+    def action(self) -> str:
+        """What it does, without its tool's name."""
+        files = self.kind in ("edit", "read")
+        return ", ".join(map(self.relative, self.target.splitlines())) if files else self.target
+
+    @property
+    def description(self) -> str:
+        return one_line(f"{self.tool}: {self.action[:1000]}" if self.target else self.tool, 200)
+
+    @property
     def root(self) -> str:
         """The top of the checkout in which it ran, as far as the transcript shows."""
         return _root(self.cwd, self.project, self.start)
@@ -120,12 +131,16 @@ class Moment(msgspec.Struct, frozen=True, eq=False, gc=False):
     source: Source
     project: str
     text: str  # verbatim: the person's words, the line that names an error's cause, or a command
-    doing_before: str = ""
+    setting: str = ""  # what it answered, if that was no call
     calls: tuple[Call, ...] = ()  # what the agent had just done, the latest last
     signs: frozenset[str] = frozenset()
     span: Span | None = None  # the work that it caused
     group: str = ""  # the id that like errors share, and like rejections
     said: str = ""  # the end of what the agent had just said
+
+    @property
+    def doing_before(self) -> str:
+        return self.calls[-1].description if self.calls else one_line(self.setting, 200)
 
     @property
     def signal(self) -> str:

@@ -9,6 +9,7 @@ import typer
 
 from plantrack.cli import reading
 from plantrack.cli import selection as flags
+from plantrack.cli.everyday import RETRO_DAYS
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.base.text import printable
 from plantrack.transcripts.selection import Selection
@@ -31,7 +32,7 @@ group = typer.Typer(name="retro", invoke_without_command=True, subcommand_metava
 
 
 @group.callback()
-@flags.choosing(default_days=7)
+@flags.choosing(default_days=RETRO_DAYS)
 def retro(
     context: typer.Context,
     selection: Selection,
@@ -186,7 +187,7 @@ def undo(id: Id, no_commit: NoCommit = False) -> None:
 
 
 @group.command()
-@flags.choosing(default_days=7)
+@flags.choosing(default_days=RETRO_DAYS)
 def review(
     context: typer.Context,
     selection: Selection,
@@ -202,7 +203,7 @@ def review(
 
 
 @group.command()
-@flags.choosing(default_days=7)
+@flags.choosing(default_days=RETRO_DAYS)
 def effect(
     context: typer.Context,
     selection: Selection,
@@ -215,7 +216,7 @@ def effect(
 
 
 @group.command()
-@flags.choosing(default_days=7)
+@flags.choosing(default_days=RETRO_DAYS)
 def backtest(
     context: typer.Context,
     id: Annotated[str, typer.Argument(metavar="ID", help="From `plantrack guards`.")],

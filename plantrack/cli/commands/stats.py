@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
+from plantrack.cli import everyday, stats_run
 from plantrack.cli import selection as flags
-from plantrack.cli import stats_run
 from plantrack.transcripts.selection import Selection
 
 
@@ -29,7 +29,7 @@ def register(app: typer.Typer) -> None:
     app.command()(recall)
 
 
-@flags.choosing(default_days=stats_run.DAYS)
+@flags.choosing(default_days=everyday.STATS_DAYS)
 def stats(
     selection: Selection,
     by: Annotated[
@@ -57,7 +57,7 @@ def recall(
     selection: Selection,
     limit: Annotated[
         int, typer.Option(metavar="N", min=1, max=1_000, help="Hits to show.")
-    ] = stats_run.HITS,
+    ] = everyday.HITS,
     as_json: flags.Json = False,
 ) -> None:
     """Search the prompts, replies, commands and errors of all past sessions."""

@@ -9,6 +9,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from plantrack.core.base import shell_words
 from plantrack.core.base.text import one_line, plural
@@ -109,13 +110,17 @@ def _failures(project: Project) -> list[_Failure]:
     ]
 
 
+def _hashed(project: Project) -> list[tuple[str, Moment]]:
+    return [(digest(one.key), one.moment) for one in project.derived(_failures)]
+
+
 class Failed(Recogniser, tag="failure", frozen=True):
     keys: list[str]  # hashes of what the failures are grouped by
     tools: list[str]  # the programs and tools that met them
 
     def occurrences(self, project: Project) -> Iterable[Moment]:
         keys = set(self.keys)
-        return [one.moment for one in project.derived(_failures) if digest(one.key) in keys]
+        return [moment for key, moment in project.derived(_hashed) if key in keys]
 
     def at_risk(self, project: Project) -> set[str]:
         """A fix may steer the agent to another program, so for one, any shell call is a chance."""
@@ -152,9 +157,13 @@ def _by_cause(failures: list[_Failure]) -> list[list[_Failure]]:
         vague = one.cause.kind in ("other", "usage", "setup") and one.key == one.cause.signature
         exact[one.key, one.program if vague else ""].append(one)
 
+    @cache
+    def words(key: str) -> Subject:
+        return subject(re.sub(r"<\w+>", "", key))
+
     def about(group: list[_Failure]) -> Subject:
         loose = group[0].cause.kind == "other" and group[0].call.kind != "read"
-        return subject(re.sub(r"<\w+>", "", group[0].key)) if loose else frozenset()
+        return words(group[0].key) if loose else frozenset()
 
     def same(one: list[_Failure], other: list[_Failure]) -> bool:
         kin = one[0].call.kind == other[0].call.kind and one[0].moment.kind == other[0].moment.kind
@@ -354,9 +363,14 @@ def _is_past(group: list[_Failure], project: Project) -> bool:
     return False
 
 
-def remembered(moments: list[Moment]) -> list[str]:
+@memorised
+def _cause(call: Call, history: History) -> Cause:
+    return call_cause(call)
+
+
+def remembered(moments: list[Moment], history: History) -> list[str]:
     """The few parts of their messages by which nearly all of these failures can be known."""
-    causes = [call_cause(moment.calls[0]) for moment in moments if moment.kind == "tool_error"]
+    causes = [_cause(one.calls[0], history) for one in moments if one.kind == "tool_error"]
     # That a file is missing or a command timed out says nothing of which.
     phrases = [
         c.phrase for c in causes if c.kind != "timeout" and not paths.ABSENT.search(c.phrase)

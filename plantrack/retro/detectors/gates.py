@@ -47,8 +47,10 @@ def _replay(check: str, before: str, project: Project) -> Iterator[_Occasion]:
             ran[at] = ran.get(at) or (ended_well and proves)
             if not ended_well and not ran[at]:
                 del ran[at]
+        if before != DONE:
+            continue
         turn = call.file, project.history.previous_prompt(call.file, call.line)
-        if before == DONE and (edited or turn in turns):
+        if edited or turn in turns:
             whole = len(ran) == len(parts)
             last = call if edited else turns[turn].call
             turns[turn] = _Occasion(last, whole and all(ran.values()), whole)

@@ -32,6 +32,7 @@ from plantrack.retro.model import Moment, in_order, sessions
 RECOGNISERS: tuple[type[Recogniser], ...] = (routines.Saved,)
 
 SESSIONS = 3
+_CORRECTED = 2
 _SENTENCES = 12  # of one prompt: its first and last, since the middle of a long one is pasted
 _TERMS = 30
 _REACH = 4  # how many words apart two words may stand and still be a pair
@@ -53,7 +54,9 @@ class _Sentence(msgspec.Struct, frozen=True, eq=False, gc=False):
     text: str
     typed: tuple[str, ...]  # its terms
     terms: tuple[str, ...]  # with slips of the keyboard mended
-    vector: dict[str, float]
+    words: frozenset[str]  # the same, once each
+    weights: dict[str, float]  # of all the project's words
+    scale: float  # brings the vector of its words' weights to a length of 1
 
 
 def _sentences(project: Project) -> list[_Sentence]:
@@ -68,36 +71,48 @@ def _sentences(project: Project) -> list[_Sentence]:
             said += [(moment, part, typed) for part, typed in parts if 0 < len(typed) <= _TERMS]
     mended = typos(Counter(chain.from_iterable(typed for _, _, typed in said)))
     spelt = [tuple(map(mended.get, typed, typed)) for _, _, typed in said]
-    counts = Counter(chain.from_iterable(map(set, spelt)))
+    distinct = list(map(frozenset, spelt))
+    counts = Counter(chain.from_iterable(distinct))
     # A word that is never used again cannot make two sentences differ by much.
-    weight = {term: math.log(1 + len(said) / max(count, 5)) for term, count in counts.items()}
+    weights = {term: math.log(1 + len(said) / max(count, 5)) for term, count in counts.items()}
     found = []
-    for (moment, text, typed), words in zip(said, spelt, strict=True):
-        length = math.hypot(*map(weight.__getitem__, set(words)))
-        vector = {term: weight[term] / length for term in words}
+    for (moment, text, typed), meant, words in zip(said, spelt, distinct, strict=True):
+        scale = 1 / math.sqrt(math.fsum([weights[word] ** 2 for word in words]))
         corrects = moment.kind in ("correction", "rejection", "review")
-        found.append(_Sentence(moment, moment.session, corrects, text, typed, words, vector))
+        found.append(
+            _Sentence(moment, moment.session, corrects, text, typed, meant, words, weights, scale)
+        )
     return found
+
+
+def _shared(group: list[_Sentence]) -> set[str]:
+    """The words that several sessions have."""
+    by_session: dict[str, frozenset[str]] = {}
+    for one in group:
+        earlier = by_session.get(one.session)
+        by_session[one.session] = earlier | one.words if earlier else one.words
+    seen, again = set[str](), set[str]()
+    for words in by_session.values():
+        again |= seen & words
+        seen |= words
+    return again
 
 
 def _centre(group: list[_Sentence]) -> dict[str, float]:
     """The words that several sessions share, each weighed by how much of the group it carries."""
-    total: dict[str, float] = defaultdict(float)
-    first: dict[str, str] = {}
-    again = set()
-    for sentence in group:
-        session = sentence.session
-        for term, value in sentence.vector.items():
-            total[term] += value
-            if first.setdefault(term, session) != session:
-                again.add(term)
-    shared = {term: value for term, value in total.items() if term in again}
-    length = math.sqrt(sum(value**2 for value in shared.values())) or 1.0
-    return {term: value / length for term, value in shared.items()}
+    shared = _shared(group)
+    total = dict.fromkeys(sorted(shared), 0.0)
+    for one in group:
+        for word in shared & one.words:
+            total[word] += one.weights[word] * one.scale
+    length = math.hypot(*total.values()) or 1.0
+    return {word: value / length for word, value in total.items()}
 
 
-def _cosine(sentence: _Sentence, centre: dict[str, float]) -> float:
-    return sum([value * centre[term] for term, value in sentence.vector.items() if term in centre])
+def _cosine(one: _Sentence, centre: dict[str, float]) -> float:
+    # Unlike `sum`, `fsum` gives the same in every order of the words.
+    common = centre.keys() & one.words
+    return one.scale * math.fsum([one.weights[word] * centre[word] for word in common])
 
 
 def _strength(group: list[_Sentence]) -> float:
@@ -113,31 +128,50 @@ def _is_enough(group: list[_Sentence]) -> bool:
     """Having to correct the same thing twice is enough. A request takes three sessions."""
     return (
         len({one.session for one in group}) >= SESSIONS
-        or len({one.session for one in group if one.corrects}) >= 2
+        or len({one.session for one in group if one.corrects}) >= _CORRECTED
     )
 
 
 def _pairs(found: list[_Sentence]) -> dict[tuple[str, str], list[_Sentence]]:
-    """The sentences that hold each two words near each other, where there are several."""
-    words = pl.Series([term for one in found for term in one.terms], dtype=pl.String)
-    numbers = pl.Series([at for at, one in enumerate(found) for _ in one.terms], dtype=pl.Int64)
-    rows, word, number = pl.LazyFrame({"word": words, "at": numbers}), col("word"), col("at")
+    """The sentences that hold each two words near each other, where they are enough."""
+    known = sorted({word for one in found for word in one.words})
+    codes = {word: code for code, word in enumerate(known)}
+    first = {one.session: at for at, one in enumerate(found)}
+    sentences = pl.LazyFrame(
+        {
+            "at": range(len(found)),
+            "session": [first[one.session] for one in found],
+            "corrects": [one.corrects for one in found],
+            "size": [len(one.terms) for one in found],
+        }
+    )
+    coded = pl.Series([codes[term] for one in found for term in one.terms], dtype=pl.Int64)
+    rows = sentences.select(pl.exclude("size").repeat_by("size").explode(), word=coded)
+    word, at, session = col("word"), col("at"), col("session")
     near = pl.concat(
-        rows.with_columns(other=word.shift(-apart)).filter(number == number.shift(-apart))
+        rows.with_columns(other=word.shift(-apart)).filter(at == at.shift(-apart))
         for apart in range(1, _REACH + 1)
     )
+    pair = pl.min_horizontal(word, "other") * len(known) + pl.max_horizontal(word, "other")
     shared = (
         near.filter(word != col("other"))
-        .group_by(a=pl.min_horizontal(word, "other"), b=pl.max_horizontal(word, "other"))
-        .agg(number.unique().sort())
-        .filter(number.list.len() > 1)
+        .with_columns(pair=pair)
+        .filter(col("pair").is_duplicated())
+        .group_by("pair")
+        .agg(at, sessions=session.n_unique(), corrected=session.filter("corrects").n_unique())
+        .filter((col("sessions") >= SESSIONS) | (col("corrected") >= _CORRECTED))
+        .select(
+            col("pair") // len(known), b=col("pair") % len(known), at=at.list.unique().list.sort()
+        )
     )
-    return {(a, b): [found[at] for at in held] for a, b, held in shared.collect().iter_rows()}
+    return {
+        (known[a], known[b]): [found[at] for at in held] for a, b, held in shared.collect().rows()
+    }
 
 
 def _groups(found: list[_Sentence]) -> Iterator[list[_Sentence]]:
     """The strongest group first. A sentence is in one group at most."""
-    by_pair = {pair: group for pair, group in _pairs(found).items() if _is_enough(group)}
+    by_pair = _pairs(found) if found else {}
     # No group is stronger than it is large, so its strength is worked out only in its turn.
     queue = [(-float(min(len(group), _SAMPLE)), pair, 0) for pair, group in by_pair.items()]
     heapq.heapify(queue)
@@ -168,15 +202,15 @@ def _groups(found: list[_Sentence]) -> Iterator[list[_Sentence]]:
 
 def _core(group: list[_Sentence]) -> set[str]:
     """The words that at least a third of the sentences hold."""
-    counts = Counter(term for sentence in group for term in set(sentence.terms))
+    counts = Counter(term for sentence in group for term in sentence.words)
     return {term for term, count in counts.items() if 3 * count >= len(group) and count >= 2}
 
 
 def _close(group: list[_Sentence]) -> list[_Sentence]:
     """Those that share two words with the most typical: "write tests" is not "write the plan"."""
     centre = _centre(group)
-    typical = set(max(group, key=lambda one: round(_cosine(one, centre), 6)).terms)
-    return [one for one in group if len(typical.intersection(one.terms)) >= min(2, len(typical))]
+    typical = max(group, key=lambda one: round(_cosine(one, centre), 6)).words
+    return [one for one in group if len(typical & one.words) >= min(2, len(typical))]
 
 
 def _code_words(project: Project) -> set[str]:
@@ -209,14 +243,12 @@ def _examples(group: list[_Sentence]) -> list[str]:
         start = min(fullest.text.find(line[:12]) for line in lines[fullest])
         return [one_line(fullest.text[max(start, 0) :], 240)]
     centre, core = _centre(group), _core(group)
-    telling = [
-        one for one in group if core.intersection(one.terms) - stems("routine_words")
-    ] or group
+    telling = [one for one in group if (core & one.words) - stems("routine_words")] or group
     first, *rest = sorted(telling, key=lambda one: (-round(_cosine(one, centre), 6), one.text))
     others = [
         one
         for one in rest[: len(rest) // 2 + 1]
-        if len(core & set(one.terms)) >= 2
+        if len(core & one.words) >= 2
         if fuzz.token_set_ratio(one.text.lower(), first.text.lower()) < 85
     ]
     return [one_line(one.text, 120) for one in (first, *others[:1])]
@@ -227,8 +259,8 @@ def _is_loose(group: list[_Sentence]) -> bool:
     if 2 * len(group) >= 3 * len({one.moment for one in group}):
         return False  # These are the several lines of one routine.
     core = _core(group)
-    shared = [sorted(core.intersection(one.terms)) for one in group]
-    share = median(len(own) / len(set(one.terms)) for own, one in zip(shared, group, strict=True))
+    shared = [sorted(core & one.words) for one in group]
+    share = median(len(own) / len(one.words) for own, one in zip(shared, group, strict=True))
     pairs = Counter(pair for own in shared for pair in combinations(own, 2))
     return share < _MOST_OF_IT or 2 * max(pairs.values(), default=len(group)) < len(group)
 

@@ -138,7 +138,7 @@ class Week:
         project = self.projects[finding.project]
         skills.attach(finding, project.root, self.history)
         if finding.type in ("pitfall", "environment"):
-            finding.means.errors = failures.remembered(finding.moments)
+            finding.means.errors = failures.remembered(finding.moments, self.history)
         if finding.type == "gate":
             tried = gates.backtest(finding.means.check, finding.means.before, project)
             finding.means.backtest, finding.notes = tried, [*finding.notes, tried.summary]

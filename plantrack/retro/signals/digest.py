@@ -10,7 +10,6 @@ from plantrack.core.base.text import one_line
 from plantrack.retro.language.sentences import without_home
 from plantrack.retro.model import Call, Moment
 from plantrack.retro.signals.history import History
-from plantrack.retro.signals.moments import action
 from plantrack.retro.signals.remedies import NEXT_CALLS
 
 # In bytes, which follow tokens in every script. The longest line takes about 200 tokens.
@@ -44,7 +43,7 @@ def _local(text: str, call: Call) -> str:
 def _call(call: Call, size: int = _CALL) -> str:
     if call.command:
         return "$ " + short(_BODY.sub("…", _local(call.command[:2000], call)), size)
-    named = "" if call.kind == "plan" else _local(action(call)[:2000], call)
+    named = "" if call.kind == "plan" else _local(call.action[:2000], call)
     return f"{defused(call.tool)} {short(named, size)}".strip()
 
 

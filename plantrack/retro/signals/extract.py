@@ -10,7 +10,7 @@ from plantrack.retro.model import Moment
 from plantrack.retro.signals import digest
 from plantrack.retro.signals.causes import call_cause
 from plantrack.retro.signals.history import History
-from plantrack.retro.signals.moments import action, moments
+from plantrack.retro.signals.moments import moments
 from plantrack.transcripts import Facts
 
 
@@ -63,7 +63,7 @@ def grouped(found: list[Moment]) -> Json:
             {
                 "id": group[0].signal,
                 "tool": group[0].calls[0].tool,
-                "action": one_line(action(group[0].calls[0]), 500),
+                "action": one_line(group[0].calls[0].action, 500),
                 "count": len(group),
                 "reasons": list(dict.fromkeys(one_line(s.text, 500) for s in group if s.text)),
                 "sources": [moment.source.json() for moment in group],

@@ -37,7 +37,19 @@ _OF_PROMPTS = (
     "correction",
 )
 _SIGNS = (*WEIGHTS, "resent", "acted", "edited")
-_REPEATED = ("host", "session", "agent_type", "cwd", "project", "file", "tool", "kind", "outcome")
+_REPEATED = (
+    "host",
+    "session",
+    "agent_type",
+    "cwd",
+    "project",
+    "file",
+    "tool",
+    "kind",
+    "outcome",
+    "approval",
+    "start",
+)
 
 
 def _values(column: pl.Series) -> list[Any]:

@@ -14,16 +14,6 @@ _MARKS = {"interruption": "i-", "shell": "s-", "command": "m-"}
 _FAILED = {"error": "tool_error", "denied": "denial", "interrupted": "call"}
 
 
-def action(call: Call) -> str:
-    """What a call does, without its tool's name."""
-    files = call.kind in ("edit", "read")
-    return ", ".join(map(call.relative, call.target.splitlines())) if files else call.target
-
-
-def describe(call: Call) -> str:
-    return one_line(f"{call.tool}: {action(call)[:1000]}" if call.target else call.tool, 200)
-
-
 def call_id(call: Call) -> str:
     return "c-" + digest(call.id)
 
@@ -58,7 +48,7 @@ def _prompt(history: History, row: Json) -> Moment:
         source=_source(row),
         project=row["project"] or "",
         text=row["text"],
-        doing_before=describe(calls[-1]) if calls else one_line(said, 200),
+        setting=said,
         calls=calls,
         signs=_signs(row["signs"]),
         span=_until_next_prompt(history, row["file"], row["line"]),
@@ -73,7 +63,7 @@ def _mishap(call: Call, history: History) -> tuple[str, str, int]:
     last = history.next_prompt(call.file, call.result_line) - 1
     later = (c for c in history.after(call, 50) if c.tool == call.tool and c.outcome == "ok")
     cause = call_cause(call)
-    text = cause.line or one_line(call.detail, 200) or one_line(action(call), 200)
+    text = cause.line or one_line(call.detail, 200) or one_line(call.action, 200)
     group = "e-" + digest(call.tool, cause.signature) if call.outcome == "error" else ""
     return text, group, min(last, next((c.line for c in later), last))
 
@@ -86,7 +76,6 @@ def _failure(history: History, call: Call) -> Moment:
         source=_result(call),
         project=call.project,
         text=text,
-        doing_before=describe(call),
         calls=(call,),
         span=Span(call.file, call.result_line, last),
         group=group,
@@ -100,10 +89,9 @@ def _rejection(history: History, call: Call) -> Moment:
         source=_result(call),
         project=call.project,
         text=call.detail,
-        doing_before=describe(call),
         calls=(call,),
         span=_until_next_prompt(history, call.file, call.result_line),
-        group="r-" + digest(call.tool, action(call)),
+        group="r-" + digest(call.tool, call.action),
     )
 
 
@@ -118,7 +106,7 @@ def _mark(history: History, row: Json) -> Moment:
         source=_source(row),
         project=row["project"] or "",
         text={"shell": row["text"], "command": f"/{row['text']}"}.get(kind, ""),
-        doing_before=describe(calls[-1]) if calls else "writing its answer",
+        setting="writing its answer",
         calls=calls,
         span=_until_next_prompt(history, row["file"], start),
     )
@@ -127,8 +115,8 @@ def _mark(history: History, row: Json) -> Moment:
 def call_moment(call: Call) -> Moment:
     """An ordinary call, as evidence of a habit."""
     source = Source(call.host, call.session, call.file, call.line, call.ts)
-    text = one_line(action(call)[:1000], 200)
-    return Moment(call_id(call), "call", source, call.project, text, describe(call), (call,))
+    text = one_line(call.action[:1000], 200)
+    return Moment(call_id(call), "call", source, call.project, text, calls=(call,))
 
 
 def moments(history: History) -> list[Moment]:

@@ -203,6 +203,11 @@ def _suspects(moment: Moment) -> Iterator[Habit]:
 
 
 @memorised
+def _suspected(moment: Moment, history: History) -> list[Habit]:
+    return list(_suspects(moment))[:1]
+
+
+@memorised
 def _heard(moment: Moment, history: History) -> tuple[Habit | None, bool]:
     """The habit that a remark names or, failing that, whether it is wordless."""
     habit = objection(moment)
@@ -230,7 +235,7 @@ def objections(
     for moment in rest:
         last = moment.calls[-1]
         spoken = [habits[name] for name in named if does(last, habits[name])]
-        for habit in (spoken or list(_suspects(moment)))[:1]:
+        for habit in spoken[:1] or _suspected(moment, history):
             habits.setdefault(habit.name, habit)
             wordless[habit.name].append(moment)
     return [(habit, named.get(name, []), wordless[name]) for name, habit in habits.items()]

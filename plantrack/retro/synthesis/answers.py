@@ -171,7 +171,7 @@ class Judge:
         if finding.means.written and finding.type not in ("hook", "gate"):
             finding.type = "gate" if finding.means.check else "hook"
         if finding.type in ("pitfall", "environment"):
-            finding.means.errors = remembered(finding.moments)
+            finding.means.errors = remembered(finding.moments, self.week.history)
         if finding.type in ("hook", "gate") and tried and tried.summary not in finding.notes:
             finding.notes.insert(0, tried.summary)
         if all(finding.fix != other.fix for other in self.findings):

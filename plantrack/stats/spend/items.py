@@ -45,7 +45,7 @@ def loaded(facts: Facts, ledger: Ledger) -> pl.DataFrame:
     )
 
 
-def results(ledger: Ledger) -> pl.DataFrame:
+def results(ledger: Ledger, least_tokens: int = 0) -> pl.DataFrame:
     """The results that cost something in the window, each read with its `path`, each run with its
     `command`."""
     target = col("target")
@@ -56,13 +56,13 @@ def results(ledger: Ledger) -> pl.DataFrame:
 
     # Relative, so that a file is the same in each worktree.
     path = pl.coalesce(inside("cwd"), inside("project"), target)
-    rows = ledger.results.filter(col("usd") > 0).with_columns(
+    rows = ledger.results.filter(col("usd") > 0, col("tokens") >= least_tokens).with_columns(
         path=pl.when(col("kind") == "read", target != "").then(path)
     )
     return _named(rows.collect(), "usd")
 
 
-def runs(facts: Facts) -> pl.DataFrame:
+def runs(facts: Facts, least_seconds: int = 0) -> pl.DataFrame:
     """The shell commands that ran, each with its `command` and `seconds`."""
     # Calls that are asked for together may run one after the other.
     free = col("result_ts").shift().over("file", "agent")
@@ -83,7 +83,9 @@ def runs(facts: Facts) -> pl.DataFrame:
     seconds, usual = col("seconds"), pl.median("seconds").over("command")
     is_often_so_long = (seconds < 3 * usual) & (pl.len().over("command") >= 3)
     waited = ((seconds > _TIMEOUT_SECONDS) & ~is_often_so_long) | (seconds > (50 * usual).clip(60))
-    return _named(rows.collect(), "seconds").filter(~waited)
+    ran, is_long = rows.collect(), seconds >= least_seconds
+    # The quick runs are named only to tell what is usual for the long ones.
+    return _named(ran.filter(is_long.any()), "seconds").filter(~waited, is_long)
 
 
 def _named(calls: pl.DataFrame, weight: str) -> pl.DataFrame:

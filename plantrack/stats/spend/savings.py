@@ -46,7 +46,7 @@ class Saving(TypedDict):
 class _Spent:
     facts: Facts
     ledger: Ledger
-    results: pl.DataFrame
+    large: pl.DataFrame  # of the tools' results
 
     def saving(
         self, kind: str, subjects: list[str], text: str, lever: str, rows: pl.DataFrame
@@ -68,7 +68,7 @@ class _Spent:
 def find(facts: Facts) -> list[Saving]:
     """At most one of each kind, the largest share first."""
     split = ledger.split(facts)
-    spent = _Spent(facts, split, items.results(split))
+    spent = _Spent(facts, split, items.results(split, _LARGE_TOKENS))
     finders = (_unused, _large_read, _long_output, _cold_cache) if split.usd else ()
     found = [one for finder in finders for one in finder(spent)]
     found = [one for one in (*found, *_slow_check(facts)) if one["share"] >= LEAST_SHARE]
@@ -141,8 +141,8 @@ def _used(facts: Facts) -> set[tuple[str, str]]:
 
 
 def _large_read(spent: _Spent) -> Iterator[Saving]:
-    large = spent.results.filter(~col("ranged"), col("tokens") >= _LARGE_TOKENS)
-    rows = _costliest(large, "path", "usd", col("session").n_unique() >= _REPEATS)
+    whole = spent.large.filter(~col("ranged"))
+    rows = _costliest(whole, "path", "usd", col("session").n_unique() >= _REPEATS)
     if rows.height:
         path = one_line(rows["path"][0], 200)
         yield spent.saving(
@@ -158,7 +158,7 @@ def _large_read(spent: _Spent) -> Iterator[Saving]:
 
 def _long_output(spent: _Spent) -> Iterator[Saving]:
     """Reading and searching files is the agent's work, whatever it prints."""
-    large = spent.results.filter(col("tokens") >= _LARGE_TOKENS)
+    large = spent.large
     works = [
         kind == "shell" and not all(map(commands.is_search, commands.parse(script)))
         for kind, script in large.select("kind", "target").iter_rows()
@@ -201,7 +201,7 @@ def _cold_cache(spent: _Spent) -> Iterator[Saving]:
 
 
 def _slow_check(facts: Facts) -> Iterator[Saving]:
-    slow = items.runs(facts).filter(col("seconds") >= _SLOW_SECONDS)
+    slow = items.runs(facts, _SLOW_SECONDS)
     checks = [any(map(commands.is_check, commands.parse(script))) for script in slow["target"]]
     slow = slow.filter(pl.Series(checks, dtype=pl.Boolean), col("command") != items.OTHERS)
     rows = _costliest(slow, "command", "seconds", pl.len() >= _REPEATS)

@@ -1,6 +1,6 @@
 import pytest
 
-from plantrack.cli.stats_run import plain
+from plantrack.cli import everyday
 from tests.support.claude import Session
 
 
@@ -9,20 +9,29 @@ from tests.support.claude import Session
     [
         (["stats", "--all-projects"], ["--days", "14"]),
         (["recall", "cart", "--all-projects", "empty"], ["--limit", "10"]),
+        (["retro", "--all-projects"], ["--days", "7"]),
     ],
 )
-def test_the_quick_way_in_and_typers_print_the_same(plantrack, quick, more):
+def test_the_quick_way_in_and_typers_print_the_same(plantrack, capsys, quick, more):
     Session().prompt("the cart is empty").say("Done.").save()
 
-    assert (plain(quick) is None, plain([*quick, *more]) is None) == (False, True)
-    assert plantrack(*quick).stdout == plantrack(*quick, *more).stdout
+    assert (everyday.run(quick), everyday.run([*quick, *more])) == (True, False)
+    assert capsys.readouterr().out == plantrack(*quick, *more).stdout
 
 
 @pytest.mark.parametrize(
-    "words", ["stats --help", "stats --all-projects --json", "stats x", "recall", "recall a -h"]
+    "words",
+    [
+        "stats --help",
+        "stats --all-projects --json",
+        "stats x",
+        "recall",
+        "recall a -h",
+        "retro effect",
+    ],
 )
 def test_anything_else_is_left_to_typer(words):
-    assert plain(words.split()) is None
+    assert not everyday.run(words.split())
 
 
 def test_with_nothing_new_stats_imports_neither_polars_nor_typer(plantrack):

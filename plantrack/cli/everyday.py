@@ -1,0 +1,27 @@
+"""The commands as most often typed, run without typer, whose start is half a warm `stats`."""
+
+from plantrack.cli import reading, stats_run
+from plantrack.transcripts.selection import Selection
+
+STATS_DAYS = 14
+RETRO_DAYS = 7
+HITS = 10
+
+
+def run(words: list[str]) -> bool:
+    """False leaves the words to typer, as any doubt does."""
+    everywhere = "--all-projects" in words
+    match [word for word in words if word != "--all-projects"]:
+        case ["stats"]:
+            stats_run.run(Selection(all_projects=everywhere, default_days=STATS_DAYS))
+        case ["recall", *text] if text and not any(word.startswith("-") for word in text):
+            stats_run.recall(Selection(all_projects=everywhere, default_days=None), text, HITS)
+        case ["retro"]:
+            facts = reading.read(Selection(all_projects=everywhere, default_days=RETRO_DAYS), "all")
+
+            from plantrack.cli import retro_run
+
+            retro_run.report(retro_run.week(facts))
+        case _:
+            return False
+    return True
