@@ -19,6 +19,7 @@ from plantrack.retro.detectors.base import Finding
 from plantrack.retro.findings import ledger, reviews
 from plantrack.retro.findings.week import Week
 from plantrack.retro.fixes import gate
+from plantrack.retro.signals.ahead import ahead
 from plantrack.retro.synthesis import answers, brief
 from plantrack.retro.synthesis.answers import Outcome
 from plantrack.stats.spend import savings
@@ -95,8 +96,8 @@ def report(
     md: Path | None = None,
     html: Path | None = None,
 ) -> None:
-    found = reports.retro(week, synthesis)
-    found["savings"] = savings.find(week.facts)
+    spent = ahead(savings.find, week.facts)
+    found = reports.retro(week, synthesis) | {"savings": spent.result()}
     if as_json:
         output.print_json(found)
     elif path := md or html:

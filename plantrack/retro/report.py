@@ -18,6 +18,7 @@ from plantrack.retro.fixes import effect
 from plantrack.retro.fixes.types import target
 from plantrack.retro.language.rules import Rule
 from plantrack.retro.signals import extract
+from plantrack.retro.signals.ahead import ahead
 from plantrack.retro.synthesis.answers import Outcome
 from plantrack.transcripts import Facts
 
@@ -115,8 +116,10 @@ def retro(week: Week, synthesis: Synthesis | None = None) -> Json:
     """Run the retro. It changes nothing that git can see."""
     facts = week.facts
     moments = week.moments
-    episodes = loops.episodes(moments, week.history)[:EPISODES]
+    costs, scanned = ahead(lambda: week.history.loops), ahead(extract.scanned, facts)
     drafts = week.findings()
+    costs.result()
+    episodes = loops.episodes(moments, week.history)[:EPISODES]
     outcome = synthesis(week, drafts) if synthesis else Outcome(drafts)
     findings, dropped = outcome.findings, outcome.dropped
     with ledger.changing(facts.selection.demo, may_wait=True) as history:
@@ -138,7 +141,7 @@ def retro(week: Week, synthesis: Synthesis | None = None) -> Json:
     return {
         "schema": 1,
         "window": facts.window.as_json(),
-        "scanned": extract.scanned(facts),
+        "scanned": scanned.result(),
         "signals": {f"{kind}s": sum(moment.kind == kind for moment in friction) for kind in kinds},
         "effect": effects,
         "rules": effect.backtests(week),

@@ -8,7 +8,8 @@ import heapq
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import chain, combinations, pairwise
 from statistics import median
 from sys import maxsize as END
@@ -85,7 +86,7 @@ def _sentences(project: Project) -> list[_Sentence]:
     return found
 
 
-def _shared(group: list[_Sentence]) -> set[str]:
+def _shared(group: Sequence[_Sentence]) -> set[str]:
     """The words that several sessions have."""
     by_session: dict[str, frozenset[str]] = {}
     for one in group:
@@ -98,7 +99,7 @@ def _shared(group: list[_Sentence]) -> set[str]:
     return again
 
 
-def _centre(group: list[_Sentence]) -> dict[str, float]:
+def _centre(group: Sequence[_Sentence]) -> dict[str, float]:
     """The words that several sessions share, each weighed by how much of the group it carries."""
     shared = _shared(group)
     total = dict.fromkeys(sorted(shared), 0.0)
@@ -115,7 +116,7 @@ def _cosine(one: _Sentence, centre: dict[str, float]) -> float:
     return one.scale * math.fsum([one.weights[word] * centre[word] for word in common])
 
 
-def _strength(group: list[_Sentence]) -> float:
+def _strength(group: Sequence[_Sentence]) -> float:
     """One for each session that says just what the others say, less for one that says more."""
     centre, best = _centre(group), defaultdict[str, float](float)
     for sentence in group:
@@ -176,6 +177,7 @@ def _groups(found: list[_Sentence]) -> Iterator[list[_Sentence]]:
     queue = [(-float(min(len(group), _SAMPLE)), pair, 0) for pair, group in by_pair.items()]
     heapq.heapify(queue)
     taken: set[_Sentence] = set()
+    strength_of = cache(_strength)  # Like sentences share many pairs.
     while queue:
         strength, pair, size = heapq.heappop(queue)
         if -strength < _WEAKEST:
@@ -184,7 +186,7 @@ def _groups(found: list[_Sentence]) -> Iterator[list[_Sentence]]:
         if not _is_enough(seed):
             continue
         if len(seed) != size:
-            heapq.heappush(queue, (-_strength(seed[-_SAMPLE:]), pair, len(seed)))
+            heapq.heappush(queue, (-strength_of(tuple(seed[-_SAMPLE:])), pair, len(seed)))
             continue
         centre = _centre(seed)
         main = sorted(centre, key=lambda term: (-centre[term], term))[:5]

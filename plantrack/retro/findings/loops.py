@@ -7,7 +7,6 @@ from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line, plural
 from plantrack.retro.detectors.comebacks import is_untried
 from plantrack.retro.model import Cost, Moment, Span, digest
-from plantrack.retro.signals.episodes import loop_costs
 from plantrack.retro.signals.history import History
 
 
@@ -60,7 +59,7 @@ def episodes(moments: list[Moment], history: History) -> list[Episode]:
     """The loops that these moments belong to, the costliest first."""
     at = {(s.source.file, s.source.line, s.kind): s for s in moments}
     found = []
-    for row in loop_costs(history.facts, history.scored).iter_rows(named=True):
+    for row in history.loops.iter_rows(named=True):
         kind = "correction" if row["kind"] == "reported" else "tool_error"
         own = [at[key] for line in row["lines"] if (key := (row["file"], line, kind)) in at]
         if len(own) >= 2:

@@ -94,14 +94,16 @@ def typos(counts: Counter[str]) -> dict[str, str]:
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
-    usual: dict[str, list[str]] = defaultdict(list)
+    usual: dict[tuple[str, int], list[str]] = defaultdict(list)  # by a slip's start and length
     for word, count in counts.most_common(_SPELLINGS):
         if count >= 3 and len(word) >= _TYPO_LETTERS:
-            usual[word[0]].append(word)
+            for length in range(len(word) - 1, len(word) + 2):
+                usual[word[0], length].append(word)
     found = {}
     for word, count in counts.items():
         if count <= 2 and len(word) >= _TYPO_LETTERS - 1 and word.isalpha():
-            near = process.extractOne(word, usual[word[0]], scorer=OSA.distance, score_cutoff=1)
+            alike = usual[word[0], len(word)]
+            near = process.extractOne(word, alike, scorer=OSA.distance, score_cutoff=1)
             if near and counts[near[0]] >= 3 * count:
                 found[word] = near[0]
     return found

@@ -35,10 +35,7 @@ class Meter:
             .iter_rows()
         }
         self._lines: list[int] = steps["line"].to_list()
-        self._turn: list[bool] = steps["turn"].to_list()
-        self._seconds: list[float] = steps["seconds"].to_list()
-        self._tokens: list[int] = steps["tokens"].to_list()
-        self._usd: list[float | None] = steps["cost_usd"].to_list()
+        self._amounts = steps.select("turn", "seconds", "tokens", "cost_usd")
 
     def _steps(self, span: Span) -> range:
         low, high = self._ranges.get(span.file, (0, 0))
@@ -50,10 +47,10 @@ class Meter:
     def cost(self, spans: Iterable[Span], most: int | None = None) -> Cost:
         """The cost of the first `most` steps of each span. A step in two spans counts once."""
         steps = sorted({step for span in spans for step in self._steps(span)[:most]})
-        prices = [self._usd[step] for step in steps]
+        turns, seconds, tokens, prices = (column.to_list() for column in self._amounts[steps])
         return Cost(
-            turns=sum(self._turn[step] for step in steps),
-            minutes=round(sum(self._seconds[step] for step in steps) / 60, 1),
-            tokens=sum(self._tokens[step] for step in steps),
+            turns=sum(turns),
+            minutes=round(sum(seconds) / 60, 1),
+            tokens=sum(tokens),
             usd=None if None in prices else round(sum(price or 0.0 for price in prices), 4),
         )

@@ -63,10 +63,12 @@ def _retried(calls: pl.LazyFrame) -> pl.LazyFrame:
     )
 
 
-def loop_costs(facts: Facts, prompts: pl.DataFrame | None = None) -> pl.DataFrame:
+def loop_costs(
+    facts: Facts, prompts: pl.DataFrame | None = None, meter: Meter | None = None
+) -> pl.DataFrame:
     """One row a loop, with its turns, minutes, tokens and cost_usd. No two loops overlap.
 
-    `prompts` is `scored(facts)`, for a caller that has it already.
+    `prompts` is `scored(facts)`. It and `meter` are for a caller that has them already.
     """
     prompts = scored(facts) if prompts is None else prompts
     found = [_reported(prompts.lazy()).select(_COLUMNS), _retried(facts.calls).select(_COLUMNS)]
@@ -78,7 +80,7 @@ def loop_costs(facts: Facts, prompts: pl.DataFrame | None = None) -> pl.DataFram
         .with_columns(first=pl.max_horizontal("first", before + 1))
         .collect()
     )
-    meter = Meter(facts, loops["file"])
+    meter = meter or Meter(facts, loops["file"])
     costs = [meter.cost([Span(*row)]) for row in loops.select("file", "first", "last").iter_rows()]
     return loops.with_columns(
         pl.Series("turns", [cost.turns for cost in costs], pl.Int64),

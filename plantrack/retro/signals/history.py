@@ -14,8 +14,10 @@ import polars as pl
 
 from plantrack.core.base.files import Json
 from plantrack.retro.model import Call, Moment
+from plantrack.retro.signals.ahead import ahead
 from plantrack.retro.signals.corrections import WEIGHTS, scored
 from plantrack.retro.signals.cost import Meter
+from plantrack.retro.signals.episodes import loop_costs
 from plantrack.retro.signals.memory import Memory
 from plantrack.transcripts import Facts, Window
 from plantrack.transcripts.schema import TIME
@@ -69,33 +71,41 @@ def _records(rows: pl.DataFrame) -> list[Json]:
     return [dict(zip(names, row, strict=True)) for row in zip(*map(_values, rows), strict=True)]
 
 
+def _prompts(scores: pl.DataFrame) -> list[Json]:
+    names = [pl.when(name).then(pl.lit(name)) for name in _SIGNS]
+    signs = pl.concat_str(names, separator=" ", ignore_nulls=True)
+    return _records(scores.select(*_OF_PROMPTS, signs=signs))
+
+
+def _call_table(facts: Facts, marks: list[Json]) -> pl.DataFrame:
+    """Whether each call is a subagent's, and then the fields of its `Call`."""
+    rows = facts.calls.with_columns(
+        pl.col(pl.String).fill_null(""),
+        result_line=pl.coalesce("result_line", "line"),
+        result_ts=pl.coalesce("result_ts", "ts"),
+        nested=pl.col("agent").is_not_null(),
+    ).sort("file", "line", "result_line", "id")
+    starts = {mark["file"]: mark["cwd"] or "" for mark in marks if mark["kind"] == "start"}
+    start = pl.col("file").replace_strict(starts, default="", return_dtype=pl.String)
+    return rows.select("nested", *Call.__struct_fields__[:-1], start=start).collect()
+
+
 class History:
     """A window, and what came before it."""
 
     def __init__(self, facts: Facts, since: datetime | None = None) -> None:
         self.window = facts.window
         self.facts = facts = facts.narrow(Window(since, facts.window.end))
+        scoring = ahead(scored, facts)
         self.memory = Memory(facts)
-        self.scored = scored(facts)
-        named = pl.concat_str(
-            [pl.when(name).then(pl.lit(name)) for name in _SIGNS], separator=" ", ignore_nulls=True
-        )
-        self.prompts: list[Json] = _records(self.scored.select(*_OF_PROMPTS, signs=named))
         self.marks: list[Json] = _records(facts.marks.sort("file", "line", "id").collect())
-        rows = facts.calls.with_columns(
-            pl.col(pl.String).fill_null(""),
-            result_line=pl.coalesce("result_line", "line"),
-            result_ts=pl.coalesce("result_ts", "ts"),
-            nested=pl.col("agent").is_not_null(),
-        ).sort("file", "line", "result_line", "id")
-        starts = {m["file"]: m["cwd"] or "" for m in self.marks if m["kind"] == "start"}
-        start = pl.col("file").replace_strict(starts, default="", return_dtype=pl.String)
-        table = rows.select("nested", *Call.__struct_fields__[:-1], start=start).collect()
-        nested, *columns = map(_values, table)
+        nested, *columns = map(_values, _call_table(facts, self.marks))
         self.calls: list[Call] = list(map(Call, *columns))
         self._calls: dict[tuple[str, bool], list[Call]] = defaultdict(list)
         for call, is_nested in zip(self.calls, nested, strict=True):
             self._calls[call.file, is_nested].append(call)
+        self.scored = scoring.result()
+        self.prompts = _prompts(self.scored)
         self._prompt_lines: dict[str, list[int]] = defaultdict(list)
         for prompt in self.prompts:
             self._prompt_lines[prompt["file"]].append(prompt["line"])
@@ -103,6 +113,10 @@ class History:
     @cached_property
     def meter(self) -> Meter:
         return Meter(self.facts, [*self._prompt_lines, *(file for file, _ in self._calls)])
+
+    @cached_property
+    def loops(self) -> pl.DataFrame:
+        return loop_costs(self.facts, self.scored, self.meter)
 
     @cached_property
     def unmanned(self) -> set[str]:
