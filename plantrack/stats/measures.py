@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import polars as pl
 
 from plantrack import settings
+from plantrack.retro.signals.ahead import ahead
 from plantrack.retro.signals.corrections import scored
 from plantrack.retro.signals.episodes import loop_costs
 from plantrack.stats.spend import ledger
@@ -76,7 +77,8 @@ def sessions_by_file(facts: Facts, files: Collection[str] | None) -> dict[str, l
 def tally(facts: Facts, files: Collection[str] | None, edges: list[int]) -> list[Tally]:
     """The tallies of these files, or of all. None has facts on both sides of an edge."""
     whole = _of_files(facts, files) if files is None else _of_files(facts, files).in_memory()
-    judged = scored(whole)
+    judged = ahead(scored, whole)
+    loops = ahead(lambda: _loops(whole, judged.result()).collect())
     turns, calls, marks, prompts = (
         rows.lazy()
         for rows in pl.collect_all(
@@ -88,7 +90,7 @@ def tally(facts: Facts, files: Collection[str] | None, edges: list[int]) -> list
                     *_LABELS, "ts", "result_ts", "tool", "kind", "outcome", who=_WHO
                 ),
                 whole.marks.select(*_LABELS, "ts", "kind", who=_WHO),
-                judged.lazy().select(*_LABELS, "ts", "correction", who=_WHO),
+                whole.prompts.select(*_LABELS, "ts", who=_WHO),
             ],
             engine="streaming",
         )
@@ -108,13 +110,18 @@ def tally(facts: Facts, files: Collection[str] | None, edges: list[int]) -> list
             .group_by("who", when)
             .agg(**_TIME_SUMS, **times),
             marks.group_by("who", when).agg(**_MARK_SUMS),
-            prompts.group_by("who", when).agg(**_PROMPT_SUMS),
-            _loops(whole, judged).group_by("who", when).agg(**_LOOP_SUMS),
             paid.group_by("who", when).agg(pl.sum(*PARTS).name.prefix("paid_")),
         ],
         engine="in-memory",
     )
-    sums = [of_model.select(*_KEY, "context_peak", "split"), of_tool.select(*_KEY, *times), *others]
+    models, tools = list(_keyed(of_model, OfModel)), list(_keyed(of_tool, OfTool))
+    sums = [
+        of_model.select(*_KEY, "context_peak", "split"),
+        of_tool.select(*_KEY, *times),
+        *others,
+        judged.result().group_by(_WHO.alias("who"), when).agg(**_PROMPT_SUMS),
+        loops.result().group_by("who", when).agg(**_LOOP_SUMS),
+    ]
     rows = (
         pl.concat(sums, how="diagonal")
         .group_by(_KEY)
@@ -126,9 +133,9 @@ def tally(facts: Facts, files: Collection[str] | None, edges: list[int]) -> list
     )
     own = rows.select(Tally.__struct_fields__[:-2])
     found = dict(zip(rows.select(_KEY).rows(), map(Tally, *_lists(own)), strict=True))
-    for key, model in _keyed(of_model, OfModel):
+    for key, model in models:
         found[key].models.append(model)
-    for key, tool in _keyed(of_tool, OfTool):
+    for key, tool in tools:
         found[key].tools.append(tool)
     return list(found.values())
 

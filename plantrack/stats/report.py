@@ -61,7 +61,7 @@ def build(facts: Facts, repo: api.Repo | None, in_full: bool = True) -> Stats:
         },
         "by_day": usage.by_day(now, window),
         "by_project": usage.by_key(now, "project"),
-        "by_host": usage.by_key(now, "host"),
+        "by_host": usage.by_key(finely, "host"),
         "by_branch": usage.by_key(finely, "branch", "project"),
         "by_skill": usage.by_key((row for row in finely if row.skill), "skill"),
         "by_subagent": usage.by_key((row for row in finely if row.agent), "subagent"),

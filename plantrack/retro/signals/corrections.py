@@ -55,8 +55,11 @@ def _names_command() -> pl.Expr:
     ran = pl.col("ran")
     words = pl.when(ran != "").then("words")
     flag = r" --?[A-Za-z][\w-]*"
-    flags = pl.col("text").str.slice(0, 320).str.extract_all(flag)
-    named = [flags.list.set_intersection(ran.str.extract_all(flag)).list.len() > 0]
+    text = pl.col("text").str.slice(0, 320)
+    # Few prompts hold a flag, and extracting is far slower than looking.
+    both = text.str.contains(flag) & (ran != "")
+    typed, given = (pl.when(both).then(one).str.extract_all(flag) for one in (text, ran))
+    named = [typed.list.set_intersection(given).list.len() > 0]
     for habit in commands.HABITS:
         used = " ".join(habit.pattern["command"])
         if "any" in habit.pattern:
