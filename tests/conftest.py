@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from plantrack.hosts import HOSTS
 from tests.support import command
 
 FOREIGN = (
@@ -26,8 +27,25 @@ FOREIGN = (
 )
 
 
+@pytest.fixture(scope="session")
+def search_path(tmp_path_factory):
+    """The PATH, less the agent programs that a developer has installed."""
+
+    def without_agents(folder):
+        if not any(shutil.which(name, path=folder) for name in HOSTS):
+            return folder
+        links = tmp_path_factory.mktemp("bin")
+        for program in Path(folder).absolute().iterdir():
+            if program.stem not in HOSTS:
+                (links / program.name).symlink_to(program)
+        return str(links)
+
+    folders = map(without_agents, os.get_exec_path())
+    return os.pathsep.join([os.path.dirname(sys.executable), *folders])
+
+
 @pytest.fixture(autouse=True)
-def home(tmp_path_factory, monkeypatch):
+def home(tmp_path_factory, monkeypatch, search_path):
     folder = tmp_path_factory.mktemp("home")
     for name in [name for name in os.environ if name.startswith(FOREIGN)]:
         monkeypatch.delenv(name)
@@ -39,7 +57,7 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("PLANTRACK_HOME", str(folder / "plantrack"))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("TZ", "UTC")
-    monkeypatch.setenv("PATH", os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"])
+    monkeypatch.setenv("PATH", search_path)
     monkeypatch.chdir(folder)
     if hasattr(time, "tzset"):
         time.tzset()
