@@ -70,15 +70,18 @@ def _sentences(project: Project) -> list[_Sentence]:
             parts = sentences_of(moment, project.history)
             parts = parts if len(parts) <= _SENTENCES else parts[:4] + parts[4 - _SENTENCES :]
             said += [(moment, part, typed) for part, typed in parts if 0 < len(typed) <= _TERMS]
-    mended = typos(Counter(chain.from_iterable(typed for _, _, typed in said)))
-    spelt = [tuple(map(mended.get, typed, typed)) for _, _, typed in said]
+    uses = Counter(chain.from_iterable(typed for _, _, typed in said))
+    # One object for each word, which sets and dicts then find by its identity.
+    spelling = dict(zip(uses, uses, strict=True)) | typos(uses)
+    spelt = [tuple(map(spelling.__getitem__, typed)) for _, _, typed in said]
     distinct = list(map(frozenset, spelt))
     counts = Counter(chain.from_iterable(distinct))
     # A word that is never used again cannot make two sentences differ by much.
     weights = {term: math.log(1 + len(said) / max(count, 5)) for term, count in counts.items()}
+    squares = {term: weight**2 for term, weight in weights.items()}
     found = []
     for (moment, text, typed), meant, words in zip(said, spelt, distinct, strict=True):
-        scale = 1 / math.sqrt(math.fsum([weights[word] ** 2 for word in words]))
+        scale = 1 / math.sqrt(math.fsum(map(squares.__getitem__, words)))
         corrects = moment.kind in ("correction", "rejection", "review")
         found.append(
             _Sentence(moment, moment.session, corrects, text, typed, meant, words, weights, scale)
@@ -165,9 +168,8 @@ def _pairs(found: list[_Sentence]) -> dict[tuple[str, str], list[_Sentence]]:
             col("pair") // len(known), b=col("pair") % len(known), at=at.list.unique().list.sort()
         )
     )
-    return {
-        (known[a], known[b]): [found[at] for at in held] for a, b, held in shared.collect().rows()
-    }
+    pairs = shared.collect(engine="in-memory").rows()
+    return {(known[a], known[b]): [found[at] for at in held] for a, b, held in pairs}
 
 
 def _groups(found: list[_Sentence]) -> Iterator[list[_Sentence]]:

@@ -17,15 +17,17 @@ class Meter:
 
     def __init__(self, facts: Facts, files: Iterable[str]) -> None:
         tokens = pl.sum_horizontal("input", "output", "cache_read", "cache_write")
-        turns = facts.turns.select("file", "line", "ts", "cost_usd", turn=True, tokens=tokens)
-        prompts = facts.prompts.select("file", "line", "ts", cost_usd=0.0, turn=False, tokens=0)
-        pause = pl.col("ts").diff().over("file").dt.total_milliseconds() / 1000
+        file = pl.col("file").cast(pl.Enum(sorted(set(files))), strict=False)
+        turns = facts.turns.select(file, "line", "ts", "cost_usd", turn=True, tokens=tokens)
+        prompts = facts.prompts.select(file, "line", "ts", cost_usd=0.0, turn=False, tokens=0)
+        goes_on = pl.col("file") == pl.col("file").shift()
+        pause = pl.when(goes_on).then(pl.col("ts").diff().dt.total_milliseconds() / 1000)
         steps = (
             pl.concat([turns, prompts], how="vertical_relaxed")
-            .filter(pl.col("file").is_in(pl.Series(sorted(set(files)), dtype=pl.String).implode()))
+            .drop_nulls("file")
             .sort("file", "line", "ts")
             .with_columns(seconds=pause.fill_null(0).clip(0, PAUSE_SECONDS))
-            .collect()
+            .collect(engine="in-memory")
         )
         self._ranges = {
             file: (start, start + count)

@@ -78,7 +78,7 @@ def loop_costs(
         .sort("file", "first", "last", "command")
         .filter(pl.col("last") > before)
         .with_columns(first=pl.max_horizontal("first", before + 1))
-        .collect()
+        .collect(engine="in-memory")
     )
     meter = meter or Meter(facts, loops["file"])
     costs = [meter.cost([Span(*row)]) for row in loops.select("file", "first", "last").iter_rows()]

@@ -87,7 +87,9 @@ def _call_table(facts: Facts, marks: list[Json]) -> pl.DataFrame:
     ).sort("file", "line", "result_line", "id")
     starts = {mark["file"]: mark["cwd"] or "" for mark in marks if mark["kind"] == "start"}
     start = pl.col("file").replace_strict(starts, default="", return_dtype=pl.String)
-    return rows.select("nested", *Call.__struct_fields__[:-1], start=start).collect()
+    return rows.select("nested", *Call.__struct_fields__[:-1], start=start).collect(
+        engine="in-memory"
+    )
 
 
 class History:
