@@ -48,9 +48,16 @@ def all_projects(scratch: Path, other: str, megabytes: int, repeats: int) -> boo
         (scratch / name / ".claude/projects").symlink_to(scratch / "corpus")
         contestants[name] = partial(run, [*program, "retro", "--all-projects"], scratch / name)
         contestants[name](False)
-    runs = best(repeats, contestants)
-    ratio = runs["ours"].seconds / runs["other"].seconds
+
+    def first(sampled: bool) -> Run:
+        for kept in scratch.glob("ours/.local/share/plantrack/facts/moments-*.cache"):
+            kept.unlink()
+        return contestants["ours"](sampled)
+
+    runs = best(repeats, {**contestants, "first": first})
+    ratio, unaided = (runs[name].seconds / runs["other"].seconds for name in ("ours", "first"))
     print(f"all projects: {runs}\n  {ratio:.2f} of the other's time (at most 0.5, under 500 MB)")
+    print(f"  {unaided:.2f} of it when every moment is new to the retro")
     return ratio <= 0.5 and runs["ours"].megabytes < 500
 
 

@@ -2,5 +2,5 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-# One at a time, or their peaks of memory would add up.
+# One at a time, or their peaks of memory would add up. So none may wait for a later one.
 ahead = ThreadPoolExecutor(1).submit
