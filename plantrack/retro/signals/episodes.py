@@ -3,7 +3,6 @@
 import polars as pl
 
 from plantrack.retro.model import Span
-from plantrack.retro.signals.corrections import scored
 from plantrack.retro.signals.cost import Meter
 from plantrack.transcripts import Facts
 
@@ -63,14 +62,11 @@ def _retried(calls: pl.LazyFrame) -> pl.LazyFrame:
     )
 
 
-def loop_costs(
-    facts: Facts, prompts: pl.DataFrame | None = None, meter: Meter | None = None
-) -> pl.DataFrame:
+def loop_costs(facts: Facts, prompts: pl.DataFrame, meter: Meter | None = None) -> pl.DataFrame:
     """One row a loop, with its turns, minutes, tokens and cost_usd. No two loops overlap.
 
-    `prompts` is `scored(facts)`. It and `meter` are for a caller that has them already.
+    `prompts` is `scored(facts)`. `meter` is for a caller that has one already.
     """
-    prompts = scored(facts) if prompts is None else prompts
     found = [_reported(prompts.lazy()).select(_COLUMNS), _retried(facts.calls).select(_COLUMNS)]
     before = pl.col("last").cum_max().shift(1, fill_value=0).over("file")
     loops = (
