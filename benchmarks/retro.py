@@ -13,7 +13,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 
@@ -48,16 +48,23 @@ def all_projects(scratch: Path, other: str, megabytes: int, repeats: int) -> boo
         (scratch / name / ".claude/projects").symlink_to(scratch / "corpus")
         contestants[name] = partial(run, [*program, "retro", "--all-projects"], scratch / name)
         contestants[name](False)
+    last_week = (datetime.now(UTC) - timedelta(days=7)).isoformat()
+    [memory] = scratch.glob("ours/.local/share/plantrack/facts/moments-*.cache")
+    memory.unlink()
+    run([*OURS, "retro", "--all-projects", "--until", last_week], scratch / "ours")
+    stale = {"a week later": memory.read_bytes(), "a first retro": b""}
 
-    def first(sampled: bool) -> Run:
-        for kept in scratch.glob("ours/.local/share/plantrack/facts/moments-*.cache"):
-            kept.unlink()
+    def remembering(kept: bytes, sampled: bool) -> Run:
+        memory.write_bytes(kept)
         return contestants["ours"](sampled)
 
-    runs = best(repeats, {**contestants, "first": first})
-    ratio, unaided = (runs[name].seconds / runs["other"].seconds for name in ("ours", "first"))
+    # These go first, so that each round's warm run follows one that saw everything.
+    unaided = {name: partial(remembering, kept) for name, kept in stale.items()}
+    runs = best(repeats, {**unaided, **contestants})
+    ratio = runs["ours"].seconds / runs["other"].seconds
     print(f"all projects: {runs}\n  {ratio:.2f} of the other's time (at most 0.5, under 500 MB)")
-    print(f"  {unaided:.2f} of it when every moment is new to the retro")
+    for name in stale:
+        print(f"  {runs[name].seconds / runs['other'].seconds:.2f} of it for {name}")
     return ratio <= 0.5 and runs["ours"].megabytes < 500
 
 
