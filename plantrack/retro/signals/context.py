@@ -59,6 +59,7 @@ def in_context(facts: Facts) -> pl.LazyFrame:
     follows, precedes = (pl.col("file") == pl.col("file").shift(by) for by in (1, -1))
     rows = (
         prompts.hstack([column for frame in around for column in frame])
+        .rechunk()  # A regular expression starts cold in each chunk.
         .lazy()
         .with_columns(
             previous_line=pl.when(follows).then(_LINE.shift(1)).otherwise(0),

@@ -53,7 +53,11 @@ ERROR = (
 
 def _names_command() -> pl.Expr:
     ran = pl.col("ran")
-    words = pl.when(ran != "").then("words")
+
+    def words_after(command: pl.Expr) -> pl.Expr:
+        """Null for the many prompts that follow no such command, which no search then reads."""
+        return pl.when(command).then("words")
+
     flag = r" --?[A-Za-z][\w-]*"
     text = pl.col("text").str.slice(0, 320)
     # Few prompts hold a flag, and extracting is far slower than looking.
@@ -66,12 +70,13 @@ def _names_command() -> pl.Expr:
             used += (
                 f"[^;&|]* (?:{'|'.join(map(re.escape, habit.pattern['any']))})(?:[a-zA-Z]?\\s|$)"
             )
-        named.append(
-            ran.str.contains(used) & words.str.contains(cues.pattern(habit.name, "topics"))
-        )
+        topic = cues.pattern(habit.name, "topics")
+        named.append(words_after(ran.str.contains(used)).str.contains(topic))
     tool = f"({'|'.join(one for one in commands.TOOLS if one not in commands.EVERYDAY)})"
-    asked = words.str.extract(f"(?:{cues.pattern('use')}){tool}(?:[^a-z0-9]|$)", 0)
-    pair = ran.str.extract(f"(?:^|&& ){tool} ") + " " + asked.str.extract(f"[^a-z]{tool}[^a-z]?$")
+    own, rival = f"(?:^|&& ){tool} ", f"(?:{cues.pattern('use')}){tool}(?:[^a-z0-9]|$)"
+    asked = words_after(ran.str.contains(own)).str.extract(rival, 0)
+    ran_with = pl.when(asked.is_not_null()).then(ran).str.extract(own)
+    pair = ran_with + " " + asked.str.extract(f"[^a-z]{tool}[^a-z]?$")
     named.append(pair.is_in([f"{a} {b}" for a in commands.TOOLS for b in commands.rivals(a)]))
     return pl.any_horizontal(named).fill_null(False)
 

@@ -76,6 +76,7 @@ class Store:
     def add(self, table: str, parquet: bytes, rows: int) -> None:
         name = f"{table}-{self.new_number():08d}.parquet"
         self._write(name, parquet)
+        self._held[name] = parquet
         self.index.segments.setdefault(table, []).append(Segment(name, rows, zlib.crc32(parquet)))
         self.index.beaten = None
 
@@ -98,7 +99,7 @@ class Store:
         """Make what was added since the last commit count."""
 
     def _write(self, name: str, data: bytes) -> None:
-        self._held[name] = data
+        """Keep a file for later runs."""
 
 
 class Snapshot(Store):

@@ -33,24 +33,22 @@ def build(
 
 def of_the_file(sources: Sources) -> dict[str, pl.Expr]:
     """What a stored row takes from its file."""
-    source, scripted = pl.col("source"), pl.col("scripted")
+    scripted, project = pl.col("scripted"), _by_source(sources.projects, pl.String())
     if sources.scripted:
-        scripted = source.replace_strict(dict(sources.scripted), default=scripted)
-    project = _look_up(source, sources.projects)
+        scripted = pl.coalesce(_by_source(sources.scripted, pl.Boolean()), scripted)
+    if sources.repositories:
+        root = pl.col("cwd").replace_strict(dict(sources.repositories), default=None)
+        project = pl.coalesce(root, project)
     return {
         "scripted": scripted,
-        "host": _look_up(source, sources.hosts),
-        "file": _look_up(source, sources.files),
-        "project": pl.coalesce(_look_up(pl.col("cwd"), sources.repositories), project),
+        "host": _by_source(sources.hosts, pl.String()),
+        "file": _by_source(sources.files, pl.String()),
+        "project": project,
     }
 
 
-def _look_up(key: pl.Expr, values: Mapping[int, str | None] | Mapping[str, str]) -> pl.Expr:
-    if not values:
-        return pl.lit(None, dtype=pl.String)
-    return key.replace_strict(
-        pl.Series(list(values)),
-        pl.Series(list(values.values()), dtype=pl.String),
-        default=None,
-        return_dtype=pl.String,
-    )
+def _by_source(values: Mapping[int, object], kind: pl.DataType) -> pl.Expr:
+    """Sources are numbered from 1, and a place in a list is quicker to find than a key."""
+    beyond = max(values, default=0) + 1
+    listed = pl.Series(list(map(values.get, range(beyond + 1))), dtype=kind)
+    return pl.lit(listed).gather(pl.col("source").clip(upper_bound=beyond))

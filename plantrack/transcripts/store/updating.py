@@ -1,6 +1,7 @@
 """Bring a store up to date with the files that were found."""
 
 import os
+import time
 from collections.abc import Callable
 from contextlib import closing
 from datetime import datetime
@@ -14,6 +15,8 @@ Progress = Callable[[int, int], None]  # bytes read, and bytes to read
 
 _SEGMENT_BYTES = 10 * 2**20
 _ENDING_BYTES = 100 * 2**20
+# A scan that dies loses about this much work. A commit writes the whole index, twice.
+_COMMIT_SECONDS = 3
 # A copy or a wrong clock can date a file somewhat before its own content.
 _CLOCK_SLACK_SECONDS = 86_400
 
@@ -26,7 +29,7 @@ def update(store: Store, found: Found, since: datetime | None, progress: Progres
     left = {job.path: job.remaining for job in jobs}
     total, read = sum(left.values()), 0
     pending: list[workers.Batch] = []
-    size = 0
+    size, committed = 0, time.monotonic()
     with closing(workers.run(jobs)) as batches:
         for batch in batches:
             for done in batch.passes:
@@ -39,9 +42,13 @@ def update(store: Store, found: Found, since: datetime | None, progress: Progres
             # Near the end, store what there is while the workers still keep the other cores busy.
             is_ending = 0 < total - read < _ENDING_BYTES and size >= _SEGMENT_BYTES // 3
             if size >= _SEGMENT_BYTES or is_ending:
-                _commit(store, pending)
+                _add(store, pending)
                 pending, size = [], 0
-    _commit(store, pending, last=True)
+                if time.monotonic() - committed >= _COMMIT_SECONDS:
+                    store.commit()
+                    committed = time.monotonic()
+    _add(store, pending, last=True)
+    settled(store)
 
 
 def settled(store: Store) -> Beaten:
@@ -67,8 +74,8 @@ def _jobs(store: Store, found: Found, since: datetime | None) -> list[workers.Jo
     return jobs
 
 
-def _commit(store: Store, batches: list[workers.Batch], last: bool = False) -> None:
-    """Rows and the cursors that follow them are stored together, or not at all."""
+def _add(store: Store, batches: list[workers.Batch], last: bool = False) -> None:
+    """Add rows and the cursors that follow them, so that the next commit stores both."""
     # Imported here, so that polars loads while the workers are already reading.
     from plantrack.transcripts.store import segments
 
@@ -87,6 +94,3 @@ def _commit(store: Store, batches: list[workers.Batch], last: bool = False) -> N
     store.index.beaten = None
     if last:
         segments.merge_small(store)
-        settled(store)
-    else:
-        store.commit()

@@ -224,6 +224,7 @@ def test_a_scan_that_dies_midway_keeps_its_work_and_is_completed(home, monkeypat
     for number in range(6):
         busy(f"s{number}").save()
     monkeypatch.setattr(updating, "_SEGMENT_BYTES", 1)
+    monkeypatch.setattr(updating, "_COMMIT_SECONDS", 0)
     monkeypatch.setattr(workers, "_batches", lambda jobs: [[job] for job in jobs])
     write, written = index.DiskStore._write, []
 
