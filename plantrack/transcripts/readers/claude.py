@@ -331,7 +331,7 @@ class ClaudeReader(Reader[ClaudeState]):
         call.result_bytes = size = len(block.content)
         if size > _IMAGE_BYTES and b'"base64"' in bytes(memoryview(block.content)[:300]):
             call.result_bytes = _IMAGE_BYTES
-        if isinstance(decision, Decision) and decision.decision == "accept":
+        if type(decision) is Decision and decision.decision == "accept":
             call.approval = "asked" if (decision.source or "").startswith("user") else "auto"
 
     def _said(self, record: Record, texts: list[str], kind: str) -> None:
@@ -469,7 +469,7 @@ class ClaudeReader(Reader[ClaudeState]):
 
 
 def _request_key(request: str, message: Message) -> str:
-    is_anthropics = request.startswith("req_")
+    is_anthropics = request[:4] == "req_"
     return message.id if message.id and is_anthropics else digest(message.id, request)
 
 

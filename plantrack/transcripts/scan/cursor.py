@@ -65,8 +65,7 @@ def advance(path: str, stamp: Stamp, cursor: Cursor, budget: int) -> Pass:
 
 
 def _advance(path: str, stamp: Stamp, cursor: Cursor, budget: int) -> Pass:
-    with lines.opened(path) as (file, compressed):
-        document = documents.is_one(file.peek(1))
+    with lines.opened(path) as (file, compressed, document):
         resumable = not compressed and not document
         restarted = not (resumable and _resume(file, stamp, cursor))
         if restarted:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -27,18 +27,24 @@ TOO_DEEP = "nested too deeply"
 TORN = "an unfinished last line"
 
 
+class Opened(NamedTuple):
+    file: "io.BufferedReader[Any]"
+    compressed: bool
+    document: bool  # it must be read whole
+
+
 @contextmanager
-def opened(path: str) -> Iterator[tuple["io.BufferedReader[Any]", bool]]:
-    """The file's bytes, and whether they were compressed."""
+def opened(path: str) -> Iterator[Opened]:
     with io.BufferedReader(io.FileIO(path), _BUFFER) as file:
-        if not file.peek(4).startswith(_ZSTD):
-            yield file, False
+        if not (start := file.peek(4)).startswith(_ZSTD):
+            yield Opened(file, False, documents.is_one(start))
             return
         import zstandard
 
         stream: Any = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
         try:
-            yield io.BufferedReader(stream, _BUFFER), True
+            unpacked = io.BufferedReader(stream, _BUFFER)
+            yield Opened(unpacked, True, documents.is_one(unpacked.peek(1)))
         except zstandard.ZstdError as error:
             raise OSError(0, "damaged zstd data") from error
 
@@ -82,8 +88,8 @@ def read_record(reader: Reader[Any], record: Any) -> str | None:
 
 def recognise(path: str) -> str | None:
     """The host that wrote this file, from its content."""
-    with opened(path) as (file, _):
-        if documents.is_one(file.peek(1)):
+    with opened(path) as (file, _, document):
+        if document:
             records = (record for _, record in documents.records(file.read(limits.DOCUMENT_BYTES)))
         else:
             records = (
