@@ -87,10 +87,10 @@ def _advance(path: str, stamp: Stamp, cursor: Cursor, budget: int) -> Pass:
         if resumable:
             cursor.probe, cursor.state = _probe(file, cursor.offset), reader.save()
     rows = reader.rows
-    for table in (rows.prompts, rows.turns, rows.calls, rows.marks):
-        cursor.rows += len(table)
-        latest = max([row.at.ts for row in table], default=EPOCH)
-        cursor.last = max(cursor.last, latest.timestamp())
+    tables = (rows.prompts, rows.turns, rows.calls, rows.marks)
+    times = [row.at.ts for table in tables for row in table]
+    cursor.last = max(cursor.last, max(times, default=EPOCH).timestamp())
+    cursor.rows += len(times)
     cursor.rows -= sum(mark.kind == "start" for mark in rows.marks)
     cursor.stamp = stamp if ended else None
     return Pass(cursor, rows, restarted)
