@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from plantrack.hosts import HOSTS
-from tests.support import command
+from tests.support import bytecode, command
 
 FOREIGN = (
     "CLAUDE",
@@ -25,6 +25,12 @@ FOREIGN = (
     "XDG_",
     "NO_COLOR",
 )
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than the cores: a test of a real program or a lock spends half its time waiting."""
+    return None if "PYTEST_XDIST_AUTO_NUM_WORKERS" in os.environ else (os.cpu_count() or 1) + 1
 
 
 @pytest.fixture(scope="session")
@@ -90,16 +96,26 @@ def ref_format(request, monkeypatch):
     monkeypatch.setenv("GIT_DEFAULT_REF_FORMAT", "reftable")
 
 
+@pytest.fixture(scope="session")
+def first_commits():
+    """By the format of refs, a repository to copy: that is quicker than running git three times."""
+    return {}
+
+
 @pytest.fixture
-def repo(tmp_path, monkeypatch, git):
+def repo(tmp_path, tmp_path_factory, monkeypatch, git, first_commits):
     """A repository with one commit, as the current folder."""
-    folder = tmp_path / "shop"
-    folder.mkdir()
+    refs = os.environ.get("GIT_DEFAULT_REF_FORMAT")
+    if refs not in first_commits:
+        first = tmp_path_factory.mktemp("first")
+        (first / "README.md").write_text("# Shop\n")
+        for line in ("init -q", "add README.md", "commit -qm Start"):
+            git(*line.split(), cwd=first)
+        for sample in first.glob(".git/hooks/*.sample"):
+            sample.unlink()
+        first_commits[refs] = first
+    folder = shutil.copytree(first_commits[refs], tmp_path / "shop")
     monkeypatch.chdir(folder)
-    git("init", "-q")
-    (folder / "README.md").write_text("# Shop\n")
-    git("add", "README.md")
-    git("commit", "-qm", "Start")
     return folder
 
 
@@ -112,6 +128,8 @@ def plantrack():
         done = start([*map(str, args)], cwd, env or {}, stdin)
         assert "Traceback" not in done.stderr and "Internal error" not in done.stderr, done.stderr
         assert done.returncode == status, done.stdout + done.stderr
+        if args[:1] == ("init",):
+            bytecode.provide(Path(cwd or ".").absolute())
         return done
 
     return run

@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from tests.support.journal import IMPORT_ALL
+from tests.support.bytecode import IMPORT_ALL
 
 
 def find_python(version):

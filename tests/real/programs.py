@@ -102,6 +102,7 @@ class Terminal:
         self._screen = pyte.Screen(COLUMNS, ROWS)
         self._stream = pyte.ByteStream(self._screen)
         self._unfinished = b""
+        self._lines = [""] * ROWS
         self._frames = [""]
 
     def type(self, line):
@@ -134,7 +135,10 @@ class Terminal:
         cut = UNFINISHED.search(data).start()
         self._unfinished = data[cut:]
         self._stream.feed(UNSEEN.sub(b"", data[:cut]))
-        frame = "\n".join(self._screen.display)
+        while self._screen.dirty:
+            row = self._screen.dirty.pop()
+            self._lines[row] = "".join(self._screen.buffer[row][at].data for at in range(COLUMNS))
+        frame = "\n".join(self._lines)
         if frame != self._frames[-1]:
             self._frames.append(frame)
 

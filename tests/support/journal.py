@@ -5,19 +5,14 @@ import os
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from plantrack.core import api
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.install import setup
-
-_BYTECODE = {}
-IMPORT_ALL = """
-import plantrack_engine
-for path in plantrack_engine.sources().keys() - {"__init__.py", "setup/loader.py"}:
-    __import__("plantrack_engine." + path[:-3].removesuffix("/__init__").replace("/", "."))
-"""
+from tests.support import bytecode
 
 
 class Person:
@@ -67,23 +62,8 @@ def install(folder, **options):
     repo.prepare()
     changes.apply()
     assert changes.problems == []
-    _precompile(changes)
+    bytecode.provide(Path(repo.root))
     return changes
-
-
-def _precompile(changes):
-    """Give the engine's copies their bytecode: compiling it anew is most of a first hook's time."""
-    for path in changes.pending:
-        if path.name == "engine.txt" and path.exists():
-            os.utime(path, (0, 0))  # Bytecode holds for a bundle of one time and size.
-            cache = path.with_name("__pycache__")
-            if not _BYTECODE:
-                code = [sys.executable, "-SEc", IMPORT_ALL]
-                subprocess.run(code, cwd=path.parents[1], check=True)
-                _BYTECODE.update({one.name: one.read_bytes() for one in cache.iterdir()})
-            cache.mkdir(exist_ok=True)
-            for name, data in _BYTECODE.items():
-                (cache / name).write_bytes(data)
 
 
 def unsigned(text):
