@@ -21,6 +21,8 @@ _LABELS = ("session", "host", "project", "scripted", "agent", "branch", "skill",
 # Grouping by one hash of them all is several times faster than by their texts.
 _WHO = pl.struct(_LABELS).hash()
 _KEY = ("who", "slot")
+# Made in the order in which they are read, the records lie side by side in memory.
+_ORDER = ("slot", "who")
 _SECOND = 1_000_000
 # Every zone's midnight falls on a quarter of an hour.
 _QUARTER = 900 * _SECOND
@@ -130,6 +132,7 @@ def tally(facts: Facts, files: Collection[str] | None, edges: list[int]) -> list
         )
         .join(who, on="who")
         .with_columns(parts=pl.concat_list(_PAID), subagent="agent_type")
+        .sort(_ORDER)
     )
     own = rows.select(Tally.__struct_fields__[:-2])
     found = dict(zip(rows.select(_KEY).rows(), map(Tally, *_lists(own)), strict=True))
@@ -145,6 +148,7 @@ def _lists(rows: pl.DataFrame) -> list[list[Any]]:
 
 
 def _keyed(rows: pl.DataFrame, kind: type[S]) -> Iterator[tuple[tuple[int, ...], S]]:
+    rows = rows.sort(_ORDER)
     records = map(kind, *_lists(rows.select(kind.__struct_fields__)))
     return zip(rows.select(_KEY).rows(), records, strict=True)
 

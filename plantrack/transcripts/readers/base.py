@@ -124,7 +124,7 @@ class Reader(ABC, Generic[S]):
 
     def set_time(self, moment: datetime | None) -> None:
         if moment is not None and 1970 < moment.year < 9000:
-            self.state.ts = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+            self.state.ts = moment if moment.tzinfo is not None else moment.replace(tzinfo=UTC)
 
     def set_folder(self, cwd: str, branch: str | None = None) -> None:
         self.state.cwd = cwd
@@ -188,9 +188,12 @@ class Reader(ABC, Generic[S]):
         """Give a step of the main conversation its sizes, once its tokens are counted."""
         state = self.state
         if state.agent is None:
-            turn.first_context = state.first_context = state.first_context or turn.context
-            turn.heard_bytes += state.heard
-            state.heard = 0
+            if not state.first_context:
+                state.first_context = turn.context
+            turn.first_context = state.first_context
+            if state.heard:
+                turn.heard_bytes += state.heard
+                state.heard = 0
 
     def prompt(self, id: str, text: str, kind: str = "plain") -> None:
         if kind == "plain":

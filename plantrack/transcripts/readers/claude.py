@@ -133,7 +133,7 @@ class ClaudeReader(Reader[ClaudeState]):
 
     def read(self, record: Record) -> None:
         kind, message = record.type, record.message
-        if record.agentId == "model-calls":
+        if record.agentId is not None and record.agentId == "model-calls":
             self._side_request(record)
         elif message is not None and kind == "assistant":
             self._assistant(record, message)
@@ -142,7 +142,7 @@ class ClaudeReader(Reader[ClaudeState]):
         elif record.data is not None and kind == "progress":
             if record.data.message is not None:
                 self._mirror(record, record.data.message, record.data.agentId)
-        elif record.attachment and kind == "attachment":
+        elif kind == "attachment" and record.attachment:
             self._attachment(record, _decode_attachment(record.attachment) or Attachment())
         elif record.shape:
             self._loaded(record)
@@ -173,7 +173,7 @@ class ClaudeReader(Reader[ClaudeState]):
         if record.gitBranch != self._branch and record.gitBranch is not None:
             self._branch = record.gitBranch
             self.set_branch(record.gitBranch)
-        if record.entrypoint != state.entrypoint and record.entrypoint:
+        if record.entrypoint and record.entrypoint != state.entrypoint:
             state.entrypoint = record.entrypoint
             state.scripted = state.driven or record.entrypoint in _HEADLESS
         if record.message is not None and state.session not in state.started:
@@ -189,22 +189,24 @@ class ClaudeReader(Reader[ClaudeState]):
         self._enter(record)
         if message.model == "<synthetic>":
             return
-        self.state.after_rejection = False
+        state = self.state
+        if state.after_rejection:
+            state.after_rejection = False
         if record.requestId:
             id = _request_key(record.requestId, message)
         else:
             id = self._reply_id(record, message)
-        if record.attributionSkill or self.state.attributed:
+        if record.attributionSkill or state.attributed:
             self.set_skill(record.attributionSkill)
-            self.state.attributed = bool(record.attributionSkill)
+            state.attributed = bool(record.attributionSkill)
         turn = self._turn(id, message)
         if not turn.first_context:
             self.place(turn)
         content = message.content
-        if isinstance(content, str):
-            self.say(turn, content)
+        if not isinstance(content, list):
+            self.say(turn, content or "")
             return
-        for block in content or ():
+        for block in content:
             if block.type == "tool_use":
                 tool = block.name or "unknown"
                 given = _decode_input(block.input)
@@ -296,8 +298,7 @@ class ClaudeReader(Reader[ClaudeState]):
         self._enter(record)
         if record.permissionMode:
             self.state.unattended = record.permissionMode in _UNATTENDED
-        kind = "plain"
-        texts = [message.content] if isinstance(message.content, str) else []
+        kind, texts = "plain", []
         if isinstance(message.content, list):
             for block in message.content:
                 if block.type == "tool_result":
@@ -305,6 +306,8 @@ class ClaudeReader(Reader[ClaudeState]):
                     self._result(record, block)
                 elif block.type == "text" and block.text:
                     texts.append(block.text)
+        elif message.content is not None:
+            texts.append(message.content)
         if self.state.reply is not None:
             self.state.reply.answered = True
             if kind == "plain" and not record.isMeta:
@@ -329,7 +332,7 @@ class ClaudeReader(Reader[ClaudeState]):
         if call is None:
             return
         call.result_bytes = size = len(block.content)
-        if size > _IMAGE_BYTES and b'"base64"' in bytes(memoryview(block.content)[:300]):
+        if size > _IMAGE_BYTES and b'"base64"' in memoryview(block.content)[:300].tobytes():
             call.result_bytes = _IMAGE_BYTES
         if type(decision) is Decision and decision.decision == "accept":
             call.approval = "asked" if (decision.source or "").startswith("user") else "auto"
@@ -392,7 +395,9 @@ class ClaudeReader(Reader[ClaudeState]):
     def _system(self, record: Record) -> None:
         if record.isSidechain:
             return
-        if record.subtype == "compact_boundary":
+        if record.subtype == "turn_duration":
+            self.state.open_turns.clear()  # They have ended, and were most of the stored state.
+        elif record.subtype == "compact_boundary":
             self._enter(record)
             self.mark(self._id(record), "compaction")
             self.state.awaits_summary = True
