@@ -139,6 +139,16 @@ def test_a_reply_on_several_lines_is_one_turn_with_its_last_usage(facts_of):
     ]
 
 
+def test_a_background_subagents_reply_that_outlasts_the_turn_counts_once(facts_of):
+    child = Session("s", isSidechain=True, agentId="a1")
+    begun, ended = child.say("First.", id="m", output=2).say("Second.", id="m", output=200).records
+    parent = Session("s").prompt("go").add("progress", data={"agentId": "a1", "message": begun})
+    parent.add("system", subtype="turn_duration")
+    parent.add("progress", data={"agentId": "a1", "message": ended})
+
+    assert rows(facts_of(parent).turns, "agent", "input", "output") == [("a1", 100, 200)]
+
+
 def test_replies_that_a_gateway_gave_one_id_are_told_apart(facts_of):
     first, second = Session("a"), Session("b")
     for session in (first, second):
