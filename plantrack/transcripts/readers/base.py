@@ -188,12 +188,9 @@ class Reader(ABC, Generic[S]):
         """Give a step of the main conversation its sizes, once its tokens are counted."""
         state = self.state
         if state.agent is None:
-            if not state.first_context:
-                state.first_context = turn.context
-            turn.first_context = state.first_context
-            if state.heard:
-                turn.heard_bytes += state.heard
-                state.heard = 0
+            turn.first_context = state.first_context = state.first_context or turn.context
+            turn.heard_bytes += state.heard
+            state.heard = 0
 
     def prompt(self, id: str, text: str, kind: str = "plain") -> None:
         if kind == "plain":

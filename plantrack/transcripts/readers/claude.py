@@ -133,7 +133,7 @@ class ClaudeReader(Reader[ClaudeState]):
 
     def read(self, record: Record) -> None:
         kind, message = record.type, record.message
-        if record.agentId is not None and record.agentId == "model-calls":
+        if record.agentId == "model-calls":
             self._side_request(record)
         elif message is not None and kind == "assistant":
             self._assistant(record, message)
@@ -190,8 +190,7 @@ class ClaudeReader(Reader[ClaudeState]):
         if message.model == "<synthetic>":
             return
         state = self.state
-        if state.after_rejection:
-            state.after_rejection = False
+        state.after_rejection = False
         if record.requestId:
             id = _request_key(record.requestId, message)
         else:
