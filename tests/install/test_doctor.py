@@ -1,6 +1,5 @@
 import json
 import shutil
-from pathlib import Path
 
 import pytest
 
@@ -8,23 +7,6 @@ from plantrack.core import api
 from plantrack.install import doctor
 from tests.support.claude import Session
 from tests.support.journal import break_module, call_hook, install
-
-ANSWERS = {}
-
-
-@pytest.fixture(autouse=True)
-def hooks_tried_once(monkeypatch):
-    """Trying them starts twenty processes, which answer alike while the engine is the same."""
-    answers = doctor._answers
-
-    def remembered(repo, hooks, hook):
-        engine = Path(repo.root, ".claude/hooks/plantrack_engine/engine.txt").read_bytes()
-        key = (hash(engine), hooks.command(hook))
-        if key not in ANSWERS:
-            ANSWERS[key] = answers(repo, hooks, hook)
-        return ANSWERS[key]
-
-    monkeypatch.setattr(doctor, "_answers", remembered)
 
 
 def faults():
