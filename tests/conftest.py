@@ -57,6 +57,7 @@ def home(tmp_path_factory, monkeypatch, search_path):
         monkeypatch.delenv(name)
     (folder / ".gitconfig").write_text(
         "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n"
+        "[maintenance]\nauto = false\n"  # it would go on in the background, while a test copies
     )
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("USERPROFILE", str(folder))
