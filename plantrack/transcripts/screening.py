@@ -126,7 +126,7 @@ def _is_coloured() -> Callable[[str], bool]:
 @cache
 def _screens() -> list[_Screen]:
     """One expression for all the places would have more states than the engine can keep."""
-    return [_Screen(list(rules.BY_NAME)), _Screen(list(rules.BY_SHAPE))]
+    return [_Screen(list(some)) for some in (rules.BY_NAME, rules.BY_SHAPE, rules.BY_RANDOMNESS)]
 
 
 def redact(text: str) -> str:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 
-from . import secrecy
+from . import randomness, secrecy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ _ISSUED = {
     "sk_live_": r"\w{10,}",
     "sk_test_": r"\w{10,}",
     "rk_live_": r"\w{10,}",
+    "rk_test_": r"\w{10,}",
     "whsec_": r"[\w+/=]{16,}",
     "ghp_": r"\w{16,}",
     "gho_": r"\w{16,}",
@@ -59,11 +60,11 @@ _ISSUED = {
 }
 COLOUR = r"(?:\x1b|\\(?:u001[bB]|x1[bB]|033|e))\[[0-9;]{0,40}[mK]"
 
-_HINTS = ("pass", "pw", "secret", "token", "cred", "key", "auth")
+_HINTS = ("pass", "pw", "secret", "token", "cred", "key", "auth", "_pat")
 # From the word that speaks of a secret to the end of the identifier: `author` has no such word.
 _REST = r"(?:(?-i:[A-Z0-9_.-])[\w.-]{0,40})?"
 _LOUD = (
-    r"pass(?:word|wd|phrase|code|e)?|pwd?|secret|(?-i:TOKEN|_KEY|AUTH|CRED)"
+    r"pass(?:word|wd|phrase|code|e)?|pwd?|secret|(?-i:TOKEN|_KEY|AUTH|CRED|_PAT(?![A-Z]))"
     r"|(?:api|access|private|auth|signing|encryption|master|license)[ _-]?key"
 )
 _QUIET = r"(?:token|key|credential|cred|secret|password)s?|auth"
@@ -78,7 +79,11 @@ _VALUE = rf"""(?P<v>{_QUOTED}|["'`]?[^\s"'`]{{1,120}})"""
 _NO_WORD = r"""\\?["'`]?(?:[^\s"'`]{0,30}[\d!@#$%^&*+][^\s"'`]{0,90}|[\w/-]{12,120})"""
 _SIGN = rf"{_CLOSE}(?P<sign>{_TYPE}= ?|{_GAP}(?:[:?.+]{{0,3}}=>?|:(?:\*\*)?){_GAP})"
 _STRING = r"""(?![=:])(?:[bfr](?=["']))?"""
-_LINK = r"(?: is| est| to| as|,| \|\|| \?\?| \|)?[ \t]{1,40}"
+# From a name to its value, as in "password for staging is …", or to a value on the next line.
+_LINK = (
+    r"(?:(?:(?: [\w@./-]{1,30}){0,4}(?: is| est| was|:)| to| as|,| \|\|| \?\?| \|)?[ \t]{1,40}"
+    r"|(?: [\w@./-]{1,30}){0,4}[:=]?(?:\*\*)?[ \t]{0,4}(?:\r?\n){1,2}[ \t]{0,40})"
+)
 _SPOKEN_OF = r"pass(?:word|wd|phrase|code|e)|secret|token|credentials?|key"
 _NEXT_FIELD = r"[&;,][\w.-]{1,40}[=:]|\\[nr]|</"
 _IN_A_SENTENCE = (
@@ -86,7 +91,22 @@ _IN_A_SENTENCE = (
     r"|\([a-z]+|TOKEN"
 )
 _IN_A_NAME = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-"
-_RUN = r"[A-Za-z0-9+/_.-]"
+_TOKEN = r"[A-Za-z0-9+/_-]"
+# Nearly every random token holds one of these, and few names do.
+_ODD = (
+    r"(?:[0-9][G-Zg-z]|[G-Zg-z][0-9]+[A-Za-z]|[A-Z][a-z][A-Z0-9]|[a-z][A-Z][A-Z]?[0-9]"
+    r"|[a-z][A-Z]{2,}[a-z]|[b-df-hj-np-tv-xz]{6}|[B-DF-HJ-NP-TV-XZ]{6})"
+)
+_SCRAMBLED = rf"[A-Za-z0-9]{{5}}{_ODD}|{_ODD}[A-Za-z0-9]{{5}}"
+# Such a word shortly before a doubtful token makes it a secret.
+_CUE = (
+    r"(?i)pass(?!e[ds]|ing)|pwd|secret|token|key|auth(?!or)|cred|cookie|session|login|bearer"
+    r"|(?<![a-z])(?:pat|pw|sid|jwt)(?![a-z])| -[pw] ?.?$"
+)
+_CUE_REACH = 80
+# Random, and public: a checksum, the id of a call in a transcript, macOS's temporary folder.
+_PUBLIC = r"(?i)^sha\d+-|(?:^|/)(?:(?:srv)?toolu|msg|req|resp|call)_|/var/folders/"
+_HASH_NAME = r"(?i)md5|sha(?![a-z])|hash|sum(?![a-z])|digest|commit|etag|trace"
 
 
 def _value(match: re.Match[str]) -> tuple[str, Span, bool]:
@@ -108,7 +128,7 @@ def _whole(text: str, span: Span) -> Span:
 
 def _name(match: re.Match[str]) -> str:
     """The whole identifier, with the word before it where the two are one name: `API key`."""
-    before = match.string[max(match.start() - 40, 0) : match.start()]
+    before = _before(match, 40)
     start = len(before.rstrip(_IN_A_NAME))
     first = before[:start].lower()
     if first.endswith("mot de "):
@@ -192,10 +212,6 @@ def _unless_word(match: re.Match[str]) -> Span | None:
     return _exact(match) if secrecy.is_random(value) or secrecy.is_mixed(value) else None
 
 
-def _if_random(match: re.Match[str]) -> Span | None:
-    return match.span() if secrecy.is_random(match["v"], words=0.85) else None
-
-
 def _if_dotted(match: re.Match[str]) -> Span | None:
     return match.span() if match["v"].count(".") >= 2 else None
 
@@ -206,12 +222,41 @@ def _key_block(match: re.Match[str]) -> Span | None:
     return match.span() if any(map(secrecy.is_random, lines)) else None
 
 
-def _alone(match: re.Match[str]) -> Span | None:
-    value = match["v"].rstrip(".")
+def _before(match: re.Match[str], reach: int) -> str:
+    return match.string[max(match.start() - reach, 0) : match.start()]
+
+
+def _random(match: re.Match[str]) -> Span | None:
+    """A token that looks generated, wherever it stands."""
     start = match.start()
-    if match.string[start - 1 : start + 1] in ("\\n", "\\t"):
-        value, start = value[1:], start + 1
-    return (start, start + len(value)) if secrecy.is_secret_alone(value) else None
+    if re.search(r"\\[nrt]$", _before(match, 1) + match[0][0]):
+        start += 1  # the letter of an escaped line break
+    token = match.string[start : match.end()]
+    if not re.search(_SCRAMBLED, token) or re.search(_PUBLIC, token):
+        return None
+    if re.search(r"\bsha\d+-\S+$", _before(match, 100)):
+        return None  # the end of a checksum that was printed without its middle
+    span = randomness.random_span(token, randomness.CERTAIN)
+    if span is None and re.search(_CUE, _before(match, _CUE_REACH)):
+        span = randomness.random_span(token, randomness.DOUBTFUL * 2)
+    return (start + span[0], start + span[1]) if span else None
+
+
+def _hexadecimal(match: re.Match[str]) -> Span | None:
+    """Long hexadecimal is a key, unless it has the length of a commit's hash or is called one."""
+    before = _before(match, 30).rpartition("\n")[2]
+    if match[0].isdigit() or re.search(_HASH_NAME, before):
+        return None
+    if re.search(_CUE, before) and re.search(r"""[=:] ?["']?$""", before):
+        return match.span()
+    is_id = re.search(r"(?i)(?<![a-z])(?:uu|gu)?id(?![a-z])", before)
+    return None if len(match[0]) in (40, 64) or is_id else match.span()
+
+
+def _field(match: re.Match[str]) -> Span | None:
+    """The `value` of a cookie or a variable, whatever stands between it and its name."""
+    value, span, _ = _value(match)
+    return _whole(match.string, span) if secrecy.is_random(value) and " " not in value else None
 
 
 class Place:
@@ -263,20 +308,17 @@ def _option(hints: tuple[str, ...], program: str, flag: str) -> Place:
 
 
 _BEGIN = r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY[A-Z ]{0,8}-----"
+BY_RANDOMNESS = (
+    Place(("",), rf"(?P<v>{_TOKEN}{{12,}})", _random, sign=_SCRAMBLED, one_line=False),
+    Place(
+        ("",),
+        r"(?<![A-Za-z0-9])(?P<v>[0-9a-f]{32,}|[0-9A-F]{32,})(?![A-Za-z0-9]|\.\w)",
+        _hexadecimal,
+    ),
+)
 BY_SHAPE = (
     *(_issued(prefix, rest) for prefix, rest in _ISSUED.items()),
     Place(("eyj",), r"(?P<v>eyJ[\w-]{8,}(?:\.[\w-]*){0,4})", _if_dotted),
-    Place(
-        ("sk_", "rk_", "ak_", "pat_", "key-", "key_", "secret_", "token_"),
-        r"(?<![A-Za-z0-9])(?:[sra]k_|pat_|key[_-]|secret_|token_)(?P<v>[A-Za-z0-9]{20,})",
-        _if_random,
-    ),
-    Place(
-        ("",),
-        rf"(?<!{_RUN})(?P<v>{_RUN}{{32,}})",
-        _alone,
-        sign=secrecy.SCRAMBLED,
-    ),
     Place(
         ("private key",),
         rf"{_BEGIN}(?P<v>(?:[^-]|-[^-])*)-----END [A-Z0-9 ]{{0,40}}-----",
@@ -337,6 +379,15 @@ BY_SHAPE = (
     _option(("login",), r"(?:docker|podman|az|oc|registry) login", "-p ?"),
     Place(("pass:",), r"-pass(?:in|out)? pass:(?P<v>\S+)", _given),
     _option(("redis-cli",), "redis-cli", "-a "),
+    _option(("sqlcmd", "bcp "), "sqlcmd|bcp", "-P ?"),
+    _option(("secret",), r"secrets? (?:set|put|create)", r"(?:-b|--body|--value)[ =]"),
+    Place(("identified ",), r"(?i)identified (?:with \w{1,40} )?by ['\"](?P<v>[^'\"\n]+)", _exact),
+    Place(
+        ("auth", "login", "credential"),
+        r"""(?i)(?:auth|login|credentials?) ?=? ?[(\[]['"][^'"\n]{1,100}['"], ?"""
+        r"""['"](?P<v>[^'"\s]{1,200})['"][)\]]""",
+        _exact,
+    ),
 )
 BY_NAME = (
     Place(
@@ -356,7 +407,10 @@ BY_NAME = (
         rf"(?i)(?P<name>{_SPOKEN_OF}){_CLOSE}{_LINK}(?![=:])(?={_NO_WORD}){_VALUE}",
         _mentioned,
         sign=rf"(?i)(?:{_SPOKEN_OF}){_CLOSE}{_LINK}{_NO_WORD}",
+        one_line=False,
     ),
+    Place(_HINTS, rf"""{_NAME}(?<!['"]pass)['"], ?(?P<v>{_QUOTED})\)""", _paired),
+    Place(("value",), r"""(?i)value\\?["']? ?: ?(?P<v>\\?["'][^\s"']{12,4096}["'])""", _field),
     Place(
         _HINTS, rf"{_NAME}>\s{{0,40}}(?P<v>[^<>\s]{{1,4096}})\s{{0,40}}</", _paired, one_line=False
     ),
@@ -374,7 +428,7 @@ BY_NAME = (
         sign=rf"(?i)--[a-z-]*(?:{'|'.join(_HINTS)})[a-z-]*[ \t]",
     ),
 )
-PLACES = (*BY_SHAPE, *BY_NAME)
+PLACES = (*BY_RANDOMNESS, *BY_SHAPE, *BY_NAME)
 
 
 def uncoloured(text: str) -> str:

@@ -5,8 +5,8 @@ The more a name says "secret", the less its value has to look like one:
     the name                    hides
     PASSWORD, secret, api key   any literal, even a plain word
     token, credentials, X_KEY   a value that mixes letters with digits or signs
-    key, token_id               a random value
-    none                        a long random value, in both cases
+    key, token_id               a value that may be random, hexadecimal included
+    none                        a value that is clearly random (see `randomness`)
 
 Placeholders, code and paths are never secrets.
 """
@@ -16,14 +16,17 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
+from . import randomness
+
 UNNAMED, WEAK, TOKEN, PASSWORD = range(4)
 
 _PIECE = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])"
 _PASSWORD = (
     r"\w*(?:pass(?:word|wd|phrase|code)|secret)|(?<=\w )(?:pass|pwd|pw)|^p(?:ass|wd)$"
+    r"|(?!(?:by|com|sur|over|under|multi|one|low|high)pass|oldpwd)\w{2,8}(?:pass|pwd)"
     r"|(?:api|access|private|auth|signing|encryption|master|license) ?key"
 )
-_TOKEN = r"\w*token|credentials?|creds|auth|bearer"
+_TOKEN = r"\w*token|credentials?|creds|auth|bearer|(?<=\w )pat"
 _WEAK = r"\w*keys?|tokens|secrets|passwords"
 # Such a last word makes the name that of something about a secret.
 _ABOUT = (
@@ -38,9 +41,6 @@ _PLACEHOLDER = (
 _CODE = r"[!&*(]*[A-Za-z_$][\w$]*(?:(?:[?!]?\.#?|::|->)[A-Za-z_$][\w$]*)*"
 _PLACE = r"(?:~|\.\.?)?/[A-Za-z.][a-z_.-]*/.*|(?:~|\.\.?)/.*|[a-z+]+://.*|[A-Z]:\\.*"
 _QUANTITY = r"[\d.,]{1,12} ?(?:[nuµm]?s|[kKMGT]i?B?|[mhd])"
-# A lone small letter or digit beside a capital. Few names have two, and no hash has one.
-_LONE = r"(?:[A-Z0-9][a-z][A-Z]|[a-z][0-9][A-Z]|[A-Z][0-9][a-z]|[A-Z][a-z][0-9])"
-SCRAMBLED = rf"{_LONE}[A-Za-z0-9+/_.-]*{_LONE}"
 
 
 @lru_cache(maxsize=4096)
@@ -56,23 +56,13 @@ def weight(name: str) -> int:
     return WEAK if re.search(rf" (?:{_ABOUT})s?$", words) else found
 
 
-def _is_word(letters: str) -> bool:
-    """Whether one could say it aloud."""
-    lower = letters.lower()
-    vowels = sum(map(lower.count, "aeiouy"))
-    sayable = vowels * 5 >= len(lower) and not re.search(r"[^aeiouy]{5}", lower)
-    return sayable and 3 <= len(lower) <= 24
-
-
-def is_random(value: str, words: float = 0.55) -> bool:
-    """Whether less than this share of it is words. Numbers count for nothing."""
-    runs = [run for run in re.findall(r"[A-Za-z0-9]+", value) if not run.isdigit()]
-    size = sum(map(len, runs))
-    if size < 10 or max(map(len, runs)) < 4:
-        return False
-    spoken = sum(len(one) for run in runs for one in re.findall(_PIECE, run) if _is_word(one))
-    interleaved = len(re.findall(r"[A-Za-z]\d+(?=[A-Za-z])", value))
-    return spoken < words * size or interleaved * 12 >= max(size, 24)
+def is_random(value: str) -> bool:
+    """Whether a value that a name calls a secret could have been generated."""
+    runs = re.findall(r"[A-Za-z0-9]+", value)
+    hexadecimal = "".join(filter(randomness.is_hex, runs))
+    if len(hexadecimal) >= randomness.SHORTEST and not hexadecimal.isdigit():
+        return True
+    return randomness.random_span(value, randomness.DOUBTFUL) is not None
 
 
 def is_mixed(value: str) -> bool:
@@ -131,19 +121,3 @@ def _is_all_it_names(name: str) -> bool:
 def _is_about(value: str) -> bool:
     """A label or a message, such as "Enter your password"."""
     return re.search(r"(?i)\b(?:password|secret|key|token)s?\b", value) is not None
-
-
-def is_secret_alone(value: str) -> bool:
-    """Whether a long run of characters that nothing names can only be a key.
-
-    Hashes and UUIDs are in one case, and the ids of most services are shorter.
-    """
-    if len(re.findall(_LONE, value)) < 2 or re.match(r"(?i)sha\d+-|[./]*[a-z][a-z.-]{2,}/", value):
-        return False
-    if re.search(r"\.[a-z]{2,5}$", value):
-        return False
-    body = re.sub(r"^(?:[a-z]+[_-])+", "", value)
-    capitals, small = len(re.findall(r"[A-Z]", body)), len(re.findall(r"[a-z]", body))
-    flips = len(re.findall(r"[a-z]\d*[A-Z]", body))
-    balanced = min(capitals, small) * 4 >= capitals + small and flips * 10 >= len(body)
-    return len(body) >= 32 and balanced and is_random(body)

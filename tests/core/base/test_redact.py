@@ -119,7 +119,15 @@ def test_a_private_key_is_hidden_even_when_its_end_is_missing():
         "<Row key={row.id} /> by author=dev2024",
         "revert 4b6080a9c1d2e3f4a5b6c7d8e9f0a1b2c3d4e5f6 in 7f3a1c2e-9b4d-4e6f-8a1b-2c3d4e5f6a7b",
         "TestSyncWhenRemoteIsUpToDateAndHasNoTagsV2 fails",
-        "https://docs.example.com/d/1xK9mQ2vL8pR4tY7wZ3nB6cF0hJ5sD1gA9eU2iO/edit",
+        "getUserByIdV2Handler, XMLHttpRequestUpload, utf8ToBase64String and x86_64-linux-gnu",
+        "react-dom@18.3.1-next-f1338f8080-20240426 and v0.0.0-20240112132812-db7319d0e0e3",
+        "the token bug came with 4b6080a9c1d2e3f4a5b6c7d8e9f0a1b2c3d4e5f6",
+        "md5 9e107d9d372bb6826bd81d3542a419d6, at 0x7fb3a1c2d4e5, from 2026-12-29T10:00:00Z",
+        "see /var/folders/gz/h7sjhvz13cb0gcrzcncqtz100000gn/T/shot.png and toolu_01X9hKq2LmZ7vB4n",
+        "integrity sha512-xK9mQ2vL8pR4tY7wZ3nB6cF0hJ5sD1gA9eU2iO==",
+        "Geschwindigkeitsbegrenzung, desenvolvimento, bezwzglednosciami, kubeconfigfile",
+        "BYPASS=always COMPASS=north OLDPWD=/srv PYTHON_PATH=src2lib",
+        "the password for staging is wrong\nthe token is:\nexpired",
         "ssh://git@github.com:shop/shop@v1",
     ],
 )
@@ -145,11 +153,65 @@ def test_a_name_and_a_value_are_judged_together(template, secret):
     assert redact(template.format(secret)) == template.format("[REDACTED]")
 
 
-def test_nearly_every_long_random_key_is_hidden_with_nothing_to_name_it():
-    draw, letters = random.Random(1), string.ascii_letters + string.digits
-    keys = ["".join(draw.choices(letters, k=40)) for _ in range(500)]
+def tokens(count, shortest, longest, letters=string.ascii_letters):
+    draw = random.Random(1)
+    sizes = (draw.randint(shortest, longest) for _ in range(count))
+    return ["".join(draw.choices(letters + string.digits, k=size)) for size in sizes]
 
-    assert sum(redact(f"try {key}.") == "try [REDACTED]." for key in keys) > 475
+
+@pytest.mark.parametrize(
+    "letters", [string.ascii_letters, string.ascii_lowercase, string.ascii_uppercase]
+)
+@pytest.mark.parametrize("sizes", [(16, 16), (16, 31), (32, 64)])
+def test_nearly_every_random_token_is_hidden_with_nothing_to_name_it(letters, sizes):
+    keys = tokens(1000, *sizes, letters)
+
+    assert sum(redact(f"try {key}.") == "try [REDACTED]." for key in keys) >= 950
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "the password for staging is {}",
+        "password:\n{}",
+        "CREATE USER app IDENTIFIED BY '{}';",
+        "gh secret set TOKEN --body {}",
+        "sqlcmd -U sa -P {} -Q x",
+        "requests.get(url, auth=('admin', '{}'))",
+        "GITHUB_PAT={}",
+        "DBPASS={}",
+        "define('DB_PASSWORD','{}');",
+    ],
+)
+def test_a_short_secret_is_hidden_however_it_is_named(template):
+    for secret in ["hunter2x", *tokens(200, 12, 24)]:
+        assert redact(template.format(secret)) == template.format("[REDACTED]")
+
+
+def test_a_test_key_of_an_issuer_is_hidden():
+    assert {redact(f"rk_test_{secret}") for secret in tokens(50, 12, 24)} == {"[REDACTED]"}
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        '{{"name": "auth_token", "path": "/", "secure": true, "value": "{}"}}',
+        '{{\n  "value": "{}",\n  "domain": ".example.com",\n  "name": "ct0"\n}}',
+        ".example.com\tTRUE\t/\tTRUE\t1790000000\tauth_token\t{}",
+        "session={}",
+    ],
+)
+def test_a_pasted_cookie_is_hidden_though_it_looks_like_a_commits_hash(template):
+    cookie = "4b6080a9c1d2e3f4a5b6c7d8e9f0a1b2c3d4e5f6"
+
+    assert redact(template.format(cookie)) == template.format("[REDACTED]")
+
+
+@pytest.mark.parametrize("secret", ["xK9mQ2vL8pR4tY7w", "9e107d9d372bb6826bd81d3542a419d6"])
+def test_a_key_in_an_address_is_hidden(secret):
+    assert redact(f"https://rpc.example.com/mainnet/{secret}/logs") == (
+        "https://rpc.example.com/mainnet/[REDACTED]/logs"
+    )
 
 
 def test_in_json_a_key_or_a_flag_names_its_value():
