@@ -4,7 +4,7 @@ import os
 import re
 import tomllib
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 
@@ -14,6 +14,7 @@ from plantrack.core.base.userdir import user_dir
 Positive = Annotated[int, msgspec.Meta(gt=0)]
 Seconds = Annotated[float, msgspec.Meta(gt=0, le=86_400)]
 Dollars = Annotated[float, msgspec.Meta(ge=0, le=1e9)]
+Name = Annotated[str, msgspec.Meta(pattern=r"^[^\x00]+$")]
 
 
 class _Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -21,7 +22,8 @@ class _Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Llm(_Table, frozen=True):
-    model: str = "claude-sonnet-5"
+    via: Literal["api", "claude", "openai"] | None = None
+    model: Name | None = None  # The route chooses when none is named.
     base_url: str | None = None
     max_input_tokens: Positive = 30_000
     max_output_tokens: Positive = 16_000  # the model's thinking counts too
@@ -30,9 +32,9 @@ class Llm(_Table, frozen=True):
 
 
 class Deep(_Table, frozen=True):
-    """For `retro --deep`. It reaches the API at `llm.base_url`."""
+    """For `retro --deep`. It takes `llm.via` and `llm.base_url` too."""
 
-    model: Annotated[str, msgspec.Meta(pattern=r"^\w[^\x00]*$")] = "claude-sonnet-5-6"
+    model: Name | None = None
     max_input_tokens: Positive = 800_000  # of all parts together
     part_tokens: Positive = 100_000
     max_output_tokens: Positive = 20_000  # of each call
@@ -51,7 +53,7 @@ class Stats(_Table, frozen=True):
 
 
 class Transcripts(_Table, frozen=True):
-    folders: tuple[Annotated[str, msgspec.Meta(pattern=r"^[^\x00]+$")], ...] = ()  # to scan too
+    folders: tuple[Name, ...] = ()  # to scan too
 
 
 class Price(_Table, frozen=True):

@@ -1,19 +1,15 @@
 """`retro --deep`: choose the route, ask the person once, and have the digest read."""
 
-from contextlib import suppress
-from pathlib import Path
-
 from plantrack import settings
-from plantrack.cli.confirm import confirm
+from plantrack.cli.model_terms import terms
 from plantrack.cli.reading import tell
-from plantrack.core.base import files
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.base.text import plural
-from plantrack.core.base.userdir import user_dir
-from plantrack.llm import api
-from plantrack.llm.client import ROUTES, Client, Route
-from plantrack.llm.request import ModelError
-from plantrack.render import figures, output
+from plantrack.llm import consent, routes
+from plantrack.llm.client import Client
+from plantrack.llm.failures import ModelError
+from plantrack.llm.request import Route
+from plantrack.render import output
 from plantrack.retro.detectors.base import Finding
 from plantrack.retro.findings.week import Week
 from plantrack.retro.synthesis import deep, merging, parts
@@ -21,10 +17,6 @@ from plantrack.retro.synthesis.answers import Outcome, parsed
 from plantrack.retro.synthesis.parts import Plan
 from plantrack.retro.synthesis.reading import Reader
 from plantrack.retro.synthesis.task import Answer
-
-
-def _route(via: str | None) -> Route | None:
-    return ROUTES[via] if via else next((one for one in ROUTES.values() if one.available()), None)
 
 
 def _planned(week: Week, drafts: list[Finding], reader: Reader | None = None) -> Plan:
@@ -41,7 +33,7 @@ def _planned(week: Week, drafts: list[Finding], reader: Reader | None = None) ->
 
 def _reader(route: Route) -> Reader:
     limits = settings.load().deep
-    return Reader(Client(limits, route), limits, tell)
+    return Reader(Client(route), limits, tell)
 
 
 def _contents(plan: Plan) -> str:
@@ -54,25 +46,7 @@ def _contents(plan: Plan) -> str:
 
 
 def _terms(plan: Plan, reader: Reader) -> str:
-    route, most = reader.client.route, reader.most_usd(plan)
-    price = (
-        "That model has no known price, so only its tokens are capped."
-        if most is None
-        else f"At API prices it costs at most {figures.dollars(most)}."
-    )
-    where = f"{reader.limits.model} at {route.destination()}"
-    return f"--deep sends {_contents(plan)}. They go to {where}. {route.payer()} {price}"
-
-
-def _consent(route: Route, yes: bool) -> None:
-    """Asked once for each route, since each has its own recipient and its own bill."""
-    path = Path(user_dir(), "retro", "consent.json")
-    given = files.read_object(str(path))
-    if not (settings.load().deep.consent or given.get(route.NAME)):
-        confirm("Send it?", yes, "Nothing was sent.")
-        with suppress(OSError):
-            path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        files.save_cache(str(path), files.encode(given | {route.NAME: True}))
+    return f"--deep sends {_contents(plan)}. {terms(reader.client, reader.most_usd(plan))}"
 
 
 def print_brief(week: Week, part: int | None) -> None:
@@ -88,10 +62,12 @@ def print_brief(week: Week, part: int | None) -> None:
 
 
 def print_payload(week: Week, via: str | None) -> None:
-    reader = _reader(_route(via) or api)
+    limits = settings.load().deep
+    reader = _reader(routes.find(via, limits) or routes.named(via, limits))
+    route = reader.client.route
     plan = _planned(week, week.findings(), reader)
-    requests = [reader.client.payload(part.request) for part in plan.parts]
-    head = {"schema": 1, "via": reader.client.route.NAME, "most_usd": reader.most_usd(plan)}
+    requests = [route.payload(part.request) for part in plan.parts]
+    head = {"schema": 1, "via": route.recipient.route, "most_usd": reader.most_usd(plan)}
     output.print_json(head | plan.json() | {"requests": requests})
     tell(f"Nothing was sent. {_terms(plan, reader)}")
 
@@ -105,10 +81,10 @@ def by_answer(answer: object, week: Week, drafts: list[Finding]) -> Outcome:
 
 def by_model(via: str | None, yes: bool, week: Week, drafts: list[Finding]) -> Outcome:
     try:
-        route = _route(via)
+        route = routes.find(via, settings.load().deep)
         if route is None:
             raise ModelError(
-                "--deep needs ANTHROPIC_API_KEY or the `claude` program, and found neither.",
+                "--deep needs ANTHROPIC_API_KEY, the `claude` program or --via openai.",
                 'Your own agent can read in its place: after `plantrack init`, ask it to "run the '
                 'plantrack-retro skill".',
             )
@@ -117,7 +93,7 @@ def by_model(via: str | None, yes: bool, week: Week, drafts: list[Finding]) -> O
         if not all(reader.client.cached(part.request) for part in plan.parts):
             route.check()
             tell(_terms(plan, reader))
-            _consent(route, yes)
+            consent.require(route.recipient, consent.Extent.SESSIONS, yes)
         answer = reader.read(plan, deep.citable(week, drafts))
     except ModelError as error:
         tell(f"{error} These are the offline findings.")

@@ -6,10 +6,12 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from plantrack import settings
 from plantrack.cli import reading
 from plantrack.cli.reading import tell
 from plantrack.core import api
 from plantrack.core.base.errors import PlanTrackError
+from plantrack.llm import consent, routes
 from plantrack.llm.client import Client
 from plantrack.render import figures, output
 from plantrack.render import retro as terminal
@@ -42,16 +44,20 @@ def week(facts: Facts, with_reviews: bool = False) -> Week:
 
 
 def _brief(week: Week, drafts: list[Finding]) -> brief.Brief:
-    return brief.brief(week, drafts, Client().limits.max_input_tokens)
+    return brief.brief(week, drafts, settings.load().llm.max_input_tokens)
 
 
 def print_brief(week: Week) -> None:
     output.print_json(_brief(week, week.findings()).json())
 
 
-def print_payload(week: Week) -> None:
-    client, request = Client(), _brief(week, week.findings()).request
-    output.print_json(client.payload(request))
+def _client(via: str | None) -> Client:
+    return Client(routes.named(via, settings.load().llm))
+
+
+def print_payload(week: Week, via: str | None) -> None:
+    client, request = _client(via), _brief(week, week.findings()).request
+    output.print_json(client.route.payload(request))
     most = client.most_usd(request)
     price = (
         "unknown (the model has no price)" if most is None else f"at most {figures.dollars(most)}"
@@ -59,11 +65,16 @@ def print_payload(week: Week) -> None:
     tell(f"Nothing was sent. About {request.tokens:,} input tokens; estimated cost {price}.")
 
 
-def by_model(week: Week, drafts: list[Finding]) -> Outcome:
+def by_model(via: str | None, week: Week, drafts: list[Finding]) -> Outcome:
     given = _brief(week, drafts)
     try:
         if given.signals:
-            answer = Client().ask(given.request, partial(answers.parsed, shape=answers.Answer))
+            client = _client(via)
+            if not client.cached(given.request):
+                client.route.check()
+                # A person who types --llm has agreed by that.
+                consent.require(client.route.recipient, consent.Extent.CORRECTIONS, yes=True)
+            answer = client.ask(given.request, partial(answers.parsed, shape=answers.Answer))
             return by_answer(answer, week, drafts)
     except PlanTrackError as error:
         tell(f"{error} These are the offline proposals.")

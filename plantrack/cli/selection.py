@@ -1,7 +1,8 @@
-"""The options that choose transcripts."""
+"""The options that commands share, above all those that choose transcripts."""
 
 import inspect
 from collections.abc import Callable
+from enum import StrEnum
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,6 +13,14 @@ from plantrack.core.dialects import NAMES
 from plantrack.transcripts.selection import Selection
 
 _PANEL = "Choosing transcripts"
+VIA_HELP = "Your Anthropic key, your own claude, or an OpenAI-compatible server."
+
+
+class Via(StrEnum):
+    api = "api"
+    claude = "claude"
+    openai = "openai"
+
 
 Days = Annotated[
     int | None,

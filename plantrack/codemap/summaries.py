@@ -3,11 +3,14 @@
 import json
 import sqlite3
 from dataclasses import dataclass
+from functools import partial
 
 from plantrack.codemap.updating import index_terms
+from plantrack.core.base.files import Json
 from plantrack.core.base.redact import redact
 from plantrack.core.base.text import one_line
 from plantrack.llm.client import Client
+from plantrack.llm.failures import ModelError
 from plantrack.llm.request import Request, tokens_in
 
 _SYSTEM = """\
@@ -82,16 +85,27 @@ def _batch(group: dict[str, tuple[str, str]]) -> Batch:
     )
 
 
-def write(database: sqlite3.Connection, client: Client, batch: Batch) -> int:
-    """Ask, and keep what the answer says of the files that were asked about."""
-    answer = client.ask(batch.request).get("summaries")
+def _summaries(answer: Json, batch: Batch) -> dict[str, str]:
+    """What the answer says of the files that were asked about, by path."""
+    given = answer.get("summaries")
     texts = {
         one["path"]: one_line(one["summary"], _LONGEST)
-        for one in (answer if isinstance(answer, list) else [])
+        for one in (given if isinstance(given, list) else [])
         if isinstance(one, dict)
         and all(isinstance(one.get(key), str) for key in ("path", "summary"))
         and one["path"] in batch.shapes
     }
+    if not texts:
+        raise ModelError(
+            "The model described none of the files that it was given.",
+            "Run it again, or try another model.",
+        )
+    return texts
+
+
+def write(database: sqlite3.Connection, client: Client, batch: Batch) -> int:
+    """Ask, and keep the summaries. A useless answer is not cached, so the next run asks anew."""
+    texts = _summaries(client.ask(batch.request, partial(_summaries, batch=batch)), batch)
     database.execute("BEGIN IMMEDIATE")
     for path, text in texts.items():
         database.execute(

@@ -30,7 +30,10 @@ overriding_file: str | None = None
 
 _SHARED, _LOCAL = ".claude/settings.json", ".claude/settings.local.json"
 _MANAGED = Path(
-    "/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code",
+    {
+        "darwin": "/Library/Application Support/ClaudeCode",
+        "win32": "C:/Program Files/ClaudeCode",
+    }.get(sys.platform, "/etc/claude-code"),
     "managed-settings.json",
 )
 _EDITS = "Edit|Write|MultiEdit|NotebookEdit"
@@ -67,6 +70,12 @@ def transcript_dirs() -> list[Path]:
         return [home() / "projects"]
     # Some 1.0 versions wrote under the XDG configuration folder.
     return [home() / "projects", folder("XDG_CONFIG_HOME", ".config") / "claude" / "projects"]
+
+
+def settings_outside_repositories() -> list[Path]:
+    """The user's settings, then the administrator's, each of which overrides those before it."""
+    drop_ins = sorted(_MANAGED.with_suffix(".d").glob("*.json"))
+    return [home() / "settings.json", _MANAGED, *drop_ins]
 
 
 def user_instructions() -> Path:

@@ -2,63 +2,49 @@
 
 import hashlib
 import json
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
-from plantrack import settings
 from plantrack.core.base import files
 from plantrack.core.base.files import Json
 from plantrack.core.base.redact import redact
 from plantrack.core.base.userdir import user_dir
-from plantrack.llm import api, claude
-from plantrack.llm.request import Limits, ModelError, Request, not_json, setting
+from plantrack.llm.failures import ModelError, TemporaryError, not_json
+from plantrack.llm.request import Request, Route, setting
 from plantrack.transcripts import prices
 
-
-class Route(Protocol):
-    """A module that can reach a model."""
-
-    NAME: str
-
-    def available(self) -> bool: ...
-
-    def check(self) -> None:
-        """Raise a `ModelError` that says what is missing."""
-
-    def destination(self) -> str: ...
-
-    def payer(self) -> str: ...
-
-    def payload(self, request: Request, limits: Limits) -> Json:
-        """What leaves PlanTrack."""
-
-    def send(self, request: Request, limits: Limits) -> str: ...
-
-
-ROUTES: dict[str, Route] = {api.NAME: api, claude.NAME: claude}  # in order of preference
+_PAUSES = (1, 3, 8)  # seconds before each retry, unless the server names its own
+_LONGEST_PAUSE = 60
 
 
 class Client:
-    """Counts its calls: make one for each command."""
+    """Counts its calls: make one for each command. Get consent before the first `ask`."""
 
-    def __init__(self, limits: Limits | None = None, route: Route = api) -> None:
-        self.limits = limits or settings.load().llm
+    def __init__(self, route: Route) -> None:
         self.route = route
+        self.limits = route.limits
         self.calls = 0
 
-    def payload(self, request: Request) -> Json:
-        return self.route.payload(request, self.limits)
+    @property
+    def destination(self) -> str:
+        """The model and the recipient, for a person."""
+        return f"{self.route.model} at {self.route.recipient.description}"
+
+    def usd_for(self, input_tokens: int) -> float | None:
+        """What a request costs if the answer fills its cap. None for an unpriced model."""
+        if self.route.is_free:
+            return 0.0
+        return prices.cost(self.route.model, input_tokens, self.limits.max_output_tokens)
 
     def most_usd(self, request: Request) -> float | None:
-        """What the request costs if the answer fills its cap. None for an unpriced model."""
-        return prices.cost(self.limits.model, request.tokens, self.limits.max_output_tokens)
+        return self.usd_for(request.tokens)
 
     def _cache(self, request: Request) -> Path:
-        key = json.dumps(
-            [api.payload(request, self.limits), settings.load().llm.base_url], sort_keys=True
-        )
+        asked = [request.system, request.data, request.schema]
+        key = json.dumps([self.route.model, self.route.recipient.address, asked], sort_keys=True)
         return Path(user_dir(), "answers", hashlib.sha256(key.encode()).hexdigest() + ".json")
 
     def cached(self, request: Request) -> Json | None:
@@ -81,13 +67,24 @@ class Client:
                 f"The cap of {self.limits.max_calls} model calls is reached.",
                 f"Run the command again, or raise {setting(self.limits, 'max_calls')}.",
             )
+        self.route.check()
         self.calls += 1
-        answer = _parse(self.route.send(request, self.limits))
+        answer = _parse(self._send(request))
         check(answer)
         with suppress(OSError):  # An answer that cannot be cached is still an answer.
             self._cache(request).parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         files.save_cache(str(self._cache(request)), files.encode(answer))
         return answer
+
+    def _send(self, request: Request) -> str:
+        for pause in _PAUSES:
+            try:
+                return self.route.send(request)
+            except TemporaryError as error:
+                if error.wait > _LONGEST_PAUSE:
+                    raise
+                time.sleep(error.wait or pause)
+        return self.route.send(request)
 
 
 def _redacted(value: Any) -> Any:

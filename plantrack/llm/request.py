@@ -1,19 +1,16 @@
-"""What is asked of a model, and the ways in which that fails."""
+"""What is asked of a model, within which limits, and the interface of a route that sends it."""
 
 import json
 from dataclasses import dataclass
+from typing import Protocol
 
 from plantrack import settings
-from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.base.files import Json
-from plantrack.core.base.redact import redact
-from plantrack.core.base.text import one_line
+from plantrack.llm.recipient import Recipient
 
 Limits = settings.Llm | settings.Deep
 
-
-class ModelError(PlanTrackError):
-    """The model gave no usable answer. Callers go on without it."""
+_ROOM_TO_THINK = 8_000  # tokens of output
 
 
 def tokens_in(text: str) -> int:
@@ -34,35 +31,35 @@ class Request:
         return tokens_in(self.system + self.data + json.dumps(self.schema))
 
 
+class Route(Protocol):
+    """One way to reach a model. Making one sends nothing."""
+
+    limits: Limits
+    model: str
+    recipient: Recipient
+    payer: str  # a sentence that says who is billed
+    is_free: bool
+
+    def check(self) -> None:
+        """Raise a `ModelError` if a key, a program or a package is missing."""
+
+    def payload(self, request: Request) -> Json:
+        """Exactly what leaves PlanTrack."""
+
+    def send(self, request: Request) -> str:
+        """The text of the model's answer."""
+
+
 def setting(limits: Limits, key: str) -> str:
     """Where the person changes one of these limits."""
     return f"{type(limits).__name__.lower()}.{key} in {settings.path()}"
 
 
-def timed_out(limits: Limits) -> ModelError:
-    return ModelError(
-        f"The request timed out after {limits.timeout:g} seconds.",
-        f"Try again, or raise {setting(limits, 'timeout')}.",
-    )
+def default_model(limits: Limits) -> str:
+    """The Claude model to use where the person has named none."""
+    return "claude-sonnet-5-6" if isinstance(limits, settings.Deep) else "claude-sonnet-5"
 
 
-def cut_off(limits: Limits) -> ModelError:
-    return ModelError(
-        f"The answer was cut off at {limits.max_output_tokens:,} tokens.",
-        f"Raise {setting(limits, 'max_output_tokens')}.",
-    )
-
-
-def not_json() -> ModelError:
-    return ModelError("The answer is not the JSON object that was asked for.", "Try again.")
-
-
-def refused(status: int, detail: str, limits: Limits) -> ModelError:
-    known = {
-        401: ("The API key was refused (401).", "Check ANTHROPIC_API_KEY."),
-        404: ("The model was not found (404).", f"Check {setting(limits, 'model')}."),
-        429: ("The rate limit is reached (429).", "Try again in a minute."),
-        529: ("The API is overloaded (529).", "Try again later."),
-    }
-    other = f"The API answered {status}: {one_line(redact(detail), 200)}", "Try again later."
-    return ModelError(*known.get(status, other))
+def effort(limits: Limits) -> str:
+    """Thinking counts against the answer's cap. At the API's default, `high`, it can fill it."""
+    return "medium" if limits.max_output_tokens >= _ROOM_TO_THINK else "low"

@@ -237,5 +237,14 @@ def test_deep_stops_at_the_caps_and_a_failure_leaves_the_map(plantrack, write, m
 
     assert "3 of the 5 files" in said
     assert "429" in said
-    assert len(model.requests) == 1
+    assert len(model.requests) == 4  # one call, and its retries
     assert "m4.py:1" in plantrack("map", "find", "f").stdout
+
+
+def test_an_answer_about_other_files_is_asked_for_anew(plantrack, write, model):
+    write({"cart.py": "def add(): ..."})
+    paths = iter(["invented.py", "cart.py"])
+    model.answer = lambda request: {"summaries": [{"path": next(paths), "summary": "The cart."}]}
+
+    assert "none of the files" in plantrack("map", "build", "--deep", "--yes", status=1).stderr
+    assert "Summarised 1 file." in plantrack("map", "build", "--deep", "--yes").stderr

@@ -47,6 +47,7 @@ class Mock:
         self.steps = []
         self.usage = dict(USAGE)
         self.requests = []  # every body received, side requests included
+        self.paths = []  # of every POST
         self.turns = []  # those of the main loop
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.mock = self
@@ -99,6 +100,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         raw = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         route = self.path.partition("?")[0]
+        self.server.mock.paths.append(route)
         if route == "/v1/messages":
             self._stream(_anthropic(self.server.mock, json.loads(raw)))
         elif route == "/v1/responses":

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from plantrack.cli.confirm import confirm
-from plantrack.cli.selection import Json
+from plantrack.cli.selection import VIA_HELP, Json, Via
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.base.text import plural
 
@@ -97,6 +96,7 @@ def build(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Print what --deep would send, and send nothing.")
     ] = False,
+    via: Annotated[Via | None, typer.Option(help=VIA_HELP)] = None,
     yes: Annotated[bool, typer.Option("--yes", help="Send without asking.")] = False,
     as_json: Json = False,
 ) -> None:
@@ -104,11 +104,12 @@ def build(
     from plantrack.codemap import search
     from plantrack.render import codemap
 
-    if dry_run and not deep:
-        raise PlanTrackError("--dry-run goes with --deep.", "Add --deep, or drop --dry-run.", 2)
+    if (dry_run or via) and not deep:
+        flag = "--dry-run" if dry_run else "--via"
+        raise PlanTrackError(f"{flag} goes with --deep.", f"Add --deep, or drop {flag}.", 2)
 
     def ask(index: "sqlite3.Connection", _: "Repo") -> dict[str, Any]:
-        payloads = _summarise(index, dry_run, yes) if deep else []
+        payloads = _summarise(index, via, dry_run, yes) if deep else []
         return (
             {"schema": search.SCHEMA, "requests": payloads} if dry_run else search.overview(index)
         )
@@ -116,12 +117,16 @@ def build(
     _answer(ask, codemap.overview, as_json or dry_run)
 
 
-def _summarise(index: "sqlite3.Connection", dry_run: bool, yes: bool) -> list[dict[str, Any]]:
+def _summarise(
+    index: "sqlite3.Connection", via: str | None, dry_run: bool, yes: bool
+) -> list[dict[str, Any]]:
+    from plantrack import settings
+    from plantrack.cli.model_terms import terms
     from plantrack.codemap import summaries
+    from plantrack.llm import consent, routes
     from plantrack.llm.client import Client
-    from plantrack.render.figures import dollars
 
-    client = Client()
+    client = Client(routes.named(via, settings.load().llm))
     batches, waiting = summaries.plan(index, client)
     if not batches:
         if waiting:
@@ -130,21 +135,18 @@ def _summarise(index: "sqlite3.Connection", dry_run: bool, yes: bool) -> list[di
         return []
     chosen = sum(len(batch.shapes) for batch in batches)
     costs = [client.most_usd(batch.request) for batch in batches]
-    price = (
-        "at an unknown price"
-        if None in costs
-        else f"for at most {dollars(sum(filter(None, costs)))}"
-    )
+    most_usd = None if None in costs else sum(filter(None, costs))
     print(
-        f"This sends to {client.limits.model} the paths and signatures, redacted and without "
+        "This sends the paths and signatures, redacted and without "
         f"bodies, of {chosen:,} of the {plural(waiting, 'file')} "
         f"that have no summary: about {sum(batch.request.tokens for batch in batches):,} tokens "
-        f"in {plural(len(batches), 'request')}, {price}.",
+        f"in {plural(len(batches), 'request')}. {terms(client, most_usd)}",
         file=sys.stderr,
     )
     if not dry_run:
-        confirm("Send them?", yes, "Nothing was sent.")
+        client.route.check()
+        consent.require(client.route.recipient, consent.Extent.OUTLINES, yes, ask_again=True)
         left = waiting - sum(summaries.write(index, client, batch) for batch in batches)
         again = f" Run it again for the other {left:,}." if left else ""
         print(f"Summarised {plural(waiting - left, 'file')}.{again}", file=sys.stderr)
-    return [client.payload(batch.request) for batch in batches]
+    return [client.route.payload(batch.request) for batch in batches]

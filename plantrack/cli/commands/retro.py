@@ -1,6 +1,5 @@
 """`retro`, and the commands that decide on its proposals."""
 
-from enum import StrEnum
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -23,11 +22,6 @@ NoCommit = Annotated[
 ]
 
 
-class Via(StrEnum):
-    api = "api"
-    claude = "claude"
-
-
 group = typer.Typer(name="retro", invoke_without_command=True, subcommand_metavar="[COMMAND]")
 
 
@@ -47,8 +41,8 @@ def retro(
         typer.Option("--deep", help="Have a model read the whole week.", rich_help_panel=_MODEL),
     ] = False,
     via: Annotated[
-        Via | None,
-        typer.Option(help="The route of --deep: your key, or your claude.", rich_help_panel=_MODEL),
+        flags.Via | None,
+        typer.Option(help=flags.VIA_HELP, rich_help_panel=_MODEL),
     ] = None,
     yes: Annotated[
         bool, typer.Option("--yes", help="Let --deep send without asking.", rich_help_panel=_MODEL)
@@ -97,13 +91,13 @@ def retro(
         sum([llm, brief, synthesis is not None]) > 1,
         llm and deep,
         dry_run and not (llm or calls),
-        via and not calls,
+        via and not (llm or calls),
         part is not None and not (brief and deep),
     )
     if any(clashes):
         raise PlanTrackError(
             "Those flags do not go together.",
-            "Give one of --deep [--via ROUTE] [--dry-run], --llm [--dry-run], "
+            "Give one of --deep [--via ROUTE] [--dry-run], --llm [--via ROUTE] [--dry-run], "
             "--brief [--deep [--part N]] and --synthesis FILE [--deep].",
             2,
         )
@@ -119,14 +113,16 @@ def retro(
     elif dry_run and deep:
         retro_deep.print_payload(week, via)
     elif dry_run:
-        retro_run.print_payload(week)
+        retro_run.print_payload(week, via)
     elif synthesis is not None:
         check = retro_deep.by_answer if deep else retro_run.by_answer
         retro_run.report(week, partial(check, retro_run.answer_in(synthesis)), as_json, md, html)
     elif deep:
         retro_run.report(week, partial(retro_deep.by_model, via, yes), as_json, md, html)
+    elif llm:
+        retro_run.report(week, partial(retro_run.by_model, via), as_json, md, html)
     else:
-        retro_run.report(week, retro_run.by_model if llm else None, as_json, md, html)
+        retro_run.report(week, None, as_json, md, html)
 
 
 @group.command()

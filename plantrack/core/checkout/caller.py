@@ -9,8 +9,8 @@ from ..base import files
 from ..dialects.base import is_set
 from .repo import Repo
 
-# Of agents that have no hooks: our own variable, OpenCode's and pi's.
-_OTHER_MARKS = ("PLANTRACK_AGENT", "OPENCODE", "PI_CODING_AGENT")
+# Of agents that have no hooks: our own variable, OpenCode's, pi's and Cursor's.
+_OTHER_MARKS = ("PLANTRACK_AGENT", "OPENCODE", "PI_CODING_AGENT", "CURSOR_AGENT")
 
 
 def _marked_hosts() -> list[str]:

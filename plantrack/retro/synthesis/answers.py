@@ -12,7 +12,7 @@ import msgspec
 from plantrack.core.base.files import Json
 from plantrack.core.base.redact import redact
 from plantrack.core.base.text import one_line
-from plantrack.llm.request import ModelError
+from plantrack.llm.failures import ModelError
 from plantrack.retro.detectors.base import Finding
 from plantrack.retro.detectors.failures import remembered
 from plantrack.retro.detectors.words import recognising

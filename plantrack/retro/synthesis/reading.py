@@ -13,7 +13,6 @@ from plantrack.retro.synthesis import merging
 from plantrack.retro.synthesis.answers import parsed
 from plantrack.retro.synthesis.parts import Part, Plan
 from plantrack.retro.synthesis.task import Answer
-from plantrack.transcripts import prices
 
 _MERGE_TOKENS = 60_000
 
@@ -24,8 +23,7 @@ class Reader:
         self._merge_tokens = min(_MERGE_TOKENS, limits.part_tokens)
 
     def _merge_usd(self) -> float:
-        limits = self.limits
-        return prices.cost(limits.model, self._merge_tokens, limits.max_output_tokens) or 0.0
+        return self.client.usd_for(self._merge_tokens) or 0.0
 
     def merges(self, plan: Plan) -> int:
         """How many projects' parts the caps leave the model to join. Words join the others."""

@@ -2,8 +2,11 @@ import json
 
 import pytest
 
+from plantrack import settings
+from plantrack.llm import routes
 from plantrack.llm.client import Client
-from plantrack.llm.request import ModelError, Request, tokens_in
+from plantrack.llm.failures import ModelError
+from plantrack.llm.request import Request, tokens_in
 
 
 def ids(request, kind):
@@ -74,7 +77,7 @@ def test_each_failure_gives_a_message_and_the_offline_proposals(
 
     assert message in done.stderr
     assert [one["occurrences"] for one in json.loads(done.stdout)["proposals"]] == [2]
-    assert len(model.requests) == bool(setting)
+    assert len(model.requests) == (4 if model.status in (429, 529) else bool(setting))
     assert not list(home.glob("plantrack/answers/*"))
 
 
@@ -131,7 +134,7 @@ def test_input_and_calls_are_capped(session, model, plantrack):
     assert len(json.dumps(request)) < 2000 * 4
     assert request["max_tokens"] == 300
     assert "item 199" in request["messages"][0]["content"]
-    client = Client()
+    client = Client(routes.named(None, settings.load().llm))
     client.ask(Request("a", "b", {}))
     with pytest.raises(ModelError, match="cap of 1 model calls"):
         client.ask(Request("a", "c", {}))
@@ -185,4 +188,4 @@ def test_a_bad_synthesis_file_is_refused(staging, plantrack, tmp_path, content, 
 
 def test_the_estimate_of_tokens_errs_high_and_leaves_room_to_think():
     assert tokens_in("x" * 2500) > 1000
-    assert Client().payload(Request("a", "b", {}))["max_tokens"] >= 16_000
+    assert settings.Llm().max_output_tokens >= 16_000
