@@ -20,6 +20,12 @@ def sends(repo, anthropic, other_server, plantrack):
     """Whether a command sends anything, once there is something new to send."""
     runs = []
 
+    def answer(request):
+        summary = {"path": f"m{len(runs)}.py", "summary": "A module."}
+        return {"proposals": [], "summaries": [summary]}
+
+    anthropic.answer = answer
+
     def run(command, status=0, **env):
         runs.append(command)
         began = datetime.now(UTC) - timedelta(hours=len(runs))
