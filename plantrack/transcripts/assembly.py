@@ -56,7 +56,7 @@ def assemble(
     revisions = _revisions(store, beaten, sources, digest(settings.prices, store.index.redaction))
     every = Facts(Deferred(of_host), window, selection, report, repository, revisions, store.folder)
     if repository:
-        report.unplaced = _unplaced(every, store, placer)
+        report.unplaced, report.unplaced_folder = _unplaced(every, store, placer)
     sizes = {path: stamp.size for path, (stamp, _) in found.files.items()}
     report.take(_chosen_cursors(store, sources, every), sizes)
     return replace(every, loaded=Deferred(chosen))
@@ -80,13 +80,14 @@ def _revisions(
 
 def placer_of(store: Store, here: str | None, settings: Settings) -> projects.Placer:
     """Also remembers each folder's repository, for the day when the folder is gone."""
-    branches: dict[str, str] = {}
+    remotes: dict[str, str] = {}
     origins = set()
     for _, source in sorted(store.index.sources.items()):
-        for folder, branch in source.cursor.notes.folders.items():
-            branches[folder] = branches.get(folder) or branch
+        notes = source.cursor.notes
+        for folder in notes.folders:
+            remotes[folder] = remotes.get(folder) or notes.remotes.get(folder, "")
         origins.add(_origin(source.cursor) or "")
-    seen = projects.locate(branches)
+    seen = projects.locate(remotes)
     learnt = {os.fsencode(folder): os.fsencode(root) for folder, root in seen.items()}
     if not learnt.items() <= store.index.repositories.items():
         store.index.repositories.update(learnt)
@@ -94,7 +95,7 @@ def placer_of(store: Store, here: str | None, settings: Settings) -> projects.Pl
     known = {os.fsdecode(key): os.fsdecode(root) for key, root in store.index.repositories.items()}
     if here:
         known |= projects.locate([os.getcwd()]) | {here: here}
-    return projects.Placer(branches, origins, known, settings.projects)
+    return projects.Placer(remotes, origins, known, settings.projects)
 
 
 def sources_of(store: Store, placer: projects.Placer) -> Sources:
@@ -122,17 +123,20 @@ def _text(path: str) -> str:
     return os.fsencode(path).decode(errors="replace")
 
 
-def _unplaced(facts: Facts, store: Store, placer: projects.Placer) -> int:
+def _unplaced(facts: Facts, store: Store, placer: projects.Placer) -> tuple[int, str]:
+    """How many sessions of the window have no repository, and the folder that has the most."""
     origins = {_origin(source.cursor) for source in store.index.sources.values()}
     lost = [placer.project(origin) for origin in origins if origin and placer.is_lost(origin)]
     if not lost and None not in origins:
-        return 0
+        return 0, ""
     import polars as pl
 
     project = pl.col("project")
-    return facts.where(
+    unplaced = facts.where(
         project.is_in(pl.Series(lost, dtype=pl.String).implode()) | project.is_null()
-    ).sessions()
+    )
+    commonest = unplaced.prompts.select(project.drop_nulls().mode().min()).collect().item()
+    return unplaced.sessions(), commonest or ""
 
 
 def _chosen_cursors(store: Store, sources: Sources, facts: Facts) -> Mapping[str, Cursor]:

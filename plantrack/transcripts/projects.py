@@ -1,4 +1,8 @@
-"""Tell which repository a working folder belongs to, even when the folder is gone."""
+"""Tell which repository a working folder belongs to, even when the folder is gone.
+
+Only evidence counts: the folder itself, a worktree, a recorded remote, or the person's setting.
+The name of a folder or of a branch is none, since another client's repository may have it too.
+"""
 
 import hashlib
 import os
@@ -7,6 +11,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 
+from plantrack.core.base import git
 from plantrack.transcripts.spelling import Spellings
 
 # Worktrees kept inside a repository, or in a folder named after it.
@@ -19,11 +24,9 @@ _POOLED = re.compile(
     r"(?P<pool>.*?[/\\](?:worktrees|(?:\.[^/\\]+|conductor)[/\\]workspaces)[/\\])"
     r"(?:[0-9a-f-]*\d[0-9a-f-]*[/\\]|[0-9a-f]{4}[/\\])?(?P<name>[^/\\]+)"
 )
-_POOLS = {"worktrees", "workspaces"}
 _HOME = re.compile(
     r"(?i)(?:[a-z]:|/mnt/[a-z])?[/\\]?(?:(?:users|home)[/\\][^/\\]+|root|tmp|private/tmp)?"
 )
-_COMMON_BRANCHES = {"", "HEAD", "main", "master", "trunk", "dev", "develop", "development"}
 HASHED = "sha256:"  # stands before the digest of a folder that a host did not name
 
 
@@ -70,6 +73,16 @@ def name_of(project: str) -> str:
     return re.split(r"[/\\]", project.rstrip("/\\"))[-1] or project
 
 
+def remote_id(address: str) -> str:
+    """A digest of `host/owner/name`, the same for a remote's SSH and HTTPS addresses.
+
+    The address itself is not kept, because it may hold a password.
+    """
+    place = re.sub(r"^(?:[a-z+]+://)?(?:[^/]*@)?", "", address.strip().lower())
+    place = re.sub(r":(?:\d+/|/)?", "/", place, count=1).rstrip("/").removesuffix(".git")
+    return hashlib.sha256(place.encode(errors="replace")).hexdigest()[:16]
+
+
 def locate(folders: Iterable[str]) -> dict[str, str]:
     """The repository of each folder that still exists in one."""
     here = filter(_is_here, map(Spellings().of, folders))
@@ -78,18 +91,22 @@ def locate(folders: Iterable[str]) -> dict[str, str]:
 
 
 class Placer:
-    """Places folders by what is on disk, then by what was seen before, then by their names."""
+    """Places folders by what is on disk, then by what was seen before, then by their remote."""
 
     def __init__(
         self,
-        branches: Mapping[str, str],
+        remotes: Mapping[str, str],
         origins: Iterable[str],
         known: Mapping[str, str],
         chosen: Mapping[str, str],
     ) -> None:
-        """`known` maps folders to repositories, as does `chosen`, which is the user's word."""
-        spelt = self._spelt = Spellings([*known, *sorted(branches)]).of
-        self._branches = {spelt(folder): branch for folder, branch in branches.items()}
+        """`remotes` has every folder, with the `remote_id` that a session recorded there, or "".
+
+        `origins` are the folders where sessions started. `known` maps folders to repositories, as
+        does `chosen`, which is the user's setting.
+        """
+        spelt = self._spelt = Spellings([*known, *sorted(remotes)]).of
+        self._remotes = {spelt(folder): remote for folder, remote in remotes.items() if remote}
         self._known = known
         self._chosen = {}
         for folder, root in chosen.items():
@@ -97,7 +114,6 @@ class Placer:
             self._chosen[folder] = os.path.realpath(os.path.expanduser(root))
         self._origins = {origin for origin in map(spelt, origins) if not _HOME.fullmatch(origin)}
         self._roots = sorted(set(known.values()))
-        self._branch_texts: dict[str, set[str]] = {}
 
     def repository(self, folder: str) -> str | None:
         """The repository on this machine, if anything shows one."""
@@ -110,17 +126,20 @@ class Placer:
         if folder.startswith(HASHED):
             return self._by_digest.get(folder.removeprefix(HASHED))
         for above in nearest_first:
-            if root := self._known.get(above) or self._registered.get(above):
+            root = self._known.get(above) or self._registered.get(above)
+            if root is None and _is_here(above):
+                root = repository(above)
+            # Someone's dotfiles may make a repository of their whole home.
+            if root and not _is_home(root):
                 return root
             if _is_here(above):
-                # Someone's dotfiles may make a repository of their whole home.
-                if (root := repository(above)) and not _is_home(root):
-                    return root
                 break
         nested = _outside_worktree(folder)
         if nested != folder and _is_here(nested) and not _is_home(nested):
             return repository(nested)
-        return self._by_name(folder) or self._by_branch(folder)
+        if remote := next(filter(None, map(self._remotes.get, nearest_first)), None):
+            return _only(self._by_remote.get(remote, set()))
+        return _only(self._by_pool.get(_pool_of(folder), set()))
 
     def project(self, origin: str) -> str:
         """The project of a session that started in this folder, whatever machine it was on."""
@@ -136,7 +155,7 @@ class Placer:
         return next(gone, folder)
 
     def _checkout_of(self, pool: str, name: str) -> str:
-        """The nearest folder of that name where a session started, or else the name in the pool."""
+        """What to list an unplaced worktree under: the nearest lost folder of that name."""
         named = self._unpooled.get(name, [pool + name])
         return max(named, key=lambda folder: len({*_parents(folder)} & {*_parents(pool)}))
 
@@ -144,7 +163,7 @@ class Placer:
     def _unpooled(self) -> dict[str, list[str]]:
         by_name: dict[str, list[str]] = {}
         for origin in sorted(self._origins):
-            if not _POOLED.match(origin):
+            if not _POOLED.match(origin) and self.is_lost(origin):
                 by_name.setdefault(name_of(origin), []).append(origin)
         return by_name
 
@@ -168,33 +187,30 @@ class Placer:
             for link in Path(root).glob(".git/worktrees/*/gitdir")
         }
 
-    def _by_name(self, folder: str) -> str | None:
-        """Tools keep worktrees in a pool, as in `~/.codex/worktrees/ID/REPOSITORY`."""
-        parts = re.split(r"[/\\]", folder)
-        for index, part in enumerate(parts):
-            if part in _POOLS:
-                names = parts[index + 1 : index + 3]
-                return _only([root for root in self._roots if name_of(root) in names])
-        return None
+    @cached_property
+    def _by_remote(self) -> dict[str, set[str]]:
+        """Only `origin` counts: `upstream` is shared by everyone's forks."""
+        found: dict[str, set[str]] = {}
+        for root in self._roots:
+            if address := git.value(root, "config", "--get", "remote.origin.url"):
+                found.setdefault(remote_id(address), set()).add(root)
+        return found
 
-    def _by_branch(self, folder: str) -> str | None:
-        """`git worktree remove` leaves the branch, or at least its name in the log of a merge."""
-        branch = self._branches.get(folder, "")
-        if branch in _COMMON_BRANCHES:
-            return None
-        roots = [root for root in self._roots if branch in self._branch_names(root)]
-        beside = [root for root in self._roots if _is_named_after(folder, root)]
-        return _only(roots) or _only([root for root in roots if root in beside])
+    @cached_property
+    def _by_pool(self) -> dict[str | None, set[str]]:
+        """The repositories whose worktrees were seen in each tool's folder for one repository."""
+        found: dict[str | None, set[str]] = {}
+        for folder, root in {**self._registered, **self._known}.items():
+            pool = _pool_of(folder)
+            if pool and name_of(pool) == name_of(root) and not folder.startswith(root + os.sep):
+                found.setdefault(pool, set()).add(root)
+        return found
 
-    def _branch_names(self, root: str) -> set[str]:
-        if root not in self._branch_texts:
-            git = Path(root, ".git")
-            names = set(re.findall(r"refs/heads/(\S+)", _read(git / "packed-refs")))
-            names.update(re.findall(r"\tmerge (\S+):", _read(git / "logs" / "HEAD")))
-            for heads in (git / "refs" / "heads", git / "refs" / "remotes" / "origin"):
-                names.update(path.relative_to(heads).as_posix() for path in heads.rglob("*"))
-            self._branch_texts[root] = names
-        return self._branch_texts[root]
+
+def _pool_of(folder: str) -> str | None:
+    """`conductor/workspaces/shop`, for a worktree such as `conductor/workspaces/shop/lisbon`."""
+    pooled = _POOLED.match(folder)
+    return pooled[0] if pooled else None
 
 
 def _outside_worktree(folder: str) -> str:
@@ -205,9 +221,5 @@ def _outside_worktree(folder: str) -> str:
     return match[1] if folder[match.end(1)] in "/\\" else folder[: match.end(1) + 1]
 
 
-def _is_named_after(folder: str, root: str) -> bool:
-    return folder.startswith(root) and folder[len(root) : len(root) + 1] in ("-", "_", ".")
-
-
-def _only(roots: list[str]) -> str | None:
-    return roots[0] if len(roots) == 1 else None
+def _only(roots: set[str]) -> str | None:
+    return next(iter(roots)) if len(roots) == 1 else None

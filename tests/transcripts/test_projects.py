@@ -1,4 +1,6 @@
+import json
 import shutil
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -6,6 +8,7 @@ import pytest
 from plantrack import settings
 from plantrack.transcripts import Selection, load
 from plantrack.transcripts.projects import name_of
+from plantrack.transcripts.store import access
 from tests.support.claude import Session
 from tests.support.facts import read, rows
 
@@ -41,7 +44,7 @@ def test_a_worktree_is_remembered_after_its_removal(repo, git):
 
 @pytest.mark.parametrize(
     "place",
-    ["shop/.claude/worktrees/x", "shop.worktrees/x", "shop-worktrees/x/src", "worktrees/7f/shop"],
+    ["shop/.claude/worktrees/x", "shop.worktrees/x", "shop-worktrees/x/src"],
 )
 def test_a_worktree_that_was_never_seen_is_placed_by_its_path(repo, place):
     Session(cwd=repo.parent / place).prompt("go").save()
@@ -49,24 +52,54 @@ def test_a_worktree_that_was_never_seen_is_placed_by_its_path(repo, place):
     assert rows(here().prompts, "project") == [str(repo)]
 
 
-@pytest.mark.parametrize("removal", ["git", "rm", "merged"])
-def test_a_worktree_that_was_never_seen_is_placed_by_what_git_kept(repo, git, removal):
+def test_a_worktree_that_git_still_lists_is_placed(repo, git):
     tree = repo.parent / "elsewhere"
-    git("worktree", "add", "-q", "-b", "fix/cart", tree)
-    git("commit", "-q", "--allow-empty", "-m", "Fix", cwd=tree)
-    Session(cwd=tree, gitBranch="HEAD" if removal == "rm" else "fix/cart").prompt("go").save()
-    shutil.rmtree(tree) if removal == "rm" else git("worktree", "remove", tree)
-    if removal == "merged":
-        git("merge", "-q", "fix/cart")
-        git("branch", "-qd", "fix/cart")
+    git("worktree", "add", "-q", "--detach", tree)
+    Session(cwd=tree).prompt("go").save()
+    shutil.rmtree(tree)
 
     assert rows(here().prompts, "project") == [str(repo)]
+
+
+@pytest.mark.parametrize(
+    "folder",
+    ["clients/acme", "shop-acme", ".codex/worktrees/7f2c/shop", "conductor/workspaces/shop/rome"],
+)
+def test_the_name_of_a_branch_or_a_folder_places_nothing(repo, git, folder):
+    git("branch", "staging")
+    Session(cwd=repo).prompt("ours").save()
+    Session(cwd=repo.parent / folder, gitBranch="staging").prompt("theirs").save()
+    facts = here()
+
+    assert (rows(facts.prompts, "text"), facts.report.unplaced) == (["ours"], 1)
+
+
+@pytest.mark.parametrize(
+    ("recorded", "placed"),
+    [
+        ("https://dev:hunter2x@example.com/us/Shop", True),
+        ("ssh://git@example.com:22/us/shop.git", True),
+        ("git@example.com:acme/shop.git", False),
+    ],
+)
+def test_a_recorded_remote_places_a_removed_worktree(repo, git, home, recorded, placed):
+    git("remote", "add", "origin", "git@example.com:us/shop.git")
+    meta = {"id": "t", "cwd": "/gone/7f2c/shop", "git": {"repository_url": recorded}}
+    records = [("session_meta", meta), ("event_msg", {"type": "user_message", "message": "go"})]
+    now = datetime.now(UTC).isoformat()
+    lines = [json.dumps({"timestamp": now, "type": kind, "payload": one}) for kind, one in records]
+    (home / ".codex/sessions").mkdir(parents=True)
+    (home / ".codex/sessions/rollout-t.jsonl").write_text("\n".join(lines) + "\n")
+
+    assert rows(here().prompts, "text") == (["go"] if placed else [])
+    assert b"hunter2x" not in (access.folder() / "index.msgpack").read_bytes()
 
 
 def test_sessions_that_cannot_be_placed_are_counted_until_the_user_places_them(repo):
     Session(cwd="/gone/away/src").prompt("go").save()
     facts = here()
     assert (rows(facts.prompts, "text"), facts.report.unplaced) == ([], 1)
+    assert '"/gone/away/src" = "REPOSITORY" under [projects]' in facts.report.warnings()[0]
 
     settings.path().write_text(f'[projects]\n"/gone/away" = "{repo}"\n')
     facts = here()
@@ -114,8 +147,10 @@ def test_removed_worktrees_of_a_pool_are_one_project(tmp_path, layout, checkout)
     assert checkout is None or ("shop", checkout) in found
 
 
-def test_a_pool_in_the_users_home_leads_to_the_repository(repo):
-    Session(cwd=Path.home() / ".codex/worktrees/7f2c/shop").prompt("go").save()
+def test_a_tools_folder_of_this_repositorys_worktrees_places_the_removed_ones(repo, git):
+    pool = Path.home() / "conductor/workspaces/shop"
+    git("worktree", "add", "-q", "--detach", pool / "lisbon")
+    Session(cwd=pool / "rome").prompt("go").save()
 
     assert rows(here().prompts, "project") == [str(repo)]
 

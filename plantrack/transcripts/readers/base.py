@@ -13,6 +13,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 import msgspec
 
 from plantrack.transcripts import limits
+from plantrack.transcripts.projects import remote_id
 from plantrack.transcripts.rows import (
     EPOCH,
     At,
@@ -57,6 +58,7 @@ class Notes(msgspec.Struct, omit_defaults=True):
     """What a file showed beside its rows."""
 
     folders: dict[str, str] = {}  # each working folder, the first one first, with its git branch
+    remotes: dict[str, str] = {}  # by folder, the `remote_id` that the host recorded
     unknown: dict[str, int] = {}  # record types that the reader does not know
     parent: str | None = None  # the thread whose history this file starts by copying
     scripted: bool | None = None  # set when a later line shows what holds for the whole file
@@ -126,8 +128,10 @@ class Reader(ABC, Generic[S]):
         if moment is not None and 1970 < moment.year < 9000:
             self.state.ts = moment if moment.tzinfo is not None else moment.replace(tzinfo=UTC)
 
-    def set_folder(self, cwd: str, branch: str | None = None) -> None:
+    def set_folder(self, cwd: str, branch: str | None = None, remote: str | None = None) -> None:
         self.state.cwd = cwd
+        if remote:
+            self.notes.remotes[cwd] = remote_id(remote)
         if branch:
             self.set_branch(branch)
         if not self.notes.folders.get(cwd):

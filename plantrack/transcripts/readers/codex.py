@@ -15,7 +15,7 @@ from plantrack.transcripts import limits
 from plantrack.transcripts.readers import codex_records as records
 from plantrack.transcripts.readers.authorship import is_sent_by_a_program
 from plantrack.transcripts.readers.base import Reader, State, digest, text_of, words
-from plantrack.transcripts.readers.codex_records import Info, Item, Payload, Record, Usage
+from plantrack.transcripts.readers.codex_records import Git, Info, Item, Payload, Record, Usage
 from plantrack.transcripts.rows import EPOCH, At, Turn, shorten, whole
 
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
@@ -119,7 +119,8 @@ class CodexReader(Reader[CodexState]):
         self.notes.parent = meta.forked_from_id
         state.scripted = meta.source in ("exec", "mcp")
         if meta.cwd:
-            self.set_folder(meta.cwd, meta.git.branch if meta.git else None)
+            git = meta.git or Git()
+            self.set_folder(meta.cwd, git.branch, git.repository_url)
         if isinstance(meta.source, dict) and "subagent" in meta.source:
             kind = meta.source["subagent"]
             spawn = kind.get("thread_spawn") if isinstance(kind, dict) else None

@@ -37,6 +37,7 @@ class Info(Struct, gc=False):
 
 class Git(Struct, gc=False):
     branch: str | None = None
+    repository_url: str | None = None
 
 
 class ThreadSettings(Struct, gc=False):

@@ -68,6 +68,8 @@ class Totals(Struct, gc=False):
 class Folder(Struct, gc=False):
     cwd: str | None = None
     branch: str | None = None
+    repository: str | None = None  # `owner/name`
+    repositoryHost: str | None = None
 
 
 class Result(Struct, gc=False):
@@ -160,7 +162,9 @@ class CopilotReader(Reader[CopilotState]):
             case "session.start" | "session.resume" | "session.context_changed":
                 state.session = data.sessionId or state.session
                 if (folder := data.context or data).cwd:
-                    self.set_folder(folder.cwd, folder.branch)
+                    host = folder.repositoryHost or "github.com"
+                    remote = folder.repository and f"{host}/{folder.repository}"
+                    self.set_folder(folder.cwd, folder.branch, remote)
             case "session.permissions_changed":
                 state.unattended = bool(data.allowAllPermissions)
             case "subagent.started":

@@ -1,9 +1,11 @@
 """What a scan met beside facts: damage, files that gave nothing, records that are new to us."""
 
+import json
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from plantrack import settings
 from plantrack.core.base.text import one_line, plural
 from plantrack.transcripts.scan.cursor import Cursor
 from plantrack.transcripts.scan.lines import TORN
@@ -22,6 +24,7 @@ class ScanReport:
     barren: list[str] = field(default_factory=list)  # files with content that gave no fact
     unknown: dict[str, Counter[str]] = field(default_factory=dict)  # record types, by host
     unplaced: int = 0  # sessions of the window whose folder is gone, and of no known repository
+    unplaced_folder: str = ""  # the one that most of their prompts were typed in
     notices: list[str] = field(default_factory=list)
 
     @property
@@ -58,9 +61,11 @@ class ScanReport:
                 "not a transcript, or in a format that this version does not know."
             )
         if self.unplaced:
+            folder = json.dumps(self.unplaced_folder or "FOLDER", ensure_ascii=False)
             said.append(
-                f"Could not place {plural(self.unplaced, 'session')} whose folder is gone. "
-                "--all-projects includes them, and [projects] in settings.toml assigns them."
+                f"Could not place {plural(self.unplaced, 'session')} whose folder is gone. To "
+                f'place a folder, add {folder} = "REPOSITORY" under [projects] in '
+                f"{settings.path()}."
             )
         return [one_line(sentence) for sentence in (*said, *self.notices)]
 
