@@ -26,7 +26,7 @@ class Kept(Generic[T]):
     def __init__(self, facts: Facts, name: str, kind: type[T], basis: object = None) -> None:
         scope = digest(facts.repository, facts.selection.host)
         self._path = facts.folder / f"{name}-{scope}.cache" if facts.folder else None
-        self._kind, self._basis = kind, basis
+        self._facts, self._kind, self._basis = facts, kind, basis
 
     def read(self) -> T | None:
         with suppress(OSError, ValueError, msgspec.DecodeError):
@@ -41,8 +41,8 @@ class Kept(Generic[T]):
             body = msgspec.msgpack.encode(value)
             with suppress(OSError):
                 files.replace(str(self._path), self._seal(body) + b"\n" + body, 0o600)
-                for obsolete in self._path.parent.glob("frictions-*.cache"):  # of release 2.1
-                    obsolete.unlink()
+                if self._facts.are_forgotten():
+                    self._path.unlink()
 
     def _seal(self, body: bytes) -> bytes:
         return digest(_code(), self._basis, zlib.crc32(body)).encode()

@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from plantrack.transcripts import forget_mark
 from plantrack.transcripts.scan.report import ScanReport
 from plantrack.transcripts.selection import Selection, Window
 
@@ -61,6 +62,11 @@ class Facts:
     # seconds, and a text that changes whenever its facts do.
     revisions: Mapping[str, tuple[float, str]] = field(default_factory=dict)
     folder: Path | None = None  # where `derived` keeps it; None for facts that are not stored
+    mark: str = ""  # the `forget_mark` when the facts were loaded
+
+    def are_forgotten(self) -> bool:
+        """Whether `forget` has run since. Nothing made from these facts may then be kept."""
+        return forget_mark.current() != self.mark
 
     def table(self, name: str) -> "pl.LazyFrame":
         return self.loaded[name].filter(within(self.window))

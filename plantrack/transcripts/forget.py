@@ -1,18 +1,23 @@
-"""Delete stored facts. Transcripts are never touched."""
+"""Delete stored facts, and the hooks' copies of sessions. Transcripts are never touched."""
 
 import os
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
 import polars as pl
 
 from plantrack import settings
+from plantrack.core import api
+from plantrack.core.base import times
 from plantrack.core.base.errors import PlanTrackError
-from plantrack.transcripts import assembly, projects
+from plantrack.core.checkout import hooked_repos, session_copies
+from plantrack.transcripts import assembly, forget_mark, projects
 from plantrack.transcripts.loading import current_repository
 from plantrack.transcripts.schema import TABLES
 from plantrack.transcripts.store import access, segments, tables
-from plantrack.transcripts.store.index import Store, unusable
+from plantrack.transcripts.store.index import Damaged, Snapshot, Store, unusable
 from plantrack.transcripts.store.sources import Sources
 
 
@@ -27,7 +32,19 @@ def everything() -> None:
     with access.locked() as error:
         if error:
             raise unusable(access.folder(), error)
+        forget_mark.change()
+        roots: list[bytes] = []
+        with suppress(Damaged, PlanTrackError):  # an unreadable store is deleted all the same
+            roots += Snapshot(access.folder()).index.repositories.values()
         access.remove("*")
+    _delete_copies(map(os.fsdecode, roots), None, None)
+
+
+def _delete_copies(known: Iterable[str], project: str | None, before: datetime | None) -> None:
+    roots = {project} if project else {*known, *hooked_repos.load(), current_repository()}
+    for root in filter(None, roots):
+        if os.path.isdir(root) and (repo := api.find_repo(root)):
+            session_copies.forget(repo, times.iso(before.timestamp()) if before else None)
 
 
 def some(project: str | None, before: datetime | None, dry_run: bool = False) -> Forgotten:
@@ -52,9 +69,12 @@ def _some(store: Store, name: str | None, before: datetime | None, dry: bool) ->
     ).collect()
     touched = set(hits["source"])
     paths = [path for path, source in store.index.sources.items() if source.number in touched]
-    if paths and not dry:
+    if not dry:
+        forget_mark.change()
+        # Even when no live row matches: the dead rows of a rewritten transcript go too.
         _delete(store, unwanted, paths)
         access.remove("*.cache", "damaged-*")
+        _delete_copies(sources.repositories.values(), project, before)
     return Forgotten(project, hits.n_unique(["table", "id"]), sum(map(os.path.exists, paths)))
 
 
@@ -87,7 +107,7 @@ def _meant(project: str, sources: Sources) -> str:
     named = sorted(one for one in known if projects.name_of(one) == project)
     exact = [one for one in (project, path) if one in known]
     # A bare name may also be that of a subfolder here: the project of that name comes first.
-    matches = exact[:1] or named or ([root] if root in known and root else [])
+    matches = exact[:1] or named or ([root] if root else [])
     if len(matches) == 1:
         return matches[0]
     problem = "Several stored projects are" if matches else "No stored project is"

@@ -10,7 +10,7 @@ from typing import Literal
 
 from plantrack import settings
 from plantrack.core.base.errors import PlanTrackError
-from plantrack.transcripts import projects
+from plantrack.transcripts import forget_mark, projects
 from plantrack.transcripts.assembly import assemble
 from plantrack.transcripts.facts import Facts
 from plantrack.transcripts.readers import READERS
@@ -77,12 +77,13 @@ def _load(
     since: datetime | None,
     watcher: Watcher,
 ) -> Facts:
-    chosen = settings.load()
+    chosen, mark = settings.load(), forget_mark.current()
     redacting.bring_up_to_date(store)
     updating.update(store, found, since, watcher.progress)
     # Tables are made later, when another run may have merged their segments away.
     store.read_all()
-    return assemble(store, found, selection, window, current_repository(), chosen)
+    facts = assemble(store, found, selection, window, current_repository(), chosen)
+    return replace(facts, mark=mark)
 
 
 def _demo(selection: Selection, window: Window, watcher: Watcher) -> Facts:

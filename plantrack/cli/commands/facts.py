@@ -77,13 +77,11 @@ def forget(
         return
     before = None if older_than is None else datetime.now(UTC) - timedelta(days=older_than)
     records = store.some(project, before, dry_run=True).records
-    if not records:
-        print("No stored fact matches.")
-        return
-    _confirm(f"Delete {plural(records, 'stored fact')}?", yes)
+    if records:
+        _confirm(f"Delete {plural(records, 'stored fact')}?", yes)
     done = store.some(project, before)
     _forget_quotes(done.project, before)
-    print(f"Forgot {plural(done.records, 'fact')}.")
+    print(f"Forgot {plural(done.records, 'fact')}." if done.records else "No stored fact matches.")
     if done.readable_again:
         print(
             f"Still on disk, and read again when needed: "

@@ -11,7 +11,7 @@ import time
 
 from ..base import files, times
 from ..base.files import Json
-from . import activity
+from . import activity, hooked_repos
 from .repo import Repo
 
 LIVE, ENDED = ".live", ".ended"
@@ -51,6 +51,7 @@ class Claim:
         self.data.setdefault("offset", files.size(transcript))
         self.save()
         files.remove(self._base + ENDED)
+        hooked_repos.add(self.repo.main or self.repo.root)
         fields = {"session": self.session, "host": host, "transcript": transcript, **details}
         activity.record(self.repo, "session_start", **fields)
 

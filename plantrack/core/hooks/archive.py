@@ -7,6 +7,7 @@ from typing import Any
 
 from ..base import files, times
 from ..base.redact import redact, redact_json
+from ..checkout import hooked_repos, session_copies
 from .call import Hook
 
 MOST_AT_ONCE = 8_000_000  # bytes of transcript; older ones are left out
@@ -25,7 +26,8 @@ def keep(hook: Hook) -> None:
     kept = [_redacted_line(line) + b"\n" for line in lines if line.strip()]
     if not kept:
         return
-    folder = hook.repo.in_local("transcripts")
+    folder = session_copies.archive_folder(hook.repo)
+    hooked_repos.add(hook.repo.main or hook.repo.root)
     moment = times.now().replace("-", "").replace(":", "").replace(".", "")
     files.replace(os.path.join(folder, f"{moment}-{hook.claim.name}.jsonl"), b"".join(kept), 0o600)
     data["archived"] = start + len(fresh)
