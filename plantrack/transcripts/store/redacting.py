@@ -7,6 +7,7 @@ from pathlib import Path
 
 from plantrack.core.base.redact import redact
 from plantrack.transcripts import screening
+from plantrack.transcripts.store import access
 from plantrack.transcripts.store.index import Store
 
 _TEXTS = ("text", "target", "detail", "agent_type", "branch", "skill", "name")
@@ -28,6 +29,8 @@ def bring_up_to_date(store: Store) -> None:
     index.redaction = rules_stamp()
     if not index.sources:
         return
+    if store.folder:
+        access.remove("*.cache")
     _redact_rows(store)
     for source in index.sources.values():
         notes = source.cursor.notes

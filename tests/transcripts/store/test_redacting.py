@@ -1,4 +1,4 @@
-"""`format_1` is a store that the first release wrote, of one session whose transcript is gone."""
+"""Stores that releases 2.0 (`format_1`) and 2.1 (`format_3`) wrote. Their transcripts are gone."""
 
 import shutil
 from pathlib import Path
@@ -52,3 +52,16 @@ def test_facts_are_redacted_again_once_for_each_change_of_the_rules(monkeypatch)
 
     monkeypatch.setattr(redacting, "rules_stamp", lambda: 1)
     assert rows(stored().prompts, "text") == rows(stored().prompts, "text") == ["go!"]
+
+
+def test_a_store_of_release_2_1_opens_whole_and_loses_the_key_that_it_missed():
+    shutil.copytree(Path(__file__).with_name("format_3"), access.folder())
+    (access.folder() / "moments-1.cache").write_text("my key is xK9mQ2vL8pR4tY7w")
+    assert "xK9mQ2vL8pR4tY7w" in everything_on_disk()
+    facts = stored()
+
+    assert (facts.sessions(), len(rows(facts.prompts, "text"))) == (3, 12)
+    assert rows(facts.calls, "outcome") == ["error", "error", "ok", "ok", "ok"] * 3
+    assert rows(facts.prompts, "text")[-2] == "my key is [REDACTED]"
+    assert "xK9mQ2vL8pR4tY7w" not in everything_on_disk()
+    assert not list(access.folder().glob("*.cache"))
