@@ -6,7 +6,7 @@ index to build, keep or redact, and no tokenizer for scripts that have no spaces
 
 import math
 import re
-import unicodedata
+from bisect import bisect_left
 from typing import TypedDict
 
 import polars as pl
@@ -15,7 +15,7 @@ from polars import col
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.base.text import one_line
 from plantrack.stats.titles import resume_commands, titles
-from plantrack.transcripts import Facts
+from plantrack.transcripts import Facts, names
 from plantrack.transcripts.selection import iso
 
 MOST_CHARACTERS = 2_000
@@ -29,6 +29,8 @@ _COVERED = 0.6  # the share of the query's weight that a hit must hold
 _RARE = 5  # a word that fewer texts hold may be a typo
 _UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _PIECE = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0dff])+)")
+# Those that a search which ignores case would still tell apart.
+_SAME_LETTERS = {"İ": "I", "ı": "i", "\u0307": "", "ß": "ss", "ẞ": "SS"}
 _WORD_START = r"(?:^|[^a-z0-9])"
 
 
@@ -50,6 +52,17 @@ class Hit(TypedDict):
     source: Source
 
 
+def _folded(texts: pl.Series) -> pl.Series:
+    """One spelling for letters that are wide, joined, decomposed or Turkish. Case is kept."""
+    places = (texts.str.len_bytes() != texts.str.len_chars()).arg_true()  # ASCII needs nothing.
+    plain = texts.gather(places).str.normalize("NFKC").str.replace_many(_SAME_LETTERS)
+    return texts.clone().scatter(places, plain)
+
+
+def _fold(text: str) -> str:
+    return str(_folded(pl.Series([text.encode(errors="replace").decode()])).item())
+
+
 def terms_of(query: str) -> list[str]:
     """Its words. A script without spaces gives each pair of neighbouring characters."""
     if len(query) > MOST_CHARACTERS:
@@ -57,7 +70,7 @@ def terms_of(query: str) -> list[str]:
             f"That text has over {MOST_CHARACTERS:,} characters.", "Give a few of its words.", 2
         )
     terms = []
-    for unspaced, word in _PIECE.findall(unicodedata.normalize("NFKC", query).lower()):
+    for unspaced, word in _PIECE.findall(_fold(query).lower()):
         pairs = [unspaced[at : at + 2] for at in range(max(len(unspaced) - 1, 1))]
         terms += [word[:40]] if word else pairs
     if not terms:
@@ -71,7 +84,8 @@ def search(facts: Facts, query: str, limit: int) -> list[Hit]:
     """The best first. A text that was repeated shows once, at its latest."""
     terms = terms_of(query)
     texts = _texts(facts).collect()
-    patterns, worth = _matched(texts["text"], terms)
+    texts = texts.with_columns(folded=_folded(texts["text"]))
+    patterns, worth = _matched(texts["folded"], terms)
     if not worth.width:
         return []
     rarity = [math.log(1 + texts.height / (one > 0).sum()) for one in worth.iter_columns()]
@@ -82,16 +96,14 @@ def search(facts: Facts, query: str, limit: int) -> list[Hit]:
         held=pl.sum_horizontal((col(name) > 0) * weight for name, weight in weights) / asked,
         score=pl.sum_horizontal(col(name) * weight for name, weight in weights) / asked,
     )
-    phrase = "(?i)" + r"\s+".join(
-        map(pl.escape_regex, query.encode(errors="replace").decode().split()[:_MOST_TERMS])
-    )
+    phrase = "(?i)" + r"\s+".join(map(pl.escape_regex, _fold(query).split()[:_MOST_TERMS]))
     best = (
         texts.hstack(shares)
         .filter(col("held") >= _COVERED)
         .with_columns(
             score=col("score")
             * col("kind").replace_strict(_WEIGHTS)
-            * (1 + 0.5 * col("text").str.contains(phrase))
+            * (1 + 0.5 * col("folded").str.contains(phrase))
             # A long text holds more words by chance.
             / (1 + col("text").str.len_bytes() / 400) ** 0.25
         )
@@ -101,13 +113,13 @@ def search(facts: Facts, query: str, limit: int) -> list[Hit]:
         .head(limit)
     )
     rarest = [pattern for _, pattern in sorted(zip(rarity, patterns, strict=True), reverse=True)]
-    match = pl.coalesce(col("text").str.extract(pattern, 0) for pattern in [phrase, *rarest])
+    match = pl.coalesce(col("folded").str.extract(pattern, 0) for pattern in [phrase, *rarest])
     named, resumes = titles(facts, best["session"]), resume_commands(facts, best["session"])
     return [
         Hit(
             kind=row["kind"],
             text=row["text"],
-            excerpt=_excerpt(row["text"], row["match"]),
+            excerpt=_excerpt(row["text"], row["folded"], row["match"]),
             title=named.get(row["session"]),
             project=row["project"],
             resume=resumes.get(row["session"]),
@@ -140,6 +152,7 @@ def _texts(facts: Facts) -> pl.LazyFrame:
             of(facts.marks.filter(kind == "shell"), "command", text),
             of(facts.marks.filter(kind == "command"), "prompt", "/" + text),
             of(facts.marks.filter(kind.is_in(["title", "name"])), "title", text),
+            of(names.given(facts), "title", text),
         ]
     )
 
@@ -184,8 +197,10 @@ def _nearly(term: str) -> str:
     return f"(?i){_WORD_START}(?:{'|'.join(forms)}){ending}|{term}"
 
 
-def _excerpt(text: str, match: str | None) -> str:
-    before = text.find(match or "")
+def _excerpt(text: str, folded: str, match: str | None) -> str:
+    before = folded.find(match or "")
+    if folded != text:  # Folding can change a text's length.
+        before = bisect_left(range(len(text)), before, key=lambda end: len(_fold(text[:end])))
     start = max(before - _EXCERPT // 4, 0) if len(text) > _EXCERPT else 0
     if start:
         start = max(text.find(" ", start, before), start)

@@ -8,7 +8,7 @@ import polars as pl
 from polars import col
 
 from plantrack.core.base.text import one_line
-from plantrack.transcripts import Facts, Window
+from plantrack.transcripts import Facts, Window, names
 from plantrack.transcripts.readers import READERS
 
 _LENGTH = 80
@@ -26,6 +26,7 @@ def titles(facts: Facts, sessions: Iterable[str]) -> dict[str, str]:
         "place": col("line"),
     }
     candidates = [
+        names.given(whole).select("session", text, rank=pl.lit(-1), when=when, place="line"),
         whole.marks.filter(col("kind").is_in(["name", "title"])).select(
             "session",
             text,
@@ -48,7 +49,7 @@ def titles(facts: Facts, sessions: Iterable[str]) -> dict[str, str]:
 def resume_commands(facts: Facts, sessions: Iterable[str]) -> dict[str, str]:
     """For those of the sessions whose transcript still exists."""
     wanted = col("session").is_in(pl.Series(list(sessions), dtype=pl.String).implode())
-    starts = facts.loaded["marks"].filter(wanted, col("kind") == "start")
+    starts = (facts.everywhere or facts.loaded)["marks"].filter(wanted, col("kind") == "start")
     commands = {}
     for session, host, cwd, file in (
         starts.select("session", "host", "cwd", "file").collect().rows()

@@ -59,7 +59,7 @@ def assemble(
         report.unplaced, report.unplaced_folder = _unplaced(every, store, placer)
     sizes = {path: stamp.size for path, (stamp, _) in found.files.items()}
     report.take(_chosen_cursors(store, sources, every), sizes)
-    return replace(every, loaded=Deferred(chosen))
+    return replace(every, loaded=Deferred(chosen), everywhere=every.loaded)
 
 
 def _revisions(

@@ -63,6 +63,8 @@ class Facts:
     revisions: Mapping[str, tuple[float, str]] = field(default_factory=dict)
     folder: Path | None = None  # where `derived` keeps it; None for facts that are not stored
     mark: str = ""  # the `forget_mark` when the facts were loaded
+    # The tables before they were cut to `repository`: a session may have begun outside it.
+    everywhere: Mapping[str, "pl.LazyFrame"] | None = None
 
     def are_forgotten(self) -> bool:
         """Whether `forget` has run since. Nothing made from these facts may then be kept."""

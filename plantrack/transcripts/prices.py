@@ -3,8 +3,10 @@
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
-from datetime import date
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time
 from functools import cache
+from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,13 +19,19 @@ if TYPE_CHECKING:
     import polars as pl
 
 # What gateways and clouds put around a model's name, and what leaves its price as it is.
-_ROUTE = re.compile(r"^(?:.*(?:[/.:]|--)|databricks-)(?=claude|gpt|gemini|gemma)")
+_ROUTE = re.compile(r"^(?:.*(?:[/.:]|--)|databricks-)(?=claude|gpt|gemini|gemma|o\d)")
 _VARIANT = re.compile(
     r"(?:[-@]\d{8}|-\d{4}-\d\d-\d\d|[-@](?:latest|default)|-0|-v\d+(?::\d+)?|\[1m\]"
     r"|[-:](?:thinking|customtools|low|medium|high|xhigh)){1,4}$"
 )
 _VERSION_FIRST = re.compile(r"^claude-(\d(?:-\d)?)-([a-z]+)$")
 _US_ONLY = 1.1  # Anthropic's factor for inference that stays in the United States
+# Amazon Bedrock names a geography before the vendor, as in `eu.anthropic.`, and charges more there
+# than under `global.`. That began with Claude 4.5.
+_GEOGRAPHY = re.compile(r"(?:^|/)(?!global\.)([a-z]+(?:-gov)?)\.(anthropic|openai)\.")
+_SAME_EVERYWHERE = re.compile(r"claude-[a-z]+-(?:3(?:-\d)?|4|4-1)")
+_REGIONAL = 1.1
+_GOVERNMENT = {"anthropic": 1.2, "openai": 1.35}
 
 
 def _family(model: str) -> str:
@@ -35,6 +43,16 @@ def _family(model: str) -> str:
 class _Bundled(msgspec.Struct):
     checked: date
     prices: dict[str, Price]
+    until: dict[date, dict[str, Price]]
+
+
+@dataclass(frozen=True)
+class _Period:
+    """A model's price up to the end of a day, with every rate filled in."""
+
+    last_day: date
+    price: Price
+    surcharge: float = 1.0
 
 
 @cache
@@ -43,39 +61,60 @@ def bundled() -> _Bundled:
     return msgspec.convert(tomllib.loads(text), _Bundled)
 
 
+def _surcharge(model: str) -> float:
+    named = _GEOGRAPHY.search(model.lower())
+    if named is None or _SAME_EVERYWHERE.fullmatch(_family(model)):
+        return 1.0
+    return _GOVERNMENT[named[2]] if named[1].endswith("-gov") else _REGIONAL
+
+
+def _filled(price: Price) -> Price:
+    usual = {"cache_read": 0.1, "cache_write": 1.25, "cache_write_1h": 2.0}
+    absent = {key: price.input * usual[key] for key in usual if getattr(price, key) is None}
+    return msgspec.structs.replace(price, **absent)
+
+
 class Prices:
     """The bundled prices, under the user's own."""
 
     def __init__(self, own: Mapping[str, Price] | None = None) -> None:
         self._own = settings.load().prices if own is None else own
-        tables = (bundled().prices, self._own)
-        self._families = {_family(name): one for table in tables for name, one in table.items()}
+        self._own_families = {_family(name): price for name, price in self._own.items()}
+        self._listed: dict[str, list[tuple[date, Price]]] = {}
+        for last_day, table in [*sorted(bundled().until.items()), (date.max, bundled().prices)]:
+            for name, price in table.items():
+                self._listed.setdefault(_family(name), []).append((last_day, price))
 
-    def of(self, model: str) -> Price | None:
-        """The model's price with every rate filled in. A near name is never taken for it."""
-        price = self._own.get(model) or self._families.get(_family(model))
-        if price is None:
-            return None
-        usual = {"cache_read": 0.1, "cache_write": 1.25, "cache_write_1h": 2.0}
-        absent = {key: price.input * usual[key] for key in usual if getattr(price, key) is None}
-        return msgspec.structs.replace(price, **absent)
+    def _periods(self, model: str) -> list[_Period]:
+        """The earliest first, and none for an unknown model: a near name is never taken for it."""
+        if own := self._own.get(model) or self._own_families.get(_family(model)):
+            return [_Period(date.max, _filled(own))]
+        listed = self._listed.get(_family(model), [])
+        return [_Period(last_day, _filled(price), _surcharge(model)) for last_day, price in listed]
 
     def columns(self, models: Iterable[str]) -> "dict[str, pl.Expr]":
         """The priced columns of `schema.TURNS`, for stored turns of these models."""
         import polars as pl
 
-        known = {model: price for model in models if (price := self.of(model))}
+        known = {model: found for model in models if (found := self._periods(model))}
         if not known:
             unknown = pl.lit(None, dtype=pl.Float64)
             return dict.fromkeys(("cost_usd", "output_usd", "cached_rate"), unknown)
 
         # Looking the model's name up once, and each rate by its position, is much the faster way.
-        place = pl.col("model").cast(pl.Enum(list(known)), strict=False).to_physical()
+        periods = [period for found in known.values() for period in found]
+        firsts = list(accumulate(map(len, known.values()), initial=0))
+        number = pl.col("model").cast(pl.Enum(list(known)), strict=False).to_physical()
+        place = pl.lit(pl.Series(firsts)).gather(number)
+        for _ in range(max(map(len, known.values())) - 1):
+            last_day = pl.lit(pl.Series([period.last_day for period in periods])).gather(place)
+            place += (pl.col("ts").dt.date() > last_day).cast(pl.Int64)
 
         def rate(name: str) -> pl.Expr:
-            rates = [float(getattr(price, name) or 0) for price in known.values()]
+            rates = [float(getattr(period.price, name) or 0) for period in periods]
             return pl.lit(pl.Series(rates)).gather(place)
 
+        surcharge = pl.lit(pl.Series([period.surcharge for period in periods])).gather(place)
         context = pl.col("input") + pl.col("cache_read") + pl.col("cache_write")
         long = pl.when(rate("long_context") > 0, context > rate("long_context"))
         read = (
@@ -87,7 +126,7 @@ class Prices:
         written = pl.col("output") * rate("output")
         written *= long.then(rate("long_output")).otherwise(1.0)
         dearer = long.then(rate("long_input")).otherwise(1.0)
-        factor = pl.when("us_only").then(_US_ONLY).otherwise(1.0)
+        factor = pl.when("us_only").then(surcharge.clip(_US_ONLY)).otherwise(surcharge)
         # Not a division, whose last bit polars lets depend on how the rows are chunked.
         factor *= pl.when("fast").then(rate("fast")).otherwise(1.0) * 1e-6
         return {
@@ -104,13 +143,18 @@ def cost(
     cache_read: int = 0,
     cache_write: int = 0,
     cache_write_1h: int = 0,
+    day: date | None = None,
 ) -> float | None:
-    """Dollars for one response, or None. `cache_write` includes `cache_write_1h`."""
+    """Dollars for one response, by default today. None for a model with no price.
+
+    `cache_write` includes `cache_write_1h`.
+    """
     import polars as pl
 
     turn = pl.DataFrame(
         {
             "model": model,
+            "ts": datetime.combine(day, time(), UTC) if day else datetime.now(UTC),
             "input": input,
             "output": output,
             "cache_read": cache_read,

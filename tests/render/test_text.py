@@ -99,8 +99,24 @@ def test_changes_are_against_the_window_before(plantrack):
         line.split() for line in plantrack("stats", "--until", "2026-03-14").stdout.split("\n")
     ]
 
-    assert ["Sessions", "2", "1", "+100%", "·········██···"] in lines
+    assert ["Sessions", "2", "1", "+1", "·········██···"] in lines
     assert ["Tool", "error", "rate", "0.0%", "50.0%", "−50.0", "pt", "·" * 14] in lines
+
+
+@pytest.mark.parametrize(
+    ("sessions", "calls", "change"), [(2, 20, "+36"), (5, 3, "+50%"), (5, 60, "+290")]
+)
+def test_a_small_base_gives_no_percentage(plantrack, sessions, calls, change):
+    for start, count in (("2026-02-20", 2), ("2026-03-10", calls)) * sessions:
+        session = Session(start=f"{start}T10:00:00Z").prompt("go")
+        for _ in range(count):
+            session.bash("ls")
+        session.save()
+
+    shown = plantrack("stats", "--until", "2026-03-14").stdout
+
+    [line] = [line for line in shown.splitlines() if "Tool calls" in line]
+    assert line.split()[4] == change
 
 
 @pytest.mark.parametrize("colour", [True, False])

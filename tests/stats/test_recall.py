@@ -91,3 +91,36 @@ def test_a_query_with_no_word_or_too_many_is_refused(plantrack, query):
 
 def test_with_no_transcript_there_is_no_hit(plantrack):
     assert json.loads(plantrack("recall", "cart", "--json").stdout)["hits"] == []
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ("İstanbul", "istanbul", "ISTANBUL", "i\u0307stanbul"),
+        ("ＡＢＣＤ", "abcd"),
+        ("ısı", "ISI"),
+        ("Maß", "MASS"),
+        ("été", "e\u0301te\u0301"),
+        ("ﾛｸﾞ", "ログ"),
+        ("ΟΔΟΣ", "οδος"),
+    ],
+)
+def test_a_word_is_found_however_either_side_spells_it(spellings):
+    for spelling in spellings:
+        Session().prompt("ﬃ … " * 200 + f"the {spelling} one" + " z" * 200).save()
+    facts = stored()
+
+    for spelling in spellings:
+        excerpts = [hit["excerpt"] for hit in search(facts, spelling, 10)]
+        assert len(excerpts) == len(spellings)
+        assert all(any(f"the {one} one" in text for text in excerpts) for one in spellings)
+
+
+def test_a_session_begun_in_the_parent_folder_is_resumed_there(repo, plantrack):
+    session = Session("s", cwd=repo.parent).prompt("which project is slow?")
+    session.cwd = str(repo)
+    session.prompt("profile the checkout").save()
+
+    [hit] = json.loads(plantrack("recall", "profile", "--json").stdout)["hits"]
+
+    assert hit["resume"] == f"cd {repo.parent} && claude --resume s"

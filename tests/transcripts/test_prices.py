@@ -1,3 +1,5 @@
+from datetime import date
+
 import pytest
 
 from plantrack import settings
@@ -13,11 +15,10 @@ K = 100_000
     [
         "claude-opus-4-5",
         "claude-opus-4-5-20251101",
-        "us.anthropic.claude-opus-4-5-20251101-v1:0",
+        "anthropic.claude-opus-4-5-20251101-v1:0",
         "claude-opus-4-5@20251101",
         "anthropic/claude-opus-4.5",
         "claude-opus-4-5[1m]",
-        "us-gov.anthropic.claude-opus-4-5-20251101-v1:0",
         "arn:aws:bedrock:eu-west-1:1:inference-profile/global.anthropic.claude-opus-4-5-v1",
         "claude-4.5-opus",
         "anthropic--claude-4.5-opus",
@@ -39,13 +40,43 @@ def test_a_near_name_is_unpriced_and_not_free(model):
         ("claude-sonnet-5-6", 1.2),
         ("gpt-6.2-sol", 1.2),
         ("openai/gpt-6-1-terra", 0.6),
-        ("models/gemini-3.8-flash", 0.45),
+        ("models/gemini-3.5-flash", 1.05),
+        ("gpt-4.1-2025-04-14", 1.0),
+        ("openai/o3", 1.0),
+        ("o4-mini-high", 0.55),
+        ("us.anthropic.claude-opus-4-5-20251101-v1:0", 3.3),
+        ("bedrock/eu.anthropic.claude-sonnet-4-6", 1.98),
+        ("arn:aws:bedrock:ap-northeast-1:1:inference-profile/jp.anthropic.claude-opus-5", 3.3),
+        ("us-gov.anthropic.claude-sonnet-5", 1.44),
+        ("us.openai.gpt-6-sol", 1.32),
+        ("global.anthropic.claude-sonnet-4-6", 1.8),
+        ("us.anthropic.claude-sonnet-4-20250514-v1:0", 1.8),
+        ("eu.anthropic.claude-3-7-sonnet-20250219-v1:0", 1.8),
         ("claude-sonnet-3.7", 1.8),
         ("claude-4.0-sonnet", 1.8),
     ],
 )
 def test_a_model_has_its_list_price(model, dollars):
     assert cost(model, input=K, output=K) == pytest.approx(dollars)
+
+
+@pytest.mark.parametrize(
+    ("model", "last_day", "before", "after"),
+    [
+        ("gemini-3.8-flash", "2026-12-31", 0.45, 0.9),
+        ("gemini-4-argon", "2026-11-30", 1.2, 2.4),
+        ("gpt-5.6-luna", "2026-07-29", 0.7, 0.14),
+        ("o3", "2025-06-09", 5.0, 1.0),
+    ],
+)
+def test_a_turn_has_the_price_of_its_day(tmp_path, model, last_day, before, after):
+    session = Session(start=f"{last_day}T23:59:35Z")
+    for session.model in ("claude-sonnet-5", model, model, "unknown"):
+        session.say("a", input=K, output=K, cache_read=0, cache_write=0)
+    session.save(tmp_path)
+
+    assert rows(read(tmp_path).turns, "cost_usd") == pytest.approx([1.2, before, after, None])
+    assert cost(model, K, K, day=date.fromisoformat(last_day)) == pytest.approx(before)
 
 
 def test_one_hour_writes_and_fast_mode_cost_more(tmp_path):

@@ -19,6 +19,8 @@ Record = Mapping[str, Any]  # any record of the document, for a `Figure` to look
 Format = Callable[[Any], str]
 LOWER, HIGHER, NEITHER = -1, 1, 0
 _NO_DATA = "no data"
+_LEAST_BASE = 5  # sessions in the window before, and things counted in it, for a percentage
+_MOST_TIMES = 10  # beyond such growth, a percentage says only that the base was small
 
 
 @dataclass(frozen=True)
@@ -195,7 +197,8 @@ def _line(stats: Record, part: str, figure: Figure, compared: bool) -> Line:
     days = [] if part == "journal" else [value(day, figure.key) for day in stats["by_day"]]
     if not compared:
         return Line(figure.key, figure.label, shown(now, figure), _NO_DATA, "", "", days)
-    change = _change(figure, value(now, figure.key), value(before, figure.key))
+    enough = part == "journal" or stats["previous"]["usage"]["sessions"] >= _LEAST_BASE
+    change = _change(figure, value(now, figure.key), value(before, figure.key), enough)
     direction = {"+": 1, "−": -1}.get(change[:1], 0) * figure.better
     tone = {1: "good", -1: "bad", 0: ""}[direction]
     return Line(
@@ -203,20 +206,29 @@ def _line(stats: Record, part: str, figure: Figure, compared: bool) -> Line:
     )
 
 
-def _change(figure: Figure, now: float | None, before: float | None) -> str:
-    """Rates change by points, and amounts by a share of what they were."""
+def _change(figure: Figure, now: float | None, before: float | None, enough: bool) -> str:
+    """Rates change by points. Amounts change by a share of what they were, unless that was little.
+
+    `enough` says whether the window before had enough sessions to be a base.
+    """
     if now is None or before is None:
         return ""
     moved = abs(now - before)
     if figure.format is percent:
         size = f"{100 * moved:.1f} pt"
-    elif figure.format is decimal or not before:
+    elif figure.format is decimal or not enough or _is_small_base(figure, before, moved):
         size = figure.format(moved)
     else:
         size = f"{moved / before:,.0%}"
-    if not moved or size in ("0%", "0.0", "0.0 pt"):
+    if not moved or size in ("0%", "0.0", "0.0 pt", "<$0.01"):
         return "same"
     return ("+" if now > before else "−") + size
+
+
+def _is_small_base(figure: Figure, before: float, moved: float) -> bool:
+    if figure.format is count and before < _LEAST_BASE:
+        return True
+    return moved >= _MOST_TIMES * before
 
 
 def telling(stats: Stats, breakdowns: Sequence[str]) -> list[str]:

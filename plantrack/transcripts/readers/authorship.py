@@ -12,6 +12,9 @@ _PERSONS = re.compile(r"pasted|user_(?:query|input|message|request)|error|stack"
 _RELAYED = re.compile(r"[^\n<]{1,200}:\s*\n<(?!error)[a-z-]+-(?:message|notification) [a-z_-]+=")
 _ROLE = re.compile(r"[^\n]{0,40}\b[Yy]ou are ")
 _ENVELOPE_ON_A_LINE = re.compile(r"^<[a-z]+(?:[-_][a-z]+)+>", re.MULTILINE)
+_BRIEF = re.compile(r'<(?!command-)[a-z_-]+[-_](?:message|delegation|task)(?: [\w-]+="[^"]*")*>')
+_TAG = re.compile(r"</?[a-z_-]+(?:\s[^<>]*)?>")
+_SUBJECT = re.compile(r'"(?:subject|summary|description|message)":\s*"((?:[^"\\]|\\.)+)"')
 
 
 def is_sent_by_a_program(text: str) -> bool:
@@ -33,3 +36,15 @@ def is_sent_by_a_program(text: str) -> bool:
 def is_a_programs_brief(text: str) -> bool:
     """Whether a session's first text gives the model a role, and data in an envelope."""
     return bool(_ROLE.match(text) and _ENVELOPE_ON_A_LINE.search(text))
+
+
+def first_line_of_brief(text: str) -> str:
+    """Of a task that another agent sent, such as a `<teammate-message>`. Empty for other texts."""
+    opening = _BRIEF.search(text, 0, 2_000)
+    if opening is None or (opening.start() and not is_sent_by_a_program(text)):
+        return ""
+    body = _TAG.sub("", text[opening.end() :]).strip()
+    if body.startswith("{"):
+        subject = _SUBJECT.search(body)
+        return subject[1] if subject else ""
+    return body.partition("\n")[0].lstrip("# ")

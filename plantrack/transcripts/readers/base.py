@@ -14,6 +14,7 @@ import msgspec
 
 from plantrack.transcripts import limits
 from plantrack.transcripts.projects import remote_id
+from plantrack.transcripts.readers.authorship import first_line_of_brief
 from plantrack.transcripts.rows import (
     EPOCH,
     At,
@@ -73,7 +74,8 @@ class Reader(ABC, Generic[S]):
     host: ClassVar[str]
     version: ClassVar[int]  # raise it when rows change: files are then read again
     patterns: ClassVar[tuple[str, ...]]  # names of the transcripts in the host's folders
-    look_alikes: ClassVar[tuple[str, ...]] = ()  # names of the host's other logs
+    look_alikes: ClassVar[tuple[str, ...]] = ()  # expressions for the ends of other logs' paths
+    names_file: ClassVar[str] = ""  # in a folder above the transcripts: the sessions' names
     resume: ClassVar[str] = ""  # the command that opens a session again, before its id
     decoder: ClassVar["msgspec.json.Decoder[Any]"]
     read_types: ClassVar[frozenset[str]]  # records in which a field of a wrong type is a loss
@@ -170,9 +172,16 @@ class Reader(ABC, Generic[S]):
             if state.started:
                 self._write_title()
 
+    def title_by_brief(self, text: str) -> None:
+        """A session that another agent started has no prompt to be known by."""
+        state = self.state
+        if not (state.title or state.first_context or self.rows.prompts):
+            self.title(first_line_of_brief(text))
+
     def _write_title(self) -> None:
         if title := self.state.title:
-            at = self.mark(digest(self.state.session, *title), *title).at
+            # With the line, since a session may be given an earlier name again.
+            at = self.mark(digest(self.state.session, self.line, *title), *title).at
             at.agent = at.agent_type = None  # though a subagent wrote the line before
 
     def load(self, id: str, items: Iterable[tuple[str, str, int]]) -> None:

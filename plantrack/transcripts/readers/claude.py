@@ -25,6 +25,7 @@ from plantrack.transcripts.readers.claude_records import (
     Record,
     Usage,
 )
+from plantrack.transcripts.readers.sizes import IMAGE_BYTES, size_of
 from plantrack.transcripts.rows import UNMATCHED, VOID, Mark, Prompt, Turn, shorten, whole
 from plantrack.transcripts.screening import redact
 
@@ -36,7 +37,6 @@ _UNATTENDED = frozenset({"bypassPermissions", "auto", "dontAsk"})
 _OPEN_TURNS = 2
 _RANDOM_ID = 20  # characters: a shorter id is a counter or a constant
 _UNSENT = frozenset({"hook_success", "hook_system_message", "prompt_snapshot"})  # attachments
-_IMAGE_BYTES = 6_000  # of text that costs as much as a large image
 _decode_input = msgspec.json.Decoder(Input | str | list[Any] | None).decode
 _decode_attachment = msgspec.json.Decoder(Attachment | None, strict=False).decode
 
@@ -76,10 +76,17 @@ class _AgentMeta(msgspec.Struct):
 
 class ClaudeReader(Reader[ClaudeState]):
     host = "claude"
-    version = 4
+    version = 5
     resume = "claude --resume"
     patterns = ("*.jsonl", "calls.jsonl.record")
-    look_alikes = ("history.jsonl", "audit.jsonl")
+    look_alikes = (
+        r"history\.jsonl",
+        r"audit\.jsonl",
+        # Beside its transcripts it keeps a workflow's journal, long outputs, and the agent's notes.
+        r"subagents/workflows/[^/]+/(?!agent-)[^/]+",
+        r"tool-results/[^/]+",
+        r"projects/[^/]*-[^/]*/memory/[^/]+",
+    )
     state_type = ClaudeState
     decoder = msgspec.json.Decoder(Record, strict=False)
     read_types = words("user assistant queue-operation")
@@ -305,6 +312,8 @@ class ClaudeReader(Reader[ClaudeState]):
                     self._result(record, block)
                 elif block.type == "text" and block.text:
                     texts.append(block.text)
+                elif block.type == "image" and self.state.agent is None:
+                    self.state.heard += IMAGE_BYTES
         elif message.content is not None:
             texts.append(message.content)
         if self.state.reply is not None:
@@ -330,9 +339,7 @@ class ClaudeReader(Reader[ClaudeState]):
         )
         if call is None:
             return
-        call.result_bytes = size = len(block.content)
-        if size > _IMAGE_BYTES and b'"base64"' in memoryview(block.content)[:300].tobytes():
-            call.result_bytes = _IMAGE_BYTES
+        call.result_bytes = size_of(block.content)
         if type(decision) is Decision and decision.decision == "accept":
             call.approval = "asked" if (decision.source or "").startswith("user") else "auto"
 
@@ -390,6 +397,8 @@ class ClaudeReader(Reader[ClaudeState]):
             state.shell.detail = shorten(output, 500, 500)
             self.rows.marks.append(state.shell)
             state.shell = None
+        else:
+            self.title_by_brief(text)
 
     def _system(self, record: Record) -> None:
         if record.isSidechain:
@@ -411,7 +420,7 @@ class ClaudeReader(Reader[ClaudeState]):
         if record.isSidechain or attachment.type in _UNSENT:
             return
         if self.state.first_context or attachment.type in ("file", "directory"):
-            self.state.heard += len(record.rendered or record.attachment)
+            self.state.heard += size_of(record.rendered or record.attachment)
         else:
             self._loaded(record)
 

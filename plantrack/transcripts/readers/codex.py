@@ -16,12 +16,12 @@ from plantrack.transcripts.readers import codex_records as records
 from plantrack.transcripts.readers.authorship import is_sent_by_a_program
 from plantrack.transcripts.readers.base import Reader, State, digest, text_of, words
 from plantrack.transcripts.readers.codex_records import Git, Info, Item, Payload, Record, Usage
+from plantrack.transcripts.readers.sizes import IMAGE_BYTES, size_of
 from plantrack.transcripts.rows import EPOCH, At, Turn, shorten, whole
 
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")
 _UUID7 = re.compile(r"([0-9a-f]{8})-([0-9a-f]{4})-7")
-_EDITOR_CONTEXT = "## My request for Codex:"
 _INSTRUCTIONS = re.compile(r"# AGENTS\.md instructions(?: for ([^\n]+))?")
 _IMPORTED = "external-import-turn-"  # replayed from another host, whose transcript counts
 _FAR_FUTURE = 10**14  # in milliseconds: no id of a real session is dated later
@@ -40,15 +40,17 @@ class CodexState(State, omit_defaults=True):
     running: dict[str, str] = msgspec.field(default_factory=dict)  # call ids, by process
     polls: dict[str, str] = msgspec.field(default_factory=dict)  # processes, by call id
     script: str = ""  # the id of the code-mode script under way
+    script_images: int = 0  # that it looks at: they get no row of their own
     script_calls: list[tuple[str, str]] = msgspec.field(default_factory=list)  # not yet reported
 
 
 class CodexReader(Reader[CodexState]):
     host = "codex"
-    version = 4
+    version = 5
     resume = "codex resume"
     patterns = ("rollout-*.jsonl", "rollout-*.jsonl.zst")
-    look_alikes = ("history.jsonl", "session_index.jsonl")
+    look_alikes = (r"history\.jsonl", r"session_index\.jsonl")
+    names_file = "session_index.jsonl"
     state_type = CodexState
     decoder = msgspec.json.Decoder(Record, strict=False)
     read_types = words("session_meta turn_context event_msg response_item token_usage_record")
@@ -177,10 +179,12 @@ class CodexReader(Reader[CodexState]):
 
     def _typed(self, text: str) -> None:
         self._end_draft()
-        if text.startswith("# Context from my IDE setup"):
-            text = text.partition(_EDITOR_CONTEXT)[2] or text
-        if (text := text.strip()) and self.state.agent is None and not is_sent_by_a_program(text):
-            self.prompt(self._id(text), text)
+        if self.state.agent is not None:
+            return
+        if is_sent_by_a_program(text):
+            self.title_by_brief(text)
+        elif request := records.request_in(text):
+            self.prompt(self._id(request), request)
             if not self.state.first_context:
                 self.hear(text)
 
@@ -222,7 +226,7 @@ class CodexReader(Reader[CodexState]):
             self._call(item.call_id or item.id or self.made_id(self.line), item)
         elif item.type in _OUTPUTS:
             if call := self.state.open_calls.get(item.call_id or ""):
-                call.result_bytes = len(item.output)
+                call.result_bytes = size_of(item.output)
             self._output(item.call_id or "", records.decoded(item.output))
         elif item.type == "message":
             if item.role != "assistant" and self.state.agent is None:
@@ -233,7 +237,7 @@ class CodexReader(Reader[CodexState]):
     def _message(self, message: Payload) -> None:
         """All that the model is told: the person's words, and the host's."""
         if self.state.first_context:
-            self.state.heard += len(message.content)
+            self.state.heard += size_of(message.content)
             return
         parts = msgspec.json.decode(message.content)
         for text in map(text_of, parts if isinstance(parts, list) else ()):
@@ -252,6 +256,7 @@ class CodexReader(Reader[CodexState]):
         if tool == "exec" and call.type == "custom_tool_call":
             inner = records.calls_in_script(text_of(call.input), state.cwd)
             state.script = id
+            state.script_images = sum(name == "view_image" for name, _ in inner)
             state.script_calls = [(name, whole(target)) for name, target in inner]
             return
         arguments = records.arguments_of(call)
@@ -286,7 +291,9 @@ class CodexReader(Reader[CodexState]):
             tool, target = state.script_calls[0]
             self.call(id, tool, records.TOOL_KINDS.get(tool, "other"), target)
             self.result(id, *failure)
-        state.script, state.script_calls = "", []
+        if state.agent is None:
+            state.heard += IMAGE_BYTES * state.script_images
+        state.script, state.script_calls, state.script_images = "", [], 0
 
     def _item(self, item: Item) -> None:
         if item.type == "UserMessage":
@@ -317,7 +324,7 @@ class CodexReader(Reader[CodexState]):
             names = [name for name, _ in state.script_calls]
             del state.script_calls[: names.index(tool) + 1 if tool in names else 0]
         if call := state.open_calls.get(id):
-            call.result_bytes = len(item.aggregated_output) + len(item.result)
+            call.result_bytes = len(item.aggregated_output) + size_of(item.result)
         if item.status == "declined":
             self.result(id, "rejected")
         elif item.status == "failed" or item.exit_code:

@@ -17,6 +17,7 @@ from plantrack.transcripts import limits
 from plantrack.transcripts.readers.authorship import is_sent_by_a_program
 from plantrack.transcripts.readers.base import Reader, State, text_of, words
 from plantrack.transcripts.readers.codex_records import patched_paths
+from plantrack.transcripts.readers.sizes import IMAGE_BYTES
 from plantrack.transcripts.rows import Count, Turn, shorten, whole
 
 _TOOL_KINDS = {
@@ -80,6 +81,7 @@ class Result(Struct, gc=False):
     code: str | None = None
     kind: str | None = None
     feedback: str | None = None
+    binaryResultsForLlm: list[msgspec.Raw] | None = None
 
 
 class Exit(Struct, gc=False):
@@ -125,17 +127,29 @@ class Agent(Struct, gc=False, omit_defaults=True):
     awaits_reply: bool = False  # the turn's tokens came first
 
 
+class Run(Struct, gc=False, omit_defaults=True):
+    """What has been seen since the program was last started, or last gave its totals."""
+
+    counted: dict[str, list[int]] = msgspec.field(default_factory=dict)
+    replies: int = 0
+    output: int = 0  # of those replies
+
+
 class CopilotState(State, omit_defaults=True):
     model: str = "unknown"
     agents: dict[str, Agent] = msgspec.field(default_factory=dict)  # "" is the main one
-    counted: dict[str, list[int]] = msgspec.field(default_factory=dict)  # tokens so far, by model
+    # Tokens by model: those since the host's totals last began, and those in its latest totals.
+    counted: dict[str, list[int]] = msgspec.field(default_factory=dict)
+    totals: dict[str, list[int]] = msgspec.field(default_factory=dict)
+    requests: int = 0  # in the latest totals
+    run: Run = msgspec.field(default_factory=Run)
     totalled: int = 0  # the line of the latest totals
     typed: str | None = None  # a shell-mode command that awaits its output
 
 
 class CopilotReader(Reader[CopilotState]):
     host = "copilot"
-    version = 1
+    version = 2
     resume = "copilot --resume"
     patterns = ("events.jsonl",)
     state_type = CopilotState
@@ -161,6 +175,8 @@ class CopilotReader(Reader[CopilotState]):
         match event.type:
             case "session.start" | "session.resume" | "session.context_changed":
                 state.session = data.sessionId or state.session
+                if event.type == "session.resume":
+                    state.run = Run()
                 if (folder := data.context or data).cwd:
                     host = folder.repositoryHost or "github.com"
                     remote = folder.repository and f"{host}/{folder.repository}"
@@ -225,9 +241,11 @@ class CopilotReader(Reader[CopilotState]):
 
     def _add(self, turn: Turn, counts: list[int]) -> None:
         counted = self.state.counted.setdefault(turn.model, [0] * len(_COUNTS))
+        in_this_run = self.state.run.counted.setdefault(turn.model, [0] * len(_COUNTS))
         for at, (name, count) in enumerate(zip(_COUNTS, counts, strict=True)):
             setattr(turn, name, getattr(turn, name) + count)
             counted[at] += count
+            in_this_run[at] += count
 
     def _request(self, id: str, agent: Agent, usage: Usage) -> None:
         kind = usage.interactionType or "conversation"
@@ -244,6 +262,9 @@ class CopilotReader(Reader[CopilotState]):
         if agent.turn is None or not (agent.awaits_reply or data.chunkIndex):
             agent.turn = self._turn(id, data.model)
         turn, agent.awaits_reply = agent.turn, False
+        if not data.chunkIndex:
+            self.state.run.replies += 1
+            self.state.run.output += data.outputTokens or 0
         if not self.rows.turns or self.rows.turns[-1] is not turn:
             self.rows.turns.append(turn)
         self._add(turn, [0, max((data.outputTokens or 0) - turn.output, 0), 0, 0])
@@ -258,17 +279,43 @@ class CopilotReader(Reader[CopilotState]):
             self._add(self._turn(id, used.model, "compaction"), used.counts())
 
     def _totals(self, id: str, totals: dict[str, Totals]) -> None:
-        """They run on from one resumption to the next."""
-        for model, total in totals.items():
-            counted = self.state.counted.get(model, [0] * len(_COUNTS))
-            pairs = zip((total.usage or Usage()).counts(), counted, strict=True)
-            rest = [max(count - known, 0) for count, known in pairs]
+        """Count what the totals hold beyond what was recorded request by request."""
+        state = self.state
+        if not totals:
+            return
+        tokens = {model: (total.usage or Usage()).counts() for model, total in totals.items()}
+        requests = {model: (total.requests or Requests()).count for model, total in totals.items()}
+        if self._began_again(tokens, sum(requests.values())):
+            state.counted = {model: list(counts) for model, counts in state.run.counted.items()}
+        for model, counts in tokens.items():
+            counted = state.counted.get(model, [0] * len(_COUNTS))
+            rest = [max(count - known, 0) for count, known in zip(counts, counted, strict=True)]
             # Each request wrote a line, which bounds what a damaged count can ask for.
-            parts = min((total.requests or Requests()).count, self.line - self.state.totalled) or 1
+            parts = min(requests[model], self.line - state.totalled) or 1
             for part in range(parts if any(rest) else 0):
                 share = [(count + part) // parts for count in rest]
                 self._add(self._turn(f"{id}:{model}:{part}", model, "other"), share)
-        self.state.totalled = self.line
+        state.totals, state.requests = tokens, sum(requests.values())
+        state.totalled, state.run = self.line, Run()
+
+    def _began_again(self, tokens: dict[str, list[int]], requests: int) -> bool:
+        """After a resumption, some versions carry the totals on, and others start from nothing.
+
+        Nothing says which. Totals that were carried on hold the earlier ones and the new replies.
+        """
+        state, run = self.state, self.state.run
+        if not state.totals:
+            return False
+        for model, before in state.totals.items():
+            now = tokens.get(model, [0] * len(_COUNTS))
+            if any(new < old for new, old in zip(now, before, strict=True)):
+                return True
+        too_small = []
+        if requests and run.replies:
+            too_small.append(requests - state.requests < run.replies)
+        if run.output:
+            too_small.append(_output(tokens) - _output(state.totals) < run.output)
+        return bool(too_small) and all(too_small)
 
     def _call_id(self, data: Data) -> str:
         return f"{self.state.session}:{data.toolCallId}"
@@ -298,8 +345,13 @@ class CopilotReader(Reader[CopilotState]):
                 self.mark(id, "shell", self.state.typed).detail = shorten(text, 500, 500)
             self.state.typed = None
         elif call := self.state.open_calls.get(self._call_id(data)):
-            call.result_bytes = len(text.encode())
+            images = (data.result and data.result.binaryResultsForLlm) or ()
+            call.result_bytes = len(text.encode()) + IMAGE_BYTES * len(images)
             self.result(call.id, *_outcome(data, call.kind, error.code, text))
+
+
+def _output(tokens: dict[str, list[int]]) -> int:
+    return sum(counts[_COUNTS.index("output")] for counts in tokens.values())
 
 
 def _target(arguments: object) -> str:

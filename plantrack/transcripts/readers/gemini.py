@@ -18,6 +18,7 @@ from plantrack.transcripts import limits
 from plantrack.transcripts.projects import HASHED
 from plantrack.transcripts.readers.authorship import is_sent_by_a_program
 from plantrack.transcripts.readers.base import Reader, State, text_of, without_blocks, words
+from plantrack.transcripts.readers.sizes import size_of
 from plantrack.transcripts.rows import Count, Turn, shorten, whole
 
 _TOOL_KINDS = {
@@ -86,7 +87,7 @@ class GeminiState(State, omit_defaults=True):
 
 class GeminiReader(Reader[GeminiState]):
     host = "gemini"
-    version = 3
+    version = 4
     resume = "gemini --resume"
     patterns = ("session-*.json", "*.jsonl")
     state_type = GeminiState
@@ -201,7 +202,7 @@ class GeminiReader(Reader[GeminiState]):
         row.ranged = kind == "read" and any(map((call.args or {}).get, _RANGE))
         if call.status in ("success", "error", "cancelled"):
             self.set_time(call.timestamp)
-            row.result_bytes = len(msgspec.json.encode(call.result))
+            row.result_bytes = size_of(msgspec.json.encode(call.result))
             self.result(id, *_outcome(call, kind))
 
 

@@ -14,7 +14,8 @@ from plantrack.transcripts.readers import READERS
 from plantrack.transcripts.scan.cursor import Stamp
 
 _PATTERNS = {pattern for reader in READERS.values() for pattern in reader.patterns}
-_LOOK_ALIKES = {name for reader in READERS.values() for name in reader.look_alikes}
+_OTHER_LOGS = "|".join(end for reader in READERS.values() for end in reader.look_alikes)
+_LOOK_ALIKE = re.compile(f"/(?:{_OTHER_LOGS})$")
 
 
 @dataclass
@@ -59,11 +60,16 @@ def of_paths(paths: Iterable[Path]) -> Found:
     return found
 
 
+def is_look_alike(path: str) -> bool:
+    """Whether a host keeps a file here that is named like a transcript, and is none."""
+    return _LOOK_ALIKE.search(path.replace(os.sep, "/")) is not None
+
+
 def _add_folder(found: Found, folder: str, patterns: Iterable[str], host: str | None) -> None:
     found.places.append(folder)
     wanted = re.compile("|".join(map(fnmatch.translate, patterns)), re.IGNORECASE)
     for entry in _walk(folder, found, {os.path.realpath(folder)}):
-        if wanted.match(entry.name) and entry.name not in _LOOK_ALIKES:
+        if wanted.match(entry.name) and not is_look_alike(entry.path):
             try:
                 status = entry.stat()
             except OSError as error:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from plantrack import settings
 from plantrack.core.base.text import one_line, plural
 from plantrack.transcripts.scan.cursor import Cursor
+from plantrack.transcripts.scan.discovery import is_look_alike
 from plantrack.transcripts.scan.lines import TORN
 
 _SHOWN = 3
@@ -33,6 +34,8 @@ class ScanReport:
 
     def take(self, cursors: Mapping[str, Cursor], sizes: Mapping[str, int]) -> None:
         for path, cursor in sorted(cursors.items()):
+            if not cursor.rows and path not in sizes and is_look_alike(path):
+                continue  # An earlier release took it for a transcript, and stored that.
             self.files += cursor.host is not None
             torn = {TORN: (1, cursor.line + 1)} if cursor.torn else {}
             for reason, (count, line) in (cursor.skipped | torn).items():

@@ -285,6 +285,12 @@ def test_a_title_that_follows_a_subagents_line_is_the_sessions(facts_of):
 
 def test_an_image_is_not_as_large_as_its_bytes(facts_of):
     image = {"type": "image", "source": {"type": "base64", "data": "A" * 500_000}}
-    session = Session().tool("Read", {}, [image]).tool("Read", {}, "x" * 9_000)
+    text = {"type": "text", "text": '{"data": "' + "x" * 9_000 + '"}'}
+    session = Session()
+    for result in ([image], [text, image], [image, image, text], text["text"]):
+        session.tool("Read", {}, result)
+    facts = facts_of(session.prompt([image]).say("I see."))
 
-    assert rows(facts_of(session).calls, "result_bytes") == [6_000, 9_002]
+    expected = [6_000, 15_000, 21_000, 9_000]
+    assert rows(facts.calls, "result_bytes") == pytest.approx(expected, abs=200)
+    assert rows(facts.turns, "heard_bytes")[-1] == 6_000

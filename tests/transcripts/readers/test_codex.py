@@ -229,3 +229,43 @@ def test_an_imported_session_counts_from_its_first_turn_in_codex(facts_of):
     assert rows(facts.prompts, "session", "text") == [("b", "on")]
     assert rows(facts.turns, "output") == [50]
     assert (facts.sessions(), facts.report.warnings()) == (1, [])
+
+
+FILES = "\n# Files mentioned by the user:\n\n## a.png: /tmp/a.png\n\n"
+OWN = "# Notes\nThe app adds this line:\n## My request:\nWhy?"
+
+
+@pytest.mark.parametrize(
+    ("message", "prompts"),
+    [
+        (f"{FILES}## My request for Codex:\nfix it\n", ["fix it"]),
+        (f"{FILES}## My request:\r\nfix it", ["fix it"]),
+        ("# In app browser:\n- URL: x\n\n## My request: fix it", ["fix it"]),
+        (f"{FILES}## My request:\n", []),
+        ("# Diff comments:\nrename it\n## My request:\n", ["# Diff comments:\nrename it"]),
+        (OWN, [OWN]),
+    ],
+)
+def test_what_the_app_puts_before_a_request_is_no_part_of_it(facts_of, message, prompts):
+    facts = facts_of([meta("t"), event("user_message", message=message)])
+
+    assert rows(facts.prompts, "text") == prompts
+
+
+def test_an_image_is_not_as_large_as_its_bytes(facts_of):
+    image = {"type": "input_image", "image_url": "data:image/png;base64," + "A" * 500_000}
+    of_mcp = {"content": [{"type": "image", "data": "A" * 500_000}]}
+    facts = facts_of(
+        [
+            meta("t"),
+            tokens(1_000),
+            *call("a", [image], "view_image"),
+            item("McpToolCall", id="b", server="browser", tool="screenshot", result=of_mcp),
+            response("message", role="user", content=[image]),
+            *script("c", 'image(await tools.view_image({path: "a.png"}))'),
+            tokens(2_000),
+        ]
+    )
+
+    assert rows(facts.calls, "result_bytes") == pytest.approx([6_000, 6_000], abs=100)
+    assert rows(facts.turns, "heard_bytes") == pytest.approx([0, 12_000], abs=100)

@@ -100,3 +100,38 @@ def test_esc_at_a_question_is_one_rejection_in_either_order(path, order, kind, i
 
     assert rows(facts.marks, "kind").count("interruption") == interruptions
     assert (rows(facts.calls, "outcome") == ["rejected"]) == (kind == "cancelled")
+
+
+def run(replies, input, earlier=(0, 0), model="gpt-5"):
+    """One run of the program. Its totals start from the `earlier` replies and input."""
+    reply = ("assistant.message", {"model": model, "content": "ok", "outputTokens": 5})
+    count = earlier[0] + replies
+    usage = {"inputTokens": earlier[1] + input, "outputTokens": 5 * count}
+    totals = {model: {"requests": {"count": count}, "usage": usage}}
+    return [*[reply] * replies, ("session.shutdown", {"modelMetrics": totals}), RESUME]
+
+
+RESUME = ("session.resume", {})
+LOOK = [("session.shutdown", {"modelMetrics": {}}), RESUME]
+CRASH = [run(1, 0)[0], RESUME]
+
+
+@pytest.mark.parametrize(
+    ("events", "input", "output"),
+    [
+        (run(2, 50_000) + run(1, 20_000), 70_000, 15),
+        (run(1, 20_000) + run(2, 50_000), 70_000, 15),
+        (run(1, 20_000) * 3, 60_000, 15),
+        (run(1, 20_000) + run(2, 50_000, model="gpt-5.5"), 70_000, 15),
+        (run(1, 20_000) + LOOK + run(2, 50_000), 70_000, 15),
+        (run(2, 50_000) + run(1, 20_000, (2, 50_000)), 70_000, 15),
+        (run(2, 50_000) + LOOK + CRASH + run(1, 20_000, (2, 50_000)), 70_000, 20),
+        (run(2, 50_000) + run(1, 20_000) + run(1, 5_000, (1, 20_000)), 75_000, 20),
+    ],
+)
+def test_totals_that_begin_again_add_up_and_those_carried_on_do_not(path, events, input, output):
+    for count in (len(events) // 2, len(events)):
+        write_lines(path, log(*events[:count]))
+        facts = stored()
+
+    assert facts.turns.select("input", "output").sum().collect().row(0) == (input, output)

@@ -1,6 +1,7 @@
 from plantrack import settings
+from plantrack.transcripts.scan import discovery
 from tests.support.claude import Session
-from tests.support.facts import rows, stored, write_lines
+from tests.support.facts import read, rows, stored, write_lines
 
 
 def set_folders(*folders):
@@ -42,3 +43,18 @@ def test_a_folder_of_the_setting_that_is_missing_is_named(home):
     assert stored().report.warnings() == [
         f"Could not read {home}/laptop (listed in settings.toml, but not there)."
     ]
+
+
+def test_a_workflows_journal_is_no_transcript_and_its_agents_are(home, monkeypatch):
+    folder = Session("s").prompt("go").save().with_suffix("")
+    workflow = folder / "subagents/workflows/wf_1"
+    Session("s", isSidechain=True, agentId="a").say("Done.").save(workflow, "agent-a.jsonl")
+    for path in (workflow / "journal.jsonl", folder / "tool-results/rows.jsonl"):
+        write_lines(path, [{"type": "started", "agentId": "a"}])
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setattr(discovery, "is_look_alike", lambda path: False)
+        assert stored().report.warnings()
+
+    for facts in (stored(), read(home / ".claude")):
+        assert (facts.report.warnings(), facts.report.unknown, facts.report.files) == ([], {}, 2)
+        assert rows(facts.turns, "agent") == ["a"]
