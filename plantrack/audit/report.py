@@ -13,7 +13,7 @@ from plantrack.audit.faults import Fault
 from plantrack.core import api
 from plantrack.core.base.files import Json
 from plantrack.core.base.redact import redact
-from plantrack.core.topics.guards import DONE
+from plantrack.core.shell.checks import DONE
 from plantrack.hosts import HOSTS
 from plantrack.retro import report as retro
 from plantrack.retro.detectors import comebacks, objections, written

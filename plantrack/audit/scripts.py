@@ -9,8 +9,9 @@ from functools import cache
 from plantrack.audit.documents import Document, Line
 from plantrack.audit.faults import Fault
 from plantrack.audit.paths import Tree
-from plantrack.core.base import files, shell_words
-from plantrack.core.base.guard_patterns import operands
+from plantrack.core.base import files
+from plantrack.core.shell import flow
+from plantrack.core.shell.line import Run
 from plantrack.hosts.base import read
 from plantrack.retro.language.sentences import forbids
 
@@ -18,7 +19,6 @@ from plantrack.retro.language.sentences import forbids
 Tasks = set[str] | None
 _TASK = re.compile(r"[A-Za-z][\w:-]*")
 _SCRIPT = re.compile(r"(?:\./)?\w[\w./-]*\.(?:sh|py|js|mjs|ts|rb)")
-_INTERPRETERS = ("sh", "bash", "python", "python3", "node", "ruby", "tsx", "bun")
 
 
 def _texts(tree: Tree, *names: str) -> list[str]:
@@ -85,23 +85,23 @@ def _known(lister: Callable[[Tree], Tasks], tree: Tree) -> Tasks:
     return lister(tree)
 
 
-def _missing(words: list[str], tree: Tree, folder: str) -> str:
+def _missing(run: Run, tree: Tree, folder: str) -> str:
     """Why the command cannot work, if that is certain."""
-    named = [words[0], *(word for word in operands(words) if "=" not in word)]
-    script = named[named[0] in _INTERPRETERS and len(named) > 1]
-    is_path = "/" in script and (script != words[0] or script.startswith("./"))
+    command = run.command
+    script = command.words[0]
+    is_path = "/" in script and (script != run.words[0] or script.startswith("./"))
     if is_path and _SCRIPT.fullmatch(script) and tree.lacks(script, folder):
         return f"there is no `{script}`"
-    # These three take a script without `run`, but only a name with a colon is surely one.
-    if named[0] in ("pnpm", "yarn", "bun") and ":" in "".join(named[1:2]):
-        named.insert(1, "run")
-    for runner, (lister, source) in _RUNNERS.items():
-        size = len(runner.split())
-        task = "".join(named[size : size + 1]) if named[:size] == runner.split() else ""
-        known = _known(lister, tree) if _TASK.fullmatch(task) else None
-        if known is not None and task not in known and not task.isupper():
-            return f"no {source} has `{task}`" if " " not in source else f"`{task}` is no {source}"
-    return ""
+    runner, task = " ".join(command.name.split(" ")[:2]), "".join(command.tasks[:1])
+    # Without `run`, the word may be a subcommand or a program, unless it has a colon.
+    is_surely_a_task = " " not in runner or "run" in command.head or ":" in task
+    if runner not in _RUNNERS or not is_surely_a_task or not _TASK.fullmatch(task):
+        return ""
+    lister, source = _RUNNERS[runner]
+    known = _known(lister, tree)
+    if known is None or task in known or task.isupper():
+        return ""
+    return f"no {source} has `{task}`" if " " not in source else f"`{task}` is no {source}"
 
 
 def _scripts(line: Line) -> list[str]:
@@ -115,8 +115,7 @@ def _scripts(line: Line) -> list[str]:
 
 def faults(document: Document, tree: Tree) -> Iterator[Fault]:
     for line in document.lines:
-        for words in (words for one in _scripts(line) for words in shell_words.commands(one)):
-            if why := _missing(words, tree, posixpath.dirname(line.file)):
-                yield Fault(
-                    "dead_command", line.place, f"`{' '.join(words[:4])}` cannot run: {why}."
-                )
+        for run in (run for one in _scripts(line) for run in flow.read(one).runs):
+            if why := _missing(run, tree, posixpath.dirname(line.file)):
+                typed = " ".join(run.words[:4])
+                yield Fault("dead_command", line.place, f"`{typed}` cannot run: {why}.")

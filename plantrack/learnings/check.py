@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from plantrack.core import api
 from plantrack.core.base import git
 from plantrack.core.base.files import Json
-from plantrack.core.base.guard_patterns import path_matches
+from plantrack.core.base.globs import path_matches
 from plantrack.core.base.redact import redact
 from plantrack.core.base.text import one_line
 from plantrack.core.model.entries import Decision, Pitfall

@@ -11,6 +11,7 @@ import msgspec
 
 from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line
+from plantrack.core.shell import flow
 
 _WORKTREE = re.compile(r".*/\.?worktrees/[^/]+(?=/|$)")
 
@@ -80,6 +81,11 @@ class Call(msgspec.Struct, frozen=True, gc=False):
     @property
     def command(self) -> str:
         return self.target if self.kind == "shell" else ""
+
+    @property
+    def shell(self) -> str:
+        """The shell that read its command."""
+        return flow.shell_of(self.host, self.tool, self.cwd)
 
     @property
     def edited(self) -> list[str]:

@@ -13,7 +13,7 @@ import sys
 
 from ..base import files
 from ..base.files import Json
-from ..base.guard_patterns import path_matches
+from ..base.globs import path_matches
 from ..base.text import one_line
 from ..base.userdir import user_dir
 from ..checkout import moved_repos

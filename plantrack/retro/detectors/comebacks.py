@@ -8,7 +8,7 @@ from itertools import takewhile
 from sys import maxsize as END
 
 from plantrack.core.base.text import plural
-from plantrack.core.topics.guards import DONE
+from plantrack.core.shell.checks import DONE
 from plantrack.retro.detectors import objections
 from plantrack.retro.detectors.base import Chance, Finding, Means, Project, Recogniser
 from plantrack.retro.language import commands, cues

@@ -11,8 +11,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from plantrack.core.base import shell_words
 from plantrack.core.base.text import one_line, plural
+from plantrack.core.shell.commands import program as program_of
 from plantrack.retro.detectors import paths
 from plantrack.retro.detectors.base import Finding, Means, Project, Recogniser
 from plantrack.retro.language import commands, cues
@@ -268,7 +268,7 @@ def _service(cause: Cause) -> str:
 def _in_place_of(missing: str, way: Remedy) -> str:
     words = way.worked.split()
     for at, word in enumerate(words):
-        if shell_words.program(word).rstrip("0123456789.") == missing.rstrip("0123456789."):
+        if program_of(word).rstrip("0123456789.") == missing.rstrip("0123456789."):
             return f"run `{' '.join(words[: at + 1])}` instead."
     # `uv run pytest` takes the place of `python -m pytest`, and not of `python`.
     whole = way.failed != missing
@@ -368,13 +368,27 @@ def _cause(call: Call, history: History) -> Cause:
     return call_cause(call)
 
 
+def _particular(cause: Cause, causes: list[Cause]) -> str:
+    """The cause's phrase, with what tells it from other errors. `…` stands for any text."""
+    if cause.phrase and cause.line.endswith("....Failed"):
+        return f"{cause.phrase}…Failed"  # pre-commit prints the hook's name when it passes too.
+    alike = [other.line for other in causes if other.phrase == cause.phrase]
+    names = [set(re.findall(r"[/\\]([\w.-]*\w)(?![\w./\\-]*\w)", line)) for line in alike]
+    shared = min(set.intersection(*names), default="")
+    if not cause.phrase or not shared or shared in cause.phrase:
+        return cause.phrase
+    return "…".join(sorted((cause.phrase, shared), key=cause.line.find))
+
+
 def remembered(moments: list[Moment], history: History) -> list[str]:
     """The few parts of their messages by which nearly all of these failures can be known."""
     causes = [_cause(one.calls[0], history) for one in moments if one.kind == "tool_error"]
     # That a file is missing or a command timed out says nothing of which.
-    phrases = [
-        c.phrase for c in causes if c.kind != "timeout" and not paths.ABSENT.search(c.phrase)
-    ]
+    telling = [c for c in causes if c.kind != "timeout" and not paths.ABSENT.search(c.phrase)]
+    particular = {
+        c.phrase: _particular(c, telling) for c in {c.phrase: c for c in telling}.values()
+    }
+    phrases = [particular[cause.phrase] for cause in telling]
     usual = _commonest(phrases, 4)
     return usual if 5 * sum(phrase in usual for phrase in phrases) >= 4 * len(moments) else []
 

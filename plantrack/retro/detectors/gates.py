@@ -2,15 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 
 import msgspec
 
-from plantrack.core.base import check_runs, guard_patterns
 from plantrack.core.base.text import plural
 from plantrack.core.checkout.contents import is_code
-from plantrack.core.topics.guards import DONE
-from plantrack.retro.detectors import comebacks, objections, written
+from plantrack.core.shell import checks, patterns
+from plantrack.core.shell.checks import DONE
+from plantrack.core.shell.places import Places
+from plantrack.core.shell.replay import Replay
+from plantrack.retro.detectors import comebacks, written
 from plantrack.retro.detectors.base import Backtest, Chance, Finding, Means, Project, Recogniser
 from plantrack.retro.language import commands
 from plantrack.retro.language.rules import Duty, Rule
@@ -29,65 +30,43 @@ class _Occasion(msgspec.Struct, frozen=True, gc=False):
 
 def _replay(check: str, before: str, project: Project) -> Iterator[_Occasion]:
     """The calls of each checkout in their order, as the hooks would have met them."""
-    parts, pattern = check_runs.parts(check), guard_patterns.parse(before) or {}
-    gated = {
-        call.id for call in objections.matching(pattern, project.calls if before != DONE else ())
-    }
-    known: dict[str, dict[int, bool]] = defaultdict(dict)  # by part: passed, or only run
+    gate = checks.Gate(check, before)
+    replay, roots = Replay(gate), {call.root for call in project.calls}
     turns: dict[tuple[str, int], _Occasion] = {}
-    wanted = tuple(map(tuple, parts))
     for call in (call for call in project.calls if call.outcome in ("ok", "error")):
-        ran, ended_well = known[call.root], call.outcome == "ok"
-        edited = call.kind == "edit" and ended_well and _changes(tuple(call.edited), before)
-        if edited:
-            ran.clear()
-        if call.id in gated:
-            yield _at_command(call, check_runs.Script(call.command), pattern, parts, ran)
-        for at, proves in _runs(call.target, wanted) if call.kind == "shell" else ():
-            ran[at] = ran.get(at) or (ended_well and proves)
-            if not ended_well and not ran[at]:
-                del ran[at]
+        where, is_edit = Places(call.cwd, roots), False
+        for path in (
+            call.target.splitlines() if call.kind == "edit" and call.outcome == "ok" else ()
+        ):
+            place = where.locate(where.absolute("", path) or call.root)
+            if place and (before != DONE or is_code(place.path)):
+                replay.edited(place.checkout)
+                is_edit = True
+        if call.command and replay.concerns(call.command):
+            line = commands.read(call.command, call.shell)
+            if replay.is_gated(line, where):
+                unmet = replay.unmet(line, where)
+                hidden = all(one.flaw or replay.has_run(one.checkout) for one in unmet)
+                yield _Occasion(call, not unmet, hidden)
+            replay.ran(line, where, call.outcome == "ok")
         if before != DONE:
             continue
         turn = call.file, project.history.previous_prompt(call.file, call.line)
-        if edited or turn in turns:
-            whole = len(ran) == len(parts)
-            last = call if edited else turns[turn].call
-            turns[turn] = _Occasion(last, whole and all(ran.values()), whole)
+        if is_edit or turn in turns:
+            last = call if is_edit else turns[turn].call
+            turns[turn] = _Occasion(last, replay.has_passed(last.root), replay.has_run(last.root))
     yield from turns.values()
 
 
-@lru_cache(maxsize=16384)
-def _changes(paths: tuple[str, ...], before: str) -> bool:
-    """Whether an edit of these files calls for the check again."""
-    return any(before != DONE or is_code(path) for path in paths if path[:1] != "/")
-
-
-@lru_cache(maxsize=64)
-def _needed(check: tuple[str, ...]) -> list[str]:
-    return check_runs.plain(check)
-
-
-@lru_cache(maxsize=16384)
-def _runs(text: str, parts: tuple[tuple[str, ...], ...]) -> list[tuple[int, bool]]:
-    """The parts of a check that a script runs, each with whether its success proves that one."""
-    if not any(all(word in text for word in _needed(words)) for words in parts):
-        return []
-    script, each = check_runs.Script(text), enumerate(map(list, parts))
-    return [(at, script.proves(words)) for at, words in each if script.places(words)]
-
-
-def _at_command(
-    call: Call,
-    script: check_runs.Script,
-    pattern: dict[str, list[str]],
-    parts: list[list[str]],
-    ran: dict[int, bool],
-) -> _Occasion:
-    places = (at for at, one in enumerate(script.calls) if one.words)
-    here = next(at for at in places if guard_patterns.words_match(pattern, script.calls[at].words))
-    passed = all(ran.get(at) or script.proves(words, here) for at, words in enumerate(parts))
-    return _Occasion(call, passed, all(at in ran or script.places(w) for at, w in enumerate(parts)))
+def was_run(part: checks.Part, project: Project) -> bool:
+    """Whether the agent ever ran this part of a check whole."""
+    screen = part.screen()
+    for call in project.calls:
+        if call.command and patterns.may_match(screen, call.command):
+            line, where = commands.read(call.command, call.shell), Places(call.cwd, [call.root])
+            if any(attempt.is_whole for attempt in checks.attempts([part], line, where)):
+                return True
+    return False
 
 
 def backtest(check: str, before: str, project: Project) -> Backtest:
@@ -141,15 +120,15 @@ def find(project: Project) -> Iterator[Finding]:
     if found:
         moments, skipped, rule = max(found, key=lambda one: len(one[0]))
         before = skipped.before or DONE
-        checks = [comebacks.whole(check, project) for check in skipped.checks]
+        wanted = [comebacks.whole(check, project) for check in skipped.checks]
         yield Finding(
             key=comebacks.KEY,
             title=f"The checks that a rule asks for were skipped {plural(len(moments), 'time')}",
             moments=sorted(moments, key=lambda moment: moment.source.ts),
-            fix=comebacks.worded(checks, before),
+            fix=comebacks.worded(wanted, before),
             type="gate",
             recogniser=skipped,
-            means=Means(check=" && ".join(checks), before=before),
+            means=Means(check=" && ".join(wanted), before=before),
         )
 
 

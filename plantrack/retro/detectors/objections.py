@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
-from plantrack.core.base import guard_patterns, shell_words
 from plantrack.core.base.files import Json
 from plantrack.core.base.text import plural
+from plantrack.core.shell import patterns
 from plantrack.retro.detectors.base import Backtest, Chance, Finding, Means, Project, Recogniser
 from plantrack.retro.language import commands, cues, rules
 from plantrack.retro.language import sentences as say
@@ -24,18 +24,12 @@ def _objections(project: Project) -> list[tuple[Habit, list[Moment], list[Moment
 
 
 def _matching(pattern: Json, calls: Iterable[Call]) -> Iterator[Call]:
+    wanted = commands.pattern_of(pattern)
     if "paths" in pattern:
-        edits = (call for call in calls if call.kind == "edit")
-        return (call for call in edits if guard_patterns.matches(pattern, None, call.edited))
-    # Most scripts lack one of the words, and need not be parsed.
-    named = guard_patterns.describe({"command": pattern.get("command")})
-    last = shell_words.program(named.rpartition(" ")[2])
-    near = (call for call in calls if last in call.target and call.kind == "shell")
-    return (
-        call
-        for call in near
-        if any(guard_patterns.words_match(pattern, words) for words in commands.every(call.target))
-    )
+        return (call for call in calls if call.kind == "edit" and wanted.covers(call.edited))
+    screen = wanted.screen()
+    near = (call for call in calls if call.command and patterns.may_match(screen, call.command))
+    return (call for call in near if wanted.runs_in(commands.read(call.command, call.shell)))
 
 
 def matching(pattern: Json, calls: Iterable[Call]) -> list[Call]:
@@ -67,11 +61,12 @@ def asked_for(pattern: Json, call: Call, project: Project) -> bool:
     """Whether the request in hand had spelled this call out."""
     line = project.history.previous_prompt(call.file, call.line)
     text = project.derived(_requests).get((call.file, line), "")
-    for words in shell_words.commands(call.command) if text else ():
-        if guard_patterns.words_match(pattern, words):
-            flags = [flag for flag in pattern.get("any") or [] if flag in words]
-            if say.asks_to_run(text, " ".join([*commands.head(words), *flags[:1]])):
-                return True
+    runs = commands.pattern_of(pattern).runs_in(commands.read(call.command, call.shell))
+    for run in runs if text else ():
+        typed = [*pattern.get("command", []), *pattern.get("any", [])]
+        flags = [flag for flag in typed if flag in run.words and flag not in run.head]
+        if say.asks_to_run(text, " ".join([*run.head, *flags[:1]])):
+            return True
     return False
 
 
@@ -104,7 +99,7 @@ class Did(Recogniser, tag="habit", frozen=True):
         if "paths" in self.pattern:
             alike = [call for call in project.calls if call.kind == "edit"]
         else:
-            kinds = (self.pattern.get("command"), self.instead.split())
+            kinds = (commands.head(self.pattern.get("command") or [""]), self.instead.split())
             alike = [c for one in kinds if one for c in matching({"command": one}, project.calls)]
         for call in {call.id: call for call in alike if call.id not in asked}.values():
             stopped = call.id in done and call.outcome == "denied"
@@ -223,8 +218,9 @@ def find(project: Project) -> Iterator[Finding]:
 
 def stops(one: Json, other: Json) -> bool:
     """Whether the first pattern stops the plain form of the second."""
-    named = guard_patterns.describe(other)
-    return one == other or guard_patterns.matches(one, named, [named.rstrip("/") + "/x", named])
+    named = patterns.describe(other)
+    wanted = commands.pattern_of(one)
+    return one == other or wanted.is_in(named) or wanted.covers([named.rstrip("/") + "/x", named])
 
 
 def calls_for(rule: Rule, name: str) -> bool:
@@ -239,6 +235,4 @@ def covers(rule: Rule, finding: Finding) -> bool:
     pattern = finding.means.guard
     if any(stops(habit.pattern, pattern) for habit in rule.forbids):
         return True
-    return say.is_negative(rule.text) and cues.has(
-        guard_patterns.describe(pattern), rule.text, "topics"
-    )
+    return say.is_negative(rule.text) and cues.has(patterns.describe(pattern), rule.text, "topics")

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
-from plantrack.core.base import shell_words
 from plantrack.retro.detectors.base import Finding, Means, Project, Recogniser
 from plantrack.retro.language import commands, cues
 from plantrack.retro.language.rules import Rule
@@ -77,7 +76,7 @@ def _named(call: Call, line: str) -> str:
         return call.target
     if call.kind == "search":
         return line.partition("exist: ")[2].partition(". Note")[0]
-    ran = shell_words.commands(call.command)
+    ran = commands.every(call.command)
     given = (word for words in ran for word in words if "/" in word or words[0] == "cd" != word)
     paths = [word for word in given if word.rstrip("/.").lstrip("./") in line]
     return max(paths, key=len, default="")

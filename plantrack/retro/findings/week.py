@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 import polars as pl
 
 from plantrack.core import api
-from plantrack.core.base import guard_patterns
+from plantrack.core.shell import patterns
 from plantrack.retro.detectors import failures, gates, instructions, objections
 from plantrack.retro.detectors.base import Finding, Project
 from plantrack.retro.detectors.registry import DETECTORS, recogniser
@@ -195,7 +195,7 @@ def _contradicts(rule: Rule, finding: Finding) -> bool:
     means = finding.means
     if finding.means.written or not finding.fix:
         return False
-    if name := means.missing or ("command" in means.guard and guard_patterns.describe(means.guard)):
+    if name := means.missing or ("command" in means.guard and patterns.describe(means.guard)):
         return name in rule.text and objections.calls_for(rule, name)
     if finding.detector not in (None, instructions) or not instructions.shares_subject(
         rule, finding

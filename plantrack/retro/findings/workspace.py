@@ -11,9 +11,10 @@ from pathlib import Path
 import msgspec
 
 from plantrack.core import api
-from plantrack.core.base import guard_patterns, times
+from plantrack.core.base import times
 from plantrack.core.base.redact import redact
 from plantrack.core.base.text import one_line
+from plantrack.core.shell import patterns
 from plantrack.hosts import HOSTS
 from plantrack.hosts.base import read
 from plantrack.retro.detectors.objections import Did
@@ -95,9 +96,7 @@ def journal_fixes(state: api.State) -> list[Fix]:
 def _as_rule(fix: Fix) -> Rule:
     did, habit = recogniser(fix.friction), None
     if isinstance(did, Did):
-        habit = Habit(
-            guard_patterns.describe(did.pattern), did.pattern, fix.text, did.asks, did.instead
-        )
+        habit = Habit(patterns.describe(did.pattern), did.pattern, fix.text, did.asks, did.instead)
     return Rule(f"Fix {fix.id}", fix.text, since=fix.accepted, habit=habit)
 
 

@@ -1,17 +1,21 @@
 """What a command is: its name, and whether it checks, only reads, or is a known bad habit."""
 
 import re
+import shlex
 import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib.resources import files
-from itertools import groupby, takewhile
-from operator import itemgetter
+from itertools import takewhile
 
-from plantrack.core.base import shell_words
+import msgspec
+
 from plantrack.core.base.files import Json
-from plantrack.core.base.guard_patterns import operands, words_match
+from plantrack.core.shell import commands as shell_commands
+from plantrack.core.shell import flow, kinds, patterns
+from plantrack.core.shell.commands import Command
+from plantrack.core.shell.line import Line
 from plantrack.transcripts.screening import Screened
 
 _KNOWN = tomllib.loads((files(__package__) / "commands.toml").read_text(encoding="utf-8"))
@@ -19,15 +23,8 @@ RIVALS: list[list[str]] = _KNOWN["rivals"]
 TOOLS = list(dict.fromkeys(tool for group in RIVALS for tool in group))
 EVERYDAY: list[str] = _KNOWN["everyday"]
 GENERATED: list[str] = _KNOWN["generated"]
-_RUNNERS = {
-    program: list(runners)
-    for program, runners in groupby(sorted(map(str.split, _KNOWN["runners"])), itemgetter(0))
-}
-_CHECK_WORD = Screened(
-    rf"(?ix)\b(?:{_KNOWN['checks'].removeprefix('(?x)')}|{_KNOWN['check_targets']}"
-    rf"|{_KNOWN['formatters']})\b"
-)
-_WORD = re.compile(r"[A-Za-z][\w:.-]*")
+_CHECK_WORDS = " ".join(" ".join(names) for names in kinds.JOBS.values()).split()
+_CHECK_WORD = Screened(rf"(?i)\b(?:{'|'.join(_CHECK_WORDS)})(?:\b|_)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +38,7 @@ class Habit:
     instead: str = ""  # the program to use in its place
 
     def covers(self, words: list[str]) -> bool:
-        return words_match(self.pattern, words)
+        return pattern_of(self.pattern).is_in(shlex.join(words))
 
 
 HABITS = [
@@ -55,46 +52,58 @@ HABITS = [
 ]
 
 
-every = lru_cache(maxsize=65536)(shell_words.commands)
+@lru_cache(maxsize=16384)
+def read(script: str, shell: str = flow.BASH) -> Line:
+    """Each finder reads the same lines, at 0.3 ms a line: 0.6 s a finder in a busy week."""
+    return flow.read(script, shell)
+
+
+def pattern_of(stored: Json) -> patterns.Pattern:
+    return _pattern(msgspec.json.encode(stored))
+
+
+@lru_cache(maxsize=1024)
+def _pattern(stored: bytes) -> patterns.Pattern:
+    return patterns.Pattern(msgspec.json.decode(stored))
+
+
+def every(script: str) -> list[list[str]]:
+    """The words of each command of a script."""
+    return [run.words for run in read(script).runs if run.words[0].strip()]
+
+
+def parse(script: str) -> list[list[str]]:
+    """The commands of a script that do something."""
+    runs = [run for run in read(script).runs if run.command.name not in kinds.INCIDENTAL]
+    return [run.words for run in runs if run.words[0].strip()]
 
 
 @lru_cache(maxsize=65536)
-def parse(script: str) -> list[list[str]]:
-    """The commands of a script that do something."""
-    found = [words for words in every(script) if words[0].strip()]
-    return [words for words in found if shell_words.program(words[0]) not in _KNOWN["incidental"]]
+def _layers(words: tuple[str, ...]) -> list[Command]:
+    return shell_commands.unwrap(list(words))
+
+
+def _command(words: list[str]) -> Command:
+    return _layers(tuple(words))[-1]
 
 
 def head(words: list[str]) -> list[str]:
     """The words that name a command: `git add`, `uv run ty check`, `npm run lint`."""
-    return _head(tuple(words))
-
-
-@lru_cache(maxsize=65536)
-def _head(given: tuple[str, ...]) -> list[str]:
-    words = list(given)
-    program = shell_words.program(words[0])
-    for runner in _RUNNERS.get(program, ()):
-        rest = words[len(runner) :]
-        if rest[:1] == ["--filter"]:
-            rest = rest[2:]
-        if [program, *words[1 : len(runner)]] == runner and rest and _WORD.fullmatch(rest[0]):
-            return [words[0], *runner[1:], *head(rest)]
-    grouped = program == "gh" or " ".join([program, *operands(words)[:1]]) in _KNOWN["groups"]
-    depth = 2 if grouped else int(program in _KNOWN["subcommands"])
-    return [words[0], *(word for word in operands(words)[:depth] if _WORD.fullmatch(word))]
+    return shell_commands.head(_layers(tuple(words)))
 
 
 def name(words: list[str]) -> str:
     return " ".join(head(words))
 
 
-def is_check(words: list[str]) -> bool:
+def operands(words: list[str]) -> list[str]:
+    """The arguments after its name that are neither options nor their values."""
     named = head(words)
-    if named[0] in _KNOWN["no_checks"] or name(words) in _KNOWN["no_checks"]:
-        return False
-    is_target = len(named) > 1 and re.fullmatch(_KNOWN["check_targets"], named[-1])
-    return bool(is_target or re.fullmatch(_KNOWN["checks"], shell_words.program(named[-1])))
+    return [word for word in _command(words).operands if word != named[-1]]
+
+
+def is_check(words: list[str]) -> bool:
+    return kinds.is_check(_command(words))
 
 
 def covers_jobs(checks: Iterable[str], wanted: str) -> bool:
@@ -111,39 +120,35 @@ def may_name_check(text: str) -> bool:
 
 
 def is_formatter(words: list[str]) -> bool:
-    return re.fullmatch(_KNOWN["formatters"], shell_words.program(head(words)[-1])) is not None
+    return kinds.job(_command(words)) == "format"
 
 
 def is_read_only(words: list[str]) -> bool:
-    return name(words) in _KNOWN["read_only"]
+    return _command(words).name in kinds.READ_ONLY
 
 
 def is_search(words: list[str]) -> bool:
-    return shell_words.program(words[0]) in _KNOWN["searches"]
+    return _command(words).name in kinds.SEARCHES
 
 
 def is_remote(words: list[str]) -> bool:
-    """Whether a command runs another in a container, or on another machine."""
-    return name(words) in _KNOWN["remote"]
+    return _command(words).name in kinds.REMOTE
 
 
 def prepares(words: list[str]) -> bool:
-    """Whether a command starts, installs or generates something."""
-    starts = any(re.fullmatch(_KNOWN["prepares"], word) for word in operands(words)[:3])
-    return starts and words[0] not in ("git", "gh") and not is_search(words)
+    return kinds.prepares(_command(words))
 
 
 def is_test(words: list[str]) -> bool:
-    return is_check(words) and re.fullmatch(_KNOWN["tests"], head(words)[-1]) is not None
+    """A task such as `test:e2e` is left out: it may do more than test."""
+    tasks = _command(words).tasks[:1]
+    is_plain_task = all(re.fullmatch(r"tests?(:(unit|ci))?", task) for task in tasks)
+    return job(words) == "test" and is_plain_task
 
 
 def job(words: list[str]) -> str:
     """What a check is for: two commands with one job are two ways to do it."""
-    named = head(words)
-    if named[-1] == "check" and len(named) > 1 and named[-2] in ("ruff", "biome"):
-        return "lint"
-    last = shell_words.program(named[-1])
-    return next((job for job, names in _KNOWN["jobs"].items() if re.fullmatch(names, last)), last)
+    return kinds.job(_command(words)) or shell_commands.program(head(words)[-1])
 
 
 def is_slip(message: str) -> bool:
@@ -152,7 +157,7 @@ def is_slip(message: str) -> bool:
 
 
 def reports_ci(words: list[str]) -> bool:
-    return name(words) in _KNOWN["ci"]
+    return _command(words).name in kinds.CI_REPORTS
 
 
 def overrides(words: list[str]) -> set[str]:
@@ -170,9 +175,7 @@ def advice(message: str) -> tuple[str, str]:
 
 def is_task(words: list[str]) -> bool:
     """Whether the project itself defines the command: `mise run lint`, `make test`."""
-    named = head(words)
-    scripted = named[0] in ("npm", "pnpm", "yarn", "bun") and len(named) > 1
-    return scripted or takes_many_targets(named) or "/" in named[0]
+    return bool(_command(words).tasks) or "/" in words[0]
 
 
 def spelled(words: list[str]) -> str:
@@ -184,7 +187,9 @@ def spelled(words: list[str]) -> str:
 
 
 def takes_many_targets(words: list[str]) -> bool:
-    return any(shell_words.program(word) in _KNOWN["multi_target"] for word in words)
+    """Whether more words after it could run more tasks, so that `make test …` could deploy."""
+    command = _command(words)
+    return "many-tasks" in command.tool.traits or command.name.split(" ")[0] in ("just", "mise")
 
 
 def rivals(program: str) -> list[str]:
@@ -196,7 +201,9 @@ def displaced_by(program: str) -> list[str]:
 
 
 def is_known(words: list[str]) -> bool:
-    return words[0] in _KNOWN["subcommands"] or bool(rivals(words[0]))
+    return bool(Command(words[:1]).tool.subcommands or Command(words).tasks) or bool(
+        rivals(words[0])
+    )
 
 
 def is_plain(text: str) -> bool:

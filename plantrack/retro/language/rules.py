@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 
-from plantrack.core.base import guard_patterns
+from plantrack.core.shell import patterns
 from plantrack.retro.language import commands, cues
 from plantrack.retro.language.commands import Habit
 from plantrack.retro.language.sentences import (
@@ -146,7 +146,7 @@ def forbidden(rule: str) -> list[Habit]:
     if branch := _NO_PUSH.search(cues.fold(rule)):
         typed = f"git push origin {branch[1]}"
         asks = cues.has("condition", cues.fold(rule).replace(branch[0], ""))
-        return [Habit(typed, guard_patterns.parse(typed) or {}, said, asks)]
+        return [Habit(typed, patterns.stored(typed) or {}, said, asks)]
     found = [
         commands.swap(program, rival)
         for rival in commands.TOOLS

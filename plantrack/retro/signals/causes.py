@@ -5,7 +5,6 @@ from functools import lru_cache
 
 import msgspec
 
-from plantrack.core.base import shell_words
 from plantrack.core.base.text import one_line, printable
 from plantrack.retro.language import commands
 from plantrack.retro.model import Call
@@ -192,5 +191,5 @@ def cause(output: str, program: str = "") -> Cause:
 def call_cause(call: Call) -> Cause:
     if call.outcome == "denied":
         return cause(call.detail)
-    ran = commands.parse(call.command) or shell_words.commands(call.command)
+    ran = commands.parse(call.command) or commands.every(call.command)
     return cause(call.detail, commands.name(ran[-1]) if ran else "")

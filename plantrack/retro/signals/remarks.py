@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from plantrack.core.base import guard_patterns, shell_words
+from plantrack.core.shell.commands import program as program_of
 from plantrack.retro.language import commands, cues, rules
 from plantrack.retro.language import sentences as say
 from plantrack.retro.language.commands import HABITS, Habit
@@ -43,7 +43,10 @@ _REMARK = 500
 
 
 def does(call: Call, habit: Habit) -> bool:
-    return guard_patterns.matches(habit.pattern, call.command, call.edited)
+    pattern = commands.pattern_of(habit.pattern)
+    if call.command:
+        return bool(pattern.runs_in(commands.read(call.command, call.shell)))
+    return pattern.covers(call.edited)
 
 
 def _known(words: list[str]) -> list[Habit]:
@@ -52,7 +55,7 @@ def _known(words: list[str]) -> list[Habit]:
 
 def _about_command(words: list[str], text: str) -> Habit | None:
     """What the text objects to in this command, the most precise reading first."""
-    program = shell_words.program(words[0])
+    program = program_of(words[0])
     head = [program, *commands.head(words)[1:]]
     said = " ".join(say.code_words(text)).split()
     flags = [word for word in words if word.startswith("-") and word in said]
@@ -197,7 +200,7 @@ def _suspects(moment: Moment) -> Iterator[Habit]:
     if moment.kind == "rejection" and (edit := _just_edited(moment)):
         yield replace(edit, text=edit.text.replace("Do not edit", "Ask before editing"), asks=True)
     if moment.kind == "rejection" and len(ran) == 1 and not known:
-        name = " ".join([shell_words.program(ran[0][0]), *commands.head(ran[0])[1:]])
+        name = " ".join([program_of(ran[0][0]), *commands.head(ran[0])[1:]])
         if commands.is_plain(name) and not commands.is_read_only(ran[0]):
             yield Habit(name, {"command": name.split()}, f"Ask before running `{name}`.", True)
 

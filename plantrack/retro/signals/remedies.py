@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from rapidfuzz import fuzz
 
-from plantrack.core.base import shell_words
-from plantrack.core.base.guard_patterns import operands
+from plantrack.core.shell import kinds
+from plantrack.core.shell.commands import program as program_of
 from plantrack.retro.language import commands
 from plantrack.retro.language.subjects import subject
 from plantrack.retro.model import Call
@@ -34,19 +34,20 @@ def culprit(call: Call) -> list[str]:
     ran, cause = commands.parse(call.command), call_cause(call)
     acting = [words for words in ran if not commands.is_search(words)] or ran
     said = subject(cause.line)
-    missing = [words for words in ran if shell_words.program(words[0]) == cause.name]
+    missing = [words for words in ran if program_of(words[0]) == cause.name]
     named = [words for words in acting if subject(commands.head(words)[-1]) & said]
     return (missing or named or acting[-1:] or [[]])[0]
 
 
 def hides_failure(script: str) -> bool:
     """Whether the script may end well although a command of it failed: `pytest | tail`."""
-    unquoted = re.sub(r"""'[^']*'|"[^"]*\"""", "", script)
-    return re.search(r"\||;\s*\S|\n\s*\S", unquoted) is not None
+    line = commands.read(script)
+    acting = [run for run in line.runs if run.command.name not in kinds.INCIDENTAL]
+    return not all(map(line.proves, acting))
 
 
 def _program(word: str) -> str:
-    return re.sub(r"(?<=^python)[\d.]+$", "", shell_words.program(word))
+    return re.sub(r"(?<=^python)[\d.]+$", "", program_of(word))
 
 
 def _flags(words: list[str]) -> list[str]:
@@ -64,7 +65,7 @@ def _other_way(words: list[str], later: list[str], cause: Cause) -> Remedy | Non
         _program(words[0]) in map(_program, named) or commands.is_test(later)
     ):
         return instead(*named)
-    if named[0] in commands.rivals(shell_words.program(words[0])) and later[1:2] == words[1:2]:
+    if named[0] in commands.rivals(program_of(words[0])) and later[1:2] == words[1:2]:
         return instead(named[0], *tried[1:])
     if len(tried) > 1 and later[1:] == words[1:]:
         return instead(later[0], *tried[1:])
@@ -75,10 +76,10 @@ def _other_way(words: list[str], later: list[str], cause: Cause) -> Remedy | Non
     if _program(later[0]) != _program(words[0]) or commands.is_read_only(later):
         return None
     checks = commands.is_check(words) and commands.is_check(later)
-    given = [word for word in operands(words)[len(tried) - 1 :] if "/" in word]
+    given = [word for word in commands.operands(words) if "/" in word]
     if checks and not given and commands.job(later) in (commands.job(words), "all"):
         # With a file of its own it runs a part of the job, and leaves out the part that failed.
-        return instead(*named) if len(operands(later)) == len(named) - 1 else None
+        return None if commands.operands(later) else instead(*named)
     # Another subcommand, on the same files or about the one that does not exist.
     unknown = subject(" ".join(tried[1:])) & subject(cause.line) if cause.kind == "usage" else None
     if (checks and set(given) & set(later)) or (unknown and unknown & subject(" ".join(later))):
@@ -147,9 +148,9 @@ def _after_tool(failed: Call, later: list[Call]) -> Remedy | None:
                 return Remedy("instead", (call.target,), failed.target, call.target)
         elif call.tool == failed.tool:
             return Remedy("again")
-        for words in commands.parse(call.command)[:1] or shell_words.commands(call.command)[:1]:
+        for words in commands.parse(call.command)[:1] or commands.every(call.command)[:1]:
             if about & subject(commands.name(words)):
-                return Remedy("tool", (shell_words.program(words[0]),), failed.tool)
+                return Remedy("tool", (program_of(words[0]),), failed.tool)
     return None
 
 

@@ -6,9 +6,9 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from plantrack.core.base import check_runs, guard_patterns
 from plantrack.core.base.text import one_line
-from plantrack.core.topics.guards import DONE
+from plantrack.core.shell import checks, patterns
+from plantrack.core.shell.checks import DONE
 from plantrack.retro.detectors import gates, objections
 from plantrack.retro.detectors.base import Finding
 from plantrack.retro.findings.ledger import Proposal, Reading
@@ -48,7 +48,7 @@ def _earlier(found: Found, project: str, week: Week) -> Proposal | None:
 
 def _guarded(finding: Finding, command: str, week: Week) -> str:
     """Give the finding this guard, or say why not. The pattern and its backtest are ours."""
-    pattern = guard_patterns.parse(command) if commands.is_plain(command) else None
+    pattern = patterns.stored(command) if commands.is_plain(command) else None
     if pattern is None:
         return "it is not one plain command"
     calls = [call for moment in finding.moments for call in moment.calls]
@@ -62,16 +62,15 @@ def _guarded(finding: Finding, command: str, week: Week) -> str:
 
 def _gated(finding: Finding, check: str, before: str, week: Week) -> str:
     """Give the finding this gate, or say why not."""
-    project, parts = week.projects[finding.project], check_runs.parts(check)
-    pattern = guard_patterns.parse(before) if commands.is_plain(before) else None
+    project, parts = week.projects[finding.project], checks.parts(check)
+    pattern = patterns.stored(before) if commands.is_plain(before) else None
     if not all(map(commands.is_plain, check.split("&&"))) or not parts or not pattern:
         return "it is not made of plain commands"
-    if guard_patterns.matches(pattern, check):
+    if patterns.Pattern(pattern).is_in(check):
         return "it would stop its own check"
-    for words in parts:
-        near = (call.command for call in project.calls if words[-1] in call.command)
-        if not any(check_runs.runs(ran, words) for one in near for ran in commands.every(one)):
-            return f"the agent never ran `{' '.join(words)}`"
+    for part in parts:
+        if not gates.was_run(part, project):
+            return f"the agent never ran `{part.text}`"
     earlier = finding.means.backtest
     finding.notes = [note for note in finding.notes if not earlier or note != earlier.summary]
     finding.means.check, finding.means.before = check, before
@@ -119,7 +118,7 @@ def _as_enforcement(finding: Finding, follows_fix: bool, week: Week) -> None:
     rules = week.projects[finding.project].rules
     if follows_fix or any(objections.covers(rule, finding) for rule in rules):
         finding.means.written = True
-        finding.key = f"guard:{guard_patterns.describe(finding.means.guard)}"
+        finding.key = f"guard:{patterns.describe(finding.means.guard)}"
 
 
 def _readings(week: Week, read: Plan, came_back: dict[str, list[Moment]]) -> Iterator[Reading]:

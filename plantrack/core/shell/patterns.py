@@ -1,0 +1,236 @@
+"""The commands that a guard stops, or that a gate stands before.
+
+A guard is stored as data, and never as code:
+
+    {"command": ["kubectl", "--context", "prod"]}         the words, as they were typed
+    {"command": ["git", "add"], "any": ["-A", "--all"]}   with one of these arguments
+    {"command": ["rm"], "all": ["-r", "-f"]}              with all of these
+    {"paths": ["migrations/**"]}                          an edit to one of these files
+
+It may have come from a pulled journal, so one of the wrong shape matches nothing.
+"""
+
+from __future__ import annotations
+
+import posixpath
+import re
+
+from ..base.globs import path_matches
+from . import commands, flow, syntax
+from .bash import parse
+from .commands import Command
+from .tools import PROGRAMS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping
+
+    from .line import Line, Run
+
+_LOOK_UPS = ("help", "view", "info", "show", "search")
+_RECOMMENDATION = r"(?i)(?<!not )(?<!n't )(?<!never )\b(?:use|prefer) `?([\w./-]*\w)"
+
+
+def words_of(typed: str) -> list[str] | None:
+    """The words of one plain command as a person types it. None for anything else."""
+    script = parse(typed)
+    statements = script.body.statements if isinstance(script.body, syntax.Block) else []
+    if script.is_malformed or len(statements) != 1 or any(sign in typed for sign in "*$`<>"):
+        return None
+    command = statements[0]
+    if not isinstance(command, syntax.Command):
+        return None
+    assignments = [f"{name}={value.literal}" for name, value in command.assignments]
+    return [*assignments, *(word.literal for word in command.words)] or None
+
+
+def stored(typed: str) -> dict[str, list[str]] | None:
+    """What the journal keeps for a typed command. None if it is not one plain command."""
+    words = words_of(typed)
+    return {"command": words} if words else None
+
+
+def strings(value: object) -> list[str]:
+    is_valid = isinstance(value, list) and all(isinstance(item, str) for item in value)
+    return list(value) if is_valid and isinstance(value, list) else []
+
+
+def describe(pattern: Mapping[str, object]) -> str:
+    """A stored pattern as a person would type it: its command, or its first glob."""
+    words = strings(pattern.get("command")) + strings(pattern.get("all"))
+    words += strings(pattern.get("any"))[:1]
+    quoted = [f'"{word}"' if " " in word else word for word in words]
+    return " ".join(quoted or strings(pattern.get("paths"))[:1])
+
+
+class Typed:
+    """One command as a person typed it, with the variables and the wrappers before it."""
+
+    def __init__(self, words: list[str]) -> None:
+        self.environment: dict[str, str] = {}
+        while words and re.match(r"[A-Za-z_]\w*=", words[0]):
+            name, _, value = words[0].partition("=")
+            self.environment[name], words = value, words[1:]
+        self.layers = commands.unwrap(words) if words else []
+        if len(self.layers) > 1 and self.layers[0].name == "env" and not self.layers[0].options:
+            self.environment.update(self.layers.pop(0).environment)
+
+    def matches(self, run: Run) -> bool:
+        if any(run.environment.get(name) != value for name, value in self.environment.items()):
+            return False
+        given = iter(run.layers)
+        # Each typed command must be among the run's, in the same order.
+        return all(any(_is_same(wanted, one, run) for one in given) for wanted in self.layers)
+
+    def screen(self) -> list[list[str]]:
+        """Groups of lower-case texts. A line can match only if it holds one text of each."""
+        groups = [[name.lower()] for name in self.environment]
+        for layer in self.layers:
+            program, *subcommands = layer.name.split(" ")
+            others = [other for other, usual in PROGRAMS.items() if usual == program]
+            groups.append([program, *others])
+            tool = commands.Command([program]).tool
+            for name in subcommands:
+                if not (name == "run" and tool.builtins):
+                    aliases = [alias for alias, usual in tool.aliases.items() if name in usual]
+                    groups.append([name.lower(), *(f" {alias}" for alias in aliases)])
+                if name == "run":  # `npm t` stands for `run` and for `test`.
+                    groups += [] if len(subcommands) == 1 else [[subcommands[1].lower(), " t"]]
+                    break
+                tool = tool.subcommand(name)
+        return groups
+
+
+class Pattern:
+    """The commands, or the edits, that a stored pattern describes."""
+
+    def __init__(self, pattern: Mapping[str, object], reason: str = "") -> None:
+        """`reason` is the guard's message. What that recommends is not stopped."""
+        self.forms = [Typed(words) for words in _forms(pattern)]
+        self.globs = strings(pattern.get("paths"))
+        self._reason = reason
+
+    def covers(self, paths: Iterable[str]) -> bool:
+        """Whether an edit of one of these files, named from the checkout's root, is stopped."""
+        return any(path_matches(glob, path) for path in paths for glob in self.globs)
+
+    def matches(self, run: Run) -> bool:
+        return any(form.matches(run) and not self._is_recommended(form, run) for form in self.forms)
+
+    def runs_in(self, line: Line) -> list[Run]:
+        return [run for run in line.runs if self.matches(run)]
+
+    def is_in(self, text: str, shell: str = flow.BASH) -> bool:
+        return may_match(self.screen(), text) and bool(self.runs_in(flow.read(text, shell)))
+
+    def screen(self) -> list[list[str]]:
+        """What spares most lines a reading. See `may_match`."""
+        screens = [form.screen() for form in self.forms] or [[[]]]
+        return [group for group in screens[0] if all(group in other for other in screens)]
+
+    def _is_recommended(self, form: Typed, run: Run) -> bool:
+        """A guard on `pytest` that says "Use `uv run pytest`" must let that through."""
+        if not form.layers or run.words[0] == form.layers[0].words[0]:
+            return False
+        return run.words[0] in re.findall(_RECOMMENDATION, self._reason)
+
+
+def of_typed(typed: str) -> Pattern:
+    return Pattern(stored(typed) or {})
+
+
+def may_match(screen: list[list[str]], text: str) -> bool:
+    lowered = text.lower()
+    return all(any(word in lowered for word in group) for group in screen)
+
+
+def _forms(pattern: Mapping[str, object]) -> list[list[str]]:
+    """Each command, as words, that a stored pattern stands for."""
+    words = strings(pattern.get("command"))
+    if not words or any(pattern.get(key) and not strings(pattern[key]) for key in ("any", "all")):
+        return []
+    options = strings(pattern.get("all"))
+    forms = []
+    for choice in [[one] for one in strings(pattern.get("any"))] or [[]]:
+        forms.append(words + options + choice)
+        # The first releases stored `kubectl -n prod delete` as `kubectl prod delete` with `-n`.
+        for option in lacking_values(forms[-1]):
+            rest = [one for one in options + choice if one != option]
+            forms += [[*words[:at], option, *words[at:], *rest] for at in range(1, len(words))]
+    return forms
+
+
+def lacking_values(words: list[str]) -> list[str]:
+    """The options among these words that take a value, and have none."""
+    known = Command(words).tool.options
+    return [
+        word
+        for word, following in zip(words, [*words[1:], "-"])
+        if following.startswith("-") and known.values.get(known.usual(word)) == "="
+    ]
+
+
+def _is_same(wanted: Command, given: Command, run: Run) -> bool:
+    """Whether a command is the typed one, perhaps with more arguments."""
+    if len(wanted.words) == 1 and not _is_that_program(wanted, given, run):
+        return False
+    return any(
+        _has_arguments(one, other) and _is_same_script(one, other, run) and _acts(one, other)
+        for other in given.readings()
+        for one in wanted.readings()[: 2 if wanted.has_unknown_options else 1]
+    )
+
+
+def _is_that_program(wanted: Command, given: Command, run: Run) -> bool:
+    """A guard on a program alone is about how a thing is started, so its spelling counts.
+
+    `gradle` is not `./gradlew`. `python` is neither `python3` nor `uv run python`.
+    """
+    if wanted.tool.starts == "interpreter":
+        outer = run.layers[: run.layers.index(given)]
+        is_through_a_runner = any(layer.tool.starts == "runner" for layer in outer)
+        return wanted.program.lower() == given.program.lower() and not is_through_a_runner
+    if wanted.name == "rm":
+        return True  # `Remove-Item` is how PowerShell spells it.
+    spelled = {one.program.lower().rstrip("0123456789.") for one in given.readings()}
+    return wanted.program.lower().rstrip("0123456789.") in spelled
+
+
+def _has_arguments(wanted: Command, given: Command) -> bool:
+    if not f"{given.name} ".startswith(f"{wanted.name} "):
+        return False
+    for name, value in wanted.options:
+        if not given.has(name) or (value is not None and value not in given.values(name)):
+            return False
+    operands = [_plain(word) for word in wanted.operands]
+    others = [_plain(word) for word in given.operands]
+    if "refspecs" in wanted.tool.traits and len(operands) > 1:
+        return set(operands[1:]) <= set(others[1:])  # The remote may have any name.
+    if not wanted.tool.is_known and operands[:1] not in ([], others[:1]):
+        return False  # Its first operand is probably a subcommand.
+    return set(operands) <= set(others)
+
+
+def _plain(operand: str) -> str:
+    return posixpath.normpath(operand.replace("\\", "/")) if operand else operand
+
+
+def _is_same_script(wanted: Command, given: Command, run: Run) -> bool:
+    """`scripts/a/run.sh` is not `scripts/b/run.sh`."""
+    typed = _plain(wanted.words[0])
+    if wanted.tool.is_known or "/" not in typed:
+        return True
+    ran = _plain(posixpath.join(run.folder, given.words[0]))
+    return f"/{ran}".endswith(f"/{typed.lstrip('/')}") or f"/{typed}".endswith(f"/{ran}")
+
+
+def _acts(wanted: Command, given: Command) -> bool:
+    """False for a dry run, and for asking a program for its help, its version or a look-up."""
+    if given.is_dry_run and not wanted.is_dry_run:
+        return False
+    if given.asks_for_help and not wanted.asks_for_help:
+        return False
+    if len(wanted.words) > 1 or (wanted.tool.is_known and not wanted.tool.subcommands):
+        return True
+    asked = [*given.head[1:], *given.operands]
+    return asked != ["version"] and not any(word in _LOOK_UPS for word in asked[:1])

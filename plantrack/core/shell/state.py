@@ -1,0 +1,94 @@
+"""What is known at one point of a line, whichever way the shell came there.
+
+A set of runs is an integer, with one bit a run. Where two ways meet, only what holds on both is
+kept. At a point that cannot be reached every run counts as passed, so that it takes nothing away.
+"""
+
+from __future__ import annotations
+
+_EVERY_RUN = -1
+
+
+class State:
+    def __init__(self) -> None:
+        self.passed = 0  # the runs that must have ended with 0
+        self.folder = ""  # where `cd` has most likely led, as it was written
+        self.folder_is_certain = True
+        self.earlier_folders: tuple[str, ...] = ()  # for `popd`
+        self.previous_folder = "$OLDPWD"  # for `cd -`
+        self.errexit = False
+        self.pipefail = False
+        self.variables: dict[str, str] = {}
+        self.exported: dict[str, str] = {}
+        # For `rc=$?`: the runs that must have passed if that variable is 0.
+        self.statuses: dict[str, int] = {}
+
+    def but(self, **changes: object) -> State:
+        """A changed copy. A state itself never changes."""
+        copy = State.__new__(State)
+        copy.__dict__ = {**self.__dict__, **changes}
+        return copy
+
+    @property
+    def is_reachable(self) -> bool:
+        return self.passed != _EVERY_RUN
+
+    def unreachable(self) -> State:
+        return self.but(passed=_EVERY_RUN)
+
+    def knowing(self, passed: int) -> State:
+        return self.but(passed=self.passed | passed)
+
+    def merged(self, other: State) -> State:
+        """What holds after either. Where the folders differ, this one's is the likelier."""
+        if not other.is_reachable or other is self:
+            return self
+        if not self.is_reachable:
+            return other
+        is_same_folder = self.folder == other.folder and other.folder_is_certain
+        return self.but(
+            passed=self.passed & other.passed,
+            folder_is_certain=self.folder_is_certain and is_same_folder,
+            errexit=self.errexit and other.errexit,
+            pipefail=self.pipefail and other.pipefail,
+            variables={k: v for k, v in self.variables.items() if other.variables.get(k, v) == v},
+            statuses={k: v for k, v in self.statuses.items() if other.statuses.get(k) == v},
+        )
+
+
+class Outcome:
+    """The state after a command, if it ended with 0 and if it did not."""
+
+    def __init__(self, ok: State, failed: State, suspects: int = 0) -> None:
+        self.ok = ok
+        self.failed = failed
+        # The runs whose failure may be the reason.
+        self.suspects = suspects if failed.is_reachable else 0
+
+    @property
+    def either(self) -> State:
+        return self.ok.merged(self.failed)
+
+    def if_ok(self) -> Outcome:
+        return succeeding(self.ok)
+
+    def if_failed(self) -> Outcome:
+        return Outcome(self.failed.unreachable(), self.failed, self.suspects)
+
+    def merged(self, other: Outcome) -> Outcome:
+        suspects = self.suspects | other.suspects
+        return Outcome(self.ok.merged(other.ok), self.failed.merged(other.failed), suspects)
+
+    def seen_from(self, parent: State) -> Outcome:
+        """The outcome of a subshell, of which only the status reaches its parent."""
+        ok, failed = parent.knowing(self.ok.passed), parent.knowing(self.failed.passed)
+        return Outcome(ok, failed, self.suspects)
+
+
+def succeeding(state: State) -> Outcome:
+    return Outcome(state, state.unreachable())
+
+
+def never(state: State) -> Outcome:
+    """The outcome of a command that does not return, such as `exit`."""
+    return succeeding(state.unreachable())
