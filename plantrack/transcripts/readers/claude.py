@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from plantrack.core.shell import flow, kinds
 from plantrack.hosts.base import folder
 from plantrack.transcripts import limits
 from plantrack.transcripts.readers import claude_startup
@@ -26,7 +27,7 @@ from plantrack.transcripts.readers.claude_records import (
     Usage,
 )
 from plantrack.transcripts.readers.sizes import IMAGE_BYTES, size_of
-from plantrack.transcripts.rows import UNMATCHED, VOID, Mark, Prompt, Turn, shorten, whole
+from plantrack.transcripts.rows import UNMATCHED, VOID, Call, Mark, Prompt, Turn, shorten, whole
 from plantrack.transcripts.screening import redact
 
 # Editors and desktop apps come in through the TypeScript SDK, with a person at the keyboard.
@@ -76,7 +77,7 @@ class _AgentMeta(msgspec.Struct):
 
 class ClaudeReader(Reader[ClaudeState]):
     host = "claude"
-    version = 5
+    version = 6
     resume = "claude --resume"
     patterns = ("*.jsonl", "calls.jsonl.record")
     look_alikes = (
@@ -334,9 +335,10 @@ class ClaudeReader(Reader[ClaudeState]):
     def _result(self, record: Record, block: Block) -> None:
         id = block.tool_use_id or ""
         decision = record.permissionDecision
-        call = (
-            self.result(id, *_failure(record, block)) if block.is_error else self.result(id, "ok")
-        )
+        if block.is_error:
+            call = self.result(id, *_failure(record, block))
+        else:
+            call = self.result(id, *_success(record, block, self.state.open_calls.get(id)))
         if call is None:
             return
         call.result_bytes = size_of(block.content)
@@ -506,6 +508,17 @@ def _count(turn: Turn, usage: Usage) -> None:
     turn.us_only = usage.inference_geo == "us"
     if usage.cache_creation and (hour := usage.cache_creation.ephemeral_1h_input_tokens):
         turn.cache_write_1h = min(hour, turn.cache_write)
+
+
+def _success(record: Record, block: Block, call: Call | None) -> tuple[str, str, int | None]:
+    """Status 1 is reported as a success where a line ends in grep, diff, find or test."""
+    if call is None or call.kind != "shell":
+        return "ok", "", None
+    if b'"returnCodeInterpretation"' not in bytes(record.toolUseResult):
+        return "ok", "", None
+    output = text_of(msgspec.json.decode(block.content))
+    line = flow.read(call.target, flow.shell_of("claude", call.tool, ""))
+    return ("ok", "", 1) if kinds.is_answer(line, output) else ("error", output, 1)
 
 
 def _failure(record: Record, block: Block) -> tuple[str, str, int | None]:

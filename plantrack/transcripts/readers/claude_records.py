@@ -146,5 +146,6 @@ class Record(Struct, gc=False):
     attributionSkill: str | None = None
     aiTitle: str | None = None
     customTitle: str | None = None
+    toolUseResult: Raw = Raw()
     rendered: Raw = Raw()
     shape: Raw = Raw()

@@ -294,3 +294,23 @@ def test_an_image_is_not_as_large_as_its_bytes(facts_of):
     expected = [6_000, 15_000, 21_000, 9_000]
     assert rows(facts.calls, "result_bytes") == pytest.approx(expected, abs=200)
     assert rows(facts.turns, "heard_bytes")[-1] == 6_000
+
+
+@pytest.mark.parametrize(
+    ("command", "printed", "outcome"),
+    [
+        ("pytest && git diff --stat", "1 failed", "error"),
+        ("set -o pipefail; pytest | grep passed", "", "error"),
+        ("cd nowhere && grep cart a.py", "bash: cd: nowhere: No such file or directory", "error"),
+        ("cd src && grep cart a.py", "", "ok"),
+        ("pytest | grep FAILED", "", "ok"),
+        ("pytest; grep cart a.py", "", "ok"),
+    ],
+)
+def test_status_1_reported_as_a_success_is_a_failure_unless_it_is_an_answer(
+    facts_of, command, printed, outcome
+):
+    reported = {"stdout": printed, "returnCodeInterpretation": "No matches found"}
+    session = Session().use("Bash", {"command": command}).result(printed, toolUseResult=reported)
+
+    assert rows(facts_of(session).calls, "outcome", "exit_code") == [(outcome, 1)]
