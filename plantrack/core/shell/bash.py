@@ -219,9 +219,8 @@ class _Parser(syntax.Scanner):
         operator, self.at = match[1], match.end()
         self._skip_blanks()
         start, target = self.at, self._word()
-        names_a_descriptor = operator == ">&" and (
-            target.literal.isdigit() or target.literal == "-"
-        )
+        is_a_number = target.literal.isdigit() or target.literal == "-"
+        names_a_descriptor = operator == ">&" and is_a_number
         is_a_process = self.text.startswith(">(", start)
         if operator == "<<<":
             into.text = target

@@ -237,6 +237,8 @@ def head(commands: list[Command]) -> list[str]:
         words += command.head
         if command.has("--module") and command.started:
             words.append("-m")
+        elif command.tool.starts == "interpreter" and not commands[-1].tool.is_known:
+            return words  # The name of a script is an argument, as a file's would be.
     last = commands[-1]
     if " " not in last.name:
         words += [task for task in last.tasks[:1] if _SUBCOMMAND.fullmatch(task)]

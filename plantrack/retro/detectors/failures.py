@@ -385,9 +385,8 @@ def remembered(moments: list[Moment], history: History) -> list[str]:
     causes = [_cause(one.calls[0], history) for one in moments if one.kind == "tool_error"]
     # That a file is missing or a command timed out says nothing of which.
     telling = [c for c in causes if c.kind != "timeout" and not paths.ABSENT.search(c.phrase)]
-    particular = {
-        c.phrase: _particular(c, telling) for c in {c.phrase: c for c in telling}.values()
-    }
+    examples = {cause.phrase: cause for cause in telling}
+    particular = {phrase: _particular(cause, telling) for phrase, cause in examples.items()}
     phrases = [particular[cause.phrase] for cause in telling]
     usual = _commonest(phrases, 4)
     return usual if 5 * sum(phrase in usual for phrase in phrases) >= 4 * len(moments) else []

@@ -35,9 +35,8 @@ def _replay(check: str, before: str, project: Project) -> Iterator[_Occasion]:
     turns: dict[tuple[str, int], _Occasion] = {}
     for call in (call for call in project.calls if call.outcome in ("ok", "error")):
         where, is_edit = Places(call.cwd, roots), False
-        for path in (
-            call.target.splitlines() if call.kind == "edit" and call.outcome == "ok" else ()
-        ):
+        has_edited = call.kind == "edit" and call.outcome == "ok"
+        for path in call.target.splitlines() if has_edited else ():
             place = where.locate(where.absolute("", path) or call.root)
             if place and (before != DONE or is_code(place.path)):
                 replay.edited(place.checkout)

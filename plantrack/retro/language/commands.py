@@ -201,9 +201,8 @@ def displaced_by(program: str) -> list[str]:
 
 
 def is_known(words: list[str]) -> bool:
-    return bool(Command(words[:1]).tool.subcommands or Command(words).tasks) or bool(
-        rivals(words[0])
-    )
+    tool = Command(words[:1]).tool
+    return bool(tool.subcommands or "tasks" in tool.traits or rivals(words[0]))
 
 
 def is_plain(text: str) -> bool:
