@@ -11,7 +11,7 @@ from pathlib import Path
 
 import polars as pl
 
-from plantrack.retro.signals.corrections import THRESHOLD, scored
+from plantrack.analysis.corrections import THRESHOLD, scored
 from plantrack.transcripts import Selection, load
 
 THRESHOLDS = [step / 4 for step in range(4, 17)]

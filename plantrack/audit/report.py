@@ -7,20 +7,20 @@ from pathlib import Path
 
 import polars as pl
 
-from plantrack.audit import documents, paths, scripts, statements
-from plantrack.audit.documents import Document
-from plantrack.audit.faults import Fault
+from plantrack.analysis.language.commands import covers_jobs
 from plantrack.core import api
 from plantrack.core.base.files import Json
 from plantrack.core.base.redact import redact
 from plantrack.core.shell.checks import DONE
 from plantrack.hosts import HOSTS
+from plantrack.instructions import documents, paths, scripts, statements
+from plantrack.instructions.documents import Document
+from plantrack.instructions.faults import Fault
+from plantrack.instructions.markdown import rules_in, with_context
+from plantrack.instructions.rules import Rule
 from plantrack.retro import report as retro
 from plantrack.retro.detectors import comebacks, objections, written
 from plantrack.retro.detectors.base import Project
-from plantrack.retro.findings.workspace import rules_in, with_context
-from plantrack.retro.language.commands import covers_jobs
-from plantrack.retro.language.rules import Rule
 from plantrack.stats.spend.ledger import BYTES_A_TOKEN
 from plantrack.transcripts import Facts, prices
 

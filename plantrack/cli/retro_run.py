@@ -21,7 +21,6 @@ from plantrack.retro.detectors.base import Finding
 from plantrack.retro.findings import ledger, reviews
 from plantrack.retro.findings.week import Week
 from plantrack.retro.fixes import gate
-from plantrack.retro.signals.ahead import ahead
 from plantrack.retro.synthesis import answers, brief
 from plantrack.retro.synthesis.answers import Outcome
 from plantrack.stats.spend import savings
@@ -107,8 +106,7 @@ def report(
     md: Path | None = None,
     html: Path | None = None,
 ) -> None:
-    spent = ahead(savings.find, week.facts)
-    found = reports.retro(week, synthesis) | {"savings": spent.result()}
+    found = reports.retro(week, synthesis) | {"savings": savings.find(week.facts)}
     if as_json:
         output.print_json(found)
     elif path := md or html:

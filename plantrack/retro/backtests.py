@@ -2,6 +2,7 @@
 
 import msgspec
 
+from plantrack.analysis.moments import call_moment
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line
@@ -9,7 +10,6 @@ from plantrack.core.model.entries import Gate, Guard
 from plantrack.retro.detectors import gates, objections
 from plantrack.retro.detectors.base import Project
 from plantrack.retro.findings.ranking import quote
-from plantrack.retro.signals.moments import call_moment
 
 _EXAMPLES = 3
 

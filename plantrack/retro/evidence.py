@@ -6,12 +6,12 @@ from pathlib import Path
 
 import polars as pl
 
+from plantrack.analysis.history import History
+from plantrack.analysis.moments import call_moment, moments
+from plantrack.analysis.records import Moment
 from plantrack.core.base.files import Json
 from plantrack.retro.findings import ledger
 from plantrack.retro.findings.loops import episodes
-from plantrack.retro.model import Moment
-from plantrack.retro.signals.history import History
-from plantrack.retro.signals.moments import call_moment, moments
 from plantrack.transcripts import Facts, Selection, load
 
 _BEFORE, _AFTER = 4, 3

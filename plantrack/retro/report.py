@@ -9,6 +9,7 @@ import msgspec
 from plantrack.core.base import files, times
 from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line
+from plantrack.instructions.rules import Rule
 from plantrack.retro.detectors.base import Finding
 from plantrack.retro.findings import ledger, loops, ranking, stalled
 from plantrack.retro.findings.ledger import Proposal
@@ -16,9 +17,7 @@ from plantrack.retro.findings.week import Week
 from plantrack.retro.findings.workspace import Workspace
 from plantrack.retro.fixes import effect
 from plantrack.retro.fixes.types import target
-from plantrack.retro.language.rules import Rule
 from plantrack.retro.signals import extract
-from plantrack.retro.signals.ahead import ahead
 from plantrack.retro.synthesis.answers import Outcome
 from plantrack.transcripts import Facts
 
@@ -116,9 +115,7 @@ def retro(week: Week, synthesis: Synthesis | None = None) -> Json:
     """Run the retro. It changes nothing that git can see."""
     facts = week.facts
     moments = week.moments
-    costs, scanned = ahead(lambda: week.history.loops), ahead(extract.scanned, facts)
     drafts = week.findings()
-    costs.result()
     episodes = loops.episodes(moments, week.history)[:EPISODES]
     outcome = synthesis(week, drafts) if synthesis else Outcome(drafts)
     findings, dropped = outcome.findings, outcome.dropped
@@ -130,7 +127,6 @@ def retro(week: Week, synthesis: Synthesis | None = None) -> Json:
     for command in ("retro", "signals"):
         ledger.remember(command, facts.selection)
     effects = effect.effects(week)
-    week.history.memory.save()
     _leave_news(week, effects)
     written = [_written_json(rule, finding, week) for rule, finding in week.already_written]
     explained = {id for row in (*dropped, *written) for id in row["evidence"]}
@@ -141,7 +137,7 @@ def retro(week: Week, synthesis: Synthesis | None = None) -> Json:
     return {
         "schema": 1,
         "window": facts.window.as_json(),
-        "scanned": scanned.result(),
+        "scanned": extract.scanned(facts),
         "signals": {f"{kind}s": sum(moment.kind == kind for moment in friction) for kind in kinds},
         "effect": effects,
         "rules": effect.backtests(week),

@@ -7,9 +7,8 @@ from typing import Any, TypeVar
 import polars as pl
 
 from plantrack import settings
-from plantrack.retro.signals.ahead import ahead
-from plantrack.retro.signals.corrections import scored
-from plantrack.retro.signals.episodes import loop_costs
+from plantrack.analysis.corrections import scored
+from plantrack.analysis.loops import loop_costs
 from plantrack.stats.spend import ledger
 from plantrack.stats.tallies import PARTS, OfModel, OfTool, Tally
 from plantrack.transcripts import Facts, Window
@@ -79,8 +78,8 @@ def sessions_by_file(facts: Facts, files: Collection[str] | None) -> dict[str, l
 def tally(facts: Facts, files: Collection[str] | None, edges: list[int]) -> list[Tally]:
     """The tallies of these files, or of all. None has facts on both sides of an edge."""
     whole = _of_files(facts, files) if files is None else _of_files(facts, files).in_memory()
-    judged = ahead(scored, whole)
-    loops = ahead(lambda: _loops(whole, judged.result()).collect())
+    judged = scored(whole)
+    loops = _loops(whole, judged).collect()
     turns, calls, marks, prompts = (
         rows.lazy()
         for rows in pl.collect_all(
@@ -121,8 +120,8 @@ def tally(facts: Facts, files: Collection[str] | None, edges: list[int]) -> list
         of_model.select(*_KEY, "context_peak", "split"),
         of_tool.select(*_KEY, *times),
         *others,
-        judged.result().group_by(_WHO.alias("who"), when).agg(**_PROMPT_SUMS),
-        loops.result().group_by("who", when).agg(**_LOOP_SUMS),
+        judged.group_by(_WHO.alias("who"), when).agg(**_PROMPT_SUMS),
+        loops.group_by("who", when).agg(**_LOOP_SUMS),
     ]
     rows = (
         pl.concat(sums, how="diagonal")

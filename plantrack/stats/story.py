@@ -5,10 +5,10 @@ from dataclasses import replace
 import polars as pl
 from polars import col
 
+from plantrack.analysis.corrections import scored
+from plantrack.analysis.loops import loop_costs
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.base.text import one_line, plural
-from plantrack.retro.signals.corrections import scored
-from plantrack.retro.signals.episodes import loop_costs
 from plantrack.stats.shapes import Event, Story
 from plantrack.stats.spend.ledger import CONTEXT, Ledger, split
 from plantrack.stats.titles import resume_commands, titles

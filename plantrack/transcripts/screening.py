@@ -1,4 +1,4 @@
-"""Redact, and look for other rare patterns, at the speed of a scan.
+"""Redact at the speed of a scan.
 
 Redaction is written for Python's `re`, since hooks share it, and would take most of a scan's time.
 So its patterns are loosened into two expressions for a native engine, which clear nearly every
@@ -61,34 +61,6 @@ def native(pattern: str) -> Callable[[str], bool]:
 
     schema = core_schema.str_schema(pattern=pattern, regex_engine="rust-regex")
     return SchemaValidator(schema).isinstance_python
-
-
-class Screened:
-    """A pattern that few texts hold. `re` sees those that the native engine does not clear.
-
-    Each engine compiles it only once it is needed. The native one's `$` does not match before a
-    last line break without `(?m)`, and its `[^\\w]` takes no combining mark: use neither.
-    """
-
-    def __init__(self, pattern: str) -> None:
-        self.pattern = pattern
-
-    @cached_property
-    def _suspects(self) -> Callable[[str], bool]:
-        return native(loosened(self.pattern))
-
-    @cached_property
-    def _exact(self) -> re.Pattern[str]:
-        return re.compile(self.pattern)
-
-    def search(self, text: str) -> re.Match[str] | None:
-        return self._exact.search(text) if self._suspects(text) else None
-
-    def every(self, text: str) -> list[re.Match[str]]:
-        return list(self._exact.finditer(text)) if self._suspects(text) else []
-
-    def sub(self, new: str, text: str) -> str:
-        return self._exact.sub(new, text) if self._suspects(text) else text
 
 
 class _Screen:

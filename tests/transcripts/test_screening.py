@@ -1,7 +1,4 @@
 import random
-import re
-
-import pytest
 
 from plantrack.core.base import redact as rules
 from plantrack.transcripts import screening
@@ -45,40 +42,3 @@ def test_loosening_drops_what_a_native_engine_lacks():
     assert screening.loosened(r"(?i)(?<![(a])\b(?P<v>[x(?=]{2,400})y{1,3}\Z") == (
         r"(?i:(?:[x(?=]{2,})y{1,3}\z)"
     )
-
-
-@pytest.mark.parametrize(
-    "pattern",
-    [
-        r"(?m)(?i)^\W*(?P<line>error: *\S.*)",
-        r"(?m)^\S+\.\w+:\d+(?![\d: -]*(?:warning|note)\b) ?(?P<line>\S.*)",
-        r"(?s:```.*?(?:```|$))|(?m:^(?:>|\s{2,}).*$)",
-    ],
-)
-def test_a_screened_pattern_finds_what_re_finds(pattern):
-    pieces = [
-        "error:",
-        "ERROR: x",
-        "⚠️ ",
-        "é",
-        "a.py:",
-        "12",
-        "٣",
-        ": ",
-        "note",
-        "\n",
-        " ",
-        "```",
-        ">",
-    ]
-    chance, screened, found = random.Random(3), screening.Screened(pattern), 0
-    for _ in range(3_000):
-        text = "".join(chance.choices(pieces, k=chance.randint(1, 7)))
-        expected = [match.span() for match in re.finditer(pattern, text)]
-        first = screened.search(text)
-        found += bool(expected)
-
-        assert [match.span() for match in screened.every(text)] == expected
-        assert ([first.span()] if first else []) == expected[:1]
-        assert screened.sub("", text) == re.sub(pattern, "", text)
-    assert 10 < found < 2_900

@@ -9,10 +9,10 @@ from typing import Any, ClassVar, Protocol, TypeVar
 
 import msgspec
 
+from plantrack.analysis.history import History
+from plantrack.analysis.records import Call, Moment, sessions
 from plantrack.core.base.files import Json
-from plantrack.retro.language.rules import Rule
-from plantrack.retro.model import Call, Moment, sessions
-from plantrack.retro.signals.history import History
+from plantrack.instructions.rules import Rule
 
 T = TypeVar("T")
 

@@ -7,18 +7,17 @@ from dataclasses import dataclass
 from itertools import takewhile
 from sys import maxsize as END
 
+from plantrack.analysis.causes import cause
+from plantrack.analysis.history import History
+from plantrack.analysis.language import commands, cues
+from plantrack.analysis.language.sentences import is_negative, listed, mentions, sentences
+from plantrack.analysis.language.subjects import same_thing, subject, terms
+from plantrack.analysis.records import Call, Moment, in_order, sessions
 from plantrack.core.base.text import plural
 from plantrack.core.shell.checks import DONE
+from plantrack.instructions.rules import Rule
 from plantrack.retro.detectors import objections
 from plantrack.retro.detectors.base import Chance, Finding, Means, Project, Recogniser
-from plantrack.retro.language import commands, cues
-from plantrack.retro.language.rules import Rule
-from plantrack.retro.language.sentences import is_negative, listed, mentions, sentences
-from plantrack.retro.language.subjects import same_thing, subject, terms
-from plantrack.retro.model import Call, Moment, in_order, sessions
-from plantrack.retro.signals.causes import cause
-from plantrack.retro.signals.history import History, memorised
-from plantrack.transcripts.screening import Screened
 
 KEY = "comeback:checks"
 _SHORT = 160
@@ -34,8 +33,8 @@ _NAMES_JOB = {
     "types": r"type ?check|mypy|\btsc\b|pyright",
     "format": r"\bfmt\b|format|prettier",
 }
-_CHECK_OUTPUT = Screened(r"(?m)--- FAIL|\(fail\)|^FAILED |\.\w+:\d+:\d+:|\.{4}Failed")
-_FAILED_JOB = Screened(r"(?m)^.*(?:\tfail\t|^X ).*$")
+_CHECK_OUTPUT = re.compile(r"(?m)--- FAIL|\(fail\)|^FAILED |\.\w+:\d+:\d+:|\.{4}Failed")
+_FAILED_JOB = re.compile(r"(?m)^.*(?:\tfail\t|^X ).*$")
 _TRIES = ("curl", "wget", "http", "playwright", "cypress")
 _REPRODUCE = (
     "When a fix is reported as not working, reproduce the failure yourself before changing "
@@ -99,7 +98,6 @@ def _asked(moment: Moment, answer: list[Call], history: History) -> bool:
     return since is not None and not wanted <= set(map(commands.name, _checks(since)))
 
 
-@memorised
 def _returned(moment: Moment, history: History) -> tuple[str, str, list[list[str]]] | None:
     """How the work came back at this moment, if it did: the rest of a `_Return`."""
     span = moment.span
@@ -107,7 +105,7 @@ def _returned(moment: Moment, history: History) -> tuple[str, str, list[list[str
         return None
     if moment.kind == "tool_error":
         call = moment.calls[0]
-        rows = [row[0] for row in _FAILED_JOB.every(call.detail)]
+        rows = [row[0] for row in _FAILED_JOB.finditer(call.detail)]
         if not rows or not any(map(commands.reports_ci, commands.parse(call.command))):
             return None
         names = " ".join(row.partition("\t")[0] for row in rows)

@@ -11,17 +11,17 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 
+from plantrack.analysis.causes import Cause, call_cause
+from plantrack.analysis.history import History
+from plantrack.analysis.language import commands, cues
+from plantrack.analysis.language.sentences import code_words, listed, mentions
+from plantrack.analysis.language.subjects import Subject, grouped, same_thing, subject
+from plantrack.analysis.records import Call, Moment, digest, in_order, sessions
 from plantrack.core.base.text import one_line, plural
 from plantrack.core.shell.commands import program as program_of
+from plantrack.instructions.rules import Rule
 from plantrack.retro.detectors import paths
 from plantrack.retro.detectors.base import Finding, Means, Project, Recogniser
-from plantrack.retro.language import commands, cues
-from plantrack.retro.language.rules import Rule
-from plantrack.retro.language.sentences import code_words, listed, mentions
-from plantrack.retro.language.subjects import Subject, grouped, same_thing, subject
-from plantrack.retro.model import Call, Moment, digest, in_order, sessions
-from plantrack.retro.signals.causes import Cause, call_cause
-from plantrack.retro.signals.history import History, memorised
 from plantrack.retro.signals.remedies import Remedy, culprit, hides_failure, remedy
 
 _MISSING = ("program", "module", "service")
@@ -93,7 +93,6 @@ def _key(call: Call, cause: Cause, actor: str) -> str:
     return "skill" if call.kind == "skill" and "nknown" in cause.line else cause.signature
 
 
-@memorised
 def _examined(moment: Moment, history: History) -> tuple[Cause, str, str, Remedy | None] | None:
     call = moment.calls[0]
     cause, actor = call_cause(call), _actor(call)
@@ -363,7 +362,6 @@ def _is_past(group: list[_Failure], project: Project) -> bool:
     return False
 
 
-@memorised
 def _cause(call: Call, history: History) -> Cause:
     return call_cause(call)
 

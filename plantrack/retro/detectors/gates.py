@@ -5,18 +5,18 @@ from collections.abc import Iterable, Iterator
 
 import msgspec
 
+from plantrack.analysis.language import commands
+from plantrack.analysis.moments import call_moment
+from plantrack.analysis.records import Call, Moment, sessions
 from plantrack.core.base.text import plural
 from plantrack.core.checkout.contents import is_code
 from plantrack.core.shell import checks, patterns
 from plantrack.core.shell.checks import DONE
 from plantrack.core.shell.places import Places
 from plantrack.core.shell.replay import Replay
+from plantrack.instructions.rules import Duty, Rule
 from plantrack.retro.detectors import comebacks, written
 from plantrack.retro.detectors.base import Backtest, Chance, Finding, Means, Project, Recogniser
-from plantrack.retro.language import commands
-from plantrack.retro.language.rules import Duty, Rule
-from plantrack.retro.model import Call, Moment, sessions
-from plantrack.retro.signals.moments import call_moment
 
 _NOUNS = {"git push": ("push", "pushes"), "git commit": ("commit", "commits")}
 _SKIPS = 3

@@ -8,16 +8,16 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from plantrack.analysis.history import History
+from plantrack.analysis.language import cues
+from plantrack.analysis.language import sentences as say
+from plantrack.analysis.language.subjects import Subject, grouped, same_thing, stems, subject
+from plantrack.analysis.records import Moment, in_order, sessions
 from plantrack.core.base.text import one_line
+from plantrack.instructions.rules import Rule, forbidden
 from plantrack.retro.detectors import objections
 from plantrack.retro.detectors.base import Finding, Means, Project, Recogniser
 from plantrack.retro.detectors.words import Said, Words, recognising
-from plantrack.retro.language import cues
-from plantrack.retro.language import sentences as say
-from plantrack.retro.language.rules import Rule, forbidden
-from plantrack.retro.language.subjects import Subject, grouped, same_thing, stems, subject
-from plantrack.retro.model import Moment, in_order, sessions
-from plantrack.retro.signals.history import History, memorised
 
 RECOGNISERS: tuple[type[Recogniser], ...] = (Words, Said)
 
@@ -46,7 +46,6 @@ class _Order:
 _Wording = tuple[str, bool, bool]  # the rest of an `_Order`
 
 
-@memorised
 def _remarks(moment: Moment, history: History) -> list[tuple[str, Subject, _Wording | None]]:
     """The sentences of a brief prompt, each with its subject, and its wording if it is an order."""
     if len(say.own_words(moment.text)) > _BRIEF:

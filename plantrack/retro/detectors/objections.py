@@ -5,17 +5,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
+from plantrack.analysis.history import History
+from plantrack.analysis.language import commands, cues
+from plantrack.analysis.language import sentences as say
+from plantrack.analysis.language.commands import HABITS, Habit
+from plantrack.analysis.moments import call_moment
+from plantrack.analysis.records import Call, Moment, in_order, sessions
 from plantrack.core.base.files import Json
 from plantrack.core.base.text import plural
 from plantrack.core.shell import patterns
+from plantrack.instructions import rules
+from plantrack.instructions.rules import Rule
 from plantrack.retro.detectors.base import Backtest, Chance, Finding, Means, Project, Recogniser
-from plantrack.retro.language import commands, cues, rules
-from plantrack.retro.language import sentences as say
-from plantrack.retro.language.commands import HABITS, Habit
-from plantrack.retro.language.rules import Rule
-from plantrack.retro.model import Call, Moment, in_order, sessions
-from plantrack.retro.signals.history import History
-from plantrack.retro.signals.moments import call_moment
 from plantrack.retro.signals.remarks import does, objections
 
 
@@ -221,14 +222,6 @@ def stops(one: Json, other: Json) -> bool:
     named = patterns.describe(other)
     wanted = commands.pattern_of(one)
     return one == other or wanted.is_in(named) or wanted.covers([named.rstrip("/") + "/x", named])
-
-
-def calls_for(rule: Rule, name: str) -> bool:
-    """Whether the rule tells the agent to run this."""
-    if say.forbids(rule.text, name) or say.is_negative(rule.text):
-        return False
-    in_code = any(say.mentions(code, name) for code in say.code_words(rule.text))
-    return in_code or say.follows("use", rule.text, name, reach=0)
 
 
 def covers(rule: Rule, finding: Finding) -> bool:

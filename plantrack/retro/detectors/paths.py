@@ -7,20 +7,19 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
+from plantrack.analysis.language import commands, cues
+from plantrack.analysis.language.sentences import code_words, listed, mentions
+from plantrack.analysis.language.subjects import same_thing, subject
+from plantrack.analysis.records import Call, Moment, digest, sessions
+from plantrack.instructions.rules import Rule
 from plantrack.retro.detectors.base import Finding, Means, Project, Recogniser
-from plantrack.retro.language import commands, cues
-from plantrack.retro.language.rules import Rule
-from plantrack.retro.language.sentences import code_words, listed, mentions
-from plantrack.retro.language.subjects import same_thing, subject
-from plantrack.retro.model import Call, Moment, digest, sessions
-from plantrack.transcripts.screening import native
 
 ABSENT = re.compile(
     r"(?i)no such file|(?:file|path|directory) (?:does not exist|not found)"
     r"|did not match any files|path not in the working tree"
 )
 _FOLDER = re.compile(r"(?i)EISDIR|is a directory")
-_is_about_a_path = native(f"(?:{ABSENT.pattern})|(?:{_FOLDER.pattern})")
+_is_about_a_path = re.compile(ABSENT.pattern + "|EISDIR|is a directory").search
 _NEXT_CALLS = 4
 # A wrong path costs seconds, so two are worth a line of instructions only for a whole folder.
 _LEAST = 3

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from plantrack.analysis.language import commands
+from plantrack.analysis.moments import call_moment
+from plantrack.analysis.records import Call
 from plantrack.hosts import HOSTS
+from plantrack.instructions.rules import Rule
 from plantrack.retro.detectors.base import Finding, Means, Project, Recogniser
-from plantrack.retro.language import commands
-from plantrack.retro.language.rules import Rule
-from plantrack.retro.model import Call
-from plantrack.retro.signals.moments import call_moment
 
 # Transcripts do not record each time that a person was asked.
 RECOGNISERS: tuple[type[Recogniser], ...] = ()

@@ -19,16 +19,16 @@ import polars as pl
 from polars import col
 from rapidfuzz import fuzz
 
+from plantrack.analysis.language import cues
+from plantrack.analysis.language.sentences import listed
+from plantrack.analysis.language.subjects import same_thing, stems, subject, terms, typos
+from plantrack.analysis.records import Moment, in_order, sessions
 from plantrack.core.base.text import one_line, plural
+from plantrack.instructions.rules import Rule
 from plantrack.retro.detectors import routines
 from plantrack.retro.detectors.base import Finding, Means, Project, Recogniser
 from plantrack.retro.detectors.paths import known_paths
 from plantrack.retro.detectors.words import recognising, sentences_of
-from plantrack.retro.language import cues
-from plantrack.retro.language.rules import Rule
-from plantrack.retro.language.sentences import listed
-from plantrack.retro.language.subjects import same_thing, stems, subject, terms, typos
-from plantrack.retro.model import Moment, in_order, sessions
 
 RECOGNISERS: tuple[type[Recogniser], ...] = (routines.Saved,)
 

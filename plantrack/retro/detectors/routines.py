@@ -5,12 +5,12 @@ import unicodedata
 from collections.abc import Iterable
 from itertools import pairwise
 
+from plantrack.analysis.language.sentences import as_instruction, is_negative
+from plantrack.analysis.language.subjects import subject, terms
+from plantrack.analysis.records import Moment, digest, sessions
 from plantrack.core.base.text import one_line
 from plantrack.retro.detectors.base import Chance, Project, Recogniser
 from plantrack.retro.detectors.words import Words
-from plantrack.retro.language.sentences import as_instruction, is_negative
-from plantrack.retro.language.subjects import subject, terms
-from plantrack.retro.model import Moment, digest, sessions
 
 ARGUMENT = "$ARGUMENTS"
 _LONGEST = 450

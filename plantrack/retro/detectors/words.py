@@ -5,11 +5,11 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import ClassVar
 
+from plantrack.analysis.history import History
+from plantrack.analysis.language.sentences import sentences
+from plantrack.analysis.language.subjects import Subject, same_thing, stems, subject, terms
+from plantrack.analysis.records import Moment, digest
 from plantrack.retro.detectors.base import Chance, Project, Recogniser, by_session
-from plantrack.retro.language.sentences import sentences
-from plantrack.retro.language.subjects import Subject, same_thing, stems, subject, terms
-from plantrack.retro.model import Moment, digest
-from plantrack.retro.signals.history import History, memorised
 
 _WORDINGS = 60
 _TERMS = 12
@@ -20,7 +20,6 @@ def _hash(term: str) -> str:
     return digest(term)[:6]
 
 
-@memorised
 def sentences_of(moment: Moment, history: History) -> list[tuple[str, tuple[str, ...]]]:
     """Each of its sentences once, with their terms."""
     return [(part, terms(part)) for part in dict.fromkeys(sentences(moment.text))]

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from plantrack.analysis.language import commands
+from plantrack.analysis.language.sentences import mentions
+from plantrack.analysis.moments import call_moment
+from plantrack.analysis.records import Call, Moment, in_order
 from plantrack.core.base.text import plural
+from plantrack.instructions.rules import Duty, Rule
 from plantrack.retro.detectors import objections
 from plantrack.retro.detectors.base import Chance, Finding, Project, Recogniser
-from plantrack.retro.language import commands
-from plantrack.retro.language.rules import Duty, Rule
-from plantrack.retro.language.sentences import mentions
-from plantrack.retro.model import Call, Moment, in_order
-from plantrack.retro.signals.moments import call_moment
 
 RECOGNISERS: tuple[type[Recogniser], ...] = ()
 

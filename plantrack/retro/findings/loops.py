@@ -3,11 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from plantrack.analysis.history import History
+from plantrack.analysis.records import Cost, Moment, Span, digest
 from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line, plural
 from plantrack.retro.detectors.comebacks import is_untried
-from plantrack.retro.model import Cost, Moment, Span, digest
-from plantrack.retro.signals.history import History
 
 
 @dataclass(frozen=True, slots=True)

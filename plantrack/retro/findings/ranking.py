@@ -5,14 +5,14 @@ from dataclasses import asdict
 
 import msgspec
 
+from plantrack.analysis.language.sentences import inert
+from plantrack.analysis.moments import call_id
+from plantrack.analysis.records import Cost, Moment, digest
 from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line
 from plantrack.retro.detectors.base import Finding
 from plantrack.retro.findings.ledger import Ledger, Proposal, Quote
 from plantrack.retro.findings.week import Week
-from plantrack.retro.language.sentences import inert
-from plantrack.retro.model import Cost, Moment, digest
-from plantrack.retro.signals.moments import call_id
 
 # For each project. Those beyond are the cheapest, and come up once these are decided.
 PATTERNS = 7

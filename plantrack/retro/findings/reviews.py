@@ -7,13 +7,13 @@ from urllib.parse import urlsplit
 
 import msgspec
 
+from plantrack.analysis.records import Moment, Source, digest, in_order
 from plantrack.core import api
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.base.files import Json
 from plantrack.core.base.redact import redact
 from plantrack.core.base.text import one_line, printable
 from plantrack.retro.findings.week import Week
-from plantrack.retro.model import Moment, Source, digest, in_order
 
 _THREADS = """reviewThreads(first: 50, after: $after) {
   pageInfo { hasNextPage endCursor }

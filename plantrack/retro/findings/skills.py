@@ -3,10 +3,10 @@
 import re
 from pathlib import Path
 
+from plantrack.analysis.history import History
+from plantrack.analysis.records import Moment
 from plantrack.hosts import HOSTS
 from plantrack.retro.detectors.base import Finding
-from plantrack.retro.model import Moment
-from plantrack.retro.signals.history import History
 
 
 def _running(moment: Moment, history: History) -> str:

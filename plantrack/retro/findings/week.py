@@ -7,20 +7,20 @@ from datetime import UTC, datetime, timedelta
 
 import polars as pl
 
+from plantrack.analysis.history import History
+from plantrack.analysis.language.commands import covers_jobs
+from plantrack.analysis.language.sentences import is_negative
+from plantrack.analysis.moments import moments
+from plantrack.analysis.records import Moment, digest
 from plantrack.core import api
 from plantrack.core.shell import patterns
+from plantrack.instructions.rules import Rule, calls_for
 from plantrack.retro.detectors import failures, gates, instructions, objections
 from plantrack.retro.detectors.base import Finding, Project
 from plantrack.retro.detectors.registry import DETECTORS, recogniser
 from plantrack.retro.findings import skills
 from plantrack.retro.findings.ledger import Fix, Ledger
 from plantrack.retro.findings.workspace import Workspace
-from plantrack.retro.language.commands import covers_jobs
-from plantrack.retro.language.rules import Rule
-from plantrack.retro.language.sentences import is_negative
-from plantrack.retro.model import Moment, digest
-from plantrack.retro.signals.history import History
-from plantrack.retro.signals.moments import moments
 from plantrack.transcripts import Facts
 
 REPEATS = timedelta(days=90)  # how far back a repeat counts
@@ -196,7 +196,7 @@ def _contradicts(rule: Rule, finding: Finding) -> bool:
     if finding.means.written or not finding.fix:
         return False
     if name := means.missing or ("command" in means.guard and patterns.describe(means.guard)):
-        return name in rule.text and objections.calls_for(rule, name)
+        return name in rule.text and calls_for(rule, name)
     if finding.detector not in (None, instructions) or not instructions.shares_subject(
         rule, finding
     ):

@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from math import comb
 
+from plantrack.analysis.records import iso
 from plantrack.core.base.files import Json
 from plantrack.retro.detectors import written
 from plantrack.retro.detectors.base import Chance, Project, by_session
@@ -11,7 +12,6 @@ from plantrack.retro.detectors.registry import recogniser
 from plantrack.retro.detectors.words import ByWords
 from plantrack.retro.findings.ledger import Fix, Ledger
 from plantrack.retro.findings.week import BASELINE, Week
-from plantrack.retro.model import iso
 
 WORKED, HAPPENING = "worked", "still happening"
 EARLY, UNMEASURABLE = "too early to tell", "not measurable"

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 import msgspec
 
 from plantrack import settings
+from plantrack.analysis.language.sentences import inert
 from plantrack.core import api
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.base.files import Json
@@ -21,7 +22,6 @@ from plantrack.retro.findings.workspace import checkout
 from plantrack.retro.fixes import commit, edits, types
 from plantrack.retro.fixes.edits import Rewrite
 from plantrack.retro.fixes.types import Plan, Site
-from plantrack.retro.language.sentences import inert
 
 _TEXT = 500
 

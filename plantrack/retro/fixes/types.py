@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from plantrack.analysis.language.sentences import listed
 from plantrack.core import api
 from plantrack.core.base import git
 from plantrack.core.base.errors import PlanTrackError
@@ -16,7 +17,6 @@ from plantrack.learnings import write
 from plantrack.retro.detectors import routines
 from plantrack.retro.findings.ledger import Proposal
 from plantrack.retro.fixes.edits import Edit
-from plantrack.retro.language.sentences import listed
 
 
 @dataclass

@@ -5,11 +5,11 @@ A line holds no file content, and no output of a call that succeeded.
 
 import re
 
+from plantrack.analysis.history import History
+from plantrack.analysis.language.sentences import without_home
+from plantrack.analysis.records import Call, Moment
 from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line
-from plantrack.retro.language.sentences import without_home
-from plantrack.retro.model import Call, Moment
-from plantrack.retro.signals.history import History
 from plantrack.retro.signals.remedies import NEXT_CALLS
 
 # In bytes, which follow tokens in every script. The longest line takes about 200 tokens.

@@ -4,13 +4,13 @@ from collections import defaultdict
 
 import polars as pl
 
+from plantrack.analysis.causes import call_cause
+from plantrack.analysis.history import History
+from plantrack.analysis.moments import moments
+from plantrack.analysis.records import Moment
 from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line
-from plantrack.retro.model import Moment
 from plantrack.retro.signals import digest
-from plantrack.retro.signals.causes import call_cause
-from plantrack.retro.signals.history import History
-from plantrack.retro.signals.moments import moments
 from plantrack.transcripts import Facts
 
 

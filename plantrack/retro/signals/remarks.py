@@ -10,13 +10,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
 
+from plantrack.analysis.history import History
+from plantrack.analysis.language import commands, cues
+from plantrack.analysis.language import sentences as say
+from plantrack.analysis.language.commands import HABITS, Habit
+from plantrack.analysis.language.subjects import subject
+from plantrack.analysis.records import Call, Moment, sessions
 from plantrack.core.shell.commands import program as program_of
-from plantrack.retro.language import commands, cues, rules
-from plantrack.retro.language import sentences as say
-from plantrack.retro.language.commands import HABITS, Habit
-from plantrack.retro.language.subjects import subject
-from plantrack.retro.model import Call, Moment, sessions
-from plantrack.retro.signals.history import History, memorised
+from plantrack.instructions import rules
 
 _PUSHBACK = {"reproach", "refusal", "prohibit", "stopped"}
 # A shorter extension ("the json") is no name for one file.
@@ -205,12 +206,10 @@ def _suspects(moment: Moment) -> Iterator[Habit]:
             yield Habit(name, {"command": name.split()}, f"Ask before running `{name}`.", True)
 
 
-@memorised
 def _suspected(moment: Moment, history: History) -> list[Habit]:
     return list(_suspects(moment))[:1]
 
 
-@memorised
 def _heard(moment: Moment, history: History) -> tuple[Habit | None, bool]:
     """The habit that a remark names or, failing that, whether it is wordless."""
     habit = objection(moment)

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from rapidfuzz import fuzz
 
+from plantrack.analysis.causes import Cause, call_cause
+from plantrack.analysis.history import History
+from plantrack.analysis.language import commands
+from plantrack.analysis.language.subjects import subject
+from plantrack.analysis.records import Call
 from plantrack.core.shell import kinds
 from plantrack.core.shell.commands import program as program_of
-from plantrack.retro.language import commands
-from plantrack.retro.language.subjects import subject
-from plantrack.retro.model import Call
-from plantrack.retro.signals.causes import Cause, call_cause
-from plantrack.retro.signals.history import History
 
 NEXT_CALLS = 8
 # No edit of the project's code makes these go away.

@@ -9,6 +9,9 @@ from typing import TypeVar
 
 import msgspec
 
+from plantrack.analysis.language.sentences import sentences
+from plantrack.analysis.language.subjects import subject
+from plantrack.analysis.records import Moment, in_order
 from plantrack.core.base.files import Json
 from plantrack.core.base.redact import redact
 from plantrack.core.base.text import one_line
@@ -18,9 +21,6 @@ from plantrack.retro.detectors.failures import remembered
 from plantrack.retro.detectors.words import recognising
 from plantrack.retro.findings.ledger import Reading
 from plantrack.retro.findings.week import Week
-from plantrack.retro.language.sentences import sentences
-from plantrack.retro.language.subjects import subject
-from plantrack.retro.model import Moment, in_order
 
 PLAIN_TYPES = ("rule", "decision", "pitfall", "memory", "environment", "command")
 TYPES = (*PLAIN_TYPES, "skill", "hook", "gate")

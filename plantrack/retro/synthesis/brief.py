@@ -5,14 +5,14 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
+from plantrack.analysis.causes import call_cause
+from plantrack.analysis.language.sentences import own_words
+from plantrack.analysis.records import Moment, Source, digest
 from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line
 from plantrack.llm.request import Request, tokens_in
 from plantrack.retro.detectors.base import Finding
 from plantrack.retro.findings.week import Week
-from plantrack.retro.language.sentences import own_words
-from plantrack.retro.model import Moment, Source, digest
-from plantrack.retro.signals.causes import call_cause
 from plantrack.retro.synthesis.answers import Answer, richer_types, schema
 from plantrack.transcripts.projects import name_of
 

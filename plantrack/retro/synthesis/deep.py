@@ -6,6 +6,10 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
+from plantrack.analysis.language import commands
+from plantrack.analysis.language.sentences import is_negative
+from plantrack.analysis.language.subjects import same_thing, subject
+from plantrack.analysis.records import Moment, in_order
 from plantrack.core.base.text import one_line
 from plantrack.core.shell import checks, patterns
 from plantrack.core.shell.checks import DONE
@@ -13,10 +17,6 @@ from plantrack.retro.detectors import gates, objections
 from plantrack.retro.detectors.base import Finding
 from plantrack.retro.findings.ledger import Proposal, Reading
 from plantrack.retro.findings.week import Week
-from plantrack.retro.language import commands
-from plantrack.retro.language.sentences import is_negative
-from plantrack.retro.language.subjects import same_thing, subject
-from plantrack.retro.model import Moment, in_order
 from plantrack.retro.signals.digest import restored
 from plantrack.retro.synthesis.answers import Judge, Outcome
 from plantrack.retro.synthesis.parts import Plan, draft_id

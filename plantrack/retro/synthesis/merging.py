@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
+from plantrack.analysis.language.subjects import same_thing, subject
+from plantrack.analysis.records import Moment, in_order, sessions
 from plantrack.core.base.files import Json
 from plantrack.llm.request import Request
-from plantrack.retro.language.subjects import same_thing, subject
-from plantrack.retro.model import Moment, in_order, sessions
 from plantrack.retro.signals.digest import short
 from plantrack.retro.synthesis import parts
 from plantrack.retro.synthesis.brief import fitting

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from plantrack import settings
+from plantrack.analysis.records import Moment, digest
 from plantrack.core.base.files import Json
 from plantrack.llm.request import Request, tokens_in
 from plantrack.retro.detectors.base import Finding, Project
 from plantrack.retro.findings.week import Week
-from plantrack.retro.model import Moment, digest
 from plantrack.retro.signals.digest import line, short
 from plantrack.retro.synthesis.brief import fitting
 from plantrack.retro.synthesis.task import INSTRUCTIONS, SCHEMA

@@ -5,10 +5,10 @@ from functools import partial
 from itertools import groupby
 
 from plantrack import settings
+from plantrack.analysis.records import Moment
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.llm.client import Client
 from plantrack.llm.request import Request
-from plantrack.retro.model import Moment
 from plantrack.retro.synthesis import merging
 from plantrack.retro.synthesis.answers import parsed
 from plantrack.retro.synthesis.parts import Part, Plan

@@ -3,7 +3,7 @@
 import polars as pl
 from polars import col
 
-from plantrack.retro.language import commands
+from plantrack.analysis.language import commands
 from plantrack.stats.spend.ledger import BYTES_A_TOKEN, THREAD, Ledger, place_in
 from plantrack.transcripts import Facts
 

@@ -7,8 +7,8 @@ from typing import TypedDict
 import polars as pl
 from polars import col
 
+from plantrack.analysis.language import commands
 from plantrack.core.base.text import one_line, plural
-from plantrack.retro.language import commands
 from plantrack.stats.measures import active_minutes
 from plantrack.stats.spend import items, ledger
 from plantrack.stats.spend.ledger import Ledger

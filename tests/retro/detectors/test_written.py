@@ -3,7 +3,7 @@ import re
 import pytest
 
 from plantrack.core import api
-from plantrack.retro.language.rules import forbidden
+from plantrack.instructions.rules import forbidden
 
 
 @pytest.mark.parametrize(

@@ -3,10 +3,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from plantrack.analysis.records import digest
 from plantrack.core import api
 from plantrack.retro.detectors.base import Chance
 from plantrack.retro.fixes.effect import verdict
-from plantrack.retro.model import digest
 
 
 def chances(happened, total):

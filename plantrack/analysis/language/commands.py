@@ -16,7 +16,6 @@ from plantrack.core.shell import commands as shell_commands
 from plantrack.core.shell import flow, kinds, patterns
 from plantrack.core.shell.commands import Command
 from plantrack.core.shell.line import Line
-from plantrack.transcripts.screening import Screened
 
 _KNOWN = tomllib.loads((files(__package__) / "commands.toml").read_text(encoding="utf-8"))
 RIVALS: list[list[str]] = _KNOWN["rivals"]
@@ -24,7 +23,7 @@ TOOLS = list(dict.fromkeys(tool for group in RIVALS for tool in group))
 EVERYDAY: list[str] = _KNOWN["everyday"]
 GENERATED: list[str] = _KNOWN["generated"]
 _CHECK_WORDS = " ".join(" ".join(names) for names in kinds.JOBS.values()).split()
-_CHECK_WORD = Screened(rf"(?i)\b(?:{'|'.join(_CHECK_WORDS)})(?:\b|_)")
+_CHECK_WORD = re.compile(rf"(?i)\b(?:{'|'.join(_CHECK_WORDS)})(?:\b|_)")
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,28 +2,19 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable
 from datetime import datetime
-from functools import cached_property, wraps
+from functools import cached_property
 from operator import attrgetter, itemgetter
 from sys import maxsize as END
-from typing import Any, TypeVar
 
-import msgspec
 import polars as pl
 
+from plantrack.analysis.corrections import WEIGHTS, scored
+from plantrack.analysis.cost import Meter
+from plantrack.analysis.loops import loop_costs
+from plantrack.analysis.records import Call
 from plantrack.core.base.files import Json
-from plantrack.retro.model import Call, Moment
-from plantrack.retro.signals.ahead import ahead
-from plantrack.retro.signals.corrections import WEIGHTS, scored
-from plantrack.retro.signals.cost import Meter
-from plantrack.retro.signals.episodes import loop_costs
-from plantrack.retro.signals.memory import Memory
 from plantrack.transcripts import Facts, Window
-from plantrack.transcripts.schema import TIME
-
-T = TypeVar("T")
-One = TypeVar("One", Moment, Call)
 
 _LINE = attrgetter("line")
 _OF_PROMPTS = (
@@ -39,42 +30,12 @@ _OF_PROMPTS = (
     "correction",
 )
 _SIGNS = (*WEIGHTS, "resent", "acted", "edited")
-_REPEATED = (
-    "host",
-    "session",
-    "agent_type",
-    "cwd",
-    "project",
-    "file",
-    "tool",
-    "kind",
-    "outcome",
-    "approval",
-    "start",
-)
-
-
-def _values(column: pl.Series) -> list[Any]:
-    """As `to_list`, which is ten times slower for times, and copies a text for each of its rows."""
-    if column.dtype == TIME:
-        seconds = (column.dt.epoch("us") / 1e6).to_list()
-        return msgspec.convert(seconds, list[datetime | None], strict=False)
-    if column.name in _REPEATED and not column.has_nulls():
-        texts = column.unique()
-        numbers = column.cast(pl.Enum(texts)).to_physical().to_list()
-        return list(map(texts.to_list().__getitem__, numbers))
-    return column.to_list()
-
-
-def _records(rows: pl.DataFrame) -> list[Json]:
-    names = rows.columns
-    return [dict(zip(names, row, strict=True)) for row in zip(*map(_values, rows), strict=True)]
 
 
 def _prompts(scores: pl.DataFrame) -> list[Json]:
     names = [pl.when(name).then(pl.lit(name)) for name in _SIGNS]
     signs = pl.concat_str(names, separator=" ", ignore_nulls=True)
-    return _records(scores.select(*_OF_PROMPTS, signs=signs))
+    return scores.select(*_OF_PROMPTS, signs=signs).to_dicts()
 
 
 def _call_table(facts: Facts, marks: list[Json]) -> pl.DataFrame:
@@ -98,15 +59,14 @@ class History:
     def __init__(self, facts: Facts, since: datetime | None = None) -> None:
         self.window = facts.window
         self.facts = facts = facts.narrow(Window(since, facts.window.end))
-        scoring = ahead(scored, facts)
-        self.memory = Memory(facts)
-        self.marks: list[Json] = _records(facts.marks.sort("file", "line", "id").collect())
-        nested, *columns = map(_values, _call_table(facts, self.marks))
-        self.calls: list[Call] = list(map(Call, *columns))
+        self.marks: list[Json] = facts.marks.sort("file", "line", "id").collect().to_dicts()
+        self.calls: list[Call] = []
         self._calls: dict[tuple[str, bool], list[Call]] = defaultdict(list)
-        for call, is_nested in zip(self.calls, nested, strict=True):
+        for is_nested, *fields in _call_table(facts, self.marks).iter_rows():
+            call = Call(*fields)
+            self.calls.append(call)
             self._calls[call.file, is_nested].append(call)
-        self.scored = scoring.result()
+        self.scored = scored(facts)
         self.prompts = _prompts(self.scored)
         self._prompt_lines: dict[str, list[int]] = defaultdict(list)
         for prompt in self.prompts:
@@ -159,14 +119,3 @@ class History:
         lines = self._prompt_lines.get(file, [])
         at = bisect_right(lines, line)
         return lines[at] if at < len(lines) else END
-
-
-def memorised(question: Callable[[One, History], T]) -> Callable[[One, History], T]:
-    """Keep the answers from run to run. They must follow from the one transcript's facts alone."""
-
-    @wraps(question)
-    def answer(one: One, history: History) -> T:
-        found: T = history.memory.recall(question, one.file, one.id, one, history)
-        return found
-
-    return answer

@@ -2,8 +2,8 @@
 
 import polars as pl
 
-from plantrack.retro.model import Span
-from plantrack.retro.signals.cost import Meter
+from plantrack.analysis.cost import Meter
+from plantrack.analysis.records import Span
 from plantrack.transcripts import Facts
 
 REPEATS = 3

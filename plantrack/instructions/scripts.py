@@ -6,14 +6,14 @@ import tomllib
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from plantrack.audit.documents import Document, Line
-from plantrack.audit.faults import Fault
-from plantrack.audit.paths import Tree
+from plantrack.analysis.language.sentences import forbids
 from plantrack.core.base import files
 from plantrack.core.shell import flow
 from plantrack.core.shell.line import Run
 from plantrack.hosts.base import read
-from plantrack.retro.language.sentences import forbids
+from plantrack.instructions.documents import Document, Line
+from plantrack.instructions.faults import Fault
+from plantrack.instructions.paths import Tree
 
 # The names that a runner knows here. None where they cannot all be listed.
 Tasks = set[str] | None

@@ -1,6 +1,6 @@
 import pytest
 
-from plantrack.retro.language import commands
+from plantrack.analysis.language import commands
 
 
 @pytest.mark.parametrize(

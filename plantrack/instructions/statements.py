@@ -5,13 +5,17 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from plantrack.audit.faults import Fault
+from plantrack.analysis.language import cues
+from plantrack.analysis.language.sentences import (
+    as_instruction,
+    is_negative,
+    is_standing,
+    sentences,
+)
+from plantrack.analysis.language.subjects import Subject, grouped, subject, terms
 from plantrack.core.base.text import one_line
-from plantrack.retro.detectors.objections import calls_for
-from plantrack.retro.language import cues
-from plantrack.retro.language.rules import Rule
-from plantrack.retro.language.sentences import as_instruction, is_negative, is_standing, sentences
-from plantrack.retro.language.subjects import Subject, grouped, subject, terms
+from plantrack.instructions.faults import Fault
+from plantrack.instructions.rules import Rule, calls_for
 
 _MANY = 5  # lines that two files share, from which that is one fault
 _CHOICE = re.compile(

@@ -5,10 +5,9 @@ from functools import lru_cache
 
 import msgspec
 
+from plantrack.analysis.language import commands
+from plantrack.analysis.records import Call
 from plantrack.core.base.text import one_line, printable
-from plantrack.retro.language import commands
-from plantrack.retro.model import Call
-from plantrack.transcripts.screening import Screened
 
 _NAME = r"(?P<name>[\w@.+/-]{1,80})"
 _SHELL = r"^(?:[^\s:]+(?:\[\d+\])?: ?)?(?:eval: )?(?:(?:line|ligne|Zeile) )?(?:\d+: )?"
@@ -20,7 +19,7 @@ _PLACE = r"^\s*(?:e: |\[ERROR\] )?\S+\.\w+(?::\d+:\d+:?|\(\d+,\d+\):|:\[\d+,\d+\
 
 # From the most telling kind of line to the least. The first kind that is present wins.
 _CAUSES = tuple(
-    (kind, Screened(f"(?m){pattern}"))
+    (kind, re.compile(f"(?m){pattern}"))
     for kind, pattern in (
         ("program", rf"{_SHELL}command not found: {_NAME}"),
         ("program", rf"{_SHELL}{_NAME} ?: (?:{_NOT_FOUND})$"),
@@ -89,12 +88,12 @@ _CAUSES = tuple(
     )
 )
 # What turbo, pnpm, mise and docker put before each line of the task that they run.
-_TASK = Screened(
+_TASK = re.compile(
     r"(?m)^(?:[\w@/-]+:[a-z][\w:-]*: |[\w@-]+/[\w/-]+ [a-z][\w:-]*: |\[[a-z]+:[\w:-]+\] "
     r"|#\d+ \d+\.\d+ )"
 )
 # Lines that say that something failed, or that something ran, and never why.
-_NOISE = Screened(
+_NOISE = re.compile(
     r"(?i)^\s*(?:exit code:? -?\d+|process exited with code \d+|### error|output:|error: \(none\)"
     r"|(?:chunk id|wall time|original token count|process group pgid|signal|directory): .*"
     r"|[=_-]{3,}(?! fail).*|(?:\[\S+\] )?(?:[$>] .*|error task failed)|fail(?:\s.*)?|ok\s.*|\?\s.*"
@@ -107,7 +106,7 @@ _NOISE = Screened(
     r"|failed (?:to compile\.|\(\w+=\d+.*)|(?:error|elifecycle) +command failed.*|info visit .*)"
     r"\s*$"
 )
-_FRAME = Screened(r"</?tool_use_error>|(?m:^Output: )")
+_FRAME = re.compile(r"</?tool_use_error>|(?m:^Output: )")
 _MASKS = tuple(
     (re.compile(pattern), mask)
     for pattern, mask in (
@@ -169,7 +168,7 @@ def cause(output: str, program: str = "") -> Cause:
     text = "\n".join(lines)
     # A built-in tool says what is wrong first, then may quote the user's file.
     for kind, pattern in _CAUSES if program else _CAUSES[-1:]:
-        found = pattern.every(text) if kind == "exception" else [pattern.search(text)]
+        found = list(pattern.finditer(text)) if kind == "exception" else [pattern.search(text)]
         if not found or (match := found[-1]) is None:
             continue
         line = _line_of(match)

@@ -11,10 +11,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from plantrack.audit.documents import Document, Line
-from plantrack.audit.faults import Fault
+from plantrack.analysis.language import commands
 from plantrack.core.base import git
-from plantrack.retro.language import commands
+from plantrack.instructions.documents import Document, Line
+from plantrack.instructions.faults import Fault
 
 _NAMED = re.compile(
     r"`([^`\s]+)`|\]\(([^)\s#]+)[^)]*\)|(?<![\w/`.@~(\[-])([\w-]+/[\w./-]+\.\w{1,5})\b"

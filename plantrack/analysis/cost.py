@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import polars as pl
 
-from plantrack.retro.model import Cost, Span
+from plantrack.analysis.records import Cost, Span
 from plantrack.transcripts import Facts
 
 # A longer pause means that the person was away.

@@ -1,7 +1,7 @@
 import pytest
 
-from plantrack.retro.language import cues
-from plantrack.retro.signals.corrections import corrections
+from plantrack.analysis.corrections import corrections
+from plantrack.analysis.language import cues
 from plantrack.transcripts import Selection, load
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.hosts import HOSTS
 from plantrack.hosts.base import read
-from plantrack.retro.findings.workspace import without_asides
+from plantrack.instructions.markdown import without_asides
 
 NAMES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 MOST_BYTES = 2_000_000

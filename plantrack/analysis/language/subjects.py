@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import chain
 from typing import TypeVar
 
-from plantrack.retro.language import cues
+from plantrack.analysis.language import cues
 
 T = TypeVar("T")
 Subject = frozenset[str]

@@ -1,6 +1,6 @@
 import pytest
 
-from plantrack.retro.signals.causes import cause
+from plantrack.analysis.causes import cause
 
 
 @pytest.mark.parametrize(

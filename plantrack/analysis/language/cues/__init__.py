@@ -37,14 +37,11 @@ The others serve proposals:
 import re
 import tomllib
 import unicodedata
-from collections.abc import Callable
 from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
 
 import polars as pl
-
-from plantrack.transcripts.screening import native
 
 _FOLDS = (
     ("[\u0300-\u036f]", ""),
@@ -113,23 +110,17 @@ def _compiled(name: str, table: str) -> re.Pattern[str]:
 
 def find(name: str, text: str, table: str = "cues") -> list[re.Match[str]]:
     """Where the cues of a list stand in an already folded text."""
-    return list(_compiled(name, table).finditer(text)) if _test(name, table)(text) else []
-
-
-@cache
-def _test(name: str, table: str) -> Callable[[str], bool]:
-    """Several times as fast as `re`, which tries each cue at each place."""
-    return native(pattern(name, table))
+    return list(_compiled(name, table).finditer(text))
 
 
 def has(name: str, text: str, table: str = "cues") -> bool:
     """Whether a text holds a cue of this list."""
-    return _test(name, table)(fold(text))
+    return _compiled(name, table).search(fold(text)) is not None
 
 
 def without(name: str, text: str) -> str:
     """The folded text, less the cues of this list."""
-    return _compiled(name, "cues").sub(" ", fold(text)) if has(name, text) else fold(text)
+    return _compiled(name, "cues").sub(" ", fold(text))
 
 
 def is_english(name: str, text: str) -> bool:

@@ -2,11 +2,11 @@
 
 from functools import cache
 
+from plantrack.analysis.causes import call_cause
+from plantrack.analysis.history import History
+from plantrack.analysis.records import Call, Moment, Source, Span, digest, in_order
 from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line
-from plantrack.retro.model import Call, Moment, Source, Span, digest, in_order
-from plantrack.retro.signals.causes import call_cause
-from plantrack.retro.signals.history import History, memorised
 
 # How many calls back a person's remark may reach.
 RECENT_CALLS = 8
@@ -56,7 +56,6 @@ def _prompt(history: History, row: Json) -> Moment:
     )
 
 
-@memorised
 def _mishap(call: Call, history: History) -> tuple[str, str, int]:
     """A failure's text, its group, and the last line of what it cost: the turns up to the tool's
     next success, within the same request."""

@@ -5,11 +5,10 @@ from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
+from plantrack.analysis.language import commands, cues
+from plantrack.analysis.language.subjects import CJK
 from plantrack.core.base.redact import redact
 from plantrack.core.base.text import one_line
-from plantrack.retro.language import commands, cues
-from plantrack.retro.language.subjects import CJK
-from plantrack.transcripts.screening import Screened
 
 _CODE = re.compile(
     r"`([^`\n]+)`|(?<![\w`])(--?[A-Za-z][\w-]*|\w[\w-]*(?:[._/][\w*-]+)+/?|\w+/|\w+\(\)"
@@ -17,7 +16,7 @@ _CODE = re.compile(
 )
 # Code blocks, quotations, and lines that are indented or laid out as a log's are.
 PASTED = r"(?s:```.*?(?:```|$))|(?m:^(?:>|\s{2,}|\t|\$ |[\[{}│⎿+|#]|\d\d[:-]|at \S+ ?\().*$)"
-_PASTED = Screened(PASTED)
+_PASTED = re.compile(PASTED)
 _HOME = re.compile(r"(?i)(?<![\w/.])(?:(?:[a-z]:)?[/\\](?:home|users)[/\\][\w.-]+|/root)(?![\w.-])")
 
 

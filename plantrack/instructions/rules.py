@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 
-from plantrack.core.shell import patterns
-from plantrack.retro.language import commands, cues
-from plantrack.retro.language.commands import Habit
-from plantrack.retro.language.sentences import (
+from plantrack.analysis.language import commands, cues
+from plantrack.analysis.language.commands import Habit
+from plantrack.analysis.language.sentences import (
     code_words,
     follows,
     forbids,
@@ -16,6 +15,7 @@ from plantrack.retro.language.sentences import (
     is_question,
     mentions,
 )
+from plantrack.core.shell import patterns
 
 
 @dataclass(frozen=True)
@@ -196,3 +196,11 @@ def forbidden(rule: str) -> list[Habit]:
         )
         for habit in found
     ]
+
+
+def calls_for(rule: Rule, name: str) -> bool:
+    """Whether the rule tells the agent to run this."""
+    if forbids(rule.text, name) or is_negative(rule.text):
+        return False
+    in_code = any(mentions(code, name) for code in code_words(rule.text))
+    return in_code or follows("use", rule.text, name, reach=0)

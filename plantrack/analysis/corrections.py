@@ -7,9 +7,9 @@ import re
 
 import polars as pl
 
-from plantrack.retro.language import commands, cues
-from plantrack.retro.language.sentences import PASTED
-from plantrack.retro.signals.context import in_context
+from plantrack.analysis.context import in_context
+from plantrack.analysis.language import commands, cues
+from plantrack.analysis.language.sentences import PASTED
 from plantrack.transcripts import Facts
 
 THRESHOLD = 1.75

@@ -1,0 +1,1 @@
+"""What both stats and the retro make of facts: moments, corrections, causes, loops and cost."""

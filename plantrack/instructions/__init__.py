@@ -1,0 +1,1 @@
+"""The instruction files as rules with their places, and their faults."""
