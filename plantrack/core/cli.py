@@ -129,8 +129,13 @@ def _set_up_clone(repo: repos.Repo) -> int:
 
     if not repo.git_dir:
         raise PlanTrackError("This folder is in no git repository.", "Run `git init` first.")
-    files.remove(config.plugin_mark(repo))
-    git_hooks.mend(repo)
+    if os.path.exists(config.plugin_mark(repo)):
+        if caller.is_agent():
+            print(config.STILL_PRIVATE)
+            return 0
+        files.remove(config.plugin_mark(repo))
+        print(config.NOW_SHARED)
+    git_hooks.mend(repo, chain=True)
     if not git_hooks.is_installed(repo, "pre-commit"):
         raise PlanTrackError(
             f"The pre-commit hook in {git_hooks.place(repo).folder} is not PlanTrack's to change.",

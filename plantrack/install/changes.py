@@ -76,11 +76,8 @@ class Changes:
         is_new = self.pending[real].is_new if real in self.pending else before is None
         self.pending[real] = Change(real, text, is_new, executable, shown_as)
 
-    def set_aside(self, script: Path, kept: Path, replacement: str) -> None:
-        """Rename a file, even a link, and put an executable script in its place."""
-        if os.path.lexists(kept):
-            raise PlanTrackError(f"{kept.name} is already there.", "Remove one of the two.")
-        self.moves.append((script, kept))
+    def put_in_place_of_moved(self, script: Path, replacement: str) -> None:
+        """Write an executable script where one of `moves` takes a file, even a link, away."""
         self.pending[script] = Change(script, replacement, True, executable=True)
 
     def edit(

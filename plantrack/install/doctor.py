@@ -26,7 +26,7 @@ from plantrack.core.version import VERSION
 from plantrack.hosts import HOSTS, claude, codex
 from plantrack.hosts.base import Host
 from plantrack.hosts.hooks import LAUNCHER, SCRIPT, Hooks
-from plantrack.install import engine, host_hooks, manifest, marked, setup
+from plantrack.install import engine, host_hooks, ignored, manifest, marked, setup
 from plantrack.install.changes import Changes
 from plantrack.install.git_hooks import by_hand
 
@@ -64,6 +64,9 @@ def examine(repo: Repo | None, transcripts: bool = True) -> list[Check]:
             found.append(Check(name, "fail", error.message, error.remedy))
         except OSError as error:
             found.append(Check(name, "fail", str(error), "Fix that file's permissions."))
+    if repo and os.path.exists(config.plugin_mark(repo)):
+        # `init` would also share the private notes, and `update` mends the same things.
+        return [replace(one, remedy=one.remedy.replace(_INIT, _UPDATE)) for one in found]
     return found
 
 
@@ -86,7 +89,7 @@ def _installation(repo: Repo) -> Iterator[Check]:
     yield from _instructions(repo, chosen.hosts, private)
     if repo.git_dir:
         yield _git_hooks(repo)
-        yield _sharing(repo)
+        yield _sharing(repo, chosen)
 
 
 def _engine(repo: Repo, wrapper: str) -> Check:
@@ -246,7 +249,7 @@ def _git_hooks(repo: Repo) -> Check:
     return Check("git hooks", "ok", "pre-commit and post-commit are installed.")
 
 
-def _sharing(repo: Repo) -> Check:
+def _sharing(repo: Repo, chosen: manifest.Manifest) -> Check:
     if config.is_private(repo):
         return Check("sharing", "ok", "Private: the journal stays on this clone.")
     if share.is_ignored(repo):
@@ -254,6 +257,10 @@ def _sharing(repo: Repo) -> Check:
         return Check(
             "sharing", "warn", "Git ignores .plantrack/events/: no note is shared.", remedy
         )
+    if names := ignored.needed_files(repo, chosen):
+        return Check("sharing", "fail", *ignored.fault(names))
+    if os.path.exists(config.plugin_mark(repo)):
+        return Check("sharing", "ok", config.STILL_PRIVATE)
     if not config.is_carried(repo):
         message = "This branch has no .plantrack/install.json: its commits carry no note."
         return Check("sharing", "warn", message, "To share from it too, run `plantrack init`.")

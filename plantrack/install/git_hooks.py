@@ -8,7 +8,6 @@ from plantrack.core.checkout import installed_package
 from plantrack.core.setup.git_hooks import (
     CHAIN,
     FRAMEWORK,
-    KEPT,
     MADE,
     NAMES,
     RUNNER,
@@ -16,10 +15,13 @@ from plantrack.core.setup.git_hooks import (
     START,
     Place,
     call,
+    calls_our_chain,
     grafted,
     home,
     is_installed,
     is_shell,
+    kept_as,
+    moves_aside,
     place,
     without,
 )
@@ -77,13 +79,11 @@ def _put_one(changes: Changes, where: Place, name: str) -> None:
     if foreign and changes.private and script in changes.tracked:
         changes.notes.append(f"{changes.name(script)} is tracked by git, so it was left alone.")
     elif foreign:
-        changes.set_aside(script, _kept(script), grafted(SHEBANG + MADE + CHAIN, name))
+        if not calls_our_chain(script):
+            changes.moves += moves_aside(script)
+            changes.put_in_place_of_moved(script, grafted(SHEBANG + MADE + CHAIN, name))
     elif text is None or START in text or "/plantrack/hook" not in text:
         changes.write(script, grafted(text or SHEBANG + MADE, name), executable=True)
-
-
-def _kept(script: Path) -> Path:
-    return script.with_name(script.name.removesuffix(".legacy") + KEPT)
 
 
 def remove(changes: Changes) -> None:
@@ -100,7 +100,7 @@ def remove(changes: Changes) -> None:
 
 def _remove_one(changes: Changes, script: Path) -> None:
     text = without(changes.read(script) or "")
-    kept = _kept(script)
+    kept = kept_as(script)
     if text == SHEBANG + MADE + CHAIN and os.path.lexists(kept):
         changes.moves.append((kept, script))
     else:

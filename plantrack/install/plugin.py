@@ -8,6 +8,7 @@ import json
 from pathlib import Path
 
 from plantrack.core.base.files import Json
+from plantrack.core.setup import bundle
 from plantrack.core.version import VERSION
 from plantrack.hosts import claude, codex
 from plantrack.hosts.hooks import Hooks
@@ -15,6 +16,19 @@ from plantrack.install import texts
 
 _ABOUT = "A journal of decisions, bugs and threads of work that hooks hand back to the agent."
 _COMMAND = '"${CLAUDE_PLUGIN_ROOT}/plugin/plantrack"'
+_LAUNCHER = f"""\
+# The plugin's launcher. It runs the engine from the plugin's own folder.
+# `python -m plantrack.install.plugin` writes this file.
+# mypy: ignore-errors
+import os
+import sys
+
+{bundle.MEND_BYTECODE}here = os.path.dirname(os.path.abspath(__file__))
+engine = sys.modules["plantrack_engine"] = type(sys)("plantrack_engine")
+engine.__path__ = [os.path.join(os.path.dirname(here), "core")]
+main = __import__("plantrack_engine.launch").launch.main
+sys.exit(main(sys.argv[1:], "", os.path.join(here, "plantrack").replace(os.sep, "/")))
+"""
 
 
 def _hooks(hooks: Hooks) -> Json:
@@ -49,7 +63,9 @@ def contents() -> dict[str, str]:
         "plantrack/plugin/codex.json": _hooks(codex.hooks),
     }
     found = {name: json.dumps(value, indent=2) + "\n" for name, value in documents.items()}
-    return {**found, "plantrack/plugin/skills/pt/SKILL.md": texts.SLASH_SKILL}
+    found["plantrack/plugin/skills/pt/SKILL.md"] = texts.SLASH_SKILL
+    found["plantrack/plugin/pt.py"] = _LAUNCHER
+    return found
 
 
 if __name__ == "__main__":

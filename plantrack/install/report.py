@@ -1,6 +1,9 @@
 """What `init`, `update`, `uninstall` and `doctor` say."""
 
+import os
+
 from plantrack.core.base.text import plural
+from plantrack.core.checkout import config
 from plantrack.hosts import HOSTS
 from plantrack.install import manifest
 from plantrack.install.changes import Changes
@@ -24,6 +27,8 @@ def next_steps(changes: Changes) -> str:
     lines = [f"  {HOSTS[host].title}: {HOSTS[host].after_init}" for host in hosts]
     if changes.private:
         last = "This installation is private: git sees none of it."
+    elif os.path.exists(config.plugin_mark(changes.repo)):
+        last = "Commit these files."
     elif any(not path.is_relative_to(changes.repo.common_dir or path) for path in changes.pending):
         last = "Commit these files; from then on, each commit carries the journal's new entries."
     else:

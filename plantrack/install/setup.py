@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from plantrack.core.base import files, git
+from plantrack.core.base import files
 from plantrack.core.base.errors import PlanTrackError
-from plantrack.core.checkout import config
+from plantrack.core.checkout import caller, config
 from plantrack.core.checkout.repo import FOLDER, Repo
 from plantrack.core.recall.hook_cache import WRAPPERS
 from plantrack.core.setup import bundle
@@ -15,7 +15,16 @@ from plantrack.core.setup.instructions import instructions
 from plantrack.core.version import VERSION
 from plantrack.hosts import HOOKS, HOSTS, claude
 from plantrack.hosts.hooks import LAUNCHER, SCRIPT, mentions_ours
-from plantrack.install import engine, git_hooks, host_hooks, jsontext, manifest, marked, texts
+from plantrack.install import (
+    engine,
+    git_hooks,
+    host_hooks,
+    ignored,
+    jsontext,
+    manifest,
+    marked,
+    texts,
+)
 from plantrack.install.changes import Changes
 from plantrack.install.manifest import ALL_HOSTS, Manifest
 from plantrack.install.private import exclude_file, pattern
@@ -39,6 +48,17 @@ def hooks_installed(repo: Repo) -> bool:
 def init(
     repo: Repo, hosts: Sequence[str] = (), private: bool = False, statusline: bool = False
 ) -> Changes:
+    changes = _install(repo, hosts, private, statusline)
+    if os.path.exists(config.plugin_mark(repo)) and not changes.private:
+        if caller.is_agent():
+            changes.notes.append(config.STILL_PRIVATE)
+        else:
+            changes.write(config.plugin_mark(repo), None)
+            changes.notes.append(config.NOW_SHARED)
+    return changes
+
+
+def _install(repo: Repo, hosts: Sequence[str], private: bool, statusline: bool) -> Changes:
     repo.refuse_if_cut_off()
     private = private or config.is_private(repo)
     changes = Changes(repo, private)
@@ -52,12 +72,6 @@ def init(
     elif not (private and changes.root / LAUNCHER in changes.tracked):
         _put_files(changes, _chosen(changes, hosts))
     _put_subfolder_hooks(changes)
-    if os.path.exists(config.plugin_mark(repo)):
-        changes.write(config.plugin_mark(repo), None)
-        if not private:
-            changes.notes.append(
-                "The notes that you took with the plugin go with your next commit."
-            )
     if statusline:
         _put_statusline(changes)
     if not repo.git_dir:
@@ -77,7 +91,10 @@ def update(repo: Repo) -> Changes:
             f"The engine here is {vendored}, and this package only {VERSION}: that is a downgrade.",
             "Upgrade the package first.",
         )
-    return init(repo)
+    changes = _install(repo, (), private=False, statusline=False)
+    if os.path.exists(config.plugin_mark(repo)) and not changes.private:
+        changes.notes.append(config.STILL_PRIVATE)
+    return changes
 
 
 def _refuse_what_cannot_work(changes: Changes, hosts: Sequence[str]) -> None:
@@ -153,6 +170,8 @@ def _put_files(changes: Changes, chosen: Manifest) -> None:
                 changes.notes.append(HOOKS[host].when_changed)
     if not changes.private:
         _mind_the_formatter(changes)
+        if names := ignored.needed_files(repo, chosen):
+            changes.notes.append(" ".join(ignored.fault(names)))
     home = config.private_instructions(repo) if changes.private else "AGENTS.md"
     if not changes.private:
         _drop_needless_import(changes, chosen)
@@ -273,11 +292,6 @@ def _hide(changes: Changes) -> None:
 
     if names:
         changes.edit(exclude_file(changes.repo), extended)
-    if (
-        not changes.private
-        and git.run(changes.repo.root, "check-ignore", "-q", LAUNCHER) is not None
-    ):
-        changes.notes.append(f"Git ignores {LAUNCHER}: each clone will need its own `init`.")
 
 
 def uninstall(repo: Repo) -> Changes:
@@ -295,9 +309,24 @@ def uninstall(repo: Repo) -> Changes:
     if repo.git_dir:
         git_hooks.remove(changes)
         changes.edit(exclude_file(repo), marked.SCRIPT.drop)
-        if changes.private and files.names_in(f"{repo.folder}/learnings"):
-            changes.notes.append(f"Git now sees {FOLDER}/learnings/, which was private.")
+        if changes.private:
+            _keep_private(changes)
     return changes
+
+
+def _keep_private(changes: Changes) -> None:
+    """What a private installation held must not go out when the team installs PlanTrack."""
+    repo = changes.repo
+    if files.size(repo.log) or files.size(repo.backup_log):
+        changes.write(config.plugin_mark(repo), "")
+    folder = Path(repo.folder, "learnings")
+    learnings = [path for path in sorted(folder.glob("*")) if path not in changes.tracked]
+    if learnings:
+        rules = [pattern(changes.name(path)) for path in learnings]
+        changes.edit(exclude_file(repo), lambda text: "\n".join([*text.splitlines(), *rules, ""]))
+        changes.notes.append(
+            f"Your learnings stay hidden from git. To share them: git add -f {FOLDER}/learnings"
+        )
 
 
 def _remove_files(changes: Changes, chosen: Manifest) -> None:

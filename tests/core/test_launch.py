@@ -194,3 +194,16 @@ def test_powershell_can_run_a_hooks_line(installed, human, file):
 
     assert (done.returncode, b"b1 the avatar is lost" in done.stdout) == (0, True)
     assert (installed / ".plantrack/local/sessions/from-stdin.live").exists()
+
+
+@pytest.mark.parametrize("version", ["3.9", "3.13"])
+def test_bytecode_that_a_full_disk_cut_is_made_again(clone, tmp_path, version):
+    bare = Bare(clone, tmp_path / "bin", find_python(version))
+    bare.type("/pt bug first")
+    cached = list(clone.glob(".claude/hooks/plantrack_engine/__pycache__/*.pyc"))
+    for path in cached:
+        os.truncate(path, path.stat().st_size // 2)
+
+    assert "Bug b2 noted" in bare.type("/pt bug second")
+    [loader] = [path for path in cached if path.name.startswith("__init__")]
+    bare.run("python3", "-Sc", f"import marshal; marshal.loads(open('{loader}', 'rb').read()[16:])")

@@ -119,3 +119,21 @@ def test_an_unknown_host_or_tool_is_named(installed, plantrack):
         "claude called an unknown tool this week, RunScript: no guard checked it.",
         "Hooks are set up for an unknown host, cursor: it may ignore their answers.",
     ]
+
+
+@pytest.mark.parametrize("rule", [".claude/", ".claude/*", "hooks/", "*.sh", ".codex"])
+def test_ignored_hooks_are_a_fault_that_its_remedy_mends(repo, git, tmp_path, rule):
+    (repo / ".gitignore").write_text(f"{rule}\n")
+    notes = install(repo).notes
+    git("add", "-A")
+    git("commit", "-qm", "Install PlanTrack")
+
+    checks = doctor.examine(api.require_repo(), transcripts=False)
+
+    [sharing] = [check for check in checks if check.name == "sharing"]
+    assert (sharing.status, notes) == ("fail", [f"{sharing.message} {sharing.remedy}"])
+    git(*sharing.remedy.split("`")[1].split()[1:])
+    git("commit", "-qm", "Add the hooks")
+    assert faults() == {}
+    git("clone", "-q", ".", tmp_path / "theirs")
+    assert "b1 noted" in call_hook(tmp_path / "theirs", "prompt", prompt="/pt bug x")["reason"]

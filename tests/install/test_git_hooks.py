@@ -143,3 +143,35 @@ def test_a_tracked_hook_is_never_mended(installed, git, plantrack):
     plantrack("bug", "x")
 
     assert git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize("then", ["init", "a note"])
+def test_a_hook_that_its_tool_writes_again_is_chained_again(repo, git, plantrack, then):
+    hook = python_hook(repo, git)
+    install(repo)
+    for version in ("second", "third", "third"):
+        script(hook, PYTHON.replace("theirs", version))
+        install(repo) if then == "init" else plantrack("bug", version)
+    plantrack("bug", "x")
+
+    git("commit", "-q", "--allow-empty", "-m", "One")
+
+    assert ".plantrack/events/" in git("show", "--name-only")
+    assert (repo / "ran").read_text() == "third\n"
+    earlier = [path.read_text() for path in sorted(hook.parent.glob("*.before-plantrack.*"))]
+    assert earlier == [PYTHON, PYTHON.replace("theirs", "second")]
+    setup.uninstall(api.require_repo()).apply()
+    assert hook.read_text() == PYTHON.replace("theirs", "third")
+
+
+def test_a_tool_that_calls_our_renamed_script_is_not_called_back(repo, git, human):
+    hook = python_hook(repo, git)
+    install(repo)
+    hook.rename(f"{hook}.legacy")
+    script(hook, "#!/usr/bin/env python3\nimport os\nos.system(__file__ + '.legacy')\n")
+
+    assert install(repo).summary() == []
+    human("bug x")
+    git("commit", "-q", "--allow-empty", "-m", "One")
+
+    assert ".plantrack/events/" in git("show", "--name-only")

@@ -1,6 +1,9 @@
 import json
+import os
 import subprocess
 from pathlib import Path
+
+import pytest
 
 from plantrack.install import plugin
 from tests.install.test_setup import tree
@@ -35,17 +38,58 @@ def test_nothing_is_written_before_a_first_note_and_nothing_shows_after_it(repo,
     assert git("status", "--porcelain") == ""
 
 
-def test_private_notes_stay_so_when_the_team_takes_plantrack_up(repo, git, tmp_path, plantrack):
-    call("prompt", prompt="/pt bug mine")
+AGENT = {"PLANTRACK_AGENT": "1"}
+
+
+@pytest.fixture(params=["plugin", "private installation"])
+def joined_by_the_team(request, repo, git, tmp_path, plantrack):
+    """A private note, and then a pull that brings the team's installation."""
+    if request.param == "plugin":
+        call("prompt", prompt="/pt bug mine")
+    else:
+        plantrack("init", "--private")
+        plantrack("bug", "mine")
+        plantrack("learn", "mine too", "--touches", "README.md", "--decided", "mine")
+        plantrack("uninstall")
     git("clone", "-q", ".", tmp_path / "other")
     install(tmp_path / "other")
     git("add", "-A", cwd=tmp_path / "other")
     git("commit", "-qm", "Install PlanTrack", cwd=tmp_path / "other")
     git("pull", "-q", tmp_path / "other")
 
-    plantrack("bug", "another")
+
+def next_commit(git):
+    git("add", "-A")
     git("commit", "-q", "--allow-empty", "-m", "Work")
-    assert git("show", "--name-only", "--format=") == ""
+    return git("show", "--format=")
+
+
+def test_private_notes_stay_so_until_the_person_shares_them(joined_by_the_team, git, plantrack):
+    assert "plantrack init" not in plantrack("doctor", status=1).stdout
+    plantrack("bug", "another")
+    assert "Only a person may share" in plantrack("share", env=AGENT, status=1).stderr
+    subprocess.run(["./plantrack", "init"], env=os.environ | AGENT, check=True)
+    plantrack("init", env=AGENT)
+    assert "stay so" in plantrack("update").stdout
+    assert "stay so" in plantrack("doctor").stdout
+    assert next_commit(git) == ""
 
     plantrack("share")
-    assert '"text":"mine"' in git("diff", "--cached")
+    assert '"text":"mine"' in next_commit(git)
+
+
+def test_a_persons_own_init_shares_them_and_says_so(joined_by_the_team, git, plantrack):
+    assert "go with your next commit" in plantrack("init").stdout
+    assert '"text":"mine"' in next_commit(git)
+
+
+def test_cut_bytecode_in_the_plugins_folder_is_made_again(repo, tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path / "cache"))
+    call("prompt", prompt="/pt bug first")
+    cached = list((tmp_path / "cache").rglob("core/**/*.pyc"))
+    for path in cached:
+        os.truncate(path, path.stat().st_size // 2)
+
+    assert cached
+    assert "Bug b2 noted" in call("prompt", prompt="/pt bug second")

@@ -275,11 +275,11 @@ def test_init_works_outside_git_and_refuses_the_home_folder(plantrack, tmp_path)
     assert "- b1 x" in call_hook(tmp_path / "plain", "context")
 
 
-def test_uninstall_says_that_private_learnings_come_into_sight(repo, plantrack):
+def test_uninstall_says_how_to_share_private_learnings(repo, plantrack):
     plantrack("init", "--private")
     plantrack("learn", "Keep it", "--touches", "README.md", "--decided", "It stays.")
 
-    assert "Git now sees .plantrack/learnings/" in plantrack("uninstall").stdout
+    assert "git add -f .plantrack/learnings" in plantrack("uninstall").stdout
 
 
 def test_an_update_leaves_nothing_of_a_module_that_is_gone(installed, plantrack):

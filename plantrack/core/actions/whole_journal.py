@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 
 from ..base import files, times
 from ..base.errors import Refusal
@@ -98,6 +99,8 @@ def share(repo: Repo, caller: Caller) -> Reply:
             "This installation is private: its journal stays out of git.",
             "To share it, run `plantrack uninstall`, then `plantrack init`.",
         )
+    if os.path.exists(config.plugin_mark(repo)):
+        humans_only(caller, "share the notes that were taken privately", "share")
     if not repo.git_dir:
         raise Refusal("This folder is in no git repository.", "Run `git init` first.")
     if sharing.is_ignored(repo):

@@ -10,6 +10,10 @@ from ..base.files import Json
 from .repo import Repo
 
 _NO_OBJECT = "It is no JSON object."
+STILL_PRIVATE = (
+    "The notes taken privately stay so, until a person runs `plantrack share`."
+)
+NOW_SHARED = "The notes that you took privately go with your next commit."
 HANDOFF_LEVELS = ("no", "semi", "semi+", "full")
 CLOSING_STEPS = ("metrics", "backlog", "checkpoint", "report")
 SESSION_TYPES: Json = {
@@ -110,7 +114,10 @@ def is_carried(repo: Repo) -> bool:
 
 
 def plugin_mark(repo: Repo) -> str:
-    """Notes that were taken with the plugin alone stay private until `init` or `share`."""
+    """Keeps notes private until a person runs `init` or `share`.
+
+    They were taken with the plugin alone, or in a private installation that is gone.
+    """
     return os.path.join(repo.backup, "plugin-only")
 
 

@@ -20,12 +20,14 @@ def handle(hook: Hook, name: str, as_usual: Callable[[], None]) -> None:
     repo = hook.repo
     if _own_hooks_run(hook, name):
         return
-    if any(map(os.path.exists, (repo.folder, repo.local, repo.backup_log))):
-        as_usual()
-    elif name == "hook-prompt":
-        _first_note(hook)
-    if name in ("hook-prompt", "hook-context") and _is_plugins_alone(hook):
-        files.save_cache(config.plugin_mark(repo), b"")
+    try:
+        if any(map(os.path.exists, (repo.folder, repo.local, repo.backup_log))):
+            as_usual()
+        elif name == "hook-prompt":
+            _first_note(hook)
+    finally:
+        if _is_plugins_alone(hook):
+            files.save_cache(config.plugin_mark(repo), b"")
 
 
 def _first_note(hook: Hook) -> None:

@@ -26,11 +26,19 @@ def on_prompt(hook: Hook) -> None:
         from . import gates
 
         gates.start_turn(hook)
-    if hook.hot["warm"] and text:
-        from ..base.redact import redact
-
-        hook.claim.data["asked"] = redact(text[:2000])[:300]
+    if hook.hot["warm"]:
+        _remember_request(hook, text)
     hook.inject(file_knowledge.map_for_prompt(hook, text))
+
+
+def _remember_request(hook: Hook, prompt: str) -> None:
+    """A background task's notice and a teammate's message fire this hook too."""
+    from ..base.authorship import request_in
+    from ..base.redact import redact
+
+    request = request_in(prompt)
+    if request:
+        hook.claim.data["asked"] = redact(request[:2000])[:300]
 
 
 def split(text: str) -> tuple[str, str]:

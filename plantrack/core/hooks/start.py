@@ -96,9 +96,7 @@ def why_unshared(repo: Repo) -> str:
     """Why this clone's notes do not reach its commits, with the remedy. Empty when they do."""
     installed = os.path.exists(os.path.join(repo.folder, "install.json"))
     if installed and os.path.exists(config.plugin_mark(repo)):
-        return (
-            "your notes began with the plugin, and stay private until you run `./plantrack share`."
-        )
+        return "your notes were taken privately, and stay so until you run `./plantrack share`."
     if not repo.git_dir or not config.is_carried(repo):
         return ""
     offset = files.read_object(repo.in_local("cache", "shared.json")).get("offset", 0)

@@ -22,6 +22,28 @@ PYTHON_HEADER = f"""\
 # fmt: off
 """
 
+# Part of every launcher, since no module can be trusted to load before it has run.
+MEND_BYTECODE = """\
+Loader = type(__loader__)
+
+
+def get_code(loader, name, from_cache=Loader.get_code):
+    # On a nearly full disk Python writes cut bytecode, and then trusts it for good.
+    try:
+        return from_cache(loader, name)
+    except (EOFError, TypeError, ValueError):
+        from importlib.util import cache_from_source
+
+        try:
+            os.remove(cache_from_source(loader.path))
+        except OSError:
+            return loader.source_to_code(loader.get_data(loader.path), loader.path)
+        return from_cache(loader, name)
+
+
+Loader.get_code = get_code
+"""
+
 # Any Python must be able to read this, so as to say that it is too old.
 LAUNCHER = f"""\
 #!/usr/bin/env python3
@@ -34,7 +56,7 @@ here = os.path.dirname(os.path.abspath(__file__))
 # Last in the path, so that the other scripts here cannot hide a standard module.
 sys.path[:] = [folder for folder in sys.path if folder != here] + [here]
 sys.dont_write_bytecode = False
-try:
+{MEND_BYTECODE}try:
     from plantrack_engine.launch import main
 except Exception:
     if "".join(sys.argv[1:2]).startswith(("hook-", "git-", "precommit")):

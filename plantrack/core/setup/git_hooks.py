@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import re
 from pathlib import Path
@@ -113,16 +114,37 @@ def is_shell(script: Path, text: str) -> bool:
     return bool(_SHELL.match(text)) and runs and not script.is_symlink()
 
 
-def mend(repo: Repo) -> list[str]:
+def kept_as(script: Path) -> Path:
+    """Where a hook that cannot take our lines is moved to, and called from."""
+    return script.with_name(script.name.removesuffix(".legacy") + KEPT)
+
+
+def moves_aside(script: Path) -> list[tuple[Path, Path]]:
+    """The renames that set a hook aside. One that was set aside before keeps a copy."""
+    kept = kept_as(script)
+    if not os.path.lexists(kept) or files.read_bytes(str(kept)) == files.read_bytes(str(script)):
+        return [(script, kept)]
+    names = (kept.with_name(f"{kept.name}.{number}") for number in itertools.count(1))
+    return [(kept, next(name for name in names if not os.path.lexists(name))), (script, kept)]
+
+
+def calls_our_chain(script: Path) -> bool:
+    """Whether a tool renamed our script so as to call it. Calling that tool back would not end."""
+    legacy = script.with_name(f"{script.name}.legacy")
+    return CHAIN in files.read_text(str(legacy)) and ".legacy" in files.read_text(str(script))
+
+
+def mend(repo: Repo, chain: bool = False) -> list[str]:
     """Put our call where git looks for it now, in files that no commit holds.
 
+    A hook in another language is renamed only with `chain`, or where `init` did so before.
     Returns the names of the hooks that were mended.
     """
     where = place(repo)
     if where.is_global or where.folder == Path(os.devnull):
         return []
     lacking = [name for name in NAMES if not is_installed(repo, name)]
-    mended = [name for name in lacking if _mend_one(repo, where.folder / name, name)]
+    mended = [name for name in lacking if _mend_one(repo, where.folder / name, name, chain)]
     if len(lacking) - len(mended) < len(NAMES) and not (home(repo) / "hook").exists():
         for name, text in {**bundle.contents(), "hook": RUNNER}.items():
             files.replace(str(home(repo) / name), text.encode())
@@ -130,16 +152,26 @@ def mend(repo: Repo) -> list[str]:
     return mended
 
 
-def _mend_one(repo: Repo, script: Path, name: str) -> bool:
+def _mend_one(repo: Repo, script: Path, name: str, chain: bool) -> bool:
     if FRAMEWORK in files.read_text(str(script)):
         script = script.with_name(f"{name}.legacy")
-    # `check-ignore` says no of a tracked file.
-    unseen = script.parent.resolve().is_relative_to(repo.common_dir)
-    if not unseen and git.run(repo.root, "check-ignore", "-q", str(script)) is None:
+    if not _is_unseen(repo, script):
         return False
     text = files.read_bytes(str(script)).decode("utf-8", "surrogateescape")
     if os.path.lexists(script) and not is_shell(script, text):
-        return False
+        may_rename = (chain or os.path.lexists(kept_as(script))) and not calls_our_chain(script)
+        if not may_rename or "/plantrack/hook" in text or not _is_unseen(repo, kept_as(script)):
+            return False
+        for old, new in moves_aside(script):
+            old.replace(new)
+        text = SHEBANG + MADE + CHAIN
     data = grafted(text or SHEBANG + MADE, name).encode("utf-8", "surrogateescape")
     files.replace(str(script), data, 0o777)
     return True
+
+
+def _is_unseen(repo: Repo, path: Path) -> bool:
+    if path.parent.resolve().is_relative_to(repo.common_dir):
+        return True
+    # `check-ignore` says no of a tracked file.
+    return git.run(repo.root, "check-ignore", "-q", str(path)) is not None

@@ -12,9 +12,9 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import msgspec
 
+from plantrack.core.base.authorship import first_line_of_brief
 from plantrack.transcripts import limits
 from plantrack.transcripts.projects import remote_id
-from plantrack.transcripts.readers.authorship import first_line_of_brief
 from plantrack.transcripts.rows import (
     EPOCH,
     At,

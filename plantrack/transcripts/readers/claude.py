@@ -7,12 +7,12 @@ from typing import Any
 
 import msgspec
 
+from plantrack.core.base.authorship import is_a_programs_brief
 from plantrack.core.shell import flow, kinds
 from plantrack.hosts.base import folder
 from plantrack.transcripts import limits
 from plantrack.transcripts.readers import claude_startup
 from plantrack.transcripts.readers import claude_text as strings
-from plantrack.transcripts.readers.authorship import is_a_programs_brief
 from plantrack.transcripts.readers.base import Notes, Reader, State, digest, inside, text_of, words
 from plantrack.transcripts.readers.claude_records import (
     Attachment,

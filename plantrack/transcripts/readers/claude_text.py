@@ -2,7 +2,7 @@
 
 import re
 
-from plantrack.transcripts.readers.authorship import is_sent_by_a_program
+from plantrack.core.base.authorship import is_sent_by_a_program
 from plantrack.transcripts.readers.base import without_blocks
 from plantrack.transcripts.readers.claude_records import Input
 

@@ -11,9 +11,9 @@ from typing import Any
 
 import msgspec
 
+from plantrack.core.base.authorship import is_sent_by_a_program, without_app_context
 from plantrack.transcripts import limits
 from plantrack.transcripts.readers import codex_records as records
-from plantrack.transcripts.readers.authorship import is_sent_by_a_program
 from plantrack.transcripts.readers.base import Reader, State, digest, text_of, words
 from plantrack.transcripts.readers.codex_records import Git, Info, Item, Payload, Record, Usage
 from plantrack.transcripts.readers.sizes import IMAGE_BYTES, size_of
@@ -183,7 +183,7 @@ class CodexReader(Reader[CodexState]):
             return
         if is_sent_by_a_program(text):
             self.title_by_brief(text)
-        elif request := records.request_in(text):
+        elif request := without_app_context(text):
             self.prompt(self._id(request), request)
             if not self.state.first_context:
                 self.hear(text)

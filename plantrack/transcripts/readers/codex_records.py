@@ -113,9 +113,6 @@ _SCRIPT_CALL = re.compile(
     rf"""tools\.(\w+)\(\s*(?:\{{\s*["']?cmd["']?\s*:\s*)?({_STRING}|'[^']*+'|`[^`]*+`)?"""
 )
 
-_REQUEST = re.compile(r"^## My request(?: for Codex)?:", re.MULTILINE)
-_APP_CONTEXT = re.compile(r"# [^\n]{1,80}:[ \r]*\n|<[a-z]+[-_]")
-_WITHOUT_WORDS = ("# Files mentioned by the user", "# Context from my IDE setup")
 
 _EXIT = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})$", re.MULTILINE)
 _RUNNING = re.compile(r"^Process running with session ID (\d+)$", re.MULTILINE)
@@ -127,18 +124,6 @@ _FAILURE = re.compile(
     r"|(?:Command|Tool call) blocked by PreToolUse hook"
 )
 _BLOCKED = re.compile(r"blocked by PreToolUse hook|blocked by policy|rejected by user approval set")
-
-
-def request_in(message: str) -> str:
-    """The person's words, without the files, tabs or selections that an app put before them."""
-    message = message.strip()
-    marker = _REQUEST.search(message)
-    if marker is None or (marker.start() and not _APP_CONTEXT.match(message)):
-        return message
-    request = message[marker.end() :].strip()
-    if request or message.startswith(_WITHOUT_WORDS):
-        return request
-    return message[: marker.start()].strip()  # such as comments on a diff, with nothing added
 
 
 def script_of(command: object) -> str:

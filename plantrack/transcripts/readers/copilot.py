@@ -13,8 +13,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from plantrack.core.base.authorship import is_sent_by_a_program
 from plantrack.transcripts import limits
-from plantrack.transcripts.readers.authorship import is_sent_by_a_program
 from plantrack.transcripts.readers.base import Reader, State, text_of, words
 from plantrack.transcripts.readers.codex_records import patched_paths
 from plantrack.transcripts.readers.sizes import IMAGE_BYTES

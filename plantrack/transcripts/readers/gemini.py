@@ -13,10 +13,10 @@ from typing import Any
 import msgspec
 from msgspec import Raw, Struct
 
+from plantrack.core.base.authorship import is_sent_by_a_program
 from plantrack.hosts.base import folder
 from plantrack.transcripts import limits
 from plantrack.transcripts.projects import HASHED
-from plantrack.transcripts.readers.authorship import is_sent_by_a_program
 from plantrack.transcripts.readers.base import Reader, State, text_of, without_blocks, words
 from plantrack.transcripts.readers.sizes import size_of
 from plantrack.transcripts.rows import Count, Turn, shorten, whole

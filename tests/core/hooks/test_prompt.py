@@ -206,3 +206,28 @@ def test_a_mistyped_command_goes_to_the_inbox_with_a_suggestion(hook, human, typ
 
     assert said[0] == f"[PlanTrack] Note n1 is in the inbox: {typed}"
     assert said[1:] == ([f"Did you mean `/pt {meant}`?"] if meant else [])
+
+
+NOTICE = "<task-notification>\n<status>completed</status>\n</task-notification>"
+
+
+@pytest.mark.parametrize(
+    "prompts",
+    [
+        ["fix the cart", NOTICE],
+        ["fix the cart", f"{NOTICE}\nRead the output file to retrieve the result."],
+        ["fix the cart", '<teammate-message teammate_id="a">done</teammate-message>'],
+        ["fix the cart", "<subagent_notification>{}</subagent_notification>"],
+        ["look around", "<ide_opened_file>a.py</ide_opened_file>\nfix the cart"],
+        ["# Files mentioned by the user:\n\n## a: /a\n\n## My request for Codex:\nfix the cart"],
+    ],
+)
+def test_the_last_request_is_the_persons(hook, human, prompts):
+    human("focus the cart")
+    for prompt in prompts:
+        hook("prompt", prompt=prompt, session_id="s")
+    hook("precompact", session_id="s")
+
+    block = hook("context", source="compact", session_id="s")
+
+    assert "- last request: fix the cart" in block.splitlines()

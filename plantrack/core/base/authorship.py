@@ -4,33 +4,45 @@ Programs put what they send in an *envelope*: an element with a compound name, s
 `<task-notification>`. New ones appear with most releases, so the shape counts, not the name.
 """
 
+from __future__ import annotations
+
 import re
 
 _ENVELOPE = re.compile(r"\s*<([a-z]+(?:[-_][a-z]+)+)(?:\s[^<>]*)?>")
 # Hosts also put the person's own words in one, and people their evidence.
 _PERSONS = re.compile(r"pasted|user_(?:query|input|message|request)|error|stack")
 _RELAYED = re.compile(r"[^\n<]{1,200}:\s*\n<(?!error)[a-z-]+-(?:message|notification) [a-z_-]+=")
+_NOTICE = re.compile(r"\s*<(?:[a-z]+-notification>|teammate-message )")  # may have words after it
 _ROLE = re.compile(r"[^\n]{0,40}\b[Yy]ou are ")
 _ENVELOPE_ON_A_LINE = re.compile(r"^<[a-z]+(?:[-_][a-z]+)+>", re.MULTILINE)
 _BRIEF = re.compile(r'<(?!command-)[a-z_-]+[-_](?:message|delegation|task)(?: [\w-]+="[^"]*")*>')
 _TAG = re.compile(r"</?[a-z_-]+(?:\s[^<>]*)?>")
 _SUBJECT = re.compile(r'"(?:subject|summary|description|message)":\s*"((?:[^"\\]|\\.)+)"')
+# What the Codex app and its editor extension put before the request.
+_REQUEST = re.compile(r"^## My request(?: for Codex)?:", re.MULTILINE)
+_APP_CONTEXT = re.compile(r"# [^\n]{1,80}:[ \r]*\n|<[a-z]+[-_]")
+_WITHOUT_WORDS = ("# Files mentioned by the user", "# Context from my IDE setup")
 
 
 def is_sent_by_a_program(text: str) -> bool:
     """Whether the text is nothing but envelopes, or passes one on from a named sender."""
     if "<" not in text:
         return False
-    if _RELAYED.match(text):
+    if _RELAYED.match(text) or _NOTICE.match(text):
         return True
+    return not text[_after_envelopes(text) :].strip()
+
+
+def _after_envelopes(text: str) -> int:
+    """Where the envelopes at the start of a text end."""
     position = 0
     while opening := _ENVELOPE.match(text, position):
         closing = f"</{opening[1]}>"
         end = text.find(closing, opening.end())
         if end < 0 or _PERSONS.match(opening[1]):
-            return False
+            break
         position = end + len(closing)
-    return not text[position:].strip()
+    return position
 
 
 def is_a_programs_brief(text: str) -> bool:
@@ -48,3 +60,22 @@ def first_line_of_brief(text: str) -> str:
         subject = _SUBJECT.search(body)
         return subject[1] if subject else ""
     return body.partition("\n")[0].lstrip("# ")
+
+
+def without_app_context(message: str) -> str:
+    """The person's words, without the files, tabs or selections that an app put before them."""
+    message = message.strip()
+    marker = _REQUEST.search(message)
+    if marker is None or (marker.start() and not _APP_CONTEXT.match(message)):
+        return message
+    request = message[marker.end() :].strip()
+    if request or message.startswith(_WITHOUT_WORDS):
+        return request
+    return message[: marker.start()].strip()  # such as comments on a diff, with nothing added
+
+
+def request_in(prompt: str) -> str:
+    """What the person asked for in a prompt. Empty if a program wrote all of it."""
+    if is_sent_by_a_program(prompt):
+        return ""
+    return without_app_context(prompt[_after_envelopes(prompt) :])
