@@ -63,7 +63,8 @@ def run(
     elif path := md or html:
         from plantrack.render.stats import documents
 
-        output.write(path, documents.markdown(document) if md else documents.page(document))
+        titles = by == "session" or session is not None
+        output.write(path, documents.markdown(document, titles) if md else documents.page(document))
     else:
         from plantrack.render.stats import screen
 

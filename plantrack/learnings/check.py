@@ -129,6 +129,17 @@ def _revalued(known: Knowledge, file: FileChange) -> Iterator[tuple[int, str, st
             yield change.line.number, what, about[0]
 
 
+def _changed_values(known: Knowledge, file: FileChange) -> Iterator[tuple[int, str, str]]:
+    """The same for values that span several lines, which are too long to quote."""
+    path = file.old_path
+    applies = known.covers(path) or not (known.globs or known.symbols)
+    for full_name, line in file.changed_values.items():
+        name = learnings.last_name(full_name)
+        about = [point for point in known.points if name in _names(point)]
+        if name in known.symbols_in(path) or (about and applies):
+            yield line.number, f"changes the value of {name}", (about or known.points)[0]
+
+
 def _conflicts(known: Knowledge, file: FileChange) -> Iterator[tuple[int, str, str]]:
     """Each line that goes against it, what that line does, and the point that it goes against."""
     path = file.old_path
@@ -138,6 +149,7 @@ def _conflicts(known: Knowledge, file: FileChange) -> Iterator[tuple[int, str, s
         yield 1, "deletes the file", known.points[0]
         return
     yield from _revalued(known, file)
+    yield from _changed_values(known, file)
     for name in sorted(known.symbols_in(path)):
         if lines := [line for line in file.changed if name in line.within and not line.is_comment]:
             point = next((point for point in known.points if _has(point, name)), known.points[0])

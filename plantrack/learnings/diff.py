@@ -33,6 +33,12 @@ _INLINE = re.compile(
     r"""(?x)[(,{]\s*["']?(?P<name>[A-Za-z_]\w*)["']?(?:\s*:\s*[\w.\[\]| ]+?\s*=|\s*[=:])\s*
     (?P<value>-?\d[\w.]*|[Tt]rue|[Ff]alse|"[^"]*"|'[^']*')(?=\s*(?:[,)}]|$))"""
 )
+# The first line of a value that goes on below: a list, a call, a long string, or a key of YAML.
+_OPENS_VALUE = re.compile(
+    r"""(?x)^\s*(?:[\w<>\[\]*&?]+\s+){0,6}?["'$@]?(?:(?:self|this)\.)?(?P<name>[A-Za-z_][\w.-]*)["']?
+    \s*(?:<-|[:=])(?:\s*|.*(?:[\[({|>`\\]|\"{3}|'{3})\s*)$"""
+)
+_STATEMENT = re.compile(r"\s*(?:if|elif|for|while|with|async|match|case|except|assert)\s")
 _COMMENT = re.compile(r"\s*(?:#\s|//|/\*|\*/|\*\s|--\s)")
 _IMPORT = re.compile(r"\s*(?:import|from|use|using|#include)\b|.*\b(?:require|library)\b")
 
@@ -43,6 +49,7 @@ class Line:
     number: int  # in the new file; for a removed line, where it was
     text: str
     within: tuple[str, ...]  # the definitions that hold it, or that it starts
+    value_of: tuple[str, ...]  # the names whose values it goes on with
 
     @property
     def assignments(self) -> list[tuple[str, str]]:
@@ -104,9 +111,19 @@ class FileChange:
         return list(self._revalued())
 
     @cached_property
+    def changed_values(self) -> dict[str, Line]:
+        """The names whose values change below their first line, each with the first such line."""
+        untouched = {line.text for line in self.lines if line.sign == " "}
+        # A value whose own first line is new, gone or different is no change within it.
+        standing = {found["name"] for found in map(_opens_value, untouched) if found}
+        lines = [line for line in reversed(self.changed) if not line.is_comment]
+        return {name: line for line in lines for name in line.value_of if name in standing}
+
+    @cached_property
     def names(self) -> set[str]:
         """What gets a new value, and every definition around a changed line."""
-        revalued = {learnings.last_name(one.name) for one in self.revalued}
+        named = [*(one.name for one in self.revalued), *self.changed_values]
+        revalued = {learnings.last_name(name) for name in named}
         return revalued.union(*(line.within for line in self.changed))
 
     def _revalued(self) -> Iterator[Revalued]:
@@ -136,24 +153,37 @@ class FileChange:
         return found
 
 
+def _opens_value(text: str) -> re.Match[str] | None:
+    if _STATEMENT.match(text) or _DEFINED.match(text[:300]):
+        return None
+    return _OPENS_VALUE.match(text[:400])
+
+
 def _numbered(rows: list[str]) -> Iterator[Line]:
     """Indentation tells where a definition ends, in every language that people format."""
     number = 1
     scopes: dict[str, list[tuple[int, str]]] = {"+": [], "-": []}
+    values: dict[str, list[tuple[int, str]]] = {"+": [], "-": []}
     for row, following in zip(rows, [*rows[1:], ""], strict=False):
         sign, text = row[:1] or " ", row[1:].rstrip("\r")
         indent = len(text) - len(text.lstrip())
         # In C# and in much C, a function's brace has a line to itself.
         brace = " {" if following[1:].strip() == "{" else ""
         defined = _DEFINED.match(text[:300] + brace)
+        opened, value_of = _opens_value(text), tuple[str, ...]()
+        depth = indent + text.lstrip().startswith("- ")  # YAML need not indent a key's items.
         for side in "+-" if sign == " " else sign:
+            if text.strip():
+                values[side] = [value for value in values[side] if value[0] < depth]
+            value_of = tuple(name for _, name in values[side])
+            if opened:
+                values[side].append((indent, opened["name"]))
             if text.strip() and text.strip()[0] not in "{)":
                 scopes[side] = [scope for scope in scopes[side] if scope[0] < indent]
             if defined and defined.lastgroup:
                 scopes[side].append((indent, defined[defined.lastgroup]))
-        yield Line(
-            sign, number, text, tuple(name for _, name in scopes["-" if sign == "-" else "+"])
-        )
+        within = tuple(name for _, name in scopes["-" if sign == "-" else "+"])
+        yield Line(sign, number, text, within, value_of)
         number += sign != "-"
 
 

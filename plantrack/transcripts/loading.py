@@ -4,7 +4,7 @@ import os
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
@@ -20,6 +20,8 @@ from plantrack.transcripts.store import access, redacting, updating
 from plantrack.transcripts.store.index import Store
 
 Reach = Literal["window", "previous", "all"]
+# Hosts delete a transcript after 30 days, so one that could be that close is stored at any run.
+_ALWAYS_READ = timedelta(days=35)
 
 
 @dataclass(frozen=True)
@@ -41,10 +43,11 @@ def load(selection: Selection, reach: Reach = "window", watcher: Watcher | None 
         found = discovery.of_paths(selection.transcripts)
         return _load(Store(), found, selection, window, None, watcher)
     since = {"window": window, "previous": window.previous() or window, "all": Window()}[reach]
+    start = since.start and min(since.start, datetime.now(UTC) - _ALWAYS_READ)
 
     def work(store: Store) -> Facts:
         found = discovery.of_hosts(selection.host, settings.load().transcripts.folders)
-        return _load(store, found, selection, window, since.start, watcher)
+        return _load(store, found, selection, window, start, watcher)
 
     return access.use(work, watcher.waiting)
 

@@ -230,3 +230,27 @@ def test_each_of_hundreds_of_learnings_meets_its_own_file(repo, git, plantrack):
     assert sorted((one["file"], one["line"], one["id"]) for one in found) == sorted(
         (f"{n}.py", 1, str(n)) for n in range(300)
     )
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.py", "retry_codes = [\n    429,\n    503,\n]\nif x in retry_codes:\n    f(404)\n"),
+        ("a.ts", "const retry_codes = new Set([\n  429,\n  503,\n])\nuse(\n  404,\n)\n"),
+        ("a.yml", "retry_codes:\n- 429\n- 503\nother_codes:\n- 404\n"),
+    ],
+)
+def test_a_change_within_a_value_of_several_lines_is_caught(
+    repo, git, plantrack, conflicts, path, text
+):
+    (repo / path).write_text(text)
+    git("add", ".")
+    git("commit", "-qm", "Add the codes")
+    plantrack("decide", "never add to `retry_codes`")
+    (repo / path).write_text(text.replace("404", "410"))
+    assert conflicts() == []
+
+    (repo / path).write_text(text.replace("503", "500"))
+    assert conflicts() == [
+        (path, 3, "changes the value of retry_codes", "never add to `retry_codes`")
+    ]

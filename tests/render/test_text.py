@@ -92,6 +92,13 @@ def test_the_markdown_keeps_its_tables_whole(plantrack, awkward):
     assert f"[bold]a|b{'x' * 90}" in [span.content for span in spans]
 
 
+def test_the_markdown_quotes_a_prompt_only_when_sessions_are_asked_for(plantrack):
+    Session().prompt("draft the layoffs memo").say("Ok.").save()
+
+    assert "layoffs" not in plantrack("stats", "--md", "-").stdout
+    assert "layoffs" in plantrack("stats", "--md", "-", "--by", "session").stdout
+
+
 def test_changes_are_against_the_window_before(plantrack):
     for start, errors in (("2026-02-20", 1), ("2026-03-10", 0), ("2026-03-11", 0)):
         Session(start=f"{start}T10:00:00Z").prompt("go").bash("a").bash("b", code=errors).save()

@@ -10,9 +10,7 @@ from ..base.files import Json
 from .repo import Repo
 
 _NO_OBJECT = "It is no JSON object."
-STILL_PRIVATE = (
-    "The notes taken privately stay so, until a person runs `plantrack share`."
-)
+STILL_PRIVATE = "The notes taken privately stay so, until a person runs `plantrack share`."
 NOW_SHARED = "The notes that you took privately go with your next commit."
 HANDOFF_LEVELS = ("no", "semi", "semi+", "full")
 CLOSING_STEPS = ("metrics", "backlog", "checkpoint", "report")

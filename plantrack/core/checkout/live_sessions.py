@@ -11,7 +11,7 @@ import time
 
 from ..base import files, times
 from ..base.files import Json
-from . import activity, hooked_repos
+from . import activity, hooked_repos, processes
 from .repo import Repo
 
 LIVE, ENDED = ".live", ".ended"
@@ -19,7 +19,6 @@ LIVE, ENDED = ".live", ".ended"
 # cannot be looked at, and later when the process is there but may be a daemon's.
 _SILENT, _SILENT_BUT_RUNNING = 2 * 3600, 3 * times.DAY
 _KEPT = 30 * times.DAY
-_SHELLS = ("sh", "bash", "dash", "zsh", "fish", "ksh", "env", "timeout", "git")
 
 
 class Claim:
@@ -46,7 +45,9 @@ class Claim:
         if self.is_open or not self.session:
             return
         self.is_open = True
-        self.data.update(session=self.session, host=host, process=_host_process(), **details)
+        self.data.update(
+            session=self.session, host=host, process=processes.of_the_host(), **details
+        )
         self.data.setdefault("started", times.now())
         self.data.setdefault("offset", files.size(transcript))
         self.save()
@@ -81,7 +82,7 @@ class Claim:
 
     def is_alive(self) -> bool:
         silence = time.time() - self.last_seen
-        running = _is_running(self.data.get("process"))
+        running = processes.is_running(self.data.get("process"))
         if running is None:
             return self.is_open and silence < _SILENT
         return self.is_open and running and silence < _SILENT_BUT_RUNNING
@@ -109,36 +110,3 @@ def prune(repo: Repo) -> None:
         changed = (files.stamp(os.path.join(folder, name)) or [0, 0])[1] / 1e9
         if not name.endswith(LIVE) and time.time() - changed > _KEPT:
             files.remove(os.path.join(folder, name))
-
-
-def _process(pid: int) -> tuple[str, int, str] | None:
-    """A process's name, parent and start time, where there is a /proc to ask."""
-    try:
-        name, _, rest = files.read_text(f"/proc/{pid}/stat").partition("(")[2].rpartition(")")
-        fields = rest.split()
-        return None if fields[0] == "Z" else (name, int(fields[1]), fields[19])
-    except (OSError, IndexError, ValueError):
-        return None
-
-
-def _namespace() -> str:
-    """Process ids mean nothing across containers and sandboxes."""
-    return os.readlink("/proc/self/ns/pid") if os.path.islink("/proc/self/ns/pid") else ""
-
-
-def _host_process() -> list[object] | None:
-    """The agent program: the hook's first ancestor that is no shell."""
-    pid = os.getppid()
-    while pid > 1 and (found := _process(pid)):
-        if found[0] not in _SHELLS:
-            return [_namespace(), pid, found[2]]
-        pid = found[1]
-    return None
-
-
-def _is_running(process: object) -> bool | None:
-    """None when it cannot be told from here."""
-    if not isinstance(process, list) or len(process) != 3 or process[0] != _namespace():
-        return None
-    found = _process(process[1])
-    return found is not None and found[2] == process[2]

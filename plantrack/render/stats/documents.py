@@ -28,7 +28,13 @@ def _tables(stats: Stats) -> list[Table]:
     return [view.table(stats, by, _TOP) for by in view.telling(stats, breakdowns)] + hooked
 
 
-def markdown(stats: Stats) -> str:
+def markdown(stats: Stats, titles: bool) -> str:
+    """Sessions' titles quote prompts, which nobody expects to post in a folded table."""
+    if not titles:
+        stats = stats.copy()
+        stats["by_session"] = [session.copy() for session in stats["by_session"]]
+        for session in stats["by_session"]:
+            session["title"] = None
     parts = [f"## Agent stats: {md(view.title(stats))}, {view.period(stats)}"]
     sections = view.sections(stats)
     compared = view.is_compared(sections)

@@ -111,6 +111,17 @@ def test_files_older_than_the_window_wait_until_they_are_needed():
     assert rows(load(Selection(days=7), "all").history().prompts, "text") == ["old"]
 
 
+def test_a_file_that_its_host_will_soon_delete_is_stored_whatever_the_window():
+    a_month_ago = datetime.now(UTC) - timedelta(days=30)
+    path = Session(start=a_month_ago).prompt("old").save()
+    os.utime(path, (a_month_ago.timestamp(),) * 2)
+
+    load(Selection(days=7))
+    path.unlink()
+
+    assert rows(load(Selection(days=7), "all").history().prompts, "text") == ["old"]
+
+
 def test_given_transcripts_and_the_demo_never_enter_the_store(tmp_path):
     assert rows(read(Session().prompt("go").save(tmp_path)).prompts, "text") == ["go"]
     assert not load(Selection(demo=True)).is_empty()
