@@ -50,6 +50,23 @@ def test_a_result_is_charged_for_every_request_that_carried_it():
     assert [point["context"] for point in spend["context"][0]["points"]][:2] == [10_010, 18_060]
 
 
+def test_a_screenshot_beside_a_log_takes_its_own_share():
+    image = {"type": "image", "source": {"type": "base64", "data": "A" * 400_000}}
+    results = {
+        "Screenshot": [{"type": "text", "text": "Taken. " * 50}, image],
+        "Log": "word" * 6_000,
+    }
+    uses = [{"type": "tool_use", "id": tool, "name": tool, "input": {}} for tool in results]
+    session = Session(start=NOW).prompt("go").reply(uses, input=0, cache_read=10_000)
+    for session.call_id, content in results.items():
+        session.result(content)
+    session.say("Done.", input=0, cache_read=10_000 + 20 + 1_600 + 6_000).save()
+
+    tokens = named(stats()["spend"]["tool_results"]["by_tool"], "tokens")
+
+    assert tokens == approx({"Screenshot": 1_600, "Log": 6_000}, rel=0.05)
+
+
 def test_a_command_is_named_by_what_it_runs():
     session = Conversation(start=NOW).prompt("go")
     session.bash("cd web && npm run lint 2>&1 | tail -50", "word" * 1_000)
