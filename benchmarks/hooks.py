@@ -5,8 +5,9 @@
 
 Hooks are run through the command line that `init` gives the host, shells included. The journal
 holds `--rules` guards and gates. `guard` runs before a shell call that matches none, and `shell`
-after it. `bug` goes through the wrapper, and `package` is the same command of the package. The
-measures are interleaved, and each figure is a ratio of medians. Exits 1 on a missed target.
+after it. `read` is a call that has a guard's words, and `gated` one that a gate stops. `bug` goes
+through the wrapper, and `package` is the same command of the package. The measures are
+interleaved, and each figure is a ratio of medians. Exits 1 on a missed target.
 """
 
 import argparse
@@ -26,6 +27,15 @@ from plantrack.hosts import HOOKS
 HOOK_TARGET = 1.5
 EVENTS_A_COMMIT = 20
 WORDS = ["avatar", "cache", "login", "payment", "retry", "export", "locale", "index", "form"]
+GUARDS = ["git add -A", "git push --force", "git commit --no-verify", "git reset --hard", "rm -rf"]
+GUARDS += ["git push origin main", "npm install", "pip install", "sudo", "kubectl delete"]
+GUARDS += ["terraform apply", "prisma migrate reset", "docker compose down -v", "--path gen/**"]
+GATES = [("pytest", "git commit"), ("ruff check && mypy", "git push"), ("make e2e", "gh pr create")]
+GATES += [("cargo test", "cargo publish"), ("go test ./...", "git tag"), ("make", "helm upgrade")]
+RULES = [f"guard add {guard}" for guard in GUARDS]
+RULES += [f'gate add "{check}" --before "{before}"' for check, before in GATES]
+# These have no target: they read the line, and the last also compares the files.
+READING = {"read": "git add a.py && git status", "gated": "git commit -m x"}
 
 
 def command_target(size: int) -> float:
@@ -63,13 +73,9 @@ def prepare(folder: Path, size: int, rules: int) -> None:
     for start in range(0, size, EVENTS_A_COMMIT):
         api.write_share(repo, events[start : start + EVENTS_A_COMMIT])
     Path(repo.log).write_text("".join(json.dumps(event) + "\n" for event in events[::2]))
-    guard = api.new_event("guard", id="gd1", message="No.", pattern={"command": ["git", "push"]})
-    api.append(repo, api.Caller(), lambda state: [guard])
-    for number in range(1, rules):
-        gate = f'gate add "make check{number}" --before "git tag v{number}"'
-        api.run(
-            repo, api.Caller(), gate if number % 2 else f"guard add npm run task{number} -m No."
-        )
+    for number in range(rules):
+        task = f"guard add npm run task{number} -m No."
+        api.run(repo, api.Caller(), RULES[number] if number < len(RULES) else task)
     for line in ("focus signup", "phase add Login --criterion it works", "task add the form"):
         api.run(repo, api.Caller(), line)
 
@@ -85,6 +91,8 @@ def measure(folder: Path, rounds: int, host: str) -> dict[str, float]:
         "guard": ("hook-guard", dict(shell)),
         "shell": ("hook-filelog", {**shell, "tool_response": {"stdout": "ok"}}),
     }
+    for name, line in READING.items():
+        hooks[name] = ("hook-guard", {"tool_name": "Bash", "tool_input": {"command": line}})
     runs = {"baseline": (["python3", "-c", "import json"], b"")}
     for name, (hook, payload) in hooks.items():
         given = json.dumps({"session_id": "s1", "cwd": str(folder), **payload}).encode()
@@ -114,7 +122,8 @@ def main() -> None:
     parser.add_argument("--rules", type=int, default=20)
     options = parser.parse_args()
     missed = []
-    print(f"{'events':>8} {'baseline':>9}  prompt context    file   guard   shell     bug package")
+    names = ("prompt", "context", "file", "guard", "shell", *READING, "bug", "package")
+    print(f"{'events':>8} {'baseline':>9}", *(f"{name:>7}" for name in names))
     with tempfile.TemporaryDirectory() as scratch:
         # An empty environment: a shim, or packages that load at start, would pad the baseline.
         bare = os.path.join(scratch, "python")
@@ -132,7 +141,8 @@ def main() -> None:
             shown = " ".join(f"{ratio:6.2f}x" for ratio in ratios.values())
             print(f"{size:>8,} {baseline * 1000:6.1f} ms {shown}", flush=True)
             for name, ratio in ratios.items():
-                if ratio > (command_target(size) if name in ("bug", "package") else HOOK_TARGET):
+                target = command_target(size) if name in ("bug", "package") else HOOK_TARGET
+                if ratio > target and name not in READING:
                     missed.append(f"{name} at {size:,}")
     sys.exit(f"Over the target: {', '.join(missed)}." if missed else 0)
 

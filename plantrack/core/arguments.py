@@ -90,6 +90,7 @@ class Grammar:
                 end
                 for end in range(at, len(words) + 1)
                 if self._trailing_flags(typed, end, dict(found))
+                and not _is_commands_own(slot, words[at:end], words[end : end + 2])
             )
             self._trailing_flags(typed, end, found)
             if typed.line is None:
@@ -171,6 +172,22 @@ class Grammar:
         else:
             found[flag.key] = value if flag.value else True
         return end
+
+
+def _is_commands_own(slot: str, typed: list[str], following: list[str]) -> bool:
+    """In `guard add python -m pip install`, the `-m` is Python's, and starts no reason."""
+    if slot.strip("[].") not in ("COMMAND", "CHECK") or not typed or following[:1] != ["-m"]:
+        return False
+    from .shell import patterns
+
+    is_own = patterns.continues_with(typed, following)
+    if is_own is None:
+        raise Refusal(
+            f"`{' '.join(following)}` could be a part of the command, or start your reason.",
+            "Put the command in double quotes, or give the reason after --why.",
+            status=2,
+        )
+    return is_own
 
 
 def _key(slot: str) -> str:

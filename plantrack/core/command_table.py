@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .actions import whole_journal
+from .actions import try_guards, whole_journal
 from .actions.plans import commands as plan_commands
 from .actions.sessions import commands as session_commands
 from .arguments import Grammar, Words
@@ -24,8 +24,8 @@ from .topics import (
 from .topics.commands import DEFINED, Command
 
 _MODULES = (
-    *(bugs, decisions, pins, threads, inbox, guides, amendments, guards, whole_journal),
-    *(plan_commands, plans, checkpoints, session_commands),
+    *(bugs, decisions, pins, threads, inbox, guides, amendments, guards, try_guards),
+    *(whole_journal, plan_commands, plans, checkpoints, session_commands),
 )
 
 

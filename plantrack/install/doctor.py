@@ -26,7 +26,7 @@ from plantrack.core.version import VERSION
 from plantrack.hosts import HOSTS, claude, codex
 from plantrack.hosts.base import Host
 from plantrack.hosts.hooks import LAUNCHER, SCRIPT, Hooks
-from plantrack.install import engine, host_hooks, ignored, manifest, marked, setup
+from plantrack.install import doctor_guards, engine, host_hooks, ignored, manifest, marked, setup
 from plantrack.install.changes import Changes
 from plantrack.install.git_hooks import by_hand
 
@@ -51,6 +51,7 @@ def examine(repo: Repo | None, transcripts: bool = True) -> list[Check]:
             "journal": lambda: _journal(repo),
             "block": lambda: _budget(repo),
             "settings": lambda: _settings(repo),
+            "guards": lambda: (Check("guards", "warn", *one) for one in doctor_guards.faults(repo)),
             "failures": lambda: _failures(repo),
             "names": lambda: _unknown_names(repo),
         }

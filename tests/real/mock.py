@@ -179,6 +179,8 @@ def _openai(mock, body):
     else:
         if step.kind == "shell":
             call = f"exec_command({json.dumps({'cmd': given['command']})})"
+        elif step.kind == "tool":
+            call = f"{given['name']}({json.dumps(given['arguments'])})"
         else:
             added = "".join(f"+{line}\n" for line in given["content"].splitlines())
             patch = f"*** Begin Patch\n*** Add File: {given['path']}\n{added}*** End Patch"

@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterable
 
+from ..base import files
 from ..base.text import one_line
 from .repo import Repo
 
@@ -37,6 +38,29 @@ def _from_the_root(repo: Repo, touch: str) -> str:
 
         raise Refusal(f"{one_line(path)} is outside this repository.", "Name one of its files.")
     return ("**" if inside == "." else inside) + colon + symbol
+
+
+def globs_from_the_root(repo: Repo, typed: str) -> list[str]:
+    """A guard's path as it is stored. One with a slash is matched from the root, as in git."""
+    from ..base.errors import Refusal
+
+    glob = os.path.expanduser(typed).replace("\\", "/")
+    first = glob.lstrip("/").partition("/")[0]
+    is_in_subfolder = repo.cwd != repo.root and os.path.lexists(os.path.join(repo.cwd, first))
+    found: str | None = glob
+    if os.path.isabs(glob) or glob.startswith(("./", "../")) or is_in_subfolder:
+        found = repo.relative(glob)
+        if found is None and glob.startswith("/") and first in files.names_in(repo.root):
+            found = glob
+        elif found and found != "." and "/" not in found:
+            found = f"/{found}"
+    if not found or not found.strip("./") or re.match(r"[!~]|[A-Za-z]:/", found):
+        raise Refusal(
+            f"{one_line(typed, 80)} is no path inside the repository.",
+            'Name it from the root, as in --path "gen/**".',
+            status=2,
+        )
+    return _expanded(found)
 
 
 def items(text: str) -> list[str]:

@@ -27,6 +27,7 @@ class Answer:
         self.notice = notice  # for the person
         self.refusal = refusal  # why the prompt or the tool call is stopped
         self.allows = False  # the tool call needs no permission
+        self.rewritten = ""  # the command to run in place of the agent's
 
 
 class Dialect:
@@ -56,6 +57,8 @@ class Dialect:
     restarts_after_compaction = True  # it calls the start hook then
     hides_compactions = False  # some have no hook: see `shows_compaction`
 
+    wakes_for_background = False  # it starts a new turn when a background command ends
+
     can_allow = False  # a hook may spare the person a permission prompt
     project_variable = ""  # names the folder in which the host was started
     skips_untrusted_hooks = False  # so its settings do not tell whether a hook runs
@@ -82,13 +85,41 @@ class Dialect:
         return "\n".join(part for part in parts if isinstance(part, str))
 
     def ended_well(self, payload: Json) -> bool | None:
-        """After a tool: whether it succeeded. None when it is still running, or that is unknown."""
+        """After a tool: whether it ended with 0. None while it runs, or where that is unknown."""
         unfinished = (
             field(payload, "tool_input", "run_in_background"),
             field(payload, "tool_response", "backgroundTaskId"),
             field(payload, "tool_response", "interrupted"),
+            payload.get("is_interrupt"),
         )
-        return None if any(unfinished) else not payload.get("error")
+        if any(unfinished):
+            return None
+        # Claude Code explains a status of 1 that it reports as a success, as for `… && git diff`.
+        explanations = ("returnCodeInterpretation", "exitMeaning")
+        is_explained = any(field(payload, "tool_response", key) for key in explanations)
+        return not payload.get("error") and not is_explained
+
+    def status_suffix(self, payload: Json, is_powershell: bool) -> str:
+        """Before a tool: what to append to a line whose status `ended_well` could not tell."""
+        return ""
+
+    # A command that goes on in the background is known by a ticket.
+
+    def ticket_at_start(self, payload: Json) -> str:
+        """Before a tool, in a host that may call no hook when the command ends."""
+        return ""
+
+    def background_ticket(self, payload: Json) -> str:
+        """After a tool. Empty if the command has ended."""
+        return ""
+
+    def result_in_transcript(self, ticket: str, transcript: bytes) -> bool | None:
+        """Whether it ended with 0, by what was written since it started. None if nothing says."""
+        return None
+
+    def result_in_notice(self, ticket: str, prompt: str) -> bool | None:
+        """The same, by a prompt that the host wrote to report on it."""
+        return None
 
     def shows_compaction(self, transcript: bytes) -> bool:
         return False
@@ -109,6 +140,8 @@ class Dialect:
             fields.update(decision="block", reason=answer.refusal)
         elif answer.refusal:
             fields.update(self.denied_call(answer.refusal))
+        elif answer.rewritten:
+            fields.update(self.rewritten_call(answer.rewritten))
         elif answer.allows:
             fields.update(self.about(answer.hook, permissionDecision="allow"))
         elif answer.context:
@@ -120,6 +153,10 @@ class Dialect:
 
     def denied_call(self, reason: str) -> Json:
         return self.about("hook-guard", permissionDecision="deny", permissionDecisionReason=reason)
+
+    def rewritten_call(self, command: str) -> Json:
+        """Only for a host with a `status_suffix`."""
+        return {}
 
     def added_context(self, hook: str, text: str) -> Json:
         return self.about(hook, additionalContext=text)

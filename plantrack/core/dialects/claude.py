@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 
 from ..base.files import Json
 from .base import Answer, Dialect, field, is_set, records_with
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from .base import ShellLine
 
 _OPENING, _CLOSING = "<bash-input>", "</bash-input>"
+_NOTICE = "<task-notification>"
 
 
 class Claude(Dialect):
@@ -22,6 +24,7 @@ class Claude(Dialect):
     project_variable = "CLAUDE_PROJECT_DIR"
     lends_hooks = True
     can_allow = True
+    wakes_for_background = True
 
     def is_in_agents_shell(self) -> bool:
         """Its extensions set the mark in an IDE's terminal too, where a person types."""
@@ -43,6 +46,29 @@ class Claude(Dialect):
     def blocked_prompt(self, reason: str) -> Json:
         hidden = self.about("hook-prompt", suppressOriginalPrompt=True)
         return {**super().blocked_prompt(reason), **hidden}
+
+    def background_ticket(self, payload: Json) -> str:
+        return str(field(payload, "tool_response", "backgroundTaskId") or "")
+
+    def result_in_notice(self, ticket: str, prompt: str) -> bool | None:
+        for notice in prompt.split(_NOTICE) if prompt.lstrip().startswith(_NOTICE) else ():
+            if f"<task-id>{ticket}</task-id>" in notice and "<status>" in notice:
+                is_zero = re.search(r"\(exit code 0\)\s*</summary>", notice) is not None
+                return is_zero and "<status>completed</status>" in notice
+        return None
+
+    def result_in_transcript(self, ticket: str, transcript: bytes) -> bool | None:
+        """An agent that has waited for the task with a tool gets no notice."""
+        for record in records_with(ticket.encode(), transcript):
+            task = field(record, "toolUseResult", "task")
+            code = field(task, "exitCode")
+            if field(task, "task_id") == ticket and isinstance(code, int):
+                return code == 0
+            for path in (("content",), ("attachment", "prompt"), ("message", "content")):
+                result = self.result_in_notice(ticket, str(field(record, *path)))
+                if result is not None:
+                    return result
+        return None
 
     def shell_lines(self, transcript: bytes) -> list[ShellLine]:
         """The output is the next record. A tool's result is a list, and passes for neither."""

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _TAIL = 8_000_000
 _OWN_TOOLS = ("shell", "exec_command", "apply_patch")
+_PASSED = "plantrack-saw-status-0"
 
 
 class Codex(Dialect):
@@ -40,14 +41,40 @@ class Codex(Dialect):
 
     def ended_well(self, payload: Json) -> bool | None:
         """Only its transcript has the exit code, and on a busy disk it may come late."""
+        if _PASSED in str(field(payload, "tool_input", "command")):
+            return self.output(payload).rstrip().endswith(_PASSED)
         call, path = str(payload.get("tool_use_id")), str(payload.get("transcript_path"))
         for pause in (0, 0.1, 0.4, 1.5) if files.size(path) else ():
             time.sleep(pause)
             latest = files.read_bytes(path, max(files.size(path) - _TAIL, 0))
-            for record in records_with(call.encode(), latest):
-                code = field(record, "payload", "item", "exit_code")
-                if isinstance(code, int) and field(record, "payload", "item", "id") == call:
-                    return code == 0
+            if (result := self.result_in_transcript(call, latest)) is not None:
+                return result
+        return None
+
+    def status_suffix(self, payload: Json, is_powershell: bool) -> str:
+        """Under `--ephemeral` it writes no transcript, so the line itself must show its status."""
+        if payload.get("transcript_path"):
+            return ""
+        if is_powershell:
+            return f"; if ($?) {{ echo {_PASSED} }} else {{ exit 1 }}"
+        return f" && echo {_PASSED}"
+
+    def rewritten_call(self, command: str) -> Json:
+        """It takes a new input only with `allow`. Its sandbox and its approvals still apply."""
+        given = {"command": command}
+        return self.about("hook-guard", permissionDecision="allow", updatedInput=given)
+
+    def ticket_at_start(self, payload: Json) -> str:
+        """A command that outlasts its call gets a hook only if the agent asks for its output."""
+        return str(payload.get("tool_use_id") or "") if payload.get("transcript_path") else ""
+
+    def result_in_transcript(self, ticket: str, transcript: bytes) -> bool | None:
+        for record in records_with(ticket.encode(), transcript):
+            item = field(record, "payload", "item")
+            has_ended = field(item, "status") in ("completed", "failed", "declined")
+            code = field(item, "exit_code")
+            if field(item, "id") == ticket and (has_ended or isinstance(code, int)):
+                return code == 0
         return None
 
     def shell_lines(self, transcript: bytes) -> list[ShellLine]:

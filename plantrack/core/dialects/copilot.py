@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 
 from ..base import files
 from ..base.files import Json
@@ -13,6 +14,12 @@ if TYPE_CHECKING:
     from .base import ShellLine
 
 _SKILL_START, _SKILL_END = 'The user explicitly invoked the "/pt" skill.', "</skill-context>"
+# Its last words on a shell call.
+_ENDED = r"<([^<>]*) with exit code (-?\d+)>\s*\Z"
+_GOES_ON = (
+    r"<command (?:started in [\w ]*background with shellId: ([^\s>]+)"
+    r"|with shellId: (\S+) is still running)[^<]*\Z"
+)
 
 
 def home() -> str:
@@ -25,6 +32,7 @@ class Copilot(Dialect):
     session_variable = "COPILOT_AGENT_SESSION_ID"
     runs_hooks_of = "claude"
     restarts_after_compaction = False
+    wakes_for_background = True
 
     def hook_files(self, root: str, main: str) -> list[str]:
         return [os.path.join(root, ".claude", f"settings{one}.json") for one in ("", ".local")]
@@ -52,8 +60,27 @@ class Copilot(Dialect):
     def ended_well(self, payload: Json) -> bool | None:
         if payload.get("error"):
             return False
-        _, ended, code = self.output(payload).rpartition(" with exit code ")
-        return code.startswith("0>") if ended else None
+        ended = re.search(_ENDED, self.output(payload)[-500:])
+        return ended[2] == "0" if ended else None
+
+    def background_ticket(self, payload: Json) -> str:
+        return _shell_that_goes_on(self.output(payload))
+
+    def result_in_transcript(self, ticket: str, transcript: bytes) -> bool | None:
+        """The agent may give several shells one id, so the first end after the start counts."""
+        has_started = False
+        for record in records_with(b"shellId", transcript):
+            said = str(field(record, "data", "result", "content"))
+            notice, ended = field(record, "data", "kind"), re.search(_ENDED, said[-500:])
+            if not has_started:
+                has_started = _shell_that_goes_on(said) == ticket
+            elif field(notice, "type") == "shell_completed" and field(notice, "shellId") == ticket:
+                return field(notice, "exitCode") == 0
+            elif ended and ended[1].startswith(f"shellId: {ticket} "):
+                return ended[2] == "0"
+            elif _stops_shell(record, ticket):
+                return False
+        return None
 
     def denied_call(self, reason: str) -> Json:
         return {"permissionDecision": "deny", "permissionDecisionReason": reason}
@@ -77,6 +104,16 @@ class Copilot(Dialect):
             for record in records_with(b'"tool.user_requested"', transcript)
             if record.get("type") == "tool.user_requested"
         ]
+
+
+def _shell_that_goes_on(said: str) -> str:
+    found = re.search(_GOES_ON, said[-1000:])
+    return (found[1] or found[2]) if found else ""
+
+
+def _stops_shell(record: Json, shell: str) -> bool:
+    is_a_stop = field(record, "data", "toolName") in ("stop_bash", "stop_powershell")
+    return is_a_stop and field(record, "data", "arguments", "shellId") == shell
 
 
 def _as_typed(prompt: str) -> str:

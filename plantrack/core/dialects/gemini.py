@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 
 from ..base.files import Json
@@ -15,7 +16,8 @@ if TYPE_CHECKING:
 
 _OWN_EVENTS = ("BeforeAgent", "AfterAgent", "BeforeTool", "AfterTool", "PreCompress")
 _CONTEXT_START, _CONTEXT_END = "<hook_context>", "</hook_context>"
-_UNFINISHED = r"(?m)^Command (?:was .*cancelled|moved to background)"
+_CANCELLED = r"(?m)^Command was .*cancelled"
+_IN_BACKGROUND = r"(?m)^Command (?:moved to|is running in) background\W+PID: (\d+)"
 _RAN = "I ran the following shell command:"
 _SHELL_LINE = rf"(?s){_RAN}\n```sh\n(.*?)\n```\n(.*)"
 _SUMMARY = b'"<state_snapshot>'
@@ -42,6 +44,9 @@ class Gemini(Dialect):
     restarts_after_compaction = False
     hides_compactions = True  # It announces one before every request, and none after it.
 
+    def hook_files(self, root: str, main: str) -> list[str]:
+        return [os.path.join(root, ".gemini", "settings.json")]
+
     def recognises(self, payload: Json) -> bool:
         return (
             "timestamp" in payload
@@ -61,10 +66,26 @@ class Gemini(Dialect):
 
     def ended_well(self, payload: Json) -> bool | None:
         said = str(field(payload, "tool_response", "llmContent"))
-        if field(payload, "tool_input", "is_background") or re.search(_UNFINISHED, said[:300]):
+        if self.background_ticket(payload) or re.search(_CANCELLED, said[:300]):
+            return None
+        if field(payload, "tool_input", "is_background") and "PGID" not in said[-300:]:
             return None
         failed = re.search(r"(?m)^(?:Exit Code: [1-9]|Signal: \w)", said[-300:])
         return not (failed or field(payload, "tool_response", "error"))
+
+    def background_ticket(self, payload: Json) -> str:
+        found = re.search(_IN_BACKGROUND, str(field(payload, "tool_response", "llmContent"))[:300])
+        return found[1] if found else ""
+
+    def result_in_transcript(self, ticket: str, transcript: bytes) -> bool | None:
+        """It says how a process ended only when the agent lists the background processes."""
+        row = rf"(?s)\[PID {ticket}\] EXITED: (.*?)(?=\n- \[PID |\Z)"
+        for record in records_with(f"[PID {ticket}] EXITED".encode(), transcript):
+            for call in record.get("toolCalls") or ():
+                found = re.search(row, str(field(call, "resultDisplay")))
+                if found and field(call, "name") == "list_background_processes":
+                    return found[1].rstrip().endswith("(Exit Code: 0)")
+        return None
 
     def denied_call(self, reason: str) -> Json:
         return {"decision": "deny", "reason": reason}

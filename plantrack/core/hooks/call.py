@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import cached_property
 
 from .. import dialects
 from ..base import files
@@ -12,6 +13,14 @@ from ..checkout.live_sessions import Claim
 from ..checkout.repo import Repo
 from ..dialects.base import FAILURE, Answer
 from ..recall import hook_cache
+from ..shell import screens
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..enforcement.disk import Disk
+    from ..enforcement.results import Results
+    from ..shell.line import Line
+    from ..shell.places import Place
 
 _PATCH_LINES = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 _MOST_SCANNED = 8_000_000
@@ -22,6 +31,7 @@ class Hook:
         self.repo = repo
         self.plugin = plugin  # the plugin's own command, when the plugin makes this call
         self.allows = False
+        self.rewritten = ""  # the command to run in place of the agent's
         self.dialect = dialects.of_call(host, payload)
         self.payload = self.dialect.normalised(payload)
         self.host = self.dialect.name or host
@@ -159,9 +169,47 @@ class Hook:
         found = (self.repo.relative(path) for path in paths if path and "\0" not in path)
         return list(dict.fromkeys(path for path in found if path))
 
+    # For guards and gates. Each loads its modules when it is first used.
+
+    def may_run(self, screen: screens.Screen) -> bool:
+        return bool(self.command) and screens.may_match(screen, self.command)
+
     @property
-    def tool_folder(self) -> str:
-        return os.path.join(self.repo.cwd, self._argument("dir_path", "workdir"))
+    def gates_of_check(self) -> list[Json]:
+        """The gates of whose check this call may run a part."""
+        return [gate for gate in self.hot["gates"] if any(map(self.may_run, gate["part_screens"]))]
+
+    @property
+    def shell(self) -> str:
+        from ..shell import flow
+
+        return flow.shell_of(self.dialect.name, self.tool, self.repo.cwd)
+
+    @cached_property
+    def line(self) -> Line:
+        from ..shell import flow
+
+        return flow.read(self.command, self.shell)
+
+    @cached_property
+    def disk(self) -> Disk:
+        from ..enforcement.disk import Disk
+
+        # The agent may have walked into another repository, where `repo.cwd` does not follow.
+        cwd = self.text("cwd") if os.path.isabs(self.text("cwd")) else self.repo.cwd
+        return Disk(self.repo, os.path.join(cwd, self._argument("dir_path", "workdir")))
+
+    @cached_property
+    def results(self) -> Results:
+        from ..enforcement.results import Results
+
+        return Results(self.repo)
+
+    @property
+    def edited_places(self) -> list[Place]:
+        """The edited files of this checkout, and of the repository's other worktrees."""
+        paths = self.edited_anywhere
+        return self.disk.of_edits(paths) if paths else []
 
     # The answer.
 
@@ -181,5 +229,5 @@ class Hook:
         context, notice = "\n\n".join(self._context), "\n".join(self._notices)
         name = FAILURE if name == "hook-filelog" and self.text("error") else name
         answer = Answer(name, context, notice, self._refusal)
-        answer.allows = self.allows
+        answer.allows, answer.rewritten = self.allows, self.rewritten
         return self.dialect.encoded(answer)

@@ -9,7 +9,7 @@ import os
 import sys
 from collections.abc import Callable
 
-from ..base import git, shell_words
+from ..base import git
 from ..base.text import one_line
 from ..checkout import activity, caller, config
 from ..checkout import repo as repos
@@ -18,10 +18,13 @@ from ..journal import share
 from ..recall import hook_cache
 from .call import Hook
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..shell.commands import Command
+
 # Python itself exits 1 or 2 when it cannot start, and that must not stop a commit.
 BLOCKED = 75
 _SHOWN = ("--no-show-signature", "--abbrev=10", "--format=%h %B")
-_VALUED = ("-m", "-F", "-C", "-c", "-t", "--message", "--file", "--author", "--date", "--trailer")
 
 
 def run(name: str) -> int:
@@ -116,14 +119,16 @@ def _why_blocked(repo: Repo, committed: Callable[[], list[str]], session: str = 
 def before_shell(hook: Hook) -> tuple[str, str] | None:
     """Do the pre-commit hook's work for a command that has yet to stage its files."""
     repo, added = hook.repo, list[str]()
-    for folder, verb, words in _git_calls(hook):
-        flags, paths = _flags_and_paths(words)
-        if verb == "add":
-            wide = [":/"] if flags & {"A", "u", "--all", "--update"} else []
-            added += _changed(folder, paths or wide, untracked=not flags & {"u", "--update"})
-        if verb != "commit" or flags & {"n", "--no-verify"} or git.is_merging(repo.git_dir):
+    for folder, command in _git_calls(hook):
+        paths = [*command.operands, *(["."] if "." in command.words else [])]
+        if command.name == "git add":
+            wide = [":/"] if command.has("--all", "--update") else []
+            added += _changed(folder, paths or wide, untracked=not command.has("--update"))
+        if command.name != "git commit" or command.has("--no-verify"):
             continue
-        added += _changed(folder, [":/"] if flags & {"a", "--all"} else [], untracked=False)
+        if git.is_merging(repo.git_dir):
+            continue
+        added += _changed(folder, [":/"] if command.has("--all") else [], untracked=False)
         only = git.paths(folder, "diff", "HEAD", "--name-only", "--", *paths) if paths else None
         held = only if only is not None else [*added, *_staged(repo)]
         why = _why_blocked(repo, held.copy, hook.session)
@@ -141,37 +146,15 @@ def after_shell(hook: Hook) -> None:
         _log_commit(hook.repo, hook.session)
 
 
-def _git_calls(hook: Hook) -> list[tuple[str, str, list[str]]]:
-    """The folder, subcommand and arguments of each call of git in this checkout."""
+def _git_calls(hook: Hook) -> list[tuple[str, Command]]:
+    """Each call of git in this checkout, with its folder."""
     found = []
-    for call in shell_words.calls(hook.command):
-        words = call.words
-        if not words or shell_words.program(words[0]) != "git":
-            continue
-        at, here = 1, os.path.join(hook.tool_folder, os.path.expanduser(call.folder))
-        while at + 1 < len(words) and words[at].startswith("-"):
-            here = os.path.join(here, words[at + 1]) if words[at] == "-C" else here
-            at += 2 if words[at] in ("-C", "-c") else 1
-        other = repos.find(here)
-        if at < len(words) and other and other.root == hook.repo.root:
-            found.append((here, words[at], words[at + 1 :]))
+    for run in hook.line.runs:
+        folder = hook.disk.absolute(run.folder) or hook.disk.start
+        place = hook.disk.locate(folder) if run.command.name.startswith("git ") else None
+        if place and place.checkout == hook.repo.root:
+            found.append((folder, run.command))
     return found
-
-
-def _flags_and_paths(words: list[str]) -> tuple[set[str], list[str]]:
-    """Long flags as they are, and short ones as single letters: `-am` is `a` and `m`."""
-    flags, paths, rest = set[str](), list[str](), iter(words)
-    for word in rest:
-        if word == "--":
-            return flags, [*paths, *rest]
-        if not word.startswith("-"):
-            paths.append(word)
-            continue
-        letters = word[1:].partition("m")
-        flags.update([word] if word.startswith("--") else letters[0])
-        if word in _VALUED or (not word.startswith("--") and letters[1] and not letters[2]):
-            next(rest, None)
-    return flags, paths
 
 
 def _changed(folder: str, pathspecs: list[str], untracked: bool) -> list[str]:

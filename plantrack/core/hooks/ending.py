@@ -38,9 +38,9 @@ def on_stop(hook: Hook) -> None:
     bang_commands.file_commands(hook)
     hook.tell(sharing.keep_up(hook.repo))
     if "turn" in hook.claim.data:
-        from . import gates
+        from . import turns
 
-        gates.end_turn(hook)
+        turns.on_stop(hook)
 
 
 def on_end(hook: Hook) -> None:

@@ -9,17 +9,13 @@ from .call import Hook
 _KEPT = 30
 
 
-def _watch(hook: Hook, paths: list[str]) -> None:
+def _watch(hook: Hook) -> None:
     """For the gates and the hints, whose modules load only when they have work to do."""
-    command = hook.command
-    if hook.watches_turns and (command or paths):
-        turn = hook.claim.data.setdefault("turn", {})
-        turn["acted"] = list(dict.fromkeys([*turn.get("acted", []), *paths]))[-_KEPT:]
-    if command and any(word in command for gate in hook.hot["gates"] for word in gate["words"]):
-        from . import gates
+    if hook.hot["gates"]:
+        from . import watching
 
-        gates.after_command(hook)
-    if hook.hot["hints"] and (command or hook.failed):
+        watching.after_tool(hook)
+    if hook.hot["hints"] and (hook.command or hook.failed):
         from . import hints
 
         hints.after_tool(hook)
@@ -33,7 +29,7 @@ def after_tool(hook: Hook) -> None:
             activity.extend_trail(hook.repo, hook.hot["thread"]["uid"], "file", paths)
         earlier = [path for path in hook.claim.data.get("files", []) if path not in paths]
         hook.claim.data["files"] = [*earlier, *paths][-_KEPT:]
-    _watch(hook, paths)
+    _watch(hook)
     if not hook.dialect.runs_git_hooks and "commit" in hook.command:
         from . import commits
 

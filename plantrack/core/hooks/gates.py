@@ -1,123 +1,139 @@
-"""Gates: watch the agent run a check, and stop it where that check must have passed first.
-
-A stored command is only ever compared with the agent's. It is never run.
-"""
+"""Gates: watch the agent run a check, and stop it where that check must have passed first."""
 
 from __future__ import annotations
 
-import os
-from functools import cached_property
+import hashlib
 
-from ..base import check_runs, files, guard_patterns
-from ..checkout import contents
+from ..base import files
+from ..checkout.contents import is_code
+from ..enforcement import refusals, running
+from ..shell import checks, flow, writes
 from .call import Hook
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..base.files import Json
-    from ..base.shell_words import Call
-
-# Some hosts hand a gate's words back as a prompt. This shows that nobody typed them.
-_ENVELOPE = "plantrack-gate"
+    from ..shell.checks import Attempt, Gate
 
 
-class Passes:
-    """What the files held when each check last passed in this checkout."""
-
-    def __init__(self, hook: Hook) -> None:
-        self.repo = hook.repo
-        self._path = hook.repo.in_local("cache", f"passes-{hook.repo.worktree}.json")
-        self._known = files.read_object(self._path)
-
-    @cached_property
-    def now(self) -> tuple[str, str] | None:
-        return contents.names(self.repo)
-
-    def holds(self, check: list[str], code_only: bool = False) -> bool:
-        then = self._known.get(" ".join(check))
-        # Where git cannot tell, nobody is stopped.
-        return not self.now or (isinstance(then, list) and self.now[code_only] in then)
-
-    def note(self, check: list[str], passed: bool) -> None:
-        self._known[" ".join(check)] = self.now if passed else None
-        files.save_cache(self._path, files.encode(self._known))
+def of_entry(entry: Json) -> Gate:
+    return checks.Gate(entry["check"], entry["before"])
 
 
-def _is_here(hook: Hook, call: Call) -> bool:
-    """Whether a command works on this checkout, and not on another inside or beside it."""
-    words = call.words
-    moved = words[2] if words[:2] == ["git", "-C"] and len(words) > 2 else ""
-    folder = os.path.join(hook.tool_folder, *map(os.path.expanduser, (call.folder, moved)))
-    if "$" in folder:
-        return True
-    inside = hook.repo.relative(folder)
-    while inside not in (None, "", "."):
-        if os.path.exists(os.path.join(hook.repo.root, str(inside), ".git")):
-            return False
-        inside = os.path.dirname(str(inside))
-    return inside is not None
+def signed(reason: str, entry: Json) -> str:
+    """The reason, with the person's own words unless those only repeat the check."""
+    repeats = f"`{entry['check'].partition(' &&')[0]}`" in entry["text"]
+    why = f" {entry['text']}" if entry["text"] and not repeats else ""
+    return f"{reason}{why} (gate {entry['id']}, which the person set)"
 
 
-def _reason(gate: Json, when: str) -> str:
-    repeats = f"`{gate['check'].partition(' &&')[0]}`" in gate["text"]
-    why = f" {gate['text']}" if gate["text"] and not repeats else ""
-    return (
-        f"`{gate['check']}` must pass {when}, and has not since the files last changed. Run it "
-        "whole, in the foreground and with no pipe after it, and fix what it reports."
-        f"{why} (gate {gate['id']}, which the person set)"
-    )
-
-
-def before_command(hook: Hook) -> tuple[str, str] | None:
+def stop(hook: Hook, entries: list[Json]) -> tuple[str, str] | None:
     """The uid of the gate that stops this call, and why."""
-    script, passes = check_runs.Script(hook.command), Passes(hook)
-    for gate in hook.hot["gates"]:
-        for at, call in enumerate(script.calls):
-            gated = call.words and guard_patterns.words_match(gate["pattern"], call.words)
-            if not gated or "--dry-run" in call.words or not _is_here(hook, call):
-                continue
-            changes = any(map(check_runs.writes, script.calls[:at]))
-            for check in check_runs.parts(gate["check"]):
-                if not script.proves(check, at) and (changes or not passes.holds(check)):
-                    return gate["uid"], _reason(gate, f"before `{gate['before']}`")
+    for entry in entries:
+        if reason := refusals.of_line(of_entry(entry), hook.line, hook.disk, hook.results):
+            return entry["uid"], signed(reason, entry)
     return None
 
 
-def after_command(hook: Hook) -> None:
-    named = [gate["check"] for gate in hook.hot["gates"]]
-    script, passes = check_runs.Script(hook.command), Passes(hook)
-    for check in (part for one in dict.fromkeys(named) for part in check_runs.parts(one)):
-        places = [at for at in script.places(check) if _is_here(hook, script.calls[at])]
-        ended_well = hook.dialect.ended_well(hook.payload) if places else None
-        if ended_well and script.proves(check):
-            passes.note(check, True)
-        elif ended_well is False and places[-1] == len(script.calls) - 1:
-            passes.note(check, False)
+def _own_call(hook: Hook) -> running.Call:
+    """Where a host gives its calls no id, the command stands for one."""
+    key = [hook.session, hook.subagent, hook.text("tool_use_id") or hook.command]
+    return running.Call(hook.repo, hashlib.sha256(files.encode(key)).hexdigest()[:20])
 
 
-def start_turn(hook: Hook) -> None:
-    if _ENVELOPE in hook.text("prompt"):
+def attempts(hook: Hook) -> list[Attempt]:
+    parts = {part.key: part for entry in hook.gates_of_check for part in of_entry(entry).parts}
+    return checks.attempts(list(parts.values()), hook.line, hook.disk) if parts else []
+
+
+def before_check(hook: Hook) -> None:
+    """Note where the check starts, and on which files. Afterwards, `cd` may have moved the host."""
+    found = attempts(hook)
+    if not found:
         return
-    now = Passes(hook).now
-    hook.claim.data["turn"] = {"code": now[1]} if now else {}
+    running.prune(hook.repo)
+    call = _own_call(hook)
+    ticket, offset = hook.dialect.ticket_at_start(hook.payload), files.size(hook.transcript)
+    call.start(found, hook.results, session=hook.session, ticket=ticket, offset=offset)
+    call.save()
+    _have_status_printed(hook, [attempt for attempt in found if not attempt.flaw])
 
 
-def end_turn(hook: Hook) -> None:
-    """Asks once, until the person's next prompt: not every host marks the stop that follows."""
-    turn = hook.claim.data["turn"]
-    gates = [gate for gate in hook.hot["gates"] if gate["before"] == "done"]
-    if "acted" not in turn or "asked" in turn or hook.payload.get("stop_hook_active"):
+def _have_status_printed(hook: Hook, counting: list[Attempt]) -> None:
+    """For a host that would not say how the line ended."""
+    suffix = hook.dialect.status_suffix(hook.payload, hook.shell == flow.POWERSHELL)
+    if not suffix or not counting:
         return
-    passes = Passes(hook)
-    edited = any(map(contents.is_code, turn["acted"]))
-    # With no record of the turn's start, only the edit tools show that code changed.
-    changed = passes.now[1] != turn["code"] if passes.now and "code" in turn else edited
-    for gate in gates if changed else ():
-        if not all(
-            passes.holds(check, code_only=True) for check in check_runs.parts(gate["check"])
-        ):
-            turn["asked"] = True
-            reason = _reason(gate, "before you say that you are done")
-            hook.refuse(f"<{_ENVELOPE}>{reason}</{_ENVELOPE}>")
-            hook.record("guard_stop", guard=gate["uid"])
-            return
+    command = hook.command.rstrip() + suffix
+    line = flow.read(command, hook.shell)
+    added = line.runs[len(hook.line.runs) :]
+    if added and all(line.requires(added[0], line.runs[one.run.index]) for one in counting):
+        hook.rewritten = command
+
+
+def after_check(hook: Hook) -> None:
+    call = _own_call(hook)
+    if not call.data:
+        # The gate was added while the call ran, or the hook before it did not run.
+        call.start(attempts(hook), hook.results, session=hook.session, offset=0)
+    if not call.data["attempts"]:
+        return
+    ended_well = hook.dialect.ended_well(hook.payload)
+    ticket = hook.dialect.background_ticket(hook.payload) or call.ticket
+    can_count = any(not attempt["flaw"] for attempt in call.data["attempts"])
+    if ended_well is None and ticket and can_count:
+        call.data["ticket"] = ticket
+        call.save()
+        return
+    uncounted = call.end(ended_well, hook.results)
+    # An agent whose run has failed will run it again anyway.
+    for part, checkout, flaw in uncounted if ended_well is not False else ():
+        _explain(hook, part, checkout, flaw)
+
+
+def _explain(hook: Hook, part: str, checkout: str, flaw: str) -> None:
+    """Say why a run did not count, once a session for each gate and kind of flaw."""
+    for entry in hook.gates_of_check:
+        gate, code_only = of_entry(entry), entry["before"] == checks.DONE
+        unmet = [one for one in gate.parts if hook.results.why_not(one.key, checkout, code_only)]
+        if all(one.key != part for one in unmet):
+            continue
+        # A subagent has not seen what its parent was told.
+        key = f"{hook.subagent} {entry['check']} {' '.join(flaw.split()[:2])}"
+        told = hook.claim.data.setdefault("explained", [])
+        if key in told:
+            continue
+        told.append(key)
+        line = refusals.line_that_counts(gate, unmet, checkout, hook.disk, hook.shell)
+        when = "you are done" if code_only else f"`{gate.before}`"
+        hook.inject(
+            f"PlanTrack: gate {entry['id']} asks for `{gate.check}` before {when}, and that run "
+            f"does not count: {flaw}. {refusals.advice(line, flaw, hook.shell)}."
+        )
+
+
+def settle(hook: Hook, notice: str = "") -> None:
+    """End this session's background checks whose end the host has reported by now."""
+    for call in running.calls(hook.repo):
+        if not call.ticket or call.data["session"] != hook.session:
+            continue
+        ended_well = hook.dialect.result_in_notice(call.ticket, notice)
+        if ended_well is None:
+            written = files.read_bytes(hook.transcript, call.data["offset"])
+            ended_well = hook.dialect.result_in_transcript(call.ticket, written)
+        if ended_well is not None:
+            call.end(ended_well, hook.results)
+
+
+def disturb(hook: Hook) -> None:
+    """This call may have changed files under the checks that are still running."""
+    edited = [] if hook.failed else hook.edited_places
+    changed = {place.checkout: True for place in edited if is_code(place.path)}
+    own = _own_call(hook).name
+    checks_run = {attempt.run.index for attempt in attempts(hook)} if hook.command else set()
+    for change in writes.changes(hook.line, hook.disk) if hook.command else ():
+        if change.checkout and change.index not in checks_run:
+            changed[change.checkout] = changed.get(change.checkout) or change.is_certain
+    for call in running.calls(hook.repo):
+        for checkout, is_certain in changed.items() if call.name != own else ():
+            call.disturb(checkout, is_certain, hook.results)

@@ -7,20 +7,18 @@ from __future__ import annotations
 
 import os
 
-from . import file_knowledge, journal_files
+from ..base.files import Json
+from . import file_knowledge, journal_files, watching
 from .call import Hook
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..base.files import Json
 
 _OURS = ("plantrack", "pt.py", "/pt ")
 
 
 def before_tool(hook: Hook) -> None:
     command, edited = hook.command, hook.edited
-    stop = _journal_stop(hook, command) or _guard_stop(hook, command, edited)
-    stop = stop or _gate_stop(hook, command)
+    stop = _journal_stop(hook, command) or _guard_stop(hook)
+    if not stop and hook.hot["gates"]:
+        stop = watching.stop(hook)
     if not stop and not hook.dialect.runs_git_hooks and "commit" in command:
         from . import commits
 
@@ -29,6 +27,8 @@ def before_tool(hook: Hook) -> None:
         hook.refuse(f"PlanTrack: {stop[1]}")
         hook.record("guard_stop", guard=stop[0])
         return
+    if hook.hot["gates"]:
+        watching.before_tool(hook)
     if "git" in command and "commit" in command:
         from ..setup import sharing
 
@@ -57,35 +57,33 @@ def _journal_stop(hook: Hook, command: str) -> tuple[str, str] | None:
         why = journal_files.why_untouchable(hook, os.path.join(hook.repo.cwd, path))
         if why:
             return "journal", why
-    if not any(sign in command for sign in _OURS):
+    if not any(sign in command.lower() for sign in _OURS):
         return None
     from . import protected
 
-    return protected.check(hook, command)
+    return protected.check(hook)
 
 
-def _may_match(pattern: Json, command: str) -> bool:
-    """Most commands lack a word of each pattern, and need not be parsed."""
-    words = pattern.get("command")
-    named = words if command and isinstance(words, list) else []
-    return bool(named) and all(str(word).rpartition("/")[2] in command for word in named)
-
-
-def _guard_stop(hook: Hook, command: str, edited: list[str]) -> tuple[str, str] | None:
-    for guard in hook.hot["guards"] if command or edited else ():
-        pattern = guard["pattern"]
-        if _may_match(pattern, command) or (edited and "paths" in pattern):
-            from ..base.guard_patterns import matches
-
-            if matches(pattern, command or None, edited):
-                why = f"{guard['text']} (guard {guard['id']}, which the person accepted)"
-                return guard["uid"], why
+def _guard_stop(hook: Hook) -> tuple[str, str] | None:
+    for guard in hook.hot["guards"]:
+        if _stops_command(hook, guard) or _stops_edit(hook, guard):
+            return guard["uid"], f"{guard['text']} (guard {guard['id']}, which the person accepted)"
     return None
 
 
-def _gate_stop(hook: Hook, command: str) -> tuple[str, str] | None:
-    if not command or not any(_may_match(gate["pattern"], command) for gate in hook.hot["gates"]):
-        return None
-    from . import gates
+def _stops_command(hook: Hook, guard: Json) -> bool:
+    if not hook.may_run(guard["screen"]):
+        return False
+    from ..shell.patterns import Pattern
 
-    return gates.before_command(hook)
+    return bool(Pattern(guard["pattern"], guard["text"]).runs_in(hook.line))
+
+
+def _stops_edit(hook: Hook, guard: Json) -> bool:
+    if not guard["globs"] or not hook.edited_anywhere:
+        return False
+    from ..base.globs import path_matches
+
+    return any(
+        path_matches(glob, one.path) for one in hook.edited_places for glob in guard["globs"]
+    )

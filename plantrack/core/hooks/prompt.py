@@ -22,10 +22,10 @@ def on_prompt(hook: Hook) -> None:
     if said is not None:
         return
     briefing.keep_informed(hook)
-    if hook.watches_turns:
-        from . import gates
+    if hook.hot["gates"]:
+        from . import watching
 
-        gates.start_turn(hook)
+        watching.on_prompt(hook)
     if hook.hot["warm"]:
         _remember_request(hook, text)
     hook.inject(file_knowledge.map_for_prompt(hook, text))

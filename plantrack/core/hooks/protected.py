@@ -5,10 +5,12 @@ from __future__ import annotations
 import os
 import re
 
-from ..base import files, shell_words
+from ..base import files
 from ..checkout.caller import prompt_prefix
 from ..recall.hook_cache import WRAPPERS
 from ..setup.instructions import HARMLESS, HARMLESS_ALONE
+from ..shell import writes
+from ..shell.commands import Command
 from .call import Hook
 from .journal_files import why_untouchable
 
@@ -17,23 +19,25 @@ _SUSPECT = {"verify", "reject", "answer", "wont_fix", "validated", "accept", "un
 _SUSPECT |= {"guard", "gate"}
 _RETRO_GATES = ("accept", "reject", "undo", "review")
 _LITERAL = r"""(?:[\w ./:,@+-]|'[^']*'|"[^"$`\\!]*")*"""
-_CHANGERS = ("rm", "mv", "tee", "truncate", "shred", "unlink")
 
 
-def check(hook: Hook, script: str) -> tuple[str, str] | None:
-    for call in shell_words.calls(script):
-        folder = os.path.join(hook.tool_folder, os.path.expanduser(call.folder))
-        arguments = _our_arguments(call.words, folder)
+def check(hook: Hook) -> tuple[str, str] | None:
+    changed = [(one.folder, one.path) for one in hook.line.redirections]
+    for run in hook.line.runs:
+        folder = hook.disk.absolute(run.folder)
+        is_ours = _is_ours(run.command, folder or hook.disk.start)
+        arguments = run.command.words[1:] if is_ours else []
         if arguments[:1] == ["hook-prompt"]:
             return "human_only", f"hook-prompt speaks for the person. Use `{hook.hot['cli']}`."
         if _SUSPECT.intersection(arguments) and _is_human_only(arguments):
             typed = f"{prompt_prefix(hook.host)} {' '.join(arguments)[:200]}"
             return "human_only", f"only a person may do that. Ask them to type `{typed}`."
-        for target in [*_changed_by(call.words, folder), *call.written]:
-            path = os.path.join(folder, os.path.expanduser(target))
-            why = why_untouchable(hook, path) if ".plantrack" in path and "$" not in path else ""
-            if why:
-                return "journal", why
+        changed += [(run.folder, path) for path in _changed_by(run.command, folder or "")]
+    for written_in, target in changed:
+        path = hook.disk.absolute(written_in, target) or ""
+        why = why_untouchable(hook, path) if ".plantrack" in path.lower() else ""
+        if why:
+            return "journal", why
     return None
 
 
@@ -52,19 +56,10 @@ def is_harmless(hook: Hook, script: str) -> bool:
     )
 
 
-def _our_arguments(words: list[str], folder: str) -> list[str]:
-    """What follows the program's name when a command is PlanTrack's, however it is started."""
-    launchers = ("python", "py", "uv", "uvx", "pipx", "poetry", "sh", "bash")
-    indirect = bool(words) and shell_words.program(words[0]).rstrip("0123456789.") in launchers
-    for at, word in enumerate(words[:6] if indirect else words[:1]):
-        if _is_ours(word, folder):
-            return words[at + 1 :]
-    return []
-
-
-def _is_ours(word: str, folder: str) -> bool:
+def _is_ours(command: Command, folder: str) -> bool:
     """A project may have a `pt` or a `pt.py` of its own."""
-    name, path = shell_words.program(word), os.path.normpath(os.path.join(folder, word))
+    name = command.program
+    path = os.path.normpath(os.path.join(folder, command.words[0].replace("\\", "/")))
     if name == "pt.py":
         return path.replace("\\", "/").endswith(".claude/hooks/pt.py")
     if name not in WRAPPERS:
@@ -88,17 +83,9 @@ def _is_human_only(arguments: list[str]) -> bool:
     return call.form.human_only or call.arguments.get("choice") in ("wont_fix", "validated")
 
 
-def _changed_by(words: list[str], folder: str) -> list[str]:
-    name = shell_words.program(words[0]) if words else ""
-    operands = [word for word in words[1:] if not word.startswith("-")]
-    in_place = name in ("sed", "perl") and any(re.match(r"-\w*i|--in-place", one) for one in words)
-    if name in _CHANGERS or in_place or words[:2] == ["git", "rm"]:
-        return [] if "--cached" in words else operands
-    if name != "cp" or not operands:
-        return []
-    names_it_first = any(re.fullmatch(r"-[a-z]*t|--target-directory", word) for word in words)
-    joined = [word.partition("=")[2] for word in words if word.startswith("--target-directory=")]
-    target = joined[0] if joined else operands.pop(0 if names_it_first else -1)
-    if not os.path.isdir(os.path.join(folder, target)):
-        return [target]
-    return [os.path.join(target, os.path.basename(one.rstrip("/"))) for one in operands]
+def _changed_by(command: Command, folder: str) -> list[str]:
+    targets = [path for path in writes.targets(command) or () if path != "."]
+    if command.name != "cp" or not targets or not os.path.isdir(os.path.join(folder, targets[0])):
+        return targets
+    sources = [path for path in command.operands if path != targets[0]]
+    return [os.path.join(targets[0], os.path.basename(path.rstrip("/"))) for path in sources]

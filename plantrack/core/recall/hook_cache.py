@@ -137,22 +137,38 @@ def _is_git_writing(repo: Repo) -> bool:
     return bool(changed) and abs(time.time_ns() - changed[1]) < 50_000_000
 
 
-def _gates(state: State) -> Iterator[Json]:
-    from ..base import check_runs, guard_patterns, shell_words
+def _guards(state: State) -> Iterator[Json]:
     from ..base.text import one_line
 
-    for gate in state.gates.live():
-        check, before = one_line(gate.check, 500), one_line(gate.before, 500)
-        parts = check_runs.parts(check)
+    for guard in state.guards.live():
+        from ..shell.patterns import Pattern
+
+        pattern = Pattern(guard.pattern)
         yield {
-            "uid": gate.uid,
-            "id": state.label(gate),
-            "text": one_line(gate.text, 500),
-            "check": check,
-            "before": before,
-            "pattern": (before != "done" and guard_patterns.parse(before)) or {},
-            # A command that holds none of these is not parsed.
-            "words": [shell_words.program(words[-1]) or words[-1] for words in parts],
+            "uid": guard.uid,
+            "id": state.label(guard),
+            "text": one_line(guard.text, 500),
+            "pattern": dict(guard.pattern),
+            "globs": pattern.globs,
+            "screen": pattern.screen(),
+        }
+
+
+def _gates(state: State) -> Iterator[Json]:
+    from ..base.text import one_line
+
+    for entry in state.gates.live():
+        from ..shell.checks import Gate
+
+        gate = Gate(one_line(entry.check, 500), one_line(entry.before, 500))
+        yield {
+            "uid": entry.uid,
+            "id": state.label(entry),
+            "text": one_line(entry.text, 500),
+            "check": gate.check,
+            "before": gate.before,
+            "screen": gate.pattern.screen(),
+            "part_screens": [part.screen() for part in gate.parts],
         }
 
 
@@ -176,15 +192,7 @@ def _view(repo: Repo, state: State, caller: Caller) -> Json:
             "text": one_line(active.text, 80),
             "files": active.files[-10:],
         },
-        "guards": [
-            {
-                "uid": one.uid,
-                "id": state.label(one),
-                "text": one_line(one.text, 500),
-                "pattern": dict(one.pattern),
-            }
-            for one in state.guards.live()
-        ],
+        "guards": list(_guards(state)),
         "gates": list(_gates(state)),
         "hints": [
             {

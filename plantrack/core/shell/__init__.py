@@ -10,11 +10,13 @@
 | `syntax`, `bash`, `powershell` | how is the line built? |
 | `tool`, `tools` | what is known of each tool's subcommands and options? |
 | `commands` | which program do these words start, through which wrappers, with which options? |
-| `state`, `flow` | what runs in which folder, and what decides the line's status? |
+| `flow`, `state`, `builtins`, `line` | what runs where, and what decides the status? |
 | `places` | which checkout is that folder in? |
 | `kinds`, `writes` | what is a command for, and which files does it change? |
 | `patterns` | does a guard stop it? |
-| `checks`, `replay` | does it count as a gate's check, and does the gate stop it? |
+| `parts`, `checks` | does it count as a gate's check, and does the gate stop it? |
+| `replay` | what would a gate have done to past calls? |
+| `screens` | need the line be read at all? |
 
 Import the module that you need: a hook has no time to load them all.
 """

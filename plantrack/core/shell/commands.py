@@ -52,7 +52,7 @@ class Command:
         self.tool: Tool = tools.of_program(first)
         for name in subcommands:
             self.tool = self.tool.subcommand(name)
-        self._guesses_values = unknown_options_take_values
+        self.guesses_values = unknown_options_take_values
         self._subcommand_at = 0
         self._at = 1
         self._read_arguments()
@@ -89,7 +89,12 @@ class Command:
     @property
     def asks_for_help(self) -> bool:
         """Whether it only prints its help or its version."""
-        if self.has("--help") or self.words[1:] in (["--version"], ["-v"], ["-V"]):
+        if self.has("--help") or self.words[1:] == ["-V"]:
+            return True
+        if self.options == [("--version", None)] and not self.operands and not self.started:
+            return True
+        # `docker -v` prints a version, where `pytest -v` runs the tests.
+        if self.words[1:] == ["-v"] and (self.tool.subcommands or self.tool.starts):
             return True
         return self.words[len(self.head) :] == ["-h"]
 
@@ -102,9 +107,15 @@ class Command:
         found = [self]
         if self.has_unknown_options:
             found.append(Command(self.words, unknown_options_take_values=True))
-        if self.name.startswith(("pnpm run ", "yarn run ", "bun run ")):
-            found.append(Command(self.words[self._subcommand_at :]))
+        if program := self.as_dependency():
+            found.append(program)
         return found
+
+    def as_dependency(self) -> Command | None:
+        """`prisma db push`, for `pnpm prisma db push`."""
+        if not self.name.startswith(("pnpm run ", "yarn run ", "bun run ")):
+            return None
+        return Command(self.words[self._subcommand_at :])
 
     def _read_arguments(self) -> None:
         only_operands, is_forwarded = False, False
@@ -187,7 +198,7 @@ class Command:
         following = self.words[self._at] if self._at < len(self.words) else "-"
         if value is None and not following.startswith("-") and not self.tool.starts:
             self.has_unknown_options = True
-            if self._guesses_values:
+            if self.guesses_values:
                 value, self._at = following, self._at + 1
         self._add_option(spelling, value)
 

@@ -271,6 +271,7 @@ class _Walker:
             outcome = self._inner_script(command, script, before, inside, inner)
         else:
             run = self._add_run(layers, inside, context)
+            run.shell_folder = state.folder
             outcome = Outcome(state.knowing(run.bit), state, run.bit)
             if all(layer.name in ("builtin", "command", "time") for layer in layers[:-1]):
                 outcome = self._builtin(run, outcome, before, context)

@@ -18,6 +18,7 @@ class Run:
         self.layers = layers  # its wrappers, runners and inner shells, outermost first; then itself
         self.command = layers[-1]
         self.folder = state.folder  # as `cd` and options such as `-C` wrote it; see `places`
+        self.shell_folder = state.folder  # where the shell is, whatever those options say
         self.folder_is_certain = state.folder_is_certain
         self.environment = state.exported  # the variables that the line sets for it
         self.is_piped = False  # its output goes into a pipe

@@ -16,9 +16,12 @@ import posixpath
 import re
 
 from ..base.globs import path_matches
-from . import commands, flow, syntax
+from . import commands, flow, screens, syntax
 from .bash import parse
 from .commands import Command
+from .screens import Screen
+from .screens import may_match as may_match
+from .tool import of_program
 from .tools import PROGRAMS
 
 TYPE_CHECKING = False
@@ -28,7 +31,7 @@ if TYPE_CHECKING:
     from .line import Line, Run
 
 _LOOK_UPS = ("help", "view", "info", "show", "search")
-_RECOMMENDATION = r"(?i)(?<!not )(?<!n't )(?<!never )\b(?:use|prefer) `?([\w./-]*\w)"
+_RECOMMENDATION = r"(?i)(?<!not )(?<!n't )(?<!never )\b(?:use `?|prefer `?|run `)([\w./-]*\w)"
 
 
 def words_of(typed: str) -> list[str] | None:
@@ -48,6 +51,18 @@ def stored(typed: str) -> dict[str, list[str]] | None:
     """What the journal keeps for a typed command. None if it is not one plain command."""
     words = words_of(typed)
     return {"command": words} if words else None
+
+
+def continues_with(typed: list[str], following: list[str]) -> bool | None:
+    """Whether `-m WORD` belongs to a command typed without quotes. None if that is ambiguous."""
+    if any(" " in word or word.startswith(('"', "'")) for word in typed):
+        return False
+    if not re.fullmatch(r"[a-z_][\w.]*", following[-1]):
+        return False
+    before, after = commands.unwrap(typed)[-1], commands.unwrap(typed + following)[-1]
+    if before.tool.options.usual("-m") == "--module" and not before.operands:
+        return True if after.tool.is_known else None
+    return None if before.name == "pytest" else False
 
 
 def strings(value: object) -> list[str]:
@@ -78,27 +93,31 @@ class Typed:
     def matches(self, run: Run) -> bool:
         if any(run.environment.get(name) != value for name, value in self.environment.items()):
             return False
+        if self._is_an_interpreter_alone() and _is_through_a_runner(run, self.layers[0]):
+            return False
         given = iter(run.layers)
         # Each typed command must be among the run's, in the same order.
         return all(any(_is_same(wanted, one, run) for one in given) for wanted in self.layers)
 
-    def screen(self) -> list[list[str]]:
-        """Groups of lower-case texts. A line can match only if it holds one text of each."""
-        groups = [[name.lower()] for name in self.environment]
+    def _is_an_interpreter_alone(self) -> bool:
+        is_one_word = len(self.layers) == 1 and len(self.layers[0].words) == 1
+        return is_one_word and self.layers[0].tool.starts == "interpreter"
+
+    def screen(self) -> Screen:
+        groups = [[name] for name in self.environment]
         for layer in self.layers:
             program, *subcommands = layer.name.split(" ")
-            others = [other for other, usual in PROGRAMS.items() if usual == program]
+            others = [other for other, usual in PROGRAMS.items() if usual.split()[0] == program]
             groups.append([program, *others])
-            tool = commands.Command([program]).tool
+            tool = of_program(program)
+            aliases = tool.aliases
             for name in subcommands:
-                if not (name == "run" and tool.builtins):
-                    aliases = [alias for alias, usual in tool.aliases.items() if name in usual]
-                    groups.append([name.lower(), *(f" {alias}" for alias in aliases)])
-                if name == "run":  # `npm t` stands for `run` and for `test`.
-                    groups += [] if len(subcommands) == 1 else [[subcommands[1].lower(), " t"]]
-                    break
+                # `pnpm test` and `npm test` run a script without saying `run`.
+                if name != "run" or "tasks" not in layer.tool.traits:
+                    groups.append([name, *(one for one in aliases if name in aliases[one])])
                 tool = tool.subcommand(name)
-        return groups
+                aliases = {**aliases, **tool.aliases}
+        return [[name.lower() for name in group] for group in groups]
 
 
 class Pattern:
@@ -123,25 +142,22 @@ class Pattern:
     def is_in(self, text: str, shell: str = flow.BASH) -> bool:
         return may_match(self.screen(), text) and bool(self.runs_in(flow.read(text, shell)))
 
-    def screen(self) -> list[list[str]]:
+    def screen(self) -> Screen:
         """What spares most lines a reading. See `may_match`."""
-        screens = [form.screen() for form in self.forms] or [[[]]]
-        return [group for group in screens[0] if all(group in other for other in screens)]
+        each = [form.screen() for form in self.forms] or [screens.NOTHING]
+        return [group for group in each[0] if all(group in other for other in each)]
 
     def _is_recommended(self, form: Typed, run: Run) -> bool:
         """A guard on `pytest` that says "Use `uv run pytest`" must let that through."""
-        if not form.layers or run.words[0] == form.layers[0].words[0]:
+        if len(form.layers) != 1 or form.layers[0].tool.starts in ("wrapper", "repeater"):
+            return False
+        if run.words[0] == form.layers[0].words[0]:
             return False
         return run.words[0] in re.findall(_RECOMMENDATION, self._reason)
 
 
 def of_typed(typed: str) -> Pattern:
     return Pattern(stored(typed) or {})
-
-
-def may_match(screen: list[list[str]], text: str) -> bool:
-    lowered = text.lower()
-    return all(any(word in lowered for word in group) for group in screen)
 
 
 def _forms(pattern: Mapping[str, object]) -> list[list[str]]:
@@ -172,24 +188,33 @@ def lacking_values(words: list[str]) -> list[str]:
 
 def _is_same(wanted: Command, given: Command, run: Run) -> bool:
     """Whether a command is the typed one, perhaps with more arguments."""
-    if len(wanted.words) == 1 and not _is_that_program(wanted, given, run):
+    if len(wanted.words) == 1 and not _is_that_program(wanted, given):
         return False
+    pairs = [(wanted, other) for other in given.readings()]
+    if wanted.has_unknown_options:
+        # Either both take the word after such an option for its value, or neither does.
+        guessed = [Command(one.words, unknown_options_take_values=True) for one in (wanted, given)]
+        pairs = [pair for pair in pairs if not pair[1].guesses_values] + [(guessed[0], guessed[1])]
     return any(
         _has_arguments(one, other) and _is_same_script(one, other, run) and _acts(one, other)
-        for other in given.readings()
-        for one in wanted.readings()[: 2 if wanted.has_unknown_options else 1]
+        for one, other in pairs
     )
 
 
-def _is_that_program(wanted: Command, given: Command, run: Run) -> bool:
+def _is_through_a_runner(run: Run, interpreter: Command) -> bool:
+    """A guard on `python` is there to have `uv run python` used."""
+    names = [layer.name for layer in run.layers]
+    outer = run.layers[: names.index(interpreter.name)] if interpreter.name in names else []
+    return any(layer.tool.starts == "runner" for layer in outer)
+
+
+def _is_that_program(wanted: Command, given: Command) -> bool:
     """A guard on a program alone is about how a thing is started, so its spelling counts.
 
-    `gradle` is not `./gradlew`. `python` is neither `python3` nor `uv run python`.
+    `gradle` is not `./gradlew`, and `python` is not `python3`.
     """
     if wanted.tool.starts == "interpreter":
-        outer = run.layers[: run.layers.index(given)]
-        is_through_a_runner = any(layer.tool.starts == "runner" for layer in outer)
-        return wanted.program.lower() == given.program.lower() and not is_through_a_runner
+        return wanted.program.lower() == given.program.lower()
     if wanted.name == "rm":
         return True  # `Remove-Item` is how PowerShell spells it.
     spelled = {one.program.lower().rstrip("0123456789.") for one in given.readings()}
@@ -205,7 +230,7 @@ def _has_arguments(wanted: Command, given: Command) -> bool:
     operands = [_plain(word) for word in wanted.operands]
     others = [_plain(word) for word in given.operands]
     if "refspecs" in wanted.tool.traits and len(operands) > 1:
-        return set(operands[1:]) <= set(others[1:])  # The remote may have any name.
+        return set(operands[1:]) <= set(others)  # The remote may have any name.
     if not wanted.tool.is_known and operands[:1] not in ([], others[:1]):
         return False  # Its first operand is probably a subcommand.
     return set(operands) <= set(others)

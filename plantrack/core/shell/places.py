@@ -17,7 +17,7 @@ _TOP = "$TOP"  # the root of the checkout that the path has reached so far
 _HOMES = ("~", "$HOME", "$USERPROFILE")
 _TEMPORARY = ("$TMPDIR", "$TEMP", "$TMP", "${TMPDIR:-")
 
-_LONGEST = 4096
+_LONGEST = 500  # characters; a longer path counts as unknown
 _DRIVE = re.compile(r"[A-Za-z]:(?:/|$)")
 _DRIVE_IN_BASH = re.compile(r"(?:/cygdrive|/mnt)?/([A-Za-z])(?=/|$)")
 _WORKTREE = re.compile(r".*/\.?worktrees/[^/]+(?=/|$)")

@@ -233,9 +233,7 @@ class _Parser(syntax.Scanner):
         return word
 
     def _add_part(self, word: Word) -> None:
-        if self.take("@{"):  # as in `stash@{0}`
-            word.parts.append("@{" + self.take_until("}") + self.take("}"))
-        elif plain := _PLAIN.match(self.text, self.at):
+        if plain := _PLAIN.match(self.text, self.at):
             self.at = plain.end()
             word.parts.append(plain[0])
         elif self.take("'"):

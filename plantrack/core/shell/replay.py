@@ -14,6 +14,16 @@ if TYPE_CHECKING:
     from .places import Places
 
 
+def added_worktrees(line: Line, where: Places) -> list[str]:
+    """The checkouts that a line adds. A transcript may show them in no other way."""
+    found = []
+    for run in line.runs:
+        is_here = where.locate(where.absolute(run.folder) or where.start) is not None
+        if is_here and run.command.name == "git worktree add" and run.command.operands:
+            found.append(where.absolute(run.folder, run.command.operands[0]))
+    return [path for path in found if path]
+
+
 class Replay:
     """Give it one repository's calls in their order: `unmet` before a line, and `ran` after it."""
 

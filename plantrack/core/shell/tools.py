@@ -221,6 +221,7 @@ TOOLS: dict[str, Row] = {
     "git apply": {"options": "--cached", "dry_run": "--check --stat"},
     "git stash": {"subcommands": "1", "options": "--message|-m= --include-untracked|-u"},
     **dict.fromkeys(("git remote", "git submodule", "git lfs", "git worktree"), _GROUP),
+    "git worktree add": {"options": "-b= -B= --force|-f --detach|-d --reason="},
     "git worktree remove": {"options": "--force|-f"},
     "gh": {"subcommands": "2", "options": "--repo|-R="},
     "gh api": {"subcommands": "0", "options": "--method|-X= --field|-F= --raw-field|-f= --jq|-q="},

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-from fnmatch import fnmatchcase
 
 from . import kinds, places
 from .kinds import names
@@ -36,16 +35,16 @@ _FIXING_OPTIONS = (
 )
 _REPORTING_OPTIONS = ("--check", "--diff", "--list-different", "--verify-no-changes")
 
-# What checks leave behind. Unless git tracks it, it is no part of what was checked.
-_BY_PRODUCTS = names("""
-    __pycache__, *.pyc, .pytest_cache, .mypy_cache, .ruff_cache, .hypothesis, .tox, .coverage*,
-    coverage.xml, coverage.out, htmlcov, .nyc_output, junit*.xml, test-results, *.log, .eslintcache,
-    *.tsbuildinfo, node_modules, .turbo, .DS_Store""")
+# What checks leave behind. It is no part of what they check, even where git does not ignore it.
+_BY_PRODUCT_NAMES = names("""
+    __pycache__, .pytest_cache, .mypy_cache, .ruff_cache, .hypothesis, .tox, .coverage,
+    coverage.xml, coverage.out, htmlcov, .nyc_output, junit.xml, .eslintcache, node_modules, .turbo,
+    .DS_Store""")
+_BY_PRODUCT_ENDINGS = (".pyc", ".log", ".tsbuildinfo")
 
 
 def is_by_product(path: str) -> bool:
-    parts = path.split("/")
-    return any(fnmatchcase(part, glob) for part in parts for glob in _BY_PRODUCTS)
+    return path.endswith(_BY_PRODUCT_ENDINGS) or not _BY_PRODUCT_NAMES.isdisjoint(path.split("/"))
 
 
 def targets(command: Command) -> list[str] | None:

@@ -6,13 +6,15 @@ import pytest
 
 from plantrack.core import api
 from plantrack.core.actions.plans import reading
-from plantrack.core.base import limits, shell_words
+from plantrack.core.base import limits
 from plantrack.core.base.errors import Refusal
 from plantrack.core.base.redact import MASK, redact
+from plantrack.core.shell import flow
 
 PIECES = [
     *"()[]{}<>|&;'\"`$\\#*_-=:@/~ \t\r\n\0é\ud800",
     *["$(", "$((", "<<E\n", "E\n", "case x in ", ";;", "esac", "[[ ", "cd ", "eval ", "sh -c "],
+    *["${", "@{", "if ", "f(){ f;f;};f ", "x=$x$x; ", "! ", "@'\n", "find -exec ", "trap "],
     *["\n# ", "\n## Phase 1", "\n- ", "\n    - [x] ", "**", "```", "<!--", "-->", "| task |"],
     *["Goal:", "Done when:", "(done)", "---\n", "sudo ", "timeout ", "\x1b[1m", "word", " is "],
     *["password", "API_KEY", "--token ", "://", "eyJ", "curl -u ", "hunter2x", "value: "],
@@ -24,10 +26,10 @@ def test_the_parsers_take_any_text():
     for _ in range(6000):
         text = "".join(draw.choices(PIECES, k=draw.randint(1, 40)))
 
-        found, kept = shell_words.commands(text), redact(text)
+        found, kept = flow.read(text, draw.choice([flow.BASH, flow.POWERSHELL])).runs, redact(text)
         phases += len(reading.outline(text)["phases"])
 
-        assert all(found)
+        assert all(run.words for run in found)
         assert kept == text or MASK in kept
         commands, hidden = commands + len(found), hidden + (kept != text)
     assert min(commands, phases, hidden) > 50
@@ -37,7 +39,8 @@ def test_the_parsers_take_any_text():
 def test_the_parsers_take_one_piece_thousands_of_times(piece):
     text = piece * 3000
 
-    assert all(shell_words.commands(text))
+    for shell in (flow.BASH, flow.POWERSHELL):
+        assert all(run.words for run in flow.read(text, shell).runs)
     assert len(redact(text)) <= len(text) * 2
     phases = reading.outline(f"- [ ] first\n\n- [ ] a{text}b")["phases"]
     assert phases[0]["tasks"][0]["text"] == "first"

@@ -1,0 +1,39 @@
+"""Say how a typed command was understood."""
+
+from __future__ import annotations
+
+from ..shell.commands import Command
+from ..shell.patterns import Typed
+
+
+def _listed(words: list[str]) -> str:
+    quoted = [f"`{word}`" for word in words]
+    return " and ".join(filter(None, [", ".join(quoted[:-1]), quoted[-1]]))
+
+
+def _arguments(command: Command) -> list[str]:
+    options = [name if value is None else f"{name} {value}" for name, value in command.options]
+    is_push = "refspecs" in command.tool.traits and len(command.operands) > 1
+    return options + (command.operands[1:] if is_push else command.operands)
+
+
+def of_command(typed: Typed) -> str:
+    """The calls that a guard stops, or that a gate stands before."""
+    settings = [f"{name}={value}" for name, value in typed.environment.items()]
+    if not typed.layers:
+        return f"any command that runs with {_listed(settings)}"
+    *outer, command = typed.layers
+    if command.has_unknown_options and command.words[-2].startswith("-"):
+        command = command.readings()[1]
+    name = command.name if len(command.words) > 1 else command.program
+    arguments = _arguments(command)
+    said = f"`{name}` with {_listed(arguments)}" if arguments else f"every `{name}`"
+    if "refspecs" in command.tool.traits and len(command.operands) > 1:
+        said += ", to any remote"
+    if settings:
+        said += f", only where {_listed(settings)} is set"
+    if outer:
+        return f"{said}, only when it is started through {_listed([one.name for one in outer])}"
+    if len(command.words) == 1 and command.tool.starts == "interpreter":
+        return f"{said}, unless a runner such as `uv run` starts it"
+    return f"{said}, also through wrappers and runners such as `sudo` and `npx`"

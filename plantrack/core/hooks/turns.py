@@ -1,0 +1,117 @@
+"""Gates on `done`: note whether this session changes code, and ask for the check when it stops.
+
+The session's claim holds `turn`: the checkouts that it `edited`, the name of their code at the
+`start` of the turn and `before` a command that may change it, and whether it was `asked`.
+"""
+
+from __future__ import annotations
+
+import os
+
+from ..base.authorship import is_sent_by_a_program
+from ..checkout.contents import is_code
+from .call import Hook
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..base.files import Json
+
+# Some hosts hand a gate's words back as a prompt. This shows that nobody typed them.
+_ENVELOPE = "plantrack-gate"
+
+
+def _turn(hook: Hook) -> Json:
+    turn: Json = hook.claim.data.setdefault("turn", {})
+    for key in ("start", "before"):
+        turn.setdefault(key, {})
+    turn.setdefault("edited", [])
+    return turn
+
+
+def _code(hook: Hook, checkout: str) -> str:
+    return hook.results.contents(checkout).names()[1]
+
+
+def on_prompt(hook: Hook) -> None:
+    prompt = hook.text("prompt")
+    if _ENVELOPE in prompt or is_sent_by_a_program(prompt):
+        return
+    turn = _turn(hook)
+    turn.pop("asked", None)
+    # A turn that was interrupted never stopped, and what it edited is still unchecked.
+    if not turn["edited"]:
+        turn["start"], turn["before"] = {hook.repo.root: _code(hook, hook.repo.root)}, {}
+
+
+def _may_change(hook: Hook) -> set[str]:
+    """The checkouts, not yet known to be edited, whose files this call's line may change."""
+    from ..shell import writes
+
+    changed = {one.checkout or hook.repo.root for one in writes.changes(hook.line, hook.disk)}
+    return changed - set(_turn(hook)["edited"])
+
+
+def before_command(hook: Hook) -> None:
+    for checkout in _may_change(hook):
+        _turn(hook)["before"].setdefault(checkout, _code(hook, checkout))
+
+
+def after_tool(hook: Hook) -> None:
+    turn = _turn(hook)
+    for place in [] if hook.failed else hook.edited_places:
+        if is_code(place.path) and place.checkout not in turn["edited"]:
+            turn["edited"].append(place.checkout)
+    if not hook.command or hook.dialect.background_ticket(hook.payload):
+        return
+    # The host may have followed a `cd`, so what was noted before the call comes first.
+    for checkout in set(turn["before"]) or _may_change(hook):
+        _note_change(hook, checkout)
+
+
+def _note_change(hook: Hook, checkout: str) -> None:
+    turn = _turn(hook)
+    earlier = turn["before"].pop(checkout, None) or turn["start"].get(checkout)
+    if earlier and earlier != _code(hook, checkout) and checkout not in turn["edited"]:
+        turn["edited"].append(checkout)
+
+
+def on_stop(hook: Hook) -> None:
+    """Asks once, until the person's next prompt: not every host marks the stop that follows."""
+    turn = _turn(hook)
+    for checkout in list(turn["before"]):
+        _note_change(hook, checkout)
+    may_ask = "asked" not in turn and not hook.payload.get("stop_hook_active")
+    for checkout in turn["edited"] if may_ask else ():
+        if _code(hook, checkout) != turn["start"].get(checkout) and _is_held_up(hook, checkout):
+            if "asked" not in turn:
+                return  # The host will wake it when the check ends, and it will stop again.
+            break
+    turn["edited"] = []
+
+
+def _is_held_up(hook: Hook, checkout: str) -> bool:
+    """Whether a check has yet to pass. The agent is asked for it, unless it is waiting for it."""
+    from ..enforcement import refusals
+    from . import gates
+
+    if not os.path.isdir(checkout):
+        return False  # a worktree that has been removed
+    gates.settle(hook)
+    is_waiting = False
+    for entry in (one for one in hook.hot["gates"] if one["before"] == "done"):
+        gate = gates.of_entry(entry)
+        reasons = {
+            part: refusals.why_unmet(part, checkout, hook.disk, hook.results, code_only=True)
+            for part in gate.parts
+        }
+        unmet = {part: why for part, why in reasons.items() if why}
+        if hook.dialect.wakes_for_background and set(unmet.values()) == {refusals.STILL_RUNNING}:
+            is_waiting = True
+        elif unmet:
+            when = "before you say that you are done"
+            reason = refusals.worded(gate, when, unmet, checkout, hook.disk, hook.shell)
+            hook.refuse(f"<{_ENVELOPE}>{gates.signed(reason, entry)}</{_ENVELOPE}>")
+            hook.record("guard_stop", guard=entry["uid"])
+            _turn(hook)["asked"] = True
+            return True
+    return is_waiting
