@@ -13,6 +13,7 @@ from itertools import product
 from pathlib import Path
 
 from plantrack.retro import report
+from plantrack.retro.period import Period
 from plantrack.transcripts import Selection, load
 
 _PER_SESSION = 50
@@ -72,7 +73,7 @@ def seconds(signals: int) -> float:
             Path(folder, f"{number}.jsonl").write_text(_session(number, chance), encoding="utf-8")
         facts = load(Selection(transcripts=(Path(folder),)))
         start = time.perf_counter()
-        found = report.retro(report.open_week(facts))
+        found = report.retro(Period(facts))
         taken = time.perf_counter() - start
     print(f"{sum(found['signals'].values()):>6,} signals: {taken:.1f} s")
     return taken

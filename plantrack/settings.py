@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from plantrack.core.base import files
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.base.userdir import user_dir
 
@@ -42,6 +43,7 @@ class Deep(_Table, frozen=True):
     max_usd: Dollars = 6.0
     timeout: Seconds = 600.0
     consent: bool = False
+    always: bool = False  # plain `retro` on a terminal reads without asking
 
 
 class Retro(_Table, frozen=True):
@@ -100,4 +102,19 @@ def load() -> Settings:
         raise PlanTrackError(
             f"{file} is not valid: {cause}.",
             "Correct it (UTF-8 TOML; docs/settings.md lists every key), or remove it.",
+        ) from error
+
+
+def save(table: str, key: str, value: bool) -> None:
+    """Change one setting, and keep the rest of the file as the person wrote it."""
+    import tomlkit
+
+    file = os.path.realpath(path())
+    document = tomlkit.parse(files.read_text(file))
+    document.setdefault(table, tomlkit.table())[key] = value
+    try:
+        files.replace(file, tomlkit.dumps(document).encode(), 0o600)
+    except OSError as error:
+        raise PlanTrackError(
+            f"Cannot write {file}: {error.strerror}.", f"Set {table}.{key} in it yourself."
         ) from error

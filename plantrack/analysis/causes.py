@@ -8,11 +8,17 @@ import msgspec
 from plantrack.analysis.language import commands
 from plantrack.analysis.records import Call
 from plantrack.core.base.text import one_line, printable
+from plantrack.core.shell import kinds
+from plantrack.core.shell.line import Line
 
 _NAME = r"(?P<name>[\w@.+/-]{1,80})"
 _SHELL = r"^(?:[^\s:]+(?:\[\d+\])?: ?)?(?:eval: )?(?:(?:line|ligne|Zeile) )?(?:\d+: )?"
 _NOT_FOUND = "command not found|commande introuvable|Kommando nicht gefunden|orden no encontrada"
 
+_PRINTERS = kinds.names("""
+    cat, head, tail, less, nl, tac, sort, uniq, cut, paste, column, comm, join, diff, grep, egrep,
+    fgrep, rg, ag, sed, awk, jq, yq, strings, xxd, zcat, bat, env, printenv, git diff, git show,
+    git grep, git blame, git log, get-content, select-string""")
 _PHRASE = 12
 _PORT = re.compile(r"(?i)(?::|port )(\d{2,5})\b")
 _PLACE = r"^\s*(?:e: |\[ERROR\] )?\S+\.\w+(?::\d+:\d+:?|\(\d+,\d+\):|:\[\d+,\d+\]|:\d+: (?=error))"
@@ -82,11 +88,12 @@ _CAUSES = tuple(
         (
             "other",
             r"(?i)^(?P<line>.{0,200}(?:no such|not found|no matches|denied|cannot|can't|could not"
-            r"|unable to|invalid|unknown|missing|timed out|refused|no rule|failed|error\b).*)",
+            r"|unable to|invalid|unknown|missing|timed out|refused|no rule|failed|aborted|error\b)"
+            r".*)",
         ),
-        ("other", r"^(?P<line>.*\w.*)"),
     )
 )
+_WORDY = re.compile(r"(?m)^(?P<line>.*\w.*)")
 # What turbo, pnpm, mise and docker put before each line of the task that they run.
 _TASK = re.compile(
     r"(?m)^(?:[\w@/-]+:[a-z][\w:-]*: |[\w@-]+/[\w/-]+ [a-z][\w:-]*: |\[[a-z]+:[\w:-]+\] "
@@ -132,6 +139,7 @@ class Cause(msgspec.Struct, frozen=True, array_like=True, gc=False):
     line: str = ""  # as it was printed
     name: str = ""  # of the missing program or module
     port: str = ""
+    is_message: bool = True  # False for a line that may be ordinary output, or a file's content
 
     @property
     def phrase(self) -> str:
@@ -144,7 +152,8 @@ class Cause(msgspec.Struct, frozen=True, array_like=True, gc=False):
         return best if len(best) >= _PHRASE else ""
 
 
-def _normalise(line: str) -> str:
+def masked(line: str) -> str:
+    """The line without the paths, ids and numbers that differ between its repeats."""
     line = re.sub(r"^(?:\(eval\):\d+: |\S*sh: (?:line )?\d+: |Output: )", "", one_line(line, 400))
     for pattern, mask in _MASKS:
         line = pattern.sub(mask, line)
@@ -157,7 +166,6 @@ def _line_of(match: re.Match[str]) -> str:
     return one_line(text[text.rfind("\n", 0, at) + 1 :].partition("\n")[0], 400)
 
 
-@lru_cache(maxsize=32768)
 def cause(output: str, program: str = "") -> Cause:
     """The cause in a failed call's output. `program` is the one that a shell call ran."""
     text = _FRAME.sub("", printable(output))
@@ -167,7 +175,7 @@ def cause(output: str, program: str = "") -> Cause:
     lines = [line.rstrip()[:400] for line in text.splitlines() if not _NOISE.search(line)]
     text = "\n".join(lines)
     # A built-in tool says what is wrong first, then may quote the user's file.
-    for kind, pattern in _CAUSES if program else _CAUSES[-1:]:
+    for kind, pattern in _CAUSES if program else [("other", _WORDY)]:
         found = list(pattern.finditer(text)) if kind == "exception" else [pattern.search(text)]
         if not found or (match := found[-1]) is None:
             continue
@@ -183,12 +191,37 @@ def cause(output: str, program: str = "") -> Cause:
         if kind in ("service", "busy") and (port := _PORT.search(match["line"])):
             state = "already in use" if kind == "busy" else "connection refused"
             return Cause(kind, f"port {port[1]}: {state}", line, port=port[1])
-        return Cause(kind, _normalise(match["line"]), line)
+        return Cause(kind, masked(match["line"]), line)
+    if printed := _WORDY.findall(text):
+        # A program that names no error ends with its reason, if it gives one.
+        line = one_line(printed[-1], 400)
+        return Cause("other", masked(line), line, is_message=False)
     return Cause("silent", f"{program or 'the tool'} failed with no message")
 
 
+def _shows_files(line: Line) -> bool:
+    """Whether a line prints what files hold. After a pipe, `grep` only passes output on."""
+    after_a_pipe = {run.index + 1 for run in line.runs if run.is_piped}
+    first = (run.command for run in line.runs if run.index not in after_a_pipe)
+    # A bare `cat` prints a here-document, which is in the command already.
+    return any(command.name in _PRINTERS and command.words != ["cat"] for command in first)
+
+
+def _may_be_content(found: Cause, call: Call) -> bool:
+    line = commands.read(call.command, call.shell)
+    if found.line in call.command:
+        return True
+    speakers = {run.command.program for run in line.runs} | {"fatal", "(eval)"}
+    speaker = found.line.partition(":")[0].rpartition("/")[2]
+    return _shows_files(line) and speaker not in speakers and not speaker.endswith("sh")
+
+
+@lru_cache(maxsize=32768)
 def call_cause(call: Call) -> Cause:
-    if call.outcome == "denied":
+    if call.outcome == "denied" or not call.command:
         return cause(call.detail)
     ran = commands.parse(call.command) or commands.every(call.command)
-    return cause(call.detail, commands.name(ran[-1]) if ran else "")
+    found = cause(call.detail, commands.name(ran[-1]) if ran else "the shell")
+    if _may_be_content(found, call):
+        return msgspec.structs.replace(found, is_message=False)
+    return found

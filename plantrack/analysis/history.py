@@ -6,9 +6,11 @@ from datetime import datetime
 from functools import cached_property
 from operator import attrgetter, itemgetter
 from sys import maxsize as END
+from typing import NamedTuple
 
 import polars as pl
 
+from plantrack.analysis.banners import without_start_up_lines
 from plantrack.analysis.corrections import WEIGHTS, scored
 from plantrack.analysis.cost import Meter
 from plantrack.analysis.loops import loop_costs
@@ -29,10 +31,14 @@ _OF_PROMPTS = (
     "said",
     "correction",
 )
-_SIGNS = (*WEIGHTS, "resent", "acted", "edited")
+_SIGNS = (*WEIGHTS, "resent", "acted", "edited", "untyped")
+_LONG_BRIEF = 1000  # characters
 
 
 def _prompts(scores: pl.DataFrame) -> list[Json]:
+    # An orchestrator starts a session with one prompt, and leaves it to run.
+    is_left_alone = pl.col("scripted") | pl.col("unattended") | (pl.col("chars") > _LONG_BRIEF)
+    scores = scores.with_columns(untyped=(pl.len().over("session") == 1) & is_left_alone)
     names = [pl.when(name).then(pl.lit(name)) for name in _SIGNS]
     signs = pl.concat_str(names, separator=" ", ignore_nulls=True)
     return scores.select(*_OF_PROMPTS, signs=signs).to_dicts()
@@ -53,6 +59,12 @@ def _call_table(facts: Facts, marks: list[Json]) -> pl.DataFrame:
     )
 
 
+class Session(NamedTuple):
+    host: str
+    start: datetime
+    branch: str
+
+
 class History:
     """A window, and what came before it."""
 
@@ -60,11 +72,10 @@ class History:
         self.window = facts.window
         self.facts = facts = facts.narrow(Window(since, facts.window.end))
         self.marks: list[Json] = facts.marks.sort("file", "line", "id").collect().to_dicts()
-        self.calls: list[Call] = []
+        rows = _call_table(facts, self.marks).rows()
+        self.calls = without_start_up_lines([Call(*row[1:]) for row in rows])
         self._calls: dict[tuple[str, bool], list[Call]] = defaultdict(list)
-        for is_nested, *fields in _call_table(facts, self.marks).iter_rows():
-            call = Call(*fields)
-            self.calls.append(call)
+        for call, (is_nested, *_) in zip(self.calls, rows, strict=True):
             self._calls[call.file, is_nested].append(call)
         self.scored = scored(facts)
         self.prompts = _prompts(self.scored)
@@ -88,9 +99,12 @@ class History:
         return set(rows.filter("scripted", pl.col("len") == 1)["session"]) - followed_up
 
     @cached_property
-    def unattended(self) -> set[str]:
-        """Sessions in which the host was set to run tools without asking."""
-        return set(self.scored.filter(pl.col("unattended") | pl.col("scripted"))["session"])
+    def sessions(self) -> dict[str, Session]:
+        tables = self.facts.prompts, self.facts.calls, self.facts.marks
+        rows = pl.concat(table.select("session", "host", "ts", "branch") for table in tables)
+        last_branch = pl.col("branch").drop_nulls().last().fill_null("")
+        each = rows.sort("ts").group_by("session").agg(pl.first("host", "ts"), last_branch)
+        return {name: Session(*rest) for name, *rest in each.collect().iter_rows()}
 
     def calls_in(self, file: str, first: int, last: int = END) -> list[Call]:
         """The calls on these lines, of the file's main conversation if it has one."""
@@ -101,6 +115,19 @@ class History:
     def marks_in(self, file: str) -> list[Json]:
         first = bisect_left(self.marks, file, key=itemgetter("file"))
         return self.marks[first : bisect_right(self.marks, file, key=itemgetter("file"))]
+
+    @cached_property
+    def _answered(self) -> set[tuple[str, int]]:
+        turns = self.facts.turns.select("file", "line", is_turn=True)
+        typed = (self.facts.prompts, self.facts.marks.filter(pl.col("kind") == "command"))
+        steps = pl.concat([turns, *(one.select("file", "line", is_turn=False) for one in typed)])
+        follows = pl.col("is_turn").shift(-1).over("file")
+        answered = steps.sort("file", "line").filter(follows, ~pl.col("is_turn"))
+        return set(answered.select("file", "line").collect().iter_rows())
+
+    def is_answered(self, file: str, line: int) -> bool:
+        """Whether a model's turn comes next after the prompt or the slash command on this line."""
+        return (file, line) in self._answered
 
     def after(self, call: Call, count: int) -> list[Call]:
         """The calls that were made next, once this one's result was known."""

@@ -56,19 +56,14 @@ def _prompt(history: History, row: Json) -> Moment:
     )
 
 
-def _mishap(call: Call, history: History) -> tuple[str, str, int]:
-    """A failure's text, its group, and the last line of what it cost: the turns up to the tool's
-    next success, within the same request."""
+def _failure(history: History, call: Call) -> Moment:
+    """It costs the turns up to the tool's next success, within the same request."""
     last = history.next_prompt(call.file, call.result_line) - 1
     later = (c for c in history.after(call, 50) if c.tool == call.tool and c.outcome == "ok")
+    last = min(last, next((one.line for one in later), last))
     cause = call_cause(call)
     text = cause.line or one_line(call.detail, 200) or one_line(call.action, 200)
     group = "e-" + digest(call.tool, cause.signature) if call.outcome == "error" else ""
-    return text, group, min(last, next((c.line for c in later), last))
-
-
-def _failure(history: History, call: Call) -> Moment:
-    text, group, last = _mishap(call, history)
     return Moment(
         id=call_id(call),
         kind=_FAILED[call.outcome],

@@ -1,4 +1,4 @@
-"""The values that pass between the steps of a retro."""
+"""Calls, moments and costs: the values that the facts are turned into."""
 
 import hashlib
 import re
@@ -155,7 +155,9 @@ class Moment(msgspec.Struct, frozen=True, eq=False, gc=False):
 
     @property
     def typed(self) -> bool:
-        return self.kind in ("correction", "prompt", "rejection", "review")
+        """Whether its text is a person's own words."""
+        spoken = self.kind in ("correction", "prompt", "rejection", "review")
+        return spoken and "untyped" not in self.signs
 
     @property
     def session(self) -> str:

@@ -18,9 +18,10 @@ from plantrack.instructions.documents import Document
 from plantrack.instructions.faults import Fault
 from plantrack.instructions.markdown import rules_in, with_context
 from plantrack.instructions.rules import Rule
-from plantrack.retro import report as retro
-from plantrack.retro.detectors import comebacks, objections, written
-from plantrack.retro.detectors.base import Project
+from plantrack.retro.effect import written
+from plantrack.retro.period import Period
+from plantrack.retro.project import Project
+from plantrack.retro.signs import gates, habits
 from plantrack.stats.spend.ledger import BYTES_A_TOKEN
 from plantrack.transcripts import Facts, prices
 
@@ -61,12 +62,12 @@ def _too_large(found: list[Document]) -> Iterator[Fault]:
 def _offer(rule: Rule, project: Project, state: api.State) -> str:
     """The command that would enforce the rule, unless something does already."""
     if rule.duty:
-        check = " && ".join(comebacks.whole(one, project) for one in rule.duty.checks)
+        check = " && ".join(gates.whole(one, project) for one in rule.duty.checks)
         if covers_jobs([gate.check for gate in state.gates.live()], check):
             return ""
         return shlex.join(["plantrack", "gate", "add", check, "--before", rule.duty.before or DONE])
     for habit in rule.forbids:
-        guarded = any(objections.stops(one, habit.pattern) for one in project.guards)
+        guarded = any(habits.stops(one, habit.pattern) for one in project.guards)
         if not habit.asks and not guarded:
             what = ["--path", habit.name] if "paths" in habit.pattern else [habit.name]
             return shlex.join(["plantrack", "guard", "add", *what, "-m", rule.text])
@@ -90,18 +91,15 @@ def _rules(
         met = written.record(rule, project)
         if met is None and not statements.is_order(rule):
             continue
-        chances = met.chances if met else []
-        broken = sum(chance.happened for chance in chances)
-        verdict = "broken" if broken else "kept" if chances else "never relevant"
         again = rule.duty and covers_jobs(offered, " && ".join(rule.duty.checks))
         offer = "" if again or file not in loaded else _offer(rule, project, state)
         offered += rule.duty.checks if rule.duty and offer else ()
         yield {
             "place": rule.place,
             "text": rule.text,
-            "verdict": verdict if met and project.calls else UNKNOWN,
-            "occurrences": broken,
-            "opportunities": len(chances),
+            "verdict": met.verdict if met and project.calls else UNKNOWN,
+            "occurrences": met.counts.occurrences if met else 0,
+            "opportunities": met.counts.opportunities if met else 0,
             "evidence": [moment.id for moment in met.broken[-_MOMENTS:]] if met else [],
             "sources": [moment.source.json() for moment in met.broken[-_MOMENTS:]] if met else [],
             "offer": offer or None,
@@ -120,9 +118,9 @@ def audit(repo: api.Repo, facts: Facts) -> Json:
         *statements.contradictions(rules),
         *statements.duplicates(rules),
     ]
-    week = retro.open_week(facts)
+    period = Period(facts)
     name = facts.repository or repo.main or repo.root
-    project = week.project(name).since(facts.window.start)
+    project = period.project(name).since(facts.window.start)
     turns = facts.turns.filter(pl.col("agent").is_null(), pl.col("model").is_not_null())
     usage = turns.group_by("host", "model").agg(pl.len(), pl.col("session").n_unique()).collect()
     return {
@@ -130,5 +128,5 @@ def audit(repo: api.Repo, facts: Facts) -> Json:
         "window": facts.window.as_json(),
         "files": [_file(one, sorted(usage.rows())) for one in found],
         "findings": [asdict(one) | {"text": redact(one.text)} for one in dict.fromkeys(faults)],
-        "rules": list(_rules(rules, found, project, week.workspace(name).state)),
+        "rules": list(_rules(rules, found, project, period.workspace(name).state)),
     }

@@ -1,6 +1,6 @@
 """The commands as most often typed, run without typer, whose start is half a warm `stats`."""
 
-from plantrack.cli import reading, stats_run
+from plantrack.cli import stats_run
 from plantrack.transcripts.selection import Selection
 
 STATS_DAYS = 14
@@ -17,11 +17,10 @@ def run(words: list[str]) -> bool:
         case ["recall", *text] if text and not any(word.startswith("-") for word in text):
             stats_run.recall(Selection(all_projects=everywhere, default_days=None), text, HITS)
         case ["retro"]:
-            facts = reading.read(Selection(all_projects=everywhere, default_days=RETRO_DAYS), "all")
-
             from plantrack.cli import retro_run
 
-            retro_run.report(retro_run.week(facts))
+            chosen = Selection(all_projects=everywhere, default_days=RETRO_DAYS)
+            retro_run.run(chosen, retro_run.ModelFlags())
         case _:
             return False
     return True

@@ -2,14 +2,15 @@
 
 import sys
 
-from plantrack.cli import reading, retro_run
+from plantrack.cli import reading
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.base.text import plural, printable
 from plantrack.render import retro as terminal
 from plantrack.retro import report
-from plantrack.retro.findings import ledger
-from plantrack.retro.findings.ledger import Proposal
-from plantrack.retro.fixes import gate, types
+from plantrack.retro.fixes import decide, types
+from plantrack.retro.inbox import ledger
+from plantrack.retro.inbox.records import Proposal
+from plantrack.retro.period import Period
 from plantrack.transcripts import Selection
 
 _CHOICES = "[a]ccept, [e]dit, change [t]ype, [r]eject, [s]kip, [q]uit: "
@@ -17,7 +18,7 @@ _CHOICES = "[a]ccept, [e]dit, change [t]ype, [r]eject, [s]kip, [q]uit: "
 
 def _waiting(demo: bool) -> list[Proposal]:
     found = [p for p in ledger.read(demo).proposals if p.rank and p.status == "open"]
-    return sorted((p for p in found if demo or gate.is_here(p)), key=lambda p: p.rank)
+    return sorted((p for p in found if demo or decide.is_here(p)), key=lambda p: p.rank)
 
 
 def _ask_text(current: str) -> str:
@@ -34,7 +35,7 @@ def _ask_text(current: str) -> str:
 
 
 def _show(proposal: Proposal) -> Proposal:
-    diff = gate.preview(proposal)
+    diff = decide.preview(proposal)
     terminal.proposal(report.proposal_json(proposal), diff)
     return proposal
 
@@ -45,16 +46,20 @@ def _decide(proposal: Proposal, committing: bool) -> list[str]:
         try:
             match input(f"\n{_CHOICES}").strip().lower()[:1]:
                 case "a" | "e" if not proposal.worded:
-                    proposal = _show(gate.amended(proposal, text=_ask_text("")))
+                    proposal = _show(decide.amended(proposal, decide.Amendment(text=_ask_text(""))))
                 case "a":
-                    return gate.accept(proposal.id, proposal.text, proposal.type, committing)
+                    return decide.accept(
+                        proposal.id, decide.Amendment(proposal.text, proposal.type), committing
+                    )
                 case "r":
-                    return gate.reject(proposal.id, input("Why? "))
+                    return decide.reject(proposal.id, input("Why? "))
                 case "e":
-                    proposal = _show(gate.amended(proposal, text=_ask_text(proposal.text)))
+                    proposal = _show(
+                        decide.amended(proposal, decide.Amendment(text=_ask_text(proposal.text)))
+                    )
                 case "t":
                     chosen = input(f"Type ({', '.join(types.PLANNERS)}): ").strip()
-                    proposal = _show(gate.amended(proposal, type=chosen))
+                    proposal = _show(decide.amended(proposal, decide.Amendment(type=chosen)))
                 case "s":
                     return []
                 case "q":
@@ -64,15 +69,15 @@ def _decide(proposal: Proposal, committing: bool) -> list[str]:
 
 
 def review(selection: Selection, committing: bool, yes: bool) -> None:
-    gate.humans_only("accept ID")
+    decide.humans_only("accept ID")
     if not (yes or sys.stdin.isatty()):
         raise PlanTrackError(
             "`retro review` asks questions, and there is no terminal.",
             "Use `plantrack retro accept ID` and `retro reject ID -m WHY`; --yes accepts all.",
         )
     # With no flag it goes on with the last retro, whose wording may be a model's.
-    if selection != Selection() or gate.is_demo() or not _waiting(demo=False):
-        report.retro(retro_run.week(reading.read(selection, "all")))
+    if selection != Selection() or decide.is_demo() or not _waiting(demo=False):
+        report.retro(Period(reading.read(selection, "all")))
     # A pattern has no wording to accept unasked.
     waiting = [proposal for proposal in _waiting(selection.demo) if proposal.worded or not yes]
     try:
@@ -80,7 +85,7 @@ def review(selection: Selection, committing: bool, yes: bool) -> None:
             print(f"\n{'Proposal' if proposal.worded else 'Pattern'} {number} of {len(waiting)}")
             _show(proposal)
             said = (
-                gate.accept(proposal.id, committing=committing)
+                decide.accept(proposal.id, committing=committing)
                 if yes
                 else _decide(proposal, committing)
             )

@@ -1,30 +1,56 @@
-"""Run a retro by one of its routes, and print it. `--help` does not import this."""
+"""Run a retro and its subcommands, and print them. `--help` does not import this."""
 
-import json
-import sys
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from plantrack import settings
-from plantrack.cli import reading
+from plantrack.cli import reading, retro_reading
 from plantrack.cli.reading import tell
 from plantrack.core import api
 from plantrack.core.base.errors import PlanTrackError
-from plantrack.llm import consent, routes
-from plantrack.llm.client import Client
-from plantrack.render import figures, output
+from plantrack.core.base.files import Json
+from plantrack.render import effect as effect_view
+from plantrack.render import output
 from plantrack.render import retro as terminal
-from plantrack.retro import backtests
-from plantrack.retro import report as reports
-from plantrack.retro.detectors.base import Finding
-from plantrack.retro.findings import ledger, reviews
-from plantrack.retro.findings.week import Week
-from plantrack.retro.fixes import gate
-from plantrack.retro.synthesis import answers, brief
-from plantrack.retro.synthesis.answers import Outcome
+from plantrack.retro import backtests, report, reviews, story
+from plantrack.retro.effect import sharing
+from plantrack.retro.fixes import decide
+from plantrack.retro.inbox import ledger
+from plantrack.retro.period import Period
+from plantrack.retro.reading.parts import Plan
 from plantrack.stats.spend import savings
-from plantrack.transcripts import Facts, Selection
+from plantrack.transcripts import Selection
+
+
+@dataclass(frozen=True)
+class ModelFlags:
+    """The flags that choose whether a model reads, and how."""
+
+    offline: bool = False
+    deep: bool = False
+    llm: bool = False
+    via: str | None = None
+    yes: bool = False
+    dry_run: bool = False
+    brief: bool = False
+    part: int | None = None
+    synthesis: Path | None = None
+
+    def check(self) -> None:
+        own_agent = self.brief or self.synthesis is not None
+        calls_a_model = self.llm or (self.deep and not own_agent)
+        clashes = (
+            sum([self.offline, self.llm, self.brief, self.synthesis is not None]) > 1,
+            self.deep and (self.llm or self.offline),
+            (self.dry_run or self.via) and not calls_a_model,
+            self.part is not None and not (self.brief and self.deep),
+        )
+        if any(clashes):
+            raise PlanTrackError(
+                "Those flags do not go together.",
+                "Give one of --offline, --deep [--via ROUTE] [--dry-run], --llm [--via ROUTE] "
+                "[--dry-run], --brief [--deep [--part N]] and --synthesis FILE [--deep].",
+                2,
+            )
 
 
 def either(own: Selection, parent: Selection) -> Selection:
@@ -32,81 +58,48 @@ def either(own: Selection, parent: Selection) -> Selection:
     return parent if own == Selection() else own
 
 
-def week(facts: Facts, with_reviews: bool = False) -> Week:
-    found = reports.open_week(facts)
+def _period(selection: Selection, with_reviews: bool) -> Period:
+    period = Period(reading.read(selection, "all"))
     if with_reviews:
         try:
-            reviews.add(found)
+            reviews.add(period)
         except PlanTrackError as error:
             tell(f"{error} The retro goes on without reviews.")
-    return found
+    return period
 
 
-def _brief(week: Week, drafts: list[Finding]) -> brief.Brief:
-    return brief.brief(week, drafts, settings.load().llm.max_input_tokens)
+def _whole_history(selection: Selection, explain: bool = True) -> Period:
+    return Period(reading.read(replace(selection, default_days=None), "all", explain))
 
 
-def print_brief(week: Week) -> None:
-    output.print_json(_brief(week, week.findings()).json())
-
-
-def _client(via: str | None) -> Client:
-    return Client(routes.named(via, settings.load().llm))
-
-
-def print_payload(week: Week, via: str | None) -> None:
-    client, request = _client(via), _brief(week, week.findings()).request
-    output.print_json(client.route.payload(request))
-    most = client.most_usd(request)
-    price = (
-        "unknown (the model has no price)" if most is None else f"at most {figures.dollars(most)}"
-    )
-    tell(f"Nothing was sent. About {request.tokens:,} input tokens; estimated cost {price}.")
-
-
-def by_model(via: str | None, week: Week, drafts: list[Finding]) -> Outcome:
-    given = _brief(week, drafts)
-    try:
-        if given.signals:
-            client = _client(via)
-            if not client.cached(given.request):
-                client.route.check()
-                # A person who types --llm has agreed by that.
-                consent.require(client.route.recipient, consent.Extent.CORRECTIONS, yes=True)
-            answer = client.ask(given.request, partial(answers.parsed, shape=answers.Answer))
-            return by_answer(answer, week, drafts)
-    except PlanTrackError as error:
-        tell(f"{error} These are the offline proposals.")
-    return Outcome(drafts)
-
-
-def by_answer(answer: object, week: Week, drafts: list[Finding]) -> Outcome:
-    return answers.apply(answer, _brief(week, drafts).signals, drafts, week)
-
-
-def answer_in(path: Path) -> object:
-    try:
-        data = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
-        # Agents like to wrap their JSON in a code fence.
-        return json.loads(data.strip().removeprefix(b"```json").strip(b"`"))
-    except OSError as error:
-        raise PlanTrackError(
-            f"Cannot read {path}: {error.strerror}.", "Give the file that your agent wrote."
-        ) from error
-    except (ValueError, RecursionError) as error:
-        raise PlanTrackError(
-            f"{path} is not JSON: {error}.", "`plantrack retro --brief` prints its shape."
-        ) from error
-
-
-def report(
-    week: Week,
-    synthesis: reports.Synthesis | None = None,
+def run(
+    selection: Selection,
+    flags: ModelFlags,
+    with_reviews: bool = False,
     as_json: bool = False,
     md: Path | None = None,
     html: Path | None = None,
 ) -> None:
-    found = reports.retro(week, synthesis) | {"savings": savings.find(week.facts)}
+    period = _period(selection, with_reviews)
+    drafts = report.drafts(period)
+
+    def plan(deep: bool) -> Plan:
+        return Plan(period, [draft for found in drafts.values() for draft in found], deep)
+
+    read: Json = {}
+    if flags.brief:
+        return retro_reading.print_brief(plan(flags.deep), flags.part)
+    if flags.dry_run:
+        return retro_reading.print_requests(plan(flags.deep), flags.via)
+    if flags.synthesis is not None:
+        read = retro_reading.by_agent(plan(flags.deep), flags.synthesis)
+    elif flags.deep or flags.llm:
+        read = retro_reading.on_request(plan(flags.deep), flags.via, flags.yes)
+    elif not (flags.offline or as_json or selection.demo) and retro_reading.can_offer():
+        read = retro_reading.on_offer(plan(deep=True))
+    found = report.retro(period, drafts) | {"savings": savings.find(period.facts)}
+    found["deep"] = read.get("deep")
+    found["dropped"] += read.get("dropped", [])
     if as_json:
         output.print_json(found)
     elif path := md or html:
@@ -114,13 +107,19 @@ def report(
 
         output.write(path, retro_pages.markdown(found) if md else retro_pages.page(found))
     else:
-        terminal.retro(found, week.facts.selection.demo)
+        terminal.retro(found, selection.demo)
+    return None
 
 
-def show(id: str, as_json: bool) -> None:
-    proposal = ledger.read(gate.is_demo()).find(id)
-    diff = "" if proposal.status == "accepted" else gate.preview(proposal)
-    shown = reports.proposal_json(proposal)
+def show(id: str, selection: Selection, as_json: bool) -> None:
+    history = ledger.read(decide.is_demo())
+    if story.is_fix(id, history):
+        told = story.of(id, _whole_history(story.selection_for(selection), explain=False))
+        (output.print_json if as_json else effect_view.story)(told)
+        return
+    proposal = history.find(id)
+    diff = "" if proposal.status in ("accepted", "replaced") else decide.preview(proposal)
+    shown = report.proposal_json(proposal)
     if as_json:
         output.print_json({"schema": 1, **shown, "diff": diff})
     else:
@@ -131,14 +130,15 @@ def backtest(id: str, selection: Selection, as_json: bool) -> None:
     repo = api.require_repo()
     entry = api.load_state(repo).find(id)
     # `gate add` and `guard add` run this with no flags, and take none of those it would suggest.
-    explain = selection != Selection()
-    found = week(reading.read(replace(selection, default_days=None), "all", explain))
-    project = found.project(found.facts.repository or repo.main or repo.root)
-    tried = backtests.of_entry(entry, id, project)
-    (output.print_json if as_json else terminal.backtest)(tried)
+    period = _whole_history(selection, explain=selection != Selection())
+    project = period.project(period.facts.repository or repo.main or repo.root)
+    (output.print_json if as_json else terminal.backtest)(backtests.of_entry(entry, id, project))
 
 
-def effect(selection: Selection, as_json: bool) -> None:
-    facts = reading.read(replace(selection, default_days=None), "all")
-    found = reports.effect_report(week(facts))
-    (output.print_json if as_json else terminal.effect_report)(found)
+def effect(selection: Selection, as_json: bool, share: bool) -> None:
+    if share:
+        decide.humans_only("effect --share")
+    period = _whole_history(selection)
+    (output.print_json if as_json else effect_view.report)(report.effect_report(period))
+    if share:
+        tell(sharing.share(period))

@@ -1,3 +1,3 @@
 """The version of the package, and of the engine that it vendors."""
 
-VERSION = "2.1.0"
+VERSION = "2.2.0"

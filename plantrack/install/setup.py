@@ -38,11 +38,19 @@ def engine_folder(repo: Repo) -> Path:
     return Path(repo.root, LAUNCHER).parent
 
 
+def hooked_hosts(repo: Repo) -> set[str]:
+    """The hosts whose settings in this checkout run the hooks."""
+    return {
+        host
+        for host, hooks in HOOKS.items()
+        for name in (hooks.file, hooks.private_file)
+        if name and _mentions_launcher(Path(repo.root, name))
+    }
+
+
 def hooks_installed(repo: Repo) -> bool:
     """Whether some host hands the journal to its agent in this checkout."""
-    names = [name for one in HOOKS.values() for name in (one.file, one.private_file) if name]
-    wired = any(_mentions_launcher(Path(repo.root, name)) for name in names)
-    return wired and engine.version_in(engine_folder(repo)) is not None
+    return bool(hooked_hosts(repo)) and engine.version_in(engine_folder(repo)) is not None
 
 
 def init(

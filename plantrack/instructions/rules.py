@@ -35,7 +35,8 @@ class Rule:
     heading: str = ""  # of its section, which may say when it holds
     in_use: frozenset[str] = frozenset()  # the programs that any of the project's lines call for
     host: str = ""  # the only one that reads it, if there is one
-    # An accepted fix knows when it was written, and what it forbids.
+    # An accepted fix knows its id, when it was written, and what it forbids.
+    fix: str = ""
     since: datetime | None = None
     habit: Habit | None = None
 

@@ -2,7 +2,7 @@
 
 from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line, plural
-from plantrack.render import figures, retro
+from plantrack.render import effect, figures
 from plantrack.render.signals import Page, period
 
 _ORDER = ("broken", "kept", "never relevant", "cannot tell")
@@ -20,8 +20,8 @@ def _cost(file: Json) -> str:
 
 
 def _rule(page: Page, rule: Json) -> None:
-    verdict = rule["verdict"] if rule["verdict"] == "cannot tell" else retro.record(rule)
-    page.line(f"{rule['place']}: {verdict}", retro.TONES.get(rule["verdict"], ""))
+    verdict = rule["verdict"] if rule["verdict"] == "cannot tell" else effect.record(rule)
+    page.line(f"{rule['place']}: {verdict}", effect.TONES.get(rule["verdict"], ""))
     page.line(one_line(rule["text"], 150), "dim", indent=4)
     if rule["evidence"]:
         page.line(f"The last time: plantrack evidence {rule['evidence'][-1]}", indent=4)

@@ -2,8 +2,9 @@
 
 from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line, plural
-from plantrack.render import figures
-from plantrack.render.signals import Page, period, place, scanned, when
+from plantrack.render import effect, figures, quotes
+from plantrack.render.quotes import said
+from plantrack.render.signals import Page, period, scanned, when
 from plantrack.render.stats import savings
 from plantrack.transcripts.projects import name_of
 
@@ -11,7 +12,6 @@ _ONE_OFFS = 5
 _RULES = 8
 # A week with more of these than this was not quiet, whether or not anything repeated.
 _QUIET = {"corrections": 2, "rejections": 2, "interruptions": 4, "tool_errors": 10}
-TONES = {"worked": "green", "kept": "green", "still happening": "red", "broken": "red"}
 
 
 def cost(figure: Json) -> str:
@@ -29,31 +29,12 @@ def weight(proposal: Json) -> str:
     return f"{times} in {plural(proposal['sessions'], 'session')}; {cost(proposal['cost'])}"
 
 
-def change(effect: Json) -> str:
-    if not effect["measurable"]:
-        if effect["after"]["opportunities"]:
-            return "It did not come back in the same words. `retro --deep` looks for others."
-        return "Only a model can recognise its friction: `retro --deep` looks for it."
-    before, after = (
-        f"{effect[side]['occurrences']} of {effect[side]['opportunities']}"
-        for side in ("before", "after")
-    )
-    said = f"Friction in {before} opportunities before, and {after} since."
-    if effect["type"] == "command":
-        typed, wanted = effect["after"]["occurrences"], effect["after"]["opportunities"]
-        said = f"Since it was saved: used {plural(wanted - typed, 'time')}, and typed out {typed}."
-    said += " This is a model's reading." if effect["judged_by"] == "model" else ""
-    said += f" It stopped {plural(effect['stopped'], 'call')}." if effect["stopped"] else ""
-    retire = f" It has never applied: `plantrack retro undo {effect['id']}` retires it."
-    return said + retire if effect["retire"] else said
-
-
-def record(rule: Json) -> str:
-    if rule["verdict"] == "never relevant":
-        return "never relevant"
-    if rule["verdict"] == "kept":
-        return f"kept {plural(rule['opportunities'], 'time')}"
-    return f"broken {plural(rule['occurrences'], 'time')} in {rule['opportunities']}"
+def kind(proposal: Json) -> str:
+    """Its type and its target, and what else the person should know before deciding."""
+    said = f"{proposal['type']}, for {proposal['target']}"
+    if "replaces" in proposal and proposal["type"] != "retire":
+        said += f", in place of {proposal['replaces']}"
+    return f"{said}, worded by a model" if proposal["found_by"] == "model" else said
 
 
 def signal_counts(report: Json) -> str:
@@ -63,6 +44,8 @@ def signal_counts(report: Json) -> str:
 
 
 def read(deep: Json) -> str:
+    if not deep["moments"] and not deep["moments_left_out"]:
+        return "A model has read every moment already"
     said = f"A model read {plural(deep['moments'], 'moment')}"
     left = f"; deep.{deep['cap']} left out the oldest {deep['moments_left_out']:,}"
     return said + left if deep["moments_left_out"] else said
@@ -89,16 +72,6 @@ def skipped(row: Json) -> str:
     return f'{row["place"]} says: "{one_line(row["text"], 200)}"'
 
 
-def said(quote: Json) -> str:
-    """A piece of evidence in a few words."""
-    if quote["kind"] == "rejection":
-        return f"rejected {quote['doing_before']}" + (
-            f': "{quote["text"]}"' if quote["text"] else ""
-        )
-    spoken = quote["kind"] in ("correction", "prompt", "review", "command")
-    return f'"{quote["text"]}"' if spoken else str(quote["text"])
-
-
 def asides(report: Json) -> dict[str, list[str]]:
     """The lists that follow the proposals, by their titles."""
     found = {
@@ -107,28 +80,11 @@ def asides(report: Json) -> dict[str, list[str]]:
         "Rejected earlier, and left out": [
             f"{row['id']}: {row['text']}" for row in report["rejected"]
         ],
-        "Dropped in the synthesis": [
-            f'"{row["text"]}": {row["reason"]}' for row in report["dropped"]
+        "Dropped in a model's reading": [
+            f'"{row["text"]}": {row["reason"]}' for row in report["dropped"][-_ONE_OFFS:]
         ],
     }
     return {title: lines for title, lines in found.items() if lines}
-
-
-def effects(page: Page, fixes: list[Json], rules: list[Json], most: int | None = None) -> None:
-    if fixes:
-        page.heading("Did the fixes work?")
-    for fix in fixes:
-        label = f"{one_line(fix['id']):<4} "
-        page.labelled(label, fix["verdict"], TONES.get(fix["verdict"], ""))
-        page.line(one_line(fix["text"], 150), indent=2 + len(label))
-        page.line(change(fix), "dim", indent=2 + len(label))
-    if rules:
-        page.heading("Your own rules, against what the agent did")
-    for rule in rules[:most]:
-        page.line(f"{rule['place']}: {record(rule)}", TONES.get(rule["verdict"], ""))
-        page.line(one_line(rule["text"], 150), "dim", indent=4)
-    if most and len(rules) > most:
-        page.line(f"and {len(rules) - most} more: `plantrack retro effect`", "dim")
 
 
 def backtest(found: Json) -> None:
@@ -141,13 +97,9 @@ def backtest(found: Json) -> None:
         page.labelled(f"{when(quote['source'])}  ", one_line(quote["text"], 100), "dim")
 
 
-def effect_report(report: Json) -> None:
-    page = Page()
-    page.line(f"Effect, {period(report)}", "bold", indent=0)
-    effects(page, report["fixes"], report["rules"])
-    if not report["fixes"]:
-        page.console.print()
-        page.line("No fix has been accepted yet. `plantrack retro` proposes some.", indent=0)
+def _mark_if_new(page: Page, finding: Json, indent: int) -> None:
+    if finding["new"]:
+        page.line("new since you last looked", "magenta", indent)
 
 
 def _proposal(page: Page, proposal: Json, named: bool) -> None:
@@ -157,9 +109,11 @@ def _proposal(page: Page, proposal: Json, named: bool) -> None:
     page.console.print()
     page.labelled(label, proposal["text"], "bold")
     if proposal["worded"]:
-        page.line(f"{proposal['type']}, for {proposal['target']}{where}", indent=indent)
+        page.line(kind(proposal) + where, indent=indent)
         where = ""
-    page.line(weight(proposal) + where.replace(" of ", "; in ", 1), indent=indent)
+    if proposal["occurrences"]:
+        page.line(weight(proposal) + where.replace(" of ", "; in ", 1), indent=indent)
+    _mark_if_new(page, proposal, indent)
     for note in proposal["notes"]:
         page.line(note, "yellow", indent)
 
@@ -172,16 +126,9 @@ def proposal(shown: Json, diff: str) -> None:
     if "backtest" in shown and shown["pattern"] and shown["type"] != "hook":
         page.line(f"{shown['backtest']['summary']} Accept it `--as hook` for one.", "dim", 7)
     more = shown["occurrences"] > len(shown["quotes"])
-    page.heading("Evidence", f"the last {len(shown['quotes'])}" if more else "")
-    for quote in shown["quotes"]:
-        page.labelled(f"{quote['id']}  ", said(quote))
-        after = (
-            f", after {one_line(quote['doing_before'], 100)}"
-            if quote["kind"] in ("correction", "tool_error")
-            else ""
-        )
-        page.line(when(quote["source"]) + after, "dim", 16)
-        page.unwrapped(place(quote["source"]), "dim", 16)
+    if shown["quotes"]:
+        page.heading("Evidence", f"the last {len(shown['quotes'])}" if more else "")
+    quotes.listing(page, shown["quotes"])
     if not shown["worded"]:
         page.heading("Next")
         page.line(f'plantrack retro accept {shown["id"]} --text "what the agent should do"')
@@ -212,9 +159,10 @@ def _findings(page: Page, report: Json) -> None:
         page.heading("Already written, and skipped", "another line would not help")
     for row in report["already_written"]:
         page.console.print()
-        page.line(row["theme"], "bold", 7)
+        page.labelled(f"{row['id']:<4} ", row["theme"], "bold")
         page.line(skipped(row), indent=7)
         page.line(weight(row), indent=7)
+        _mark_if_new(page, row, 7)
         _examples(page, row)
     if patterns:
         page.heading("Patterns", "these keep happening; the fix is yours to word")
@@ -234,7 +182,7 @@ def _next(page: Page, report: Json, demo: bool) -> None:
             steps[f"retro accept {shown['id']}"] = "apply it, as one commit"
         for shown in report["patterns"][:1]:
             steps[f"retro accept {shown['id']} --text T"] = "give a pattern its fix"
-        steps["retro review"] = "decide on each in turn"
+        steps["retro review"] = "decide on them all, on one screen"
     page.heading("Next")
     for command, purpose in steps.items():
         page.labelled(f"plantrack {command:<{max(map(len, steps)) + 2}}", purpose)
@@ -248,7 +196,13 @@ def retro(report: Json, demo: bool = False) -> None:
     if report["deep"]:
         page.line(read(report["deep"]), indent=0)
     _findings(page, report)
-    effects(page, report["effect"], report["rules"], _RULES)
+    changed = [fix for fix in report["effect"] if fix["changed"]]
+    same = len(report["effect"]) - len(changed)
+    if report["effect"]:
+        rest = f"{plural(same, 'verdict')} unchanged: `plantrack retro effect`" if same else ""
+        page.heading("Did the fixes work?", rest)
+    effect.fixes(page, changed)
+    effect.rules(page, report["rules"], _RULES)
     if report["episodes"]:
         page.heading("Costliest episodes")
     for episode in report["episodes"]:
@@ -259,7 +213,7 @@ def retro(report: Json, demo: bool = False) -> None:
         for line in lines:
             page.labelled("- ", line)
     if one_offs := report["one_offs"]:
-        rest = f"the last {_ONE_OFFS} of {len(one_offs)}; " * (len(one_offs) > _ONE_OFFS)
+        rest = f"the last {_ONE_OFFS} of {len(one_offs)}; " if len(one_offs) > _ONE_OFFS else ""
         page.heading("One-offs", f"{rest}no fix")
         for quote in one_offs[-_ONE_OFFS:]:
             page.labelled(
@@ -267,8 +221,8 @@ def retro(report: Json, demo: bool = False) -> None:
             )
     if report["proposals"] or report["patterns"]:
         _next(page, report, demo)
-    if not report["deep"] and report["scanned"]["prompts"] and not demo:
+    if not report["deep"] and report["unread"] and not demo:
         page.console.print()
         page.line(
-            "To have a model read the whole week, and find more: plantrack retro --deep", indent=0
+            "To have a model read your sessions, and find more: plantrack retro --deep", indent=0
         )

@@ -3,7 +3,7 @@
 import re
 
 from plantrack.core.base.files import Json
-from plantrack.render import html, retro, signals
+from plantrack.render import effect, html, quotes, retro, signals
 from plantrack.render.escape import md, md_code
 from plantrack.transcripts.projects import name_of
 
@@ -25,8 +25,8 @@ def _section(title: str, items: list[str]) -> list[str]:
 
 def _evidence(finding: Json, lead: str = "") -> list[str]:
     notes = map(_prose, finding.get("notes", []))
-    quotes = (f"- `{quote['id']}` {_prose(retro.said(quote))}" for quote in finding["quotes"])
-    return [" ".join([f"{lead}{md(retro.weight(finding))}.", *notes]), "\n".join(quotes)]
+    lines = (f"- `{quote['id']}` {_prose(quotes.said(quote))}" for quote in finding["quotes"])
+    return [" ".join([f"{lead}{md(retro.weight(finding))}.", *notes]), "\n".join(lines)]
 
 
 def markdown(report: Json) -> str:
@@ -36,11 +36,11 @@ def markdown(report: Json) -> str:
     ]
     blocks += [md(retro.read(report["deep"])) + "."] if report["deep"] else []
     fixes = [
-        f"**{md(fix['id'])}: {fix['verdict']}.** {_prose(fix['text'])} {_prose(retro.change(fix))}"
+        f"**{md(fix['id'])}: {fix['verdict']}.** {_prose(fix['text'])} {_prose(effect.change(fix))}"
         for fix in report["effect"]
     ]
     rules = [
-        f"{md(rule['place'])}, {retro.record(rule)}: {_prose(rule['text'])}"
+        f"{md(rule['place'])}, {effect.record(rule)}: {_prose(rule['text'])}"
         for rule in report["rules"]
     ]
     blocks += ["## Proposals"] + ([] if report["proposals"] else [retro.quiet(report)])
@@ -74,4 +74,6 @@ def markdown(report: Json) -> str:
 
 
 def page(report: Json) -> str:
-    return html.page("retro.html.j2", report=report, words=retro, signals=signals, name_of=name_of)
+    return html.page(
+        "retro.html.j2", report=report, words=retro, effect=effect, signals=signals, name_of=name_of
+    )

@@ -7,9 +7,9 @@ from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line
 from plantrack.core.model.entries import Gate, Guard
-from plantrack.retro.detectors import gates, objections
-from plantrack.retro.detectors.base import Project
-from plantrack.retro.findings.ranking import quote
+from plantrack.retro.project import Project
+from plantrack.retro.recording import quote
+from plantrack.retro.signs import gates, habits
 
 _EXAMPLES = 3
 
@@ -19,8 +19,8 @@ def of_entry(entry: object, id: str, project: Project) -> Json:
         found, calls = gates.backtest(entry.check, entry.before, project), []
     elif isinstance(entry, Guard):
         pattern = dict(entry.pattern)
-        found = objections.backtest(pattern, project)
-        calls = objections.matching(pattern, project.calls)[-_EXAMPLES:]
+        found = habits.backtest(pattern, project)
+        calls = habits.matching(pattern, project.calls)[-_EXAMPLES:]
     else:
         raise PlanTrackError(
             f"{one_line(id)} is neither a guard nor a gate.", "`plantrack guards` lists them."

@@ -10,8 +10,8 @@ from plantrack.analysis.history import History
 from plantrack.analysis.moments import call_moment, moments
 from plantrack.analysis.records import Moment
 from plantrack.core.base.files import Json
-from plantrack.retro.findings import ledger
-from plantrack.retro.findings.loops import episodes
+from plantrack.retro.episodes import episodes
+from plantrack.retro.inbox import ledger
 from plantrack.transcripts import Facts, Selection, load
 
 _BEFORE, _AFTER = 4, 3

@@ -1,77 +1,47 @@
 """A whole retro, as the one JSON document that every output is made from."""
 
 import os
-from collections.abc import Callable
 from dataclasses import asdict
 
 import msgspec
 
+from plantrack.analysis.records import iso
 from plantrack.core.base import files, times
 from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line
-from plantrack.instructions.rules import Rule
-from plantrack.retro.detectors.base import Finding
-from plantrack.retro.findings import ledger, loops, ranking, stalled
-from plantrack.retro.findings.ledger import Proposal
-from plantrack.retro.findings.week import Week
-from plantrack.retro.findings.workspace import Workspace
-from plantrack.retro.fixes import effect
+from plantrack.retro import episodes, extract, pipeline, recording, stalled
+from plantrack.retro.effect import verdicts, written
+from plantrack.retro.finding import Finding
 from plantrack.retro.fixes.types import target
-from plantrack.retro.signals import extract
-from plantrack.retro.synthesis.answers import Outcome
+from plantrack.retro.inbox import ledger
+from plantrack.retro.inbox.ledger import Ledger
+from plantrack.retro.inbox.records import Proposal
+from plantrack.retro.period import Period
+from plantrack.retro.workspace import Workspace
 from plantrack.transcripts import Facts
 
 EPISODES = 3
-Synthesis = Callable[[Week, list[Finding]], Outcome]  # takes the findings that needed no model
+_FRICTION = ("correction", "rejection", "tool_error", "interruption")
+_AS_STORED = (
+    *("id", "type", "theme", "text", "evidence", "occurrences", "sessions", "status", "cost"),
+    *("project", "notes", "sources", "worded", "found_by", "scope", "new"),
+)
 
 
 def proposal_json(proposal: Proposal) -> Json:
-    row = {
-        name: getattr(proposal, name)
-        for name in (
-            "id",
-            "type",
-            "theme",
-            "text",
-            "evidence",
-            "occurrences",
-            "sessions",
-            "status",
-            "cost",
-            "project",
-            "notes",
-            "sources",
-        )
-    }
+    row = {name: getattr(proposal, name) for name in _AS_STORED}
     row |= {"target": target(proposal), "quotes": msgspec.to_builtins(proposal.quotes)}
     if backtest := proposal.options.backtest:
         row |= {"pattern": proposal.options.guard, "backtest": msgspec.to_builtins(backtest)}
     if proposal.options.check:
         row |= {"check": proposal.options.check, "before": proposal.options.before}
-    return row | {"worded": proposal.worded}
+    return row | ({"replaces": proposal.replaces} if proposal.replaces else {})
 
 
-def _written_json(rule: Rule, finding: Finding, week: Week) -> Json:
-    return {
-        "place": rule.place,
-        "text": rule.text,
-        "theme": finding.title,
-        "occurrences": len(finding.moments),
-        "sessions": finding.sessions,
-        "cost": asdict(ranking.cost(finding, week)),
-        "evidence": finding.evidence,
-        "sources": [moment.source.json() for moment in finding.moments],
-        "quotes": msgspec.to_builtins(ranking.quotes(finding)),
-    }
-
-
-def _episode_json(episode: loops.Episode, shown: list[Proposal]) -> Json:
+def _episode_json(episode: episodes.Episode, shown: list[Proposal]) -> Json:
     ids = list(dict.fromkeys(moment.signal for moment in episode.moments))
     project = episode.moments[0].project
     fix = next((p.id for p in shown if p.project == project and set(ids) & set(p.evidence)), None)
-    covered = (
-        "A rule for this is already written, or was rejected." if episode.unchecked >= 2 else ""
-    )
     return {
         "id": episode.id,
         "kind": episode.kind,
@@ -83,80 +53,97 @@ def _episode_json(episode: loops.Episode, shown: list[Proposal]) -> Json:
         "occurrences": len(episode.moments),
         "cost": asdict(episode.cost),
         "fix": fix,
-        "advice": f"See {fix}." if fix else covered or f"No rule would help: {episode.no_fix}.",
+        "advice": f"See {fix}." if fix else "",
     }
 
 
-def _leave_news(week: Week, effects: list[Json]) -> None:
+def _with_changes(effects: list[verdicts.Effect], history: Ledger) -> list[Json]:
+    """Mark the verdicts that differ from those last shown, and remember them."""
+    rows = []
+    for effect in effects:
+        key = f"{effect.fix.id} {iso(effect.fix.accepted)}"
+        rows.append(effect.json() | {"changed": history.verdicts.get(key) != effect.verdict})
+        history.verdicts[key] = effect.verdict
+    return rows
+
+
+def _leave_news(period: Period, effects: list[Json]) -> None:
     """Tell the start hook when the last retro was, and of a fix that has newly worked."""
-    for name, workspace in week.workspaces.items():
+    for name, workspace in period.workspaces.items():
         repo = workspace.repo
         if repo is None or not os.path.isdir(repo.local):
             continue
         path = repo.in_local("retro.json")
-        before = files.read_object(path)
-        worked = [e for e in effects if e["project"] == name and e["verdict"] == effect.WORKED]
-        fresh = [e for e in worked if e["id"] not in before.get("worked", [])]
-        news = f"Fix {fresh[0]['id']} worked: {one_line(fresh[0]['text'], 80)}" if fresh else ""
-        record = {"last_run": times.now(), "news": news or before.get("news", "")}
-        files.save_cache(path, files.encode(record | {"worked": [e["id"] for e in worked]}))
+        worked = (e for e in effects if e["project"] == name and e["verdict"] == verdicts.WORKED)
+        fresh = [f"Fix {e['id']} worked: {one_line(e['text'], 80)}" for e in worked if e["changed"]]
+        news = fresh[0] if fresh else files.read_object(path).get("news", "")
+        files.save_cache(path, files.encode({"last_run": times.now(), "news": news}))
 
 
-def open_week(facts: Facts) -> Week:
-    return Week(facts, ledger.read(facts.selection.demo))
+def _rules(period: Period) -> list[Json]:
+    rows = (row for project in period.projects.values() for row in written.rows(project))
+    return sorted(rows, key=lambda row: -row["occurrences"])
 
 
-def effect_report(week: Week) -> Json:
-    head = {"schema": 1, "window": week.window.as_json()}
-    return head | {"fixes": effect.effects(week), "rules": effect.backtests(week)}
+def drafts(period: Period) -> dict[str, list[Finding]]:
+    """What the fixed methods find in each project."""
+    return {name: pipeline.drafts(one.since(period.since)) for name, one in period.projects.items()}
 
 
-def retro(week: Week, synthesis: Synthesis | None = None) -> Json:
-    """Run the retro. It changes nothing that git can see."""
-    facts = week.facts
-    moments = week.moments
-    drafts = week.findings()
-    episodes = loops.episodes(moments, week.history)[:EPISODES]
-    outcome = synthesis(week, drafts) if synthesis else Outcome(drafts)
-    findings, dropped = outcome.findings, outcome.dropped
+def retro(period: Period, found: dict[str, list[Finding]] | None = None) -> Json:
+    """Bring the inbox up to date, and list it. It changes nothing that git can see."""
+    facts = period.facts
+    effects = verdicts.effects(period)
+    outcome = pipeline.run(period, drafts(period) if found is None else found, effects)
     with ledger.changing(facts.selection.demo, may_wait=True) as history:
-        shown, rejected = ranking.record(findings, week, history)
-        for reading in outcome.readings:
-            history.remember(reading)
-    week.ledger = history
+        period.refuse_if_forgotten()
+        shown, rejected = recording.record(outcome.findings, period, history)
+        judged = _with_changes(effects, history)
+    period.ledger = history
     for command in ("retro", "signals"):
         ledger.remember(command, facts.selection)
-    effects = effect.effects(week)
-    _leave_news(week, effects)
-    written = [_written_json(rule, finding, week) for rule, finding in week.already_written]
-    explained = {id for row in (*dropped, *written) for id in row["evidence"]}
-    explained |= {id for finding in findings for id in finding.evidence} | week.fixed
-    explained |= {moment.signal for episode in episodes for moment in episode.moments}
-    kinds = ("correction", "rejection", "tool_error", "interruption")
-    friction = [moment for moment in moments if moment.kind in kinds]
+    _leave_news(period, judged)
+    loops = episodes.episodes(period.moments, period.history)[:EPISODES]
+    explained = {id for row in outcome.dropped for id in row["evidence"]} | outcome.fixed
+    explained |= {id for finding in outcome.findings for id in finding.evidence}
+    explained |= {moment.signal for episode in loops for moment in episode.moments}
+    friction = [moment for moment in period.moments if moment.kind in _FRICTION]
+    unwritten = [one for one in shown if not one.skipped]
     return {
         "schema": 1,
         "window": facts.window.as_json(),
         "scanned": extract.scanned(facts),
-        "signals": {f"{kind}s": sum(moment.kind == kind for moment in friction) for kind in kinds},
-        "effect": effects,
-        "rules": effect.backtests(week),
-        "proposals": [proposal_json(proposal) for proposal in shown if proposal.worded],
-        "patterns": [proposal_json(proposal) for proposal in shown if not proposal.worded],
-        "episodes": [_episode_json(episode, shown) for episode in episodes],
+        "signals": {f"{kind}s": sum(one.kind == kind for one in friction) for kind in _FRICTION},
+        "effect": judged,
+        "rules": _rules(period),
+        "proposals": [proposal_json(one) for one in unwritten if one.worded],
+        "patterns": [proposal_json(one) for one in unwritten if not one.worded],
+        "episodes": [_episode_json(episode, shown) for episode in loops],
         "journal": [
-            row for one in week.workspaces.values() for row in stalled.findings(one, week.now)
+            row for one in period.workspaces.values() for row in stalled.findings(one, period.now)
         ],
-        "already_written": written,
-        "rejected": [{"id": p.id, "text": p.text, "reason": p.reason} for p in rejected],
-        "dropped": dropped,
-        "deep": outcome.deep,
+        "already_written": [
+            proposal_json(one) | {"place": one.skipped.place, "text": one.skipped.text}
+            for one in shown
+            if one.skipped
+        ],
+        "rejected": [{"id": one.id, "text": one.text, "reason": one.reason} for one in rejected],
+        "dropped": outcome.dropped,
+        "deep": None,
+        "unread": sum(
+            one.typed and one.id not in history.notebook(one.project).read for one in period.moments
+        ),
         "one_offs": [
-            msgspec.to_builtins(ranking.quote(moment))
+            msgspec.to_builtins(recording.quote(moment))
             for moment in friction
             if moment.typed and moment.signal not in explained
         ],
     }
+
+
+def effect_report(period: Period) -> Json:
+    fixes = [effect.json() for effect in verdicts.effects(period)]
+    return {"schema": 1, "window": period.window.as_json(), "fixes": fixes, "rules": _rules(period)}
 
 
 def fix_effects(facts: Facts) -> list[Json]:
@@ -164,4 +151,4 @@ def fix_effects(facts: Facts) -> list[Json]:
     history = ledger.read(facts.selection.demo)
     if facts.repository is None or not Workspace(facts.repository, history).fixes:
         return []
-    return effect.effects(Week(facts, history))
+    return [effect.json() for effect in verdicts.effects(Period(facts))]

@@ -21,7 +21,7 @@ def first_accepted(repo: api.Repo | None) -> datetime | None:
     own = []
     # Importing the retro would add a fifth to a warm run, and many users have run none.
     if os.path.exists(os.path.join(user_dir(), "retro")):
-        from plantrack.retro.findings import ledger
+        from plantrack.retro.inbox import ledger
 
         own = [proposal.fix.accepted for proposal in ledger.read().proposals if proposal.fix]
     shared = api.load_state(repo).fixes.live()
@@ -52,7 +52,7 @@ def effects(facts: "Facts", repo: api.Repo | None) -> list["Fix"]:
     # Loaded late: this module is asked before a scan starts, and most users have no fix.
     import polars as pl
 
-    from plantrack.retro.findings.week import BASELINE
+    from plantrack.retro.period import REPEATS
     from plantrack.retro.report import fix_effects
 
-    return cast(list["Fix"], fix_effects(facts.where(pl.col("ts") >= first - BASELINE)))
+    return cast(list["Fix"], fix_effects(facts.where(pl.col("ts") >= first - REPEATS)))

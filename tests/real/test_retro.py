@@ -64,7 +64,7 @@ def test_three_weeks_from_a_friction_to_a_guard_that_worked(repo, claude, mock, 
     assert proposals(second) == [("f2", "hook", RULE)]
     assert (
         "stopped 8 calls that you corrected, and 0 of 8 others"
-        in second["proposals"][0]["notes"][1]
+        in second["proposals"][0]["notes"][-1]
     )
     assert "Accepted f2" in claude.run("/pt retro accept f2")
 
@@ -73,11 +73,16 @@ def test_three_weeks_from_a_friction_to_a_guard_that_worked(repo, claude, mock, 
     assert git("diff", "--cached", "--name-only") == ""
     assert any("hook error" in line and RULE in line for line in mock.last.splitlines())
     assert (repo / "said").read_text() == "git add -A\n"
-    assert verdicts(retro(0.01)) == [("f1", "still happening"), ("f2", "too early to tell")]
+    assert verdicts(retro(0.01)) == [("f2", "too early to tell")]
+    story = json.loads(plantrack("retro", "show", "f2", "--json").stdout)["effect"]
+    assert (story["replaces"], story["stopped"], len(story["stops"])) == ("f1", 1, 1)
+    assert "It has stopped an agent once." in " ".join(
+        plantrack("retro", "show", "f2").stdout.split()
+    )
 
     week([1, 2, 2.5, 3, 3.5, 4, 5, 6], careless=False)
     third = retro(7)
-    assert verdicts(third) == [("f1", "still happening"), ("f2", "worked")]
+    assert verdicts(third) == [("f2", "worked")]
     assert proposals(third) == []
 
 
@@ -100,7 +105,7 @@ def test_a_correction_given_to_two_hosts_is_one_rule_that_reaches_all_three(
 def test_a_permission_lets_claude_run_that_command_and_no_other(repo, claude, plantrack):
     (repo / "Makefile").write_text("test:\n\ttouch tested\ndeploy:\n\ttouch deployed\n")
     for _ in range(8):
-        Session(cwd=repo).prompt("check").bash("make test").save()
+        Session(cwd=repo).prompt("check").approve("make test").save()
     claude._allow = ["--permission-mode", "default"]
     claude.run("check", shell("make test"))
     assert not (repo / "tested").exists()

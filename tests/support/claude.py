@@ -101,6 +101,11 @@ class Session:
         self.result(f"{REJECTED} STOP what you are doing and wait for the user.", error=True)
         return self.prompt([{"type": "text", "text": "[Request interrupted by user for tool use]"}])
 
+    def approve(self, command):
+        """A command that ran after the person was asked."""
+        self.use("Bash", {"command": command})
+        return self.result("", permissionDecision={"decision": "accept", "source": "user"})
+
     def deny(self, command, message="not allowed"):
         denial = f"PreToolUse:Bash hook error: {message}"
         return self.tool("Bash", {"command": command}, denial, error=True)

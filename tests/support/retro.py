@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from plantrack.retro import report
+from plantrack.retro.period import Period
 from plantrack.transcripts import Selection, load
 from tests.support.claude import Session
 
@@ -26,9 +27,7 @@ def retro():
     """The retro's JSON, from within this process."""
 
     def run(**flags):
-        return json.loads(
-            json.dumps(report.retro(report.open_week(load(Selection(**flags), "all"))))
-        )
+        return json.loads(json.dumps(report.retro(Period(load(Selection(**flags), "all")))))
 
     return run
 

@@ -3,7 +3,7 @@
 import re
 import shlex
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib.resources import files
@@ -193,6 +193,15 @@ def takes_many_targets(words: list[str]) -> bool:
 
 def rivals(program: str) -> list[str]:
     return [other for group in RIVALS if program in group for other in group if other != program]
+
+
+def is_chosen(program: str, rival: str, files_named: Callable[[str], list[str]]) -> bool:
+    """Whether a repository's lock files show that it uses this program, and not its rival."""
+
+    def is_locked(tool: str) -> bool:
+        return any(map(files_named, _KNOWN["lock_files"].get(tool, [])))
+
+    return is_locked(program) and not is_locked(rival)
 
 
 def displaced_by(program: str) -> list[str]:

@@ -112,7 +112,7 @@ def as_instruction(sentence: str) -> str:
     text = re.sub(r"(?i)[, ]+(please|thanks|stp|I told you)$", "", " ".join(words).rstrip("!.。 "))
     first = text.split(" ", 1)[0]
     is_tool = first in commands.TOOLS and first not in commands.EVERYDAY
-    if (first.isalpha() or "'" in first or first.endswith("-moi")) and not is_tool:
+    if (first.rstrip(",").isalpha() or "'" in first or first.endswith("-moi")) and not is_tool:
         text = text[:1].upper() + text[1:]
     return text + ("。" if re.search(CJK + "$", text) else ".")
 
@@ -143,10 +143,13 @@ def without_home(text: str) -> str:
     return _HOME.sub("~", text.replace(home + "/", "~/") if len(home) > 1 else text)
 
 
-def inert(text: str) -> str:
-    """A fix's text as one line that can neither close a marked section nor import a file."""
+def inert(text: str, mentions: bool = False) -> str:
+    """A fix's text as one line that cannot close a marked section, nor import a file unless it
+    may hold `@` mentions."""
     line = one_line(without_home(redact(text)))
     line = line.replace("<!--", "<!-\u2011").replace("-->", "\u2011->")
+    if mentions:
+        return line
     # Outside backticks, hosts replace `@path` with that file's content.
     parts = re.split(r"(`[^`]*`)", line)
     parts[::2] = [re.sub(r"(?<![\w`])@[\w./~-]*\w", r"`\g<0>`", part) for part in parts[::2]]

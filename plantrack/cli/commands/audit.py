@@ -14,7 +14,7 @@ def audit(selection: Selection, as_json: flags.Json = False) -> None:
     from plantrack.core import api
     from plantrack.render import audit as terminal
     from plantrack.render import output
-    from plantrack.retro.findings import ledger
+    from plantrack.retro.inbox import ledger
 
     repo = api.require_repo()
     found = report.audit(repo, reading.read(selection, "previous"))

@@ -23,8 +23,8 @@ def extract(
     facts = reading.read(selection, "previous")
 
     from plantrack.render import output, signals
-    from plantrack.retro.findings import ledger
-    from plantrack.retro.signals.extract import extract
+    from plantrack.retro.extract import extract
+    from plantrack.retro.inbox import ledger
 
     ledger.remember("signals", facts.selection)
     (output.print_json if as_json else signals.extract)(extract(facts, deep))

@@ -1,6 +1,5 @@
 """`export` and `forget`: the stored facts are the user's to take away or delete."""
 
-import shutil
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from pathlib import Path
@@ -13,7 +12,6 @@ from plantrack.cli import selection as flags
 from plantrack.cli.confirm import confirm
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.base.text import one_line, plural
-from plantrack.core.base.userdir import user_dir
 from plantrack.transcripts.selection import Selection
 
 
@@ -91,10 +89,11 @@ def forget(
 
 def _forget_quotes(project: str | None, before: datetime | None) -> None:
     """The retro's history and the model's cached answers quote the same transcripts."""
-    from plantrack.retro.findings import ledger
+    from plantrack.retro.inbox.forget import forget as forget_findings
+    from plantrack.retro.reading.session import forget_answers
 
-    ledger.forget(project, before)
-    shutil.rmtree(Path(user_dir(), "answers"), ignore_errors=True)
+    forget_findings(project, before)
+    forget_answers()
 
 
 def _confirm(question: str, yes: bool) -> None:

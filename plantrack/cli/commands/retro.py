@@ -1,15 +1,12 @@
 """`retro`, and the commands that decide on its proposals."""
 
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from plantrack.cli import reading
 from plantrack.cli import selection as flags
 from plantrack.cli.everyday import RETRO_DAYS
-from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.base.text import printable
 from plantrack.transcripts.selection import Selection
 
@@ -36,9 +33,13 @@ def retro(
             "--reviews", help="Add the review comments of the last 50 merged pull requests."
         ),
     ] = False,
+    offline: Annotated[
+        bool,
+        typer.Option("--offline", help="Use no model, and offer none.", rich_help_panel=_MODEL),
+    ] = False,
     deep: Annotated[
         bool,
-        typer.Option("--deep", help="Have a model read the whole week.", rich_help_panel=_MODEL),
+        typer.Option("--deep", help="Have a model read 90 days.", rich_help_panel=_MODEL),
     ] = False,
     via: Annotated[
         flags.Via | None,
@@ -48,7 +49,8 @@ def retro(
         bool, typer.Option("--yes", help="Let --deep send without asking.", rich_help_panel=_MODEL)
     ] = False,
     llm: Annotated[
-        bool, typer.Option("--llm", help="Have a model regroup and reword.", rich_help_panel=_MODEL)
+        bool,
+        typer.Option("--llm", help="Send only corrections and errors.", rich_help_panel=_MODEL),
     ] = False,
     dry_run: Annotated[
         bool,
@@ -78,59 +80,28 @@ def retro(
         Path | None, typer.Option(metavar="FILE", help="Write one self-contained page.")
     ] = None,
 ) -> None:
-    """Show what went wrong in the last 7 days, and propose fixes. It changes nothing."""
+    """List what keeps going wrong, and propose fixes. It changes nothing."""
     if context.invoked_subcommand:
         context.obj = selection
         return
     from plantrack.render import output
 
     output.check_one_format(as_json, md, html)
-    own_agent = brief or synthesis is not None
-    calls = deep and not own_agent
-    clashes = (
-        sum([llm, brief, synthesis is not None]) > 1,
-        llm and deep,
-        dry_run and not (llm or calls),
-        via and not (llm or calls),
-        part is not None and not (brief and deep),
-    )
-    if any(clashes):
-        raise PlanTrackError(
-            "Those flags do not go together.",
-            "Give one of --deep [--via ROUTE] [--dry-run], --llm [--via ROUTE] [--dry-run], "
-            "--brief [--deep [--part N]] and --synthesis FILE [--deep].",
-            2,
-        )
-    facts = reading.read(selection, "all")
 
-    from plantrack.cli import retro_deep, retro_run
+    from plantrack.cli import retro_run
 
-    week = retro_run.week(facts, reviews)
-    if brief and deep:
-        retro_deep.print_brief(week, part)
-    elif brief:
-        retro_run.print_brief(week)
-    elif dry_run and deep:
-        retro_deep.print_payload(week, via)
-    elif dry_run:
-        retro_run.print_payload(week, via)
-    elif synthesis is not None:
-        check = retro_deep.by_answer if deep else retro_run.by_answer
-        retro_run.report(week, partial(check, retro_run.answer_in(synthesis)), as_json, md, html)
-    elif deep:
-        retro_run.report(week, partial(retro_deep.by_model, via, yes), as_json, md, html)
-    elif llm:
-        retro_run.report(week, partial(retro_run.by_model, via), as_json, md, html)
-    else:
-        retro_run.report(week, None, as_json, md, html)
+    model = retro_run.ModelFlags(offline, deep, llm, via, yes, dry_run, brief, part, synthesis)
+    model.check()
+    retro_run.run(selection, model, reviews, as_json, md, html)
 
 
 @group.command()
-def show(id: Id, as_json: flags.Json = False) -> None:
-    """Show a proposal's evidence, and the diff that accepting it would make."""
+@flags.choosing(default_days=RETRO_DAYS)
+def show(context: typer.Context, id: Id, selection: Selection, as_json: flags.Json = False) -> None:
+    """Show a finding's evidence and its diff, or an accepted fix's story."""
     from plantrack.cli import retro_run
 
-    retro_run.show(id, as_json)
+    retro_run.show(id, retro_run.either(selection, context.obj), as_json)
 
 
 def _tell(lines: list[str]) -> None:
@@ -152,12 +123,19 @@ def accept(
             "environment or learning.",
         ),
     ] = None,
+    scope: Annotated[
+        str | None,
+        typer.Option(metavar="team|personal", help="A personal fix stays on this machine."),
+    ] = None,
+    name: Annotated[
+        str | None, typer.Option("--name", metavar="NAME", help="What to call a saved command.")
+    ] = None,
     no_commit: NoCommit = False,
 ) -> None:
     """Apply a proposal as it was last shown, in one commit of its own."""
-    from plantrack.retro.fixes import gate
+    from plantrack.retro.fixes import decide
 
-    _tell(gate.accept(id, text, type, not no_commit))
+    _tell(decide.accept(id, decide.Amendment(text, type, scope, name), not no_commit))
 
 
 @group.command()
@@ -169,14 +147,14 @@ def reject(
     why: Annotated[str, typer.Option("-m", "--why", metavar="WHY", help="The reason.")] = "",
 ) -> None:
     """Turn a proposal down. It stays away unless its evidence grows markedly."""
-    from plantrack.retro.fixes import gate
+    from plantrack.retro.fixes import decide
 
-    _tell(gate.reject(id, " ".join([why, *(words or [])])))
+    _tell(decide.reject(id, " ".join([why, *(words or [])])))
 
 
 @group.command()
 def undo(id: Id, no_commit: NoCommit = False) -> None:
-    """Take an accepted fix back."""
+    """Take an accepted fix, or a rejection, back."""
     from plantrack.retro.fixes.undo import undo
 
     _tell(undo(id, not no_commit))
@@ -204,11 +182,14 @@ def effect(
     context: typer.Context,
     selection: Selection,
     as_json: flags.Json = False,
+    share: Annotated[
+        bool, typer.Option("--share", help="Add your counts, and no text, to the journal.")
+    ] = False,
 ) -> None:
     """Say whether each fix worked, and how your own rules have fared, over all known history."""
     from plantrack.cli import retro_run
 
-    retro_run.effect(retro_run.either(selection, context.obj), as_json)
+    retro_run.effect(retro_run.either(selection, context.obj), as_json, share)
 
 
 @group.command()

@@ -151,7 +151,12 @@ def package_words(text: str) -> list[str]:
     while at < len(words):
         end = at + 1
         if at and words[at - 1] in ("-m", "--text"):
-            while end < len(words) and words[end] not in ("--as", "--no-commit"):
+            while end < len(words) and words[end] not in (
+                "--as",
+                "--scope",
+                "--name",
+                "--no-commit",
+            ):
                 end += 1
         found.append(typed.text(at, end))
         at = end

@@ -33,7 +33,8 @@ def unshared(repo: Repo) -> list[Event]:
             if not (known and known[1] in shared):
                 lacking += events.parse(line)
     unique = {event["uid"]: event for event in lacking if event["uid"].encode() not in shared}
-    return sorted(unique.values(), key=events.order)
+    # A personal event is a fact about this machine.
+    return sorted((one for one in unique.values() if not one.get("personal")), key=events.order)
 
 
 def _mark(repo: Repo) -> str:

@@ -155,6 +155,7 @@ class Fix(Entry):
     noun, prefix, listing = "fix", "f", "retro effect"
     data: Mapping[str, Any] = _EMPTY
     undone_ts = ""
+    counts: Mapping[str, Any] = _EMPTY  # the latest that each clone shared
 
     @property
     def is_open(self) -> bool:

@@ -16,3 +16,11 @@ def _undone(state: State, event: Event) -> None:
     fix = state.fixes.get(events.text(event, "ref"))
     if fix:
         fix.undone_ts = event["ts"]
+
+
+@on("fix_counts")
+def _counted(state: State, event: Event) -> None:
+    fix = state.fixes.get(events.text(event, "ref"))
+    if fix:
+        shared = {**events.mapping(event, "counts"), "author": events.text(event, "author")}
+        fix.counts = {**fix.counts, events.text(event, "clone"): shared}

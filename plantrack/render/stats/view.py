@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from plantrack.core.base import times
 from plantrack.core.base.text import one_line, plural
 from plantrack.render import figures
+from plantrack.render.effect import TONES
 from plantrack.render.figures import MISSING, count, decimal, dollars, duration, percent
 from plantrack.stats.shapes import Chances, Stats
 from plantrack.transcripts.projects import name_of
@@ -321,7 +322,7 @@ def fixes(stats: Stats) -> list[Verdict]:
             one_line(fix["id"]),
             one_line(fix["text"]),
             fix["verdict"],
-            {"worked": "good", "still happening": "bad"}.get(fix["verdict"], ""),
+            {"green": "good", "red": "bad"}.get(TONES.get(fix["verdict"], ""), ""),
             f"friction {rate(fix['before'])} chances before, {rate(fix['after'])} after"
             if fix["measurable"]
             else "not recorded in transcripts",

@@ -36,6 +36,10 @@ class Edit(msgspec.Struct, omit_defaults=True):
     file: str  # relative to the repository, or absolute
     value: str = ""
     path: list[str] = []
+    revert: bool = False  # take it out again. A stored edit never has this.
+
+    def reverted(self) -> "Edit":
+        return msgspec.structs.replace(self, revert=True)
 
     def stored(self, repo: api.Repo) -> Json:
         """As the journal keeps it, with no path of this machine."""
@@ -55,7 +59,7 @@ class Edit(msgspec.Struct, omit_defaults=True):
 def load(repo: api.Repo | None, stored: object) -> list[Edit]:
     """Stored edits. Those of a journal may be anyone's, and are kept to the repository's files."""
     try:
-        found = msgspec.convert(stored, list[Edit])
+        found = [edit for edit in msgspec.convert(stored, list[Edit]) if not edit.revert]
     except msgspec.ValidationError:
         return []
     if repo is None:
@@ -72,10 +76,12 @@ def _is_plausible(repo: api.Repo, edit: Edit) -> bool:
     if os.path.isabs(edit.file) or ".." in re.split(r"[/\\]", edit.file) or "\0" in edit.file:
         return False
     if edit.op in ("rule", "import"):
-        return True  # These remove nothing but what stands between PlanTrack's own markers.
+        # These change nothing but what stands between PlanTrack's own markers.
+        return edit.file.endswith(".md")
     if edit.op == "file":
         inside = repo.relative(os.path.join(repo.root, edit.file)) or ""
-        saved = SAVED in files.read_text(os.path.join(repo.root, inside)) if inside else False
+        text = files.read_text(os.path.join(repo.root, inside)) if inside else ""
+        saved = SAVED in (text or edit.value)
         return inside.startswith(".plantrack/learnings/") or (saved and _is_command(inside))
     places = (
         host.allowance([], False, private) for host in HOSTS.values() for private in (True, False)
@@ -101,14 +107,14 @@ def _unformatted(line: str) -> str:
     return re.sub(r"^\s*[-+*]|[\s\\*_]", "", line)
 
 
-def _rule(text: str, edit: Edit, revert: bool) -> str:
+def _rule(text: str, edit: Edit) -> str:
     line, before = f"- {edit.value}", rules(text)
     same = [one for one in before if one == line]
-    if revert and not same:
+    if edit.revert and not same:
         same = [one for one in before if _unformatted(one) == _unformatted(line)][:1]
-    if bool(same) != revert:
+    if bool(same) != edit.revert:
         return text
-    after = [one for one in before if one not in same] if revert else [*before, line]
+    after = [one for one in before if one not in same] if edit.revert else [*before, line]
     return (
         marked.RULES.put(text, "\n".join([_HEADING, "", *after]))
         if after
@@ -116,11 +122,11 @@ def _rule(text: str, edit: Edit, revert: bool) -> str:
     )
 
 
-def _import(text: str, edit: Edit, revert: bool) -> str:
-    return marked.without_import(text) if revert else marked.with_import(text)
+def _import(text: str, edit: Edit) -> str:
+    return marked.without_import(text) if edit.revert else marked.with_import(text)
 
 
-def _item(text: str, edit: Edit, revert: bool) -> str:
+def _item(text: str, edit: Edit) -> str:
     holders = [jsontext.parse(text, edit.file)]
     for key in edit.path[:-1]:
         holders.append(holders[-1].setdefault(key, {}))
@@ -131,25 +137,26 @@ def _item(text: str, edit: Edit, revert: bool) -> str:
         raise PlanTrackError(
             f"{'.'.join(edit.path)} in {edit.file} is not a list, so it was left alone.", "Fix it."
         )
-    if (edit.value in items) != revert:
+    if (edit.value in items) != edit.revert:
         return text
-    (items.remove if revert else items.append)(edit.value)
+    (items.remove if edit.revert else items.append)(edit.value)
     for holder, key in reversed(list(zip(holders, edit.path, strict=True))):
         if not holder[key]:
             del holder[key]
     return jsontext.rewrite(text, holders[0]) if holders[0] else ""
 
 
-def _line(text: str, edit: Edit, revert: bool) -> str:
+def _line(text: str, edit: Edit) -> str:
     lines, eol = text.splitlines(keepends=True), marked.line_ending(text)
     others = "".join(line for line in lines if line.strip() != edit.value)
-    if revert or others != text:
-        return others if revert else text
-    return text + eol * bool(text and not text.endswith("\n")) + edit.value + eol
+    if edit.revert or others != text:
+        return others if edit.revert else text
+    start = text + eol if text and not text.endswith("\n") else text
+    return start + edit.value + eol
 
 
-def _file(text: str, edit: Edit, revert: bool) -> str:
-    return "" if revert else edit.value
+def _file(text: str, edit: Edit) -> str:
+    return "" if edit.revert else edit.value
 
 
 _OPS = {"rule": _rule, "import": _import, "item": _item, "line": _line, "file": _file}
@@ -163,13 +170,12 @@ class Rewrite:
     path: Path | None  # links resolved; None where the repository is not on this machine
     tracked: str | None  # as git names it, if it lies in the checkout
     before: str
-    revert: bool
     asked: list[Edit]
 
     def change(self, text: str) -> str:
         try:
             for edit in self.asked:
-                text = _OPS[edit.op](text, edit, self.revert)
+                text = _OPS[edit.op](text, edit)
         except PlanTrackError as error:
             named = error.message if self.name in error.message else f"{self.name}: {error.message}"
             raise PlanTrackError(named, error.remedy) from error
@@ -196,7 +202,7 @@ def _read(path: Path, name: str) -> str:
     return data.decode(errors="surrogateescape")
 
 
-def rewrites(repo: api.Repo | None, edits: list[Edit], revert: bool = False) -> list[Rewrite]:
+def rewrites(repo: api.Repo | None, edits: list[Edit]) -> list[Rewrite]:
     """The files that these edits change. Two names of one file are one rewrite."""
     found: dict[Path | str, Rewrite] = {}
     links = git.flat_links(repo.root) if repo and edits else set()
@@ -205,7 +211,7 @@ def rewrites(repo: api.Repo | None, edits: list[Edit], revert: bool = False) -> 
         return Path(git.real_path(os.path.join(repo.root if repo else "", name), links))
 
     for edit in edits:
-        if not revert:
+        if not edit.revert:
             # A proposal may have been stored by a release that hid less.
             edit = msgspec.structs.replace(edit, value=redact(edit.value))
         reachable = repo is not None or os.path.isabs(edit.file)
@@ -214,7 +220,7 @@ def rewrites(repo: api.Repo | None, edits: list[Edit], revert: bool = False) -> 
             continue
         tracked = repo.relative(str(path)) if repo else None
         name = tracked if tracked and os.path.isabs(edit.file) else edit.file
-        fresh = Rewrite(name, path, tracked, _read(path, name) if path else "", revert, [])
+        fresh = Rewrite(name, path, tracked, _read(path, name) if path else "", [])
         found.setdefault(path or name, fresh).asked.append(edit)
     return [rewrite for rewrite in found.values() if rewrite.after != rewrite.before]
 

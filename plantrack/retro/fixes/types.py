@@ -11,12 +11,15 @@ from plantrack.core.base import git
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line
+from plantrack.core.version import VERSION
 from plantrack.hosts import HOSTS
 from plantrack.hosts.base import Allowance, Host
+from plantrack.install import engine
+from plantrack.install.setup import engine_folder, hooks_installed
 from plantrack.learnings import write
-from plantrack.retro.detectors import routines
-from plantrack.retro.findings.ledger import Proposal
+from plantrack.retro.fixes import names
 from plantrack.retro.fixes.edits import Edit
+from plantrack.retro.inbox.records import PERSONAL, Proposal
 
 
 @dataclass
@@ -25,7 +28,7 @@ class Plan:
     # Journal events that have no id yet.
     entries: list[Json] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
-    personal: bool = False
+    personal: bool = False  # it stays on this machine
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,15 @@ class Site:
     repo: api.Repo | None
     private: bool = False
     hooked: bool = False
+    keeps_personal: bool = False  # its hooks are new enough never to share a personal event
+
+    @classmethod
+    def of(cls, repo: api.Repo | None) -> "Site":
+        if repo is None:
+            return cls(None)
+        hooked = hooks_installed(repo)
+        is_current = not engine.is_newer(VERSION, engine.version_in(engine_folder(repo)) or "0")
+        return cls(repo, api.is_private(repo), hooked, hooked and is_current)
 
     def has(self, file: str) -> bool:
         return self.repo is not None and os.path.lexists(os.path.join(self.repo.root, file))
@@ -62,12 +74,15 @@ def fix_type(name: str, target: str | Callable[[Proposal], str]) -> Callable[[Pl
 
 
 def target(proposal: Proposal) -> str:
+    if proposal.scope == PERSONAL and proposal.type not in ("memory", "retire"):
+        return "this machine alone"
     return _TARGETS[proposal.type](proposal)
 
 
 def _hosts_in_use(proposal: Proposal) -> list[Host]:
     seen = {quote.source["host"] for quote in proposal.quotes}
-    return [host for host in HOSTS.values() if host.name in seen or host.home().is_dir()]
+    used = [host for host in HOSTS.values() if host.name in seen or host.home().is_dir()]
+    return used or [HOSTS["claude"]]
 
 
 def _needs(proposal: Proposal, option: str, what: str) -> None:
@@ -80,6 +95,8 @@ def _needs(proposal: Proposal, option: str, what: str) -> None:
 
 @fix_type("rule", "AGENTS.md")
 def rule(proposal: Proposal, site: Site) -> Plan:
+    if proposal.scope == PERSONAL:
+        return memory(proposal, site)
     if site.private and site.repo:
         return Plan([Edit("rule", api.private_instructions(site.repo), proposal.text)])
     plan, used = Plan([Edit("rule", "AGENTS.md", proposal.text)]), _hosts_in_use(proposal)
@@ -99,6 +116,10 @@ def rule(proposal: Proposal, site: Site) -> Plan:
 
 def _in_journal(proposal: Proposal, site: Site, *entries: Json) -> Plan:
     """Only the hooks hand the journal to an agent, so until they are there it is a rule too."""
+    if proposal.scope == PERSONAL:
+        if not site.keeps_personal:
+            return memory(proposal, site)
+        return Plan(entries=[entry | {"personal": True} for entry in entries], personal=True)
     plan = Plan() if site.hooked else rule(proposal, site)
     plan.entries += entries
     return plan
@@ -131,7 +152,8 @@ def environment(proposal: Proposal, site: Site) -> Plan:
 
 
 def _enforced(proposal: Proposal, site: Site, entry: Json) -> Plan:
-    plan = Plan(entries=[entry]) if proposal.options.written else _in_journal(proposal, site, entry)
+    needs_no_line = proposal.options.written and proposal.scope != PERSONAL
+    plan = Plan(entries=[entry]) if needs_no_line else _in_journal(proposal, site, entry)
     if backtest := proposal.options.backtest:
         plan.remarks.append(backtest.summary)
     if not site.hooked:
@@ -155,17 +177,18 @@ def gate(proposal: Proposal, site: Site) -> Plan:
 
 
 def command_name(proposal: Proposal) -> str:
-    return proposal.options.name or routines.name_for(proposal.text)
+    return proposal.options.name or names.name_for(proposal.text)
 
 
 @fix_type("command", lambda proposal: f"/{command_name(proposal)}")
 def command(proposal: Proposal, site: Site) -> Plan:
-    name, hosts = command_name(proposal), _hosts_in_use(proposal) or [HOSTS["claude"]]
+    name, hosts = command_name(proposal), _hosts_in_use(proposal)
     saved = [host.saved_command(name, proposal.text) for host in hosts]
-    if taken := next((one.file for one in saved if site.has(one.file)), None):
+    taken = next((one.file for one in saved if site.has(one.file)), None)
+    if taken and not proposal.replaces:
         raise PlanTrackError(
             f"{taken} exists already, and was left alone.",
-            f"Use that command, or start the text with other words: --text T. "
+            f"Use that command, or give this one another name: --name NAME. "
             f"To drop the proposal: plantrack retro reject {proposal.id} -m WHY",
         )
     texts = {one.file: one.text for one in saved}
@@ -217,3 +240,15 @@ def learning(proposal: Proposal, site: Site) -> Plan:
         Edit("file", f".plantrack/learnings/{write.new_id(title)}.md", write.text(draft, caller))
     )
     return plan
+
+
+@fix_type("retire", lambda proposal: f"fix {proposal.replaces}")
+def retire(proposal: Proposal, site: Site) -> Plan:
+    """It adds nothing. Like any proposal that replaces a fix, it takes that fix out."""
+    if not proposal.replaces:
+        raise PlanTrackError(f"{proposal.id} is about no fix, so it cannot retire one.")
+    return Plan()
+
+
+# The types that are a file of the repository, which git would show to the team.
+ONLY_FOR_THE_TEAM = ("command", "skill", "permission", "learning")

@@ -1,101 +1,93 @@
-"""Take an accepted fix back."""
-
-from dataclasses import dataclass
+"""Take an accepted fix back, and put back the one that it replaced."""
 
 import msgspec
 
 from plantrack.core import api
 from plantrack.core.base.errors import PlanTrackError
-from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line
-from plantrack.hosts import HOSTS
-from plantrack.install.setup import hooks_installed
-from plantrack.retro.findings import ledger
-from plantrack.retro.findings.ledger import Fix, Ledger
-from plantrack.retro.findings.workspace import journal_fixes
 from plantrack.retro.fixes import commit, edits
-from plantrack.retro.fixes.edits import Edit, Rewrite
-from plantrack.retro.fixes.gate import humans_only, own_repository
+from plantrack.retro.fixes.change import Change
+from plantrack.retro.fixes.decide import humans_only, own_repository, reopen
+from plantrack.retro.inbox import ledger
+from plantrack.retro.inbox.ledger import Ledger
+from plantrack.retro.inbox.records import Fix, Proposal
+from plantrack.retro.workspace import checkout, journal_fixes
 
 
-@dataclass(frozen=True)
-class _Accepted:
-    fix: Fix
-    repo: api.Repo | None  # None for a personal fix
-
-
-def _accepted(history: Ledger, id: str) -> _Accepted:
-    """One's own fix of that id; failing that, a teammate's in this repository's journal."""
-    own = next((p for p in history.proposals if p.id == id.lower() and p.fix), None)
-    if own and own.fix and not own.fix.uid:
-        return _Accepted(own.fix, None)
-    repo = own_repository(own) if own else api.require_repo()
-    state = api.load_state(repo)
-    named = [fix for fix in journal_fixes(state) if fix.id == id.lower()]
-    uid = (
-        own.fix.uid
-        if own and own.fix
-        else named[0].uid
-        if len(named) == 1
-        else state.fixes.find(id).uid
-    )
-    for fix in journal_fixes(state):
-        if fix.uid == uid:
-            return _Accepted(fix, repo)
-    raise PlanTrackError(
+def _not_in_force(id: str) -> PlanTrackError:
+    return PlanTrackError(
         f"{one_line(id)} is not in force.", "`plantrack retro effect` lists the fixes that are."
     )
 
 
-def _withdraw(repo: api.Repo, fix: Fix) -> list[Json]:
-    def events(state: api.State) -> list[Json]:
-        live = [uid for uid in fix.entries if (entry := state.entry(uid)) and not entry.retracted]
-        retractions = [
-            api.new_event("retract", ref=uid, text=f"{fix.id} was undone") for uid in live
-        ]
-        return [*retractions, api.new_event("fix_undone", ref=fix.uid)]
-
-    return api.append(repo, api.detect_caller(), events)
-
-
-def _reverted(repo: api.Repo | None, fix: Fix) -> tuple[list[Rewrite], list[str]]:
-    """The files without the fix, and the names of those that no longer hold it as written."""
-    own = [edit for edit in edits.load(repo, fix.edits) if edit.op != "import"]
-    rewrites = edits.rewrites(repo, own, revert=True)
-    missed = [edit.file for edit in own if not any(edit in rewrite.asked for rewrite in rewrites)]
-    emptied = any(
-        rewrite.name == "AGENTS.md" and not edits.rules(rewrite.after) for rewrite in rewrites
-    )
-    if repo and emptied and not hooks_installed(repo):
-        # The imports go with the last rule, whether a fix brought them or `uninstall` left them.
-        names = [host.import_file for host in HOSTS.values() if host.import_file]
-        rewrites += edits.rewrites(repo, [Edit("import", name) for name in names], revert=True)
-    return rewrites, missed
+def _own_fix(proposal: Proposal, fix: Fix, anywhere: bool) -> tuple[Fix, api.Repo | None]:
+    if not fix.uid and not (fix.replaced and fix.replaced.uid):
+        return fix, checkout(proposal.project)  # It is personal, and is undone from any folder.
+    repo = (checkout(proposal.project) if anywhere else None) or own_repository(proposal)
+    if not fix.uid:
+        return fix, repo
+    # A teammate may have replaced it and put it back since, under a new uid.
+    for live in journal_fixes(api.load_state(repo)):
+        if live.uid == fix.uid or (live.id, live.theme) == (fix.id, fix.theme):
+            return msgspec.structs.replace(live, replaced=fix.replaced), repo
+    raise _not_in_force(fix.id)
 
 
-def undo(id: str, committing: bool = True) -> list[str]:
+def _teammates_fix(id: str) -> tuple[Fix, api.Repo]:
+    repo = api.require_repo()
+    state = api.load_state(repo)
+    fixes = journal_fixes(state)
+    named = [fix for fix in fixes if fix.id == id.lower()]
+    uid = named[0].uid if len(named) == 1 else state.fixes.find(id).uid
+    for fix in fixes:
+        if fix.uid == uid:
+            return fix, repo
+    raise _not_in_force(id)
+
+
+def _decisions(history: Ledger, fix: Fix, restored: Fix | None) -> list[Proposal]:
+    """The fix's proposal is open again, and that of the fix which it replaced is accepted."""
+    changed = []
+    for one in history.proposals:
+        if one.fix and (one.id, one.fix.theme) == (fix.id, fix.theme):
+            changed.append(msgspec.structs.replace(one, status="open", fix=None))
+        elif one.fix and restored and (one.id, one.fix.theme) == (restored.id, restored.theme):
+            changed.append(msgspec.structs.replace(one, status="accepted", fix=restored))
+    return changed
+
+
+def undo(id: str, committing: bool = True, anywhere: bool = False) -> list[str]:
     """Take a fix out of the files and the journal, whatever was accepted after it."""
     humans_only(f"undo {id}")
+    if any((one.id, one.status) == (id.lower(), "rejected") for one in ledger.read().proposals):
+        return reopen(id)
     with ledger.changing() as history:
-        found = _accepted(history, id)
-        fix, repo = found.fix, found.repo
-        rewrites, missed = _reverted(repo, fix)
-        reopened = [
-            msgspec.structs.replace(proposal, status="open", fix=None)
-            for proposal in history.proposals
-            if proposal.fix and (proposal.fix.id, proposal.fix.uid) == (fix.id, fix.uid)
-        ]
-        with ledger.deciding(history, reopened), edits.written(rewrites):
-            events = _withdraw(repo, fix) if repo else []
+        known = (one for one in history.proposals if one.id == id.lower() and one.fix)
+        own = next(known, None)
+        if own and own.status == "replaced":
+            raise _not_in_force(id)
+        fix, repo = _own_fix(own, own.fix, anywhere) if own and own.fix else _teammates_fix(id)
+        change = Change(repo)
+        change.take_out(fix, f"{fix.id} was undone")
+        found = Change(repo, list(change.edits)).rewrites()
+        missed = [e.file for e in change.edits if not any(e in one.asked for one in found)]
+        restored = change.put_back(fix.replaced) if fix.replaced else None
+        rewrites = change.rewrites()
+        with ledger.deciding(history, _decisions(history, fix, restored)), edits.written(rewrites):
+            events = change.write_events()
     said = [f"Undid {fix.id}: {one_line(fix.text)}"]
+    said += [f"{restored.id} is in force again: {one_line(restored.text)}"] if restored else []
     said += [
         f"{one_line(file)} no longer holds it as it was written: check that file, "
         "on the branch where you accepted the fix too."
         for file in missed
     ]
-    if repo and committing:
+    shared = [event for event in events if not event.get("personal")]
+    if repo and shared and committing:
         subject = f"Remove agent {fix.type}: {fix.text}"
+        if restored and not fix.uid:
+            subject = f"Restore agent {restored.type}: {restored.text}"
         said.append(
-            commit.commit_fix(repo, rewrites, events, subject, f"This undoes fix {fix.id}.")
+            commit.commit_fix(repo, rewrites, shared, subject, f"This undoes fix {fix.id}.")
         )
     return said

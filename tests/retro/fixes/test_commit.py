@@ -12,7 +12,7 @@ from plantrack.retro.fixes import commit, edits
 
 def apply(text, file="AGENTS.md", revert=False):
     repo = api.require_repo()
-    rewrites = edits.rewrites(repo, [edits.Edit("rule", file, text)], revert)
+    rewrites = edits.rewrites(repo, [edits.Edit("rule", file, text, revert=revert)])
     with edits.written(rewrites):
         events = api.append(repo, api.Caller(False), lambda _: [api.new_event("fix", text=text)])
     return commit.commit_fix(repo, rewrites, events, f"Fix: {text}", text)

@@ -1,0 +1,16 @@
+"""Check the paths and commands that a proposed rule names, as those of a written one are."""
+
+from plantrack.instructions import paths, scripts
+from plantrack.instructions.documents import Document
+from plantrack.instructions.paths import Tree
+
+_TASK_FILES = ("package.json", "Makefile", "justfile", "mise.toml")
+
+
+def faults(text: str, tree: Tree) -> list[str]:
+    """A repository that defines no task at all says nothing of the commands that ran in it."""
+    document = Document("AGENTS.md", text)
+    found = list(paths.faults(document, tree))
+    if any(tree.has(name) or tree.had(name) for name in _TASK_FILES):
+        found += scripts.faults(document, tree)
+    return [fault.text for fault in found]

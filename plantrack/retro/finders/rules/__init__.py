@@ -1,0 +1,1 @@
+"""Rules for the agent: written ones that it breaks, and those that the person states."""

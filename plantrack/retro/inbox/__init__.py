@@ -1,0 +1,1 @@
+"""Open findings, decisions, and what a model has read."""

@@ -1,0 +1,61 @@
+"""Have a plan's parts read, by a model or by the person's own agent, and keep each answer."""
+
+import shutil
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from plantrack.core.base.files import Json
+from plantrack.core.base.userdir import user_dir
+from plantrack.llm.client import Client
+from plantrack.retro.inbox import ledger
+from plantrack.retro.reading import notes
+from plantrack.retro.reading.parts import Part, Plan
+from plantrack.retro.reading.task import INSTRUCTIONS, SCHEMA, Answer, parsed
+
+
+def forget_answers() -> None:
+    """The client's cached answers quote transcripts too."""
+    shutil.rmtree(Path(user_dir(), "answers"), ignore_errors=True)
+
+
+def _keep(answer: Answer, plan: Plan, parts: list[Part]) -> list[Json]:
+    period = plan.period
+    with ledger.changing(period.facts.selection.demo, may_wait=True) as history:
+        if period.facts.are_forgotten():
+            forget_answers()
+        period.refuse_if_forgotten()
+        refused = notes.take(answer, plan, parts, history)
+    period.ledger = history
+    return refused
+
+
+def by_model(plan: Plan, client: Client, tell: Callable[[str], None], refused: list[Json]) -> None:
+    """Each part is read with the findings of the earlier ones in view, and is kept at once, so
+    that a run which is stopped goes on where it was. What is refused is added to `refused`."""
+    for number, part in enumerate(plan.parts, 1):
+        request = plan.request(part)
+        tell(f"Reading part {number} of {len(plan.parts)}: about {request.tokens:,} tokens…")
+        refused += _keep(parsed(client.ask(request, parsed)), plan, [part])
+
+
+def brief(plan: Plan, number: int | None = None) -> Json:
+    """The task for the person's own agent: one part, or each project's parts as one."""
+    parts = plan.joined() if number is None else [plan.parts[number - 1]]
+    with ledger.changing(plan.period.facts.selection.demo, may_wait=True) as history:
+        for part in parts if plan.deep else ():
+            history.notebook(part.project).briefed.update(one.id for one in part.moments)
+    head = {"schema": 1, "instructions": INSTRUCTIONS, "answer_schema": SCHEMA, "part": number}
+    return head | plan.json() | {"projects": list(map(plan.data, parts))}
+
+
+def by_agent(plan: Plan, answer: object) -> list[Json]:
+    """Take the agent's answer, or a list with one for each part. Returns what was refused."""
+    answers = list(map(parsed, answer if isinstance(answer, list) and answer else [answer]))
+    parts = []
+    for part in plan.joined():
+        # What has happened since the brief was printed has not been read.
+        briefed = plan.period.ledger.notebook(part.project).briefed
+        given = [line for line in part.lines if line[0].id in briefed] if plan.deep else []
+        parts.append(replace(part, lines=given or part.lines))
+    return [row for one in answers for row in _keep(one, plan, parts)]

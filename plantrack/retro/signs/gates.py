@@ -1,0 +1,140 @@
+"""What a gate would have done to a project's past calls, and where a required check was skipped."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+import msgspec
+
+from plantrack.analysis.language import commands
+from plantrack.analysis.language.sentences import listed
+from plantrack.analysis.records import Call
+from plantrack.core.checkout.contents import is_code
+from plantrack.core.shell import checks, patterns
+from plantrack.core.shell.checks import DONE
+from plantrack.core.shell.places import Places
+from plantrack.core.shell.replay import Replay
+from plantrack.instructions.rules import Duty
+from plantrack.retro.inbox.records import Backtest
+from plantrack.retro.project import Project
+from plantrack.retro.signs.returns import checks_in, returns
+
+_NOUNS = {"git push": ("push", "pushes"), "git commit": ("commit", "commits")}
+_RECENT_RUNS = 120
+
+
+class _Occasion(msgspec.Struct, frozen=True, gc=False):
+    call: Call  # the one that is gated, or a turn's last edit
+    passed: bool
+    hidden: bool  # the check had run, in a way that hid its result
+
+
+def _replay(check: str, before: str, project: Project) -> Iterator[_Occasion]:
+    """The calls of each checkout in their order, as the hooks would have met them."""
+    gate = checks.Gate(check, before)
+    replay, roots = Replay(gate), {call.root for call in project.calls}
+    turns: dict[tuple[str, int], _Occasion] = {}
+    for call in (call for call in project.calls if call.outcome in ("ok", "error")):
+        where, is_edit = Places(call.cwd, roots), False
+        has_edited = call.kind == "edit" and call.outcome == "ok"
+        for path in call.target.splitlines() if has_edited else ():
+            place = where.locate(where.absolute("", path) or call.root)
+            if place and (before != DONE or is_code(place.path)):
+                replay.edited(place.checkout)
+                is_edit = True
+        if call.command and replay.concerns(call.command):
+            line = commands.read(call.command, call.shell)
+            if replay.is_gated(line, where):
+                unmet = replay.unmet(line, where)
+                hidden = all(one.flaw or replay.has_run(one.checkout) for one in unmet)
+                yield _Occasion(call, not unmet, hidden)
+            replay.ran(line, where, call.outcome == "ok")
+        if before != DONE:
+            continue
+        turn = call.file, project.history.previous_prompt(call.file, call.line)
+        if is_edit or turn in turns:
+            last = call if is_edit else turns[turn].call
+            turns[turn] = _Occasion(last, replay.has_passed(last.root), replay.has_run(last.root))
+    yield from turns.values()
+
+
+def was_run(part: checks.Part, project: Project) -> bool:
+    """Whether the agent ever ran this part of a check whole."""
+    screen = part.screen()
+    for call in project.calls:
+        if call.command and patterns.may_match(screen, call.command):
+            line, where = commands.read(call.command, call.shell), Places(call.cwd, [call.root])
+            if any(attempt.is_whole for attempt in checks.attempts([part], line, where)):
+                return True
+    return False
+
+
+def backtest(check: str, before: str, project: Project) -> Backtest:
+    met = sorted(_replay(check, before, project), key=lambda one: one.call.ts)
+    by_session: dict[str, list[_Occasion]] = defaultdict(list)
+    for one in met:
+        by_session[one.call.session].append(one)
+    # Work that comes back is put down to the last time that it was handed over.
+    earlier = (
+        [one for one in by_session[moment.session] if one.call.ts < moment.source.ts]
+        for moment in (one.moment for one in project.once(returns))
+    )
+    back = len({found[-1].call.id for found in earlier if found and not found[-1].passed})
+    stopped = [one for one in met if not one.passed]
+    noun = ("turn that changed code", "turns that changed code") if before == DONE else None
+    noun = noun or _NOUNS.get(before, (f"run of `{before}`", f"runs of `{before}`"))
+    hidden = sum(one.hidden for one in stopped)
+    summary = (
+        f"Of {len(met):,} {noun[len(met) != 1]}, {len(stopped):,} had no passing check"
+        + (f" ({hidden:,} had a run that hid its result)" if hidden else "")
+        + (f"; {back:,} of those came back." if stopped else ".")
+    )
+    return Backtest(back, len(stopped) - back, len(met) - back, summary)
+
+
+def _changes_code(call: Call) -> bool:
+    inside = [path for path in call.edited if not path.startswith("/")]
+    return call.outcome == "ok" and any(map(is_code, inside))
+
+
+def occasions(duty: Duty, project: Project) -> Iterator[tuple[Call, bool]]:
+    """Each call that the checks had to come before, and whether one of them was skipped.
+
+    With no such command, it is each session's last edit. A check counts as run when any check
+    of the same job was, and only a session that edited code owes one.
+    """
+    jobs = {commands.job(check.split()) for check in duty.checks}
+    words = {duty.before.rpartition(" ")[2], *jobs, "test", "verify", "check"} - {""}
+    words |= {check.split()[-1] for check in duty.checks}
+    owed: dict[str, tuple[Call, set[str]]] = {}
+    for call in project.calls:
+        if call.kind == "edit" and _changes_code(call):
+            owed[call.session] = call, set(jobs)
+        elif call.session in owed and any(word in call.command for word in words):
+            for ran in commands.parse(call.command) if call.outcome in ("ok", "error") else ():
+                if commands.name(ran) == duty.before and call.session in owed:
+                    yield call, bool(owed.pop(call.session)[1])
+                elif call.session in owed:
+                    job = commands.job(ran)
+                    owed[call.session][1].difference_update(jobs if job == "all" else [job])
+    if not duty.before:
+        yield from ((edit, bool(left)) for edit, left in owed.values())
+
+
+def whole(name: str, project: Project) -> str:
+    """The command as it checks the whole project: `go test ./...`, and not one test of it."""
+    if commands.is_task(name.split()):
+        return name
+    calls = [call for call in project.calls if name in call.command][-_RECENT_RUNS:]
+    ran = Counter(
+        commands.spelled(words) for words in checks_in(calls) if commands.name(words) == name
+    )
+    general = re.compile(rf"{re.escape(name)}(?: (?:-[a-zA-Z]|\.|\./\.\.\.|run))*")
+    return next((one for one, _ in ran.most_common() if general.fullmatch(one)), name)
+
+
+def worded(checks: list[str], before: str) -> str:
+    when = {DONE: "say that a change is done", "git push": "push", "git commit": "commit"}
+    then = " and fix what it reports" if len(checks) == 1 else ", and fix what they report"
+    then = "" if all(commands.is_formatter(check.split()) for check in checks) else then
+    return f"Before you {when.get(before, f'run `{before}`')}, run {listed(checks)}{then}."
