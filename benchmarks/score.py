@@ -1,0 +1,141 @@
+"""How many of the things worth fixing in real project histories does the retro find?
+
+    python benchmarks/score.py CLONES [NAME...] [--answers FOLDER] [--show]
+
+CLONES holds a full clone of each repository that a key in `keys/` names, in a folder whose path
+has that repository's name. The sessions are on its branch `entire/checkpoints/v1`.
+
+A key lists the blob id of each session, and the findings that a model labelled after reading the
+whole history: each with its value, and its moments as `SESSION:LINE`. `results` maps a failed call
+to the line of its result. The first ten items of a retro count. One matches a finding when a third
+of its moments, and two at least, are that finding's. Its wording is not judged.
+
+With --answers, FOLDER/NAME.json is a model's answer. Where it is missing, the brief is written to
+FOLDER/NAME.brief.json, and that history is not scored.
+"""
+
+import argparse
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+KEYS = Path(__file__).with_name("keys")
+ITEMS = 10
+Json = dict[str, Any]
+
+
+def git(folder: Path, *words: str) -> bytes:
+    return subprocess.run(["git", "-C", folder, *words], capture_output=True).stdout
+
+
+def find_clone(clones: Path, key: Json) -> Path:
+    name = key["repository"].partition("/")[2]
+    heads = (head for depth in (1, 2, 3) for head in clones.glob("*/" * depth + "HEAD"))
+    for folder in (head.parent for head in heads if name in str(head.relative_to(clones))):
+        if git(folder, "cat-file", "-t", key["commit"]).strip() == b"commit":
+            return folder.resolve()
+    sys.exit(f"{clones} has no clone of {key['repository']} with commit {key['commit']}.")
+
+
+def lay_out(clone: Path, key: Json, scratch: Path) -> None:
+    """Write the sessions, the repository as it was at the last one, and the user's settings."""
+    for name in ("sessions", "repository", "home"):
+        (scratch / name).mkdir()
+    folders, last = set(), b""
+    for number, blob in enumerate(key["sessions"]):
+        data = git(clone, "cat-file", "blob", blob)
+        (scratch / "sessions" / f"{number:03}.jsonl").write_bytes(data)
+        folders.update(re.findall(rb'"cwd": ?("[^"]+")', data))
+        last = max([last, *re.findall(rb'"timestamp": ?"(20[^"]+)', data)])
+    root = scratch / "repository"
+    git(root, "clone", "--shared", "--no-checkout", str(clone), ".")
+    commit = git(root, "rev-list", "-1", "--first-parent", f"--before={last.decode()}", "HEAD")
+    git(root, "reset", "--mixed", commit.decode().strip())
+    git(root, "checkout-index", "--all")
+    placed = (f"{folder.decode()} = {json.dumps(str(root))}" for folder in sorted(folders))
+    (scratch / "home/settings.toml").write_text("\n".join(["[projects]", *placed]), "utf-8")
+
+
+def retro(scratch: Path, *flags: str) -> Json:
+    home = str(scratch / "home")
+    chosen = ["--transcripts", str(scratch / "sessions"), "--days", "36500"]
+    done = subprocess.run(
+        [sys.executable, "-m", "plantrack", "retro", *chosen, *flags],
+        cwd=scratch / "repository",
+        env={"PATH": os.environ["PATH"], "HOME": home, "PLANTRACK_HOME": home},
+        capture_output=True,
+    )
+    if done.returncode:
+        sys.exit(done.stderr.decode(errors="replace"))
+    report: Json = json.loads(done.stdout)
+    return report
+
+
+def items(report: Json) -> list[Json]:
+    fixes = [one for one in report["proposals"] if one["type"] != "permission" and one["sources"]]
+    return [*fixes, *report["already_written"], *report["patterns"]][:ITEMS]
+
+
+def take_match(item: Json, unmatched: list[Json], results: dict[str, str]) -> Json | None:
+    """Remove from `unmatched` the finding that the item is, and return it."""
+    lines = (f"{int(Path(one['file']).stem)}:{one['line']}" for one in item["sources"])
+    cited = {results.get(line, line) for line in lines}
+    shares = [(len(cited.intersection(one["moments"])), one) for one in unmatched]
+    for shared, finding in sorted(shares, key=lambda pair: -pair[0]):
+        if 3 * shared >= len(cited) and shared >= (2 if len(finding["moments"]) > 2 else 1):
+            unmatched.remove(finding)
+            return finding
+    return None
+
+
+def score(report: Json, key: Json, show: bool) -> Counter[str]:
+    unmatched = list(key["findings"])
+    counts = Counter(findings=len(unmatched), high=sum(f["value"] == "high" for f in unmatched))
+    for item in items(report):
+        finding = take_match(item, unmatched, key["results"])
+        counts.update(items=1, found=bool(finding))
+        counts["high found"] += finding is not None and finding["value"] == "high"
+        if show:
+            print(f"  {'in the key' if finding else 'NOT IN IT '}  {item['text']}")
+    return counts
+
+
+def summary(name: str, counts: Counter[str]) -> str:
+    return (
+        f"{name}: found {counts['found']} of {counts['findings']}, and {counts['high found']} of "
+        f"{counts['high']} of high value, with {counts['items']} items"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("clones", type=Path)
+    parser.add_argument("names", nargs="*")
+    parser.add_argument("--answers", type=Path)
+    parser.add_argument("--show", action="store_true")
+    options, total = parser.parse_args(), Counter[str]()
+    for name in options.names or sorted(path.stem for path in KEYS.glob("*.json")):
+        key = json.loads((KEYS / f"{name}.json").read_bytes())
+        answer = options.answers and options.answers.resolve() / f"{name}.json"
+        with tempfile.TemporaryDirectory() as folder:
+            scratch = Path(folder).resolve()
+            lay_out(find_clone(options.clones, key), key, scratch)
+            if answer and not answer.exists():
+                brief = retro(scratch, "--brief", "--deep")
+                answer.with_suffix(".brief.json").write_text(json.dumps(brief, indent=1))
+                continue
+            flags = ["--deep", "--synthesis", str(answer)] if answer else []
+            counts = score(retro(scratch, "--json", *flags), key, options.show)
+        print(summary(name, counts), flush=True)
+        total += counts
+    print(summary("all", total))
+
+
+if __name__ == "__main__":
+    main()
