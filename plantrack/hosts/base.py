@@ -1,6 +1,7 @@
 """What PlanTrack needs to know about a host. Each host is a module that satisfies `Host`."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -28,6 +29,20 @@ class Obstacle:
     is_fault: bool = False  # else it is a step of the set-up that remains
 
 
+@dataclass(frozen=True)
+class Loading:
+    """How a host reads instruction files. tests/real/test_instructions.py checks these facts."""
+
+    # The files that it reads in a folder of this repository.
+    names: Callable[[Path], tuple[str, ...]] = lambda root: ("AGENTS.md",)
+    borrowed_globs: tuple[str, ...] = ()  # other hosts' rule files, which it reads too
+    follows_imports: bool = False  # `@path` brings that file in
+    hides_comments: bool = False
+    cuts_at_limit: bool = False  # past `instruction_limit` it reads no more. Others only warn.
+    # It loads a subfolder's file, a rule with `paths` or a skill when the work comes to them.
+    on_demand: bool = False
+
+
 class Host(Protocol):
     name: str
     title: str
@@ -42,6 +57,7 @@ class Host(Protocol):
     command_file: str | None
     # A file that the host reads in place of AGENTS.md, if it is there.
     overriding_file: str | None
+    loading: Loading
     hooks: Hooks
     after_init: str  # what the user has to do, once
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from plantrack.core.base import files
 from plantrack.hosts import saved
-from plantrack.hosts.base import Allowance, Obstacle, folder, read
+from plantrack.hosts.base import Allowance, Loading, Obstacle, folder, read
 from plantrack.hosts.hooks import Entry, Hooks
 
 name = "claude"
@@ -123,6 +123,14 @@ def hiding_files(root: Path) -> list[Path]:
     names = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
     found = [folder / name for folder in (root, *root.parents) for name in names]
     return [path for path in found if path != user_instructions() and os.path.lexists(path)]
+
+
+def _instruction_names(root: Path) -> tuple[str, ...]:
+    own = ("CLAUDE.md", "CLAUDE.local.md")
+    return own if hiding_files(root) else (*own, "AGENTS.md")
+
+
+loading = Loading(_instruction_names, follows_imports=True, hides_comments=True, on_demand=True)
 
 
 def instruction_limit() -> int:

@@ -11,7 +11,7 @@ from plantrack.core.base.files import Json
 from plantrack.core.checkout.repo import Repo
 from plantrack.core.dialects.base import field
 from plantrack.hosts import saved
-from plantrack.hosts.base import Allowance, Obstacle, folder, read
+from plantrack.hosts.base import Allowance, Loading, Obstacle, folder, read
 from plantrack.hosts.hooks import Entry, Hooks
 
 name = "codex"
@@ -93,6 +93,14 @@ def _settings() -> Json:
         return tomllib.loads(read(home() / "config.toml"))
     except ValueError:
         return {}
+
+
+def _instruction_names(root: Path) -> tuple[str, ...]:
+    return ("AGENTS.override.md",) if (root / "AGENTS.override.md").is_file() else ("AGENTS.md",)
+
+
+# It reads no folder below the one that it starts in, and may list a skill by its name alone.
+loading = Loading(_instruction_names, cuts_at_limit=True)
 
 
 def instruction_limit() -> int:

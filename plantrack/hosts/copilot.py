@@ -6,7 +6,7 @@ from pathlib import Path
 
 from plantrack.core.dialects import copilot as dialect
 from plantrack.hosts import claude, saved
-from plantrack.hosts.base import Allowance, Obstacle, read
+from plantrack.hosts.base import Allowance, Loading, Obstacle, read
 
 name = "copilot"
 title = "Copilot CLI"
@@ -20,6 +20,12 @@ skill_dirs: tuple[str, ...] = (".claude/skills", ".agents/skills", ".github/skil
 prompt_dirs: tuple[str, ...] = (".github/agents",)
 command_file: str | None = claude.command_file
 overriding_file: str | None = None
+loading = Loading(
+    lambda root: ("AGENTS.md", "CLAUDE.md", "GEMINI.md"),
+    borrowed_globs=(".claude/rules/**/*.md",),
+    follows_imports=True,
+    on_demand=True,
+)
 
 # It runs these whatever else is set up, so hooks of its own would all run twice.
 hooks = claude.hooks

@@ -3,8 +3,10 @@
 import json
 from pathlib import Path
 
+from plantrack.core.base import files
+from plantrack.core.dialects.base import field
 from plantrack.hosts import saved
-from plantrack.hosts.base import Allowance, Obstacle, folder, read
+from plantrack.hosts.base import Allowance, Loading, Obstacle, folder, read
 from plantrack.hosts.hooks import Entry, Hooks
 
 name = "gemini"
@@ -71,6 +73,16 @@ def saved_command(name: str, prompt: str) -> saved.Saved:
 
 def already_allows(root: Path, words: list[str]) -> bool:
     return False
+
+
+def _instruction_names(root: Path) -> tuple[str, ...]:
+    for settings in (root / ".gemini/settings.json", home() / "settings.json"):
+        if chosen := field(files.read_object(str(settings)), "context", "fileName"):
+            return tuple(map(str, chosen)) if isinstance(chosen, list) else (str(chosen),)
+    return ("GEMINI.md",)
+
+
+loading = Loading(_instruction_names, follows_imports=True, on_demand=True)
 
 
 def instruction_limit() -> int:

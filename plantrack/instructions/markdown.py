@@ -3,45 +3,50 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby
 
 from plantrack.analysis.language.sentences import code_words, forbids, is_negative, listed
 from plantrack.core.base.redact import redact
 from plantrack.core.base.text import one_line
+from plantrack.instructions import passages
+from plantrack.instructions.passages import Passage
 from plantrack.instructions.rules import Rule
 
-# PlanTrack's own instructions, front matter and comments are nobody's rules.
-_NOT_RULES = re.compile(
-    r"(?s)<!-- plantrack:start -->.*?<!-- plantrack:end -->"
-    r"|<!-- plantrack:state -->.*?<!-- plantrack:state-end -->|\A---\n.*?\n---|<!--.*?-->"
-)
-_SHELLS = ("", "sh", "bash", "shell", "zsh", "console")
+MOST_CHARACTERS = 1000  # of a rule's text
 
 
-def without_asides(text: str) -> str:
-    """A file's text less what is nobody's rule, with each line where it was."""
-    return _NOT_RULES.sub(lambda match: "\n" * match[0].count("\n"), text)
+def _shown(text: str) -> str:
+    return one_line(redact(text[: 2 * MOST_CHARACTERS]), MOST_CHARACTERS)
+
+
+def _rule(passage: Passage, text: str, last: int) -> Rule:
+    heading, condition = _shown(passage.heading), _shown(passage.lead_in)
+    return Rule(passage.place, _shown(text), heading, condition=condition, last=last)
+
+
+def _of_block(lines: list[Passage]) -> Iterator[Rule]:
+    """A block of commands is one rule, if what stands above it says when to run them."""
+    typed = (re.sub(r"(?:^|\s)#.*|^\$ |`", "", line.source).strip() for line in lines)
+    commands, first = list(filter(None, typed)), lines[0]
+    if commands and first.is_shell:
+        for title in filter(None, (first.lead_in, first.heading)):
+            text = f"{title.rstrip(':')}: {listed(commands)}"
+            rule = _rule(replace(first, first=first.block), text, lines[-1].last)
+            if rule.duty:
+                yield rule
+                return
 
 
 def rules_in(text: str, name: str) -> Iterator[Rule]:
-    """Each line of prose is a rule, and so is a block of commands whose heading says when."""
-    heading, fence = "", None
-    block: list[str] = []
-    for number, line in enumerate(without_asides(text).splitlines(), 1):
-        rule = re.sub(r"^\s*(?:[-*+>]|\d+[.)])\s+|\*\*", "", line).strip()
-        if rule.startswith("```") and fence is None:
-            fence, block = (number, rule.strip("` ")), []
-        elif rule.startswith("```") and fence:
-            if block and fence[1] in _SHELLS:
-                said = one_line(redact(f"{heading}: {listed(block)}"), 400)
-                if (whole := Rule(f"{name}:{fence[0]}", said)).duty:
-                    yield whole
-            fence = None
-        elif fence:
-            block += filter(None, [re.sub(r"(?:^|\s)#.*|^\$ |`", "", rule).strip()])
-        elif rule.startswith("#"):
-            heading = rule.lstrip("# ")
-        elif len(rule) > 5 and not rule.startswith("@"):
-            yield Rule(f"{name}:{number}", one_line(redact(rule), 400), heading)
+    own = (passage for passage in passages.read(text, name) if not passage.is_generated)
+    for block, group in groupby(own, lambda passage: passage.block):
+        if block:
+            yield from _of_block(list(group))
+            continue
+        for passage in group:
+            is_markup = re.fullmatch(r"@\S+|</?\w[^>]*>", passage.source)
+            if passage.kind != "heading" and len(passage.text) > 5 and not is_markup:
+                yield _rule(passage, passage.text, passage.last)
 
 
 def with_context(rules: list[Rule]) -> list[Rule]:
@@ -49,7 +54,7 @@ def with_context(rules: list[Rule]) -> list[Rule]:
     in_use = frozenset(
         code.partition(" ")[0]
         for rule in rules
-        for code in code_words(rule.text)
+        for code in set(code_words(rule.text))
         if " " in code and not is_negative(rule.text) and not forbids(rule.text, code)
     )
     return [replace(rule, in_use=in_use) for rule in rules]

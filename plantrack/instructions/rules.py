@@ -39,41 +39,101 @@ class Rule:
     fix: str = ""
     since: datetime | None = None
     habit: Habit | None = None
+    condition: str = ""  # the line that introduces its list: "Before you push:"
+    last: int = 0  # its last line, where it stands in a file
+
+    @property
+    def file(self) -> str:
+        return self.place.rpartition(":")[0]
+
+    @property
+    def first(self) -> int:
+        return int(self.place.rpartition(":")[2])
+
+    @cached_property
+    def is_limited(self) -> bool:
+        """Whether what stands above it says that it holds only sometimes."""
+        condition = cues.without("everywhere", self.condition)
+        if cues.has("condition", condition) or cues.has("limit", condition):
+            return True
+        heading = cues.without("everywhere", self.heading)
+        return any(cues.has("opens_limit", text.lstrip("*_ ")) for text in (condition, heading))
 
     @cached_property
     def forbids(self) -> list[Habit]:
         if self.habit:
             return [self.habit]
+        text = self.text
+        if cues.has("lists_bans", self.condition or self.heading) and not is_negative(text):
+            text = f"Never run {text}" if text.startswith("`") else f"Never {text}"
         # "The web app uses pnpm" does not rule out the `npm install` of another line.
         return [
-            habit
-            for habit in forbidden(self.text)
+            replace(habit, asks=habit.asks or self.is_limited)
+            for habit in forbidden(text)
             if not habit.instead or habit.name not in self.in_use or mentions(self.text, habit.name)
         ]
 
     @cached_property
     def duty(self) -> Duty | None:
-        checks = [
-            commands.name(words)
-            for code in code_words(self.text)
-            for words in commands.parse(code)
-            if commands.is_check(words) or commands.is_formatter(words)
-            if not forbids(self.text, code, reach=2)
-        ]
-        if not checks or cues.has("only_if", self.text):
+        if not (checks := _checks(self.text)) or self._has_only_if():
             return None
-        named = tuple(dict.fromkeys(checks))
-        # Under such a heading, "Lint errors: run `x`" is advice, and no step.
-        is_step = self.text.strip("`") in code_words(self.text) or cues.has("imperative", self.text)
-        for text in (self.text, self.heading) if is_step else (self.text,):
-            for cue, command in _OCCASIONS.items():
-                if cues.has(cue, text):
-                    return Duty(named, command)
+        for sentence in _sentences(self.text):
+            before = _occasion(sentence)
+            if before is not None:
+                return Duty(_checks(sentence) or checks, before)
+        # Under such a line, "Lint errors: run `x`" is advice, and no step.
+        is_step = _STEP.fullmatch(self.text) or cues.has("imperative", self.text)
+        for above in (self.condition, self.heading) if is_step else ():
+            if (before := _occasion(above)) is not None:
+                return Duty(checks, before)
         # "Always run the tests with `pytest -x`" says how, and not when.
         always = re.search(r"(?i)\balways run:? `", self.text)
-        return Duty(named, "") if always and not cues.has("negation", self.text) else None
+        if always and not cues.has("negation", self.text) and not self.is_limited:
+            return Duty(checks, "")
+        return None
+
+    @cached_property
+    def duty_in_words(self) -> Duty | None:
+        """For "Before committing, ensure that tests pass": its checks are jobs, such as `test`."""
+        if self.duty or self._has_only_if():
+            return None
+        for sentence in _sentences(self.text):
+            before = _occasion(sentence)
+            is_step = cues.has("imperative", sentence) or "pass" in sentence
+            if before is None and is_step:
+                before = _occasion(self.condition or self.heading)
+            jobs = tuple(job for job, words in _JOBS.items() if re.search(words, sentence.lower()))
+            if before is not None and jobs and re.search(r"(?i)\b(?:run|pass|succeed)", sentence):
+                return None if is_negative(sentence) else Duty(jobs, before)
+        return None
+
+    def _has_only_if(self) -> bool:
+        return cues.has("only_if", self.text) or cues.has("only_if", self.condition)
 
 
+def _sentences(text: str) -> list[str]:
+    return re.split(r"(?<=[.!?])(?<! \.)(?<!\.\.)(?<!e\.g\.)\s+|(?<=[。！？])", text)
+
+
+def _checks(text: str) -> tuple[str, ...]:
+    found = (
+        commands.name(words)
+        for code in dict.fromkeys(code_words(text))
+        for words in commands.parse(code)
+        if commands.is_check(words) or commands.is_formatter(words)
+        if not forbids(text, code, reach=2)
+    )
+    return tuple(dict.fromkeys(found))
+
+
+def _occasion(text: str) -> str | None:
+    """The command before which the text wants something done."""
+    return next((command for cue, command in _OCCASIONS.items() if cues.has(cue, text)), None)
+
+
+# Commands, perhaps with a box to tick before them and a remark after them.
+_STEP = re.compile(r"(?:\[.\] )?`[^`]+`(?:(?:,| and|, and) `[^`]+`)*[^`]*")
+_JOBS = {"test": r"\btests\b|\btest suite", "lint": r"\blint", "types": r"\btype[- ]?check"}
 _TELLING = ("--no-verify", "--amend")
 _NO_PUSH = re.compile(
     r"(?:never|dont|do not) (?:commit or |directly |`?git )*push`? (?:\w+ )?to (?:the )?"
@@ -129,15 +189,42 @@ def _replaces(rule: str, wanted: str, other: str) -> bool:
     )
 
 
+def _is_outright(sentence: str, word: str) -> bool:
+    """Whether a sentence bans a command with nothing added, other than a reason or a remedy.
+
+    There is no listing the ways to limit a ban ("between edits", "on a dirty tree"), so any other
+    word after the command counts as one.
+    """
+    folded = cues.fold(sentence)
+    spans = (span for span in re.finditer(r"`[^`]*`", folded) if mentions(span[0], word))
+    named = next(spans, None) or re.search(rf"(?<![\w-]){re.escape(word.lower())}(?!\w)", folded)
+    before = re.sub("`[^`]*`", " ", folded[: named.start()] if named else folded)
+    before = cues.without("everywhere", before)
+    after = re.sub("`[^`]*`", " ", folded[named.end() :] if named else "")
+    rest = re.split(r"[;:(—–]|[.!](?: |$)| --? |, (?!or |and |nor )", after)[0]
+    rest = cues.without("everywhere", rest)
+    if reason := cues.find("reason", rest):
+        rest = rest[: reason[0].start()]
+    is_order = cues.has("bans", before) or cues.has("imperative", before) or not named
+    is_order = is_order or cues.has("lasting", before) or not sentence.isascii()
+    is_limited = cues.has("scope", before) or cues.has("limit", before)
+    added = set(re.findall(r"\w+", rest)) - cues.words("adds_nothing")
+    return is_order and not is_limited and not added
+
+
 def _is_scoped(rule: str, habit: Habit) -> bool:
-    """Whether the ban holds in some places only: "no `npm run build` during development"."""
+    """Whether the ban holds only sometimes: "no `npm run build` during development"."""
     if habit.instead:
         # "Use uv for dependencies" says what the tool is for.
-        return cues.has("if_possible", rule)
-    words = habit.pattern.get("command", [])[-1:]
-    clauses = re.split(r"[;:(—]|[.!] | - ", cues.without("everywhere", rule))
-    own = [clause for clause in clauses if any(mentions(clause, word) for word in words)]
-    return any(cues.has("scope", re.sub("`[^`]*`", "", clause)) for clause in own[:1])
+        return cues.has("if_possible", rule) or cues.has("opens_limit", rule)
+    if "paths" in habit.pattern:
+        return cues.has("limit", rule)
+    words = habit.pattern.get("any", [])[:1] + habit.pattern["command"][-1:]
+    for word in words:
+        for sentence in _sentences(rule):
+            if mentions(sentence, word) and cues.has("negation", sentence):
+                return not _is_outright(sentence, word)
+    return cues.has("limit", rule)
 
 
 def forbidden(rule: str) -> list[Habit]:
@@ -166,7 +253,7 @@ def forbidden(rule: str) -> list[Habit]:
         named |= cues.has(f"instead of {habit.name}", rule, "topics") and not is_negative(rule)
         if named or ("any" not in habit.pattern and cues.has(habit.name, rule, "topics")):
             found.append(habit)
-    for code in code_words(rule):
+    for code in dict.fromkeys(code_words(rule)):
         words = code.split()
         if not words or not commands.is_plain(code) or any(habit.covers(words) for habit in found):
             continue

@@ -255,6 +255,8 @@ def _acts(wanted: Command, given: Command) -> bool:
         return False
     if given.asks_for_help and not wanted.asks_for_help:
         return False
+    if given.name in (f"{wanted.name} list", f"{wanted.name} show"):
+        return False  # `git stash list` stashes nothing.
     if len(wanted.words) > 1 or (wanted.tool.is_known and not wanted.tool.subcommands):
         return True
     asked = [*given.head[1:], *given.operands]

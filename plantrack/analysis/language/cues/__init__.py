@@ -14,6 +14,9 @@ The others serve proposals:
     imperative, bans         start an order, and a negative one; a `condition` limits it
     contrast                 asks for one thing in place of another
     scope, everywhere        a ban holds in some places ("in CI"), or only seems to
+    limit, opens_limit       a written rule, or all that follows this line, holds only sometimes
+    reason, adds_nothing     may follow a banned command without limiting the ban
+    lists_bans               introduces a list of what is forbidden: "Never:"
     if_possible              a choice of tool has exceptions
     one_time, deictic        an order concerns one thing, or means nothing out of its context
     negation, insists, hands_off, removes, use, run
