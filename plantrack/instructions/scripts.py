@@ -18,7 +18,7 @@ from plantrack.instructions.tree import Tree
 
 # The names that a runner knows here. None where they cannot all be listed.
 Tasks = set[str] | None
-_TASK = re.compile(r"[A-Za-z][\w:-]*")
+_TASK = re.compile(r"[A-Za-z](?:[\w:-]*[A-Za-z0-9])?")  # The shell reads `test:<name>` as `test:`.
 _MAKEFILES = ("Makefile", "makefile", "GNUmakefile")
 _JUSTFILES = ("justfile", "Justfile", ".justfile")
 _SCRIPT = re.compile(r"(?:\./)?\w[\w./-]*\.(?:sh|py|js|mjs|ts|rb)")

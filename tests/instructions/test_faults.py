@@ -25,6 +25,7 @@ def faults(files):
         "Run `npm --workspace=web run build`, or `yarn workspace web run build`.",
         "Run `pnpm -C web run build`, or `npm run lint --if-present`.",
         "Run `make -f Makefile build`, `make -j 4 build` and `make -f tools/Extra deploy`.",
+        "Run `npm run build:<name>` or `make test-<name>`.",
         "Run `cd ../site && npm run dev`.",
         "```sh\ncd ~/site\nnpm run dev\n```",
         "Prices are in `src/cart`, imported as `src/cart.js`; see `src/cart.total`.",

@@ -1,0 +1,37 @@
+"""What the real programs load of a repository's instruction files, and when."""
+
+import re
+
+import pytest
+
+from plantrack.hosts import HOSTS
+from plantrack.instructions import documents
+from tests.real.mock import read, shell, text_of
+
+
+def put(repo, files):
+    for name, text in files.items():
+        (repo / name).parent.mkdir(parents=True, exist_ok=True)
+        (repo / name).write_text(text)
+
+
+@pytest.mark.parametrize("name", ["claude", "codex", "gemini", "copilot"])
+def test_we_know_which_files_a_host_loads_and_when(name, request, repo, mock):
+    starts = {
+        "AGENTS.md": "<!-- an aside -->\n\n@docs/imported.md\n\n",
+        "CLAUDE.md": "@AGENTS.md\n\n",
+        "GEMINI.md": "@AGENTS.md\n\n",
+        ".claude/rules/web.md": '---\npaths:\n  - "web/**"\n---\n',
+    }
+    others = ["docs/imported.md", ".claude/rules/all.md", ".github/copilot-instructions.md"]
+    every = [*starts, *others, "web/AGENTS.md", "web/CLAUDE.md", "web/GEMINI.md"]
+    put(repo, {file: f"{starts.get(file, '')}MARK={file}=\n" for file in every} | {"web/a": "a"})
+
+    look = shell("cat web/a") if name == "codex" else read(repo / "web/a")
+    request.getfixturevalue(name).run("go", look)
+
+    first, last = (set(re.findall(r"MARK=(\S+)=", text_of(mock.turns[at]))) for at in (0, -1))
+    found = documents.find(repo, every)
+    assert first == {one.path for one in found if name in one.hosts}
+    assert last - first == {one.path for one in found if name in one.later_hosts}
+    assert ("an aside" not in mock.last) == HOSTS[name].loading.hides_comments
