@@ -70,7 +70,7 @@ def _rules(files: Instructions, whole: Project, state: api.State) -> Iterator[Js
         for path in files.documents
     }
     for rule in files.rules:
-        project = projects[rule.file].since(rule.since)
+        project = projects[rule.file]
         met = written.record(rule, project)
         if met is None and not statements.is_order(rule):
             continue

@@ -2,7 +2,7 @@
 
 from plantrack.instructions import paths, scripts
 from plantrack.instructions.documents import Document
-from plantrack.instructions.paths import Tree
+from plantrack.instructions.tree import Tree
 
 _TASK_FILES = ("package.json", "Makefile", "justfile", "mise.toml")
 

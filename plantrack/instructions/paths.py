@@ -12,7 +12,7 @@ from plantrack.instructions import mentions
 from plantrack.instructions.documents import Document
 from plantrack.instructions.faults import Fault
 from plantrack.instructions.passages import Passage
-from plantrack.instructions.tree import Tree as Tree
+from plantrack.instructions.tree import Tree
 
 _BARE = re.compile(r"(?<![\w/.@~:-])[\w-]+/[\w./-]+\.\w{1,5}\b")
 _PATH = re.compile(r"(?:\.{1,2}/)*\.?\w[\w.+-]*(?:/[\w.+-]+)*/?")

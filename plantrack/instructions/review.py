@@ -1,6 +1,7 @@
 """A repository's instruction files, read once: their rules and their faults."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 from plantrack.hosts import HOSTS
@@ -32,8 +33,12 @@ class Instructions:
     def rules(self) -> list[Rule]:
         found = []
         for path, document in self.documents.items():
-            own = list(rules_in(document.text, path))
-            found += ages.dated(own, self.tree.root, path) if document.hosts else own
+            own = list(rules_in(document.text, path)) if document.passages else []
+            if self.readers(path):
+                found += ages.dated(own, self.tree.root, path)
+            else:
+                found += [replace(rule, is_scoped=True) for rule in own]
+        found.sort(key=lambda rule: rule.is_scoped)
         return with_context(found)
 
     def dead(self, document: Document) -> list[Fault]:

@@ -34,13 +34,14 @@ class Rule:
     text: str
     heading: str = ""  # of its section, which may say when it holds
     in_use: frozenset[str] = frozenset()  # the programs that any of the project's lines call for
-    host: str = ""  # the only one that reads it, if there is one
-    # An accepted fix knows its id, when it was written, and what it forbids.
+    hosts: tuple[str, ...] = ()  # the only ones that read it, unless all may
+    since: datetime | None = None  # when it was written, where git or the journal shows that
+    # An accepted fix knows its id, and what it forbids.
     fix: str = ""
-    since: datetime | None = None
     habit: Habit | None = None
     condition: str = ""  # the line that introduces its list: "Before you push:"
     last: int = 0  # its last line, where it stands in a file
+    is_scoped: bool = False  # its file holds for some paths only, which a command seldom shows
 
     @property
     def file(self) -> str:
@@ -63,6 +64,8 @@ class Rule:
     def forbids(self) -> list[Habit]:
         if self.habit:
             return [self.habit]
+        if self.is_scoped:
+            return []
         text = self.text
         if cues.has("lists_bans", self.condition or self.heading) and not is_negative(text):
             text = f"Never run {text}" if text.startswith("`") else f"Never {text}"
@@ -75,7 +78,7 @@ class Rule:
 
     @cached_property
     def duty(self) -> Duty | None:
-        if not (checks := _checks(self.text)) or self._has_only_if():
+        if self.is_scoped or not (checks := _checks(self.text)) or self._has_only_if():
             return None
         for sentence in _sentences(self.text):
             before = _occasion(sentence)
@@ -95,7 +98,7 @@ class Rule:
     @cached_property
     def duty_in_words(self) -> Duty | None:
         """For "Before committing, ensure that tests pass": its checks are jobs, such as `test`."""
-        if self.duty or self._has_only_if():
+        if self.duty or self.is_scoped or self._has_only_if():
             return None
         for sentence in _sentences(self.text):
             before = _occasion(sentence)

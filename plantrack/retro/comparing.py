@@ -95,6 +95,11 @@ def is_needed(
     rule = finding.skipped or next((one for one in project.rules if _says_it(one, finding)), None)
     if rule and rule.fix:
         return False
+    if rule and rule.since:
+        # What happened before the rule was written did not break it, and may have led to it.
+        finding.moments = [one for one in finding.moments if one.source.ts > rule.since]
+        if not finding.moments:
+            return False
     finding.skipped = rule
     if rule and finding.type in _ENFORCING:
         # The rule is the reason for a guard or a gate, which needs no line of its own.

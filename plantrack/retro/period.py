@@ -48,8 +48,8 @@ class Period:
                 self.project(call.project).calls.append(call)
         self.projects = dict(sorted(self.projects.items()))
         for project in self.projects.values():
-            hosts = {"", *(moment.source.host for moment in project.moments)}
-            project.rules = [rule for rule in project.rules if rule.host in hosts]
+            hosts = {moment.source.host for moment in project.moments}
+            project.rules = [one for one in project.rules if not one.hosts or hosts & {*one.hosts}]
 
     def _oldest_needed(self) -> datetime | None:
         """An open finding keeps its evidence, and a fix the time before it, however old."""

@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 from plantrack.analysis.history import History
 from plantrack.analysis.records import Call, Moment
 from plantrack.core.base.files import Json
-from plantrack.instructions.paths import Tree
 from plantrack.instructions.rules import Rule
+from plantrack.instructions.tree import Tree
 
 T = TypeVar("T")
 

@@ -17,8 +17,9 @@ from plantrack.core.shell import patterns
 from plantrack.hosts import HOSTS
 from plantrack.hosts.base import read
 from plantrack.instructions.markdown import rules_in, with_context
-from plantrack.instructions.paths import Tree
+from plantrack.instructions.review import Instructions
 from plantrack.instructions.rules import Rule
+from plantrack.instructions.tree import Tree
 from plantrack.retro import recognisers
 from plantrack.retro.inbox.ledger import Ledger
 from plantrack.retro.inbox.records import Fix
@@ -68,29 +69,30 @@ class Workspace:
         own = [p.fix for p in accepted if p.fix and not p.fix.uid and p.type != "retire"]
         self.fixes = sorted([*journal_fixes(self.state), *own], key=lambda fix: fix.accepted)
 
-    def _files(self) -> Iterator[tuple[Path, str, str]]:
+    @cached_property
+    def instructions(self) -> Instructions | None:
+        return Instructions(self.tree) if self.tree else None
+
+    def _personal_files(self) -> Iterator[tuple[Path, str, tuple[str, ...]]]:
         for host in HOSTS.values():
-            personal = [host.user_instructions()]
-            if self.root:
-                for glob in host.instruction_globs:
-                    for path in sorted(self.root.glob(glob)):
-                        only = "" if path.name in _SHARED else host.name
-                        yield path, path.relative_to(self.root).as_posix(), only
-                personal += host.memory_files(Path(self.project))
-            for path in personal:
-                yield path, str(path).replace(str(Path.home()), "~", 1), host.name
+            remembered = host.memory_files(Path(self.project)) if self.root else []
+            for path in (host.user_instructions(), *remembered):
+                yield path, str(path).replace(str(Path.home()), "~", 1), (host.name,)
         if self.repo:
-            yield Path(api.private_instructions(self.repo)), ".plantrack/local/AGENTS.md", ""
+            yield Path(api.private_instructions(self.repo)), ".plantrack/local/AGENTS.md", ()
 
     @cached_property
     def written_rules(self) -> list[Rule]:
-        """The lines of the instruction files."""
-        files = () if self.demo else self._files()
-        return [
-            replace(rule, host=host)
-            for path, name, host in files
-            for rule in rules_in(read(path), name)
-        ]
+        """The rules of the repository's instruction files, and of the person's own."""
+        found = []
+        if files := self.instructions:
+            for rule in files.rules:
+                document = files.documents[rule.file]
+                hosts = () if rule.file in _SHARED else (*document.hosts, *document.later_hosts)
+                found.append(replace(rule, hosts=hosts))
+        for path, name, hosts in () if self.demo else self._personal_files():
+            found += [replace(rule, hosts=hosts) for rule in rules_in(read(path), name)]
+        return sorted(found, key=lambda rule: rule.is_scoped)
 
     @cached_property
     def rules(self) -> list[Rule]:
@@ -100,4 +102,4 @@ class Workspace:
             found.append(Rule(f"{entry.noun} {self.state.label(entry)}", one_line(entry.text, 400)))
         told = [fix for fix in self.fixes if fix.type != "command"]
         rules = [*map(_as_rule, told), *with_context(found)]
-        return list({(rule.text, rule.host): rule for rule in reversed(rules)}.values())[::-1]
+        return list({(rule.text, rule.hosts): rule for rule in reversed(rules)}.values())[::-1]

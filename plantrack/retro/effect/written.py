@@ -28,11 +28,11 @@ def _record(recogniser: Recogniser, project: Project) -> Record:
 
 def record(rule: Rule, project: Project) -> Record | None:
     """None for a rule that names nothing that a transcript could show."""
-    if rule.duty:
-        return _record(Skipped(list(rule.duty.checks), rule.duty.before), project)
+    if duty := rule.duty or rule.duty_in_words:
+        return _record(Skipped(list(duty.checks), duty.before), project.since(rule.since))
     each = []
     for habit in rule.forbids:
-        one = _record(Did(habit.pattern, habit.instead, habit.asks), project)
+        one = _record(Did(habit.pattern, habit.instead, habit.asks), project.since(rule.since))
         # With a condition, a call that nobody objected to may have broken the rule or not.
         if not habit.asks or one.counts.occurrences:
             each.append(one)

@@ -139,10 +139,10 @@ def _came_back(project: Project) -> Iterator[Finding]:
 def _skipped(project: Project) -> Iterator[Finding]:
     """A gate for the written rule about checks that is skipped most, if a quarter of the time."""
     found = []
-    for duty in dict.fromkeys(rule.duty for rule in project.rules if rule.duty):
+    for duty, since in dict.fromkeys((one.duty, one.since) for one in project.rules if one.duty):
         recogniser = Skipped(list(duty.checks), duty.before)
-        moments = recogniser.occurrences(project)
-        least = max(_LEAST, len(recogniser.opportunities(project)) / 4)
+        moments = recogniser.occurrences(project.since(since))
+        least = max(_LEAST, len(recogniser.opportunities(project.since(since))) / 4)
         if len(moments) >= least and sessions(moments) >= 2:
             found.append((moments, recogniser))
     if found:
