@@ -13,6 +13,7 @@ from plantrack.render import output
 from plantrack.render import retro as terminal
 from plantrack.retro import backtests, report, reviews, story
 from plantrack.retro.effect import sharing
+from plantrack.retro.evidence import Conversations
 from plantrack.retro.fixes import decide
 from plantrack.retro.inbox import ledger
 from plantrack.retro.period import Period
@@ -105,7 +106,8 @@ def run(
     elif path := md or html:
         from plantrack.render import retro_pages
 
-        output.write(path, retro_pages.markdown(found) if md else retro_pages.page(found))
+        around = Conversations(period.history).around
+        output.write(path, retro_pages.markdown(found) if md else retro_pages.page(found, around))
     else:
         terminal.retro(found, selection.demo)
     return None

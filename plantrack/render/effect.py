@@ -133,6 +133,6 @@ def story(shown: Json) -> None:
         page.heading("Stopped")
     for source in fix["stops"][-8:]:
         page.unwrapped(f"{when(source)}  {place(source)}", "dim")
-    if fix["since_quotes"]:
+    if fix["quotes"]:
         page.heading("Came back")
-        quotes.listing(page, fix["since_quotes"])
+        quotes.listing(page, fix["quotes"])

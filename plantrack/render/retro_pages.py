@@ -1,6 +1,7 @@
 """The retro as Markdown, and as one HTML page."""
 
 import re
+from collections.abc import Callable
 
 from plantrack.core.base.files import Json
 from plantrack.render import effect, html, quotes, retro, signals
@@ -73,7 +74,7 @@ def markdown(report: Json) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def page(report: Json) -> str:
-    return html.page(
-        "retro.html.j2", report=report, words=retro, effect=effect, signals=signals, name_of=name_of
-    )
+def page(report: Json, around: Callable[[Json], list[Json]]) -> str:
+    """`around` gives the steps of the conversation around a source."""
+    helpers = {"words": retro, "effect": effect, "signals": signals, "name_of": name_of}
+    return html.page("retro.html.j2", report=report, around=around, **helpers)

@@ -7,8 +7,8 @@ from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line
 from plantrack.core.model.entries import Gate, Guard
+from plantrack.retro.inbox.records import quote
 from plantrack.retro.project import Project
-from plantrack.retro.recording import quote
 from plantrack.retro.signs import gates, habits
 
 _EXAMPLES = 3

@@ -1,7 +1,10 @@
 """What happened around a moment, told from the stored facts: a transcript is never shown raw."""
 
 import os
+from bisect import bisect_left
 from dataclasses import replace
+from functools import cache, partial
+from operator import itemgetter
 from pathlib import Path
 
 import polars as pl
@@ -34,14 +37,24 @@ def _steps(history: History, file: str) -> list[Json]:
     return [{"line": line, "kind": kind, "text": text.strip()} for line, kind, text in steps]
 
 
+class Conversations:
+    """The steps around any moment of a history. Each file's steps are worked out once."""
+
+    def __init__(self, history: History) -> None:
+        self._steps = cache(partial(_steps, history))
+
+    def around(self, source: Json) -> list[Json]:
+        steps = self._steps(source["file"])
+        at = bisect_left(steps, source["line"], key=itemgetter("line"))
+        return steps[max(0, at - _BEFORE) : at + _AFTER + 1]
+
+
 def _around(moment: Moment, history: History) -> Json:
-    source = moment.source
-    steps = _steps(history, source.file)
-    at = next((n for n, step in enumerate(steps) if step["line"] >= source.line), len(steps))
+    source = moment.source.json()
     return {
-        "source": source.json(),
-        "file_exists": history.facts.selection.demo or os.path.exists(source.file),
-        "steps": steps[max(0, at - _BEFORE) : at + _AFTER + 1],
+        "source": source,
+        "file_exists": history.facts.selection.demo or os.path.exists(moment.file),
+        "steps": Conversations(history).around(source),
     }
 
 
@@ -74,8 +87,9 @@ def search(id: str, chosen: Selection) -> Json | None:
     if not (chosen.demo or chosen.transcripts):
         last = ledger.last("signals")
         paths = tuple(Path(path) for path in last.transcripts if os.path.exists(path))
-        earlier = [replace(chosen, demo=last.demo, transcripts=paths)] * (last.demo or bool(paths))
-        places = [*earlier, chosen, replace(chosen, all_projects=True)]
+        places = [chosen, replace(chosen, all_projects=True)]
+        if last.demo or paths:
+            places.insert(0, replace(chosen, demo=last.demo, transcripts=paths))
     found = (evidence(load(place, "all"), id) for place in places)
     return next(filter(None, found), None) or _quoted(id)
 

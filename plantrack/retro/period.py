@@ -10,6 +10,7 @@ from plantrack.analysis.moments import moments
 from plantrack.analysis.records import Moment
 from plantrack.core import api
 from plantrack.core.base.errors import PlanTrackError
+from plantrack.retro import demo
 from plantrack.retro.inbox import ledger
 from plantrack.retro.project import Project
 from plantrack.retro.workspace import Workspace
@@ -65,6 +66,8 @@ class Period:
     def workspace(self, name: str) -> Workspace:
         if name not in self.workspaces:
             self.workspaces[name] = Workspace(name, self.ledger, self.facts.selection.demo)
+            if self.facts.selection.demo:
+                self.workspaces[name].fixes = demo.fixes(self.now)
         return self.workspaces[name]
 
     def project(self, name: str) -> Project:

@@ -7,21 +7,15 @@ import msgspec
 
 from plantrack.analysis.language.sentences import inert
 from plantrack.analysis.moments import call_id
-from plantrack.analysis.records import Cost, Moment, digest
+from plantrack.analysis.records import Cost, digest
 from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line
 from plantrack.retro.finding import Finding
 from plantrack.retro.inbox.ledger import Ledger
-from plantrack.retro.inbox.records import MODEL, Proposal, Quote, WrittenRule
+from plantrack.retro.inbox.records import MODEL, QUOTES, Proposal, WrittenRule, quote
 from plantrack.retro.period import Period
 
 PATTERNS = 7  # for each project. Those beyond are the cheapest, and come up once these are decided.
-_QUOTES = 8
-
-
-def quote(moment: Moment) -> Quote:
-    text = one_line(moment.text, 240)
-    return Quote(moment.signal, moment.kind, text, moment.doing_before, moment.source.json())
 
 
 def _cost(finding: Finding, period: Period) -> Cost:
@@ -135,7 +129,7 @@ def _proposal(finding: Finding, earlier: Proposal, cost: Cost, period: Period) -
         moments=[moment.id for moment in moments],
         evidence=finding.evidence,
         sources=[moment.source.json() for moment in moments],
-        quotes=list(map(quote, moments[-_QUOTES:])),
+        quotes=list(map(quote, moments[-QUOTES:])),
         occurrences=len(moments),
         sessions=finding.sessions,
         cost=asdict(cost),

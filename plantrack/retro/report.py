@@ -15,7 +15,7 @@ from plantrack.retro.finding import Finding
 from plantrack.retro.fixes.types import target
 from plantrack.retro.inbox import ledger
 from plantrack.retro.inbox.ledger import Ledger
-from plantrack.retro.inbox.records import Proposal
+from plantrack.retro.inbox.records import Proposal, quote
 from plantrack.retro.period import Period
 from plantrack.retro.workspace import Workspace
 from plantrack.transcripts import Facts
@@ -98,7 +98,8 @@ def retro(period: Period, found: dict[str, list[Finding]] | None = None) -> Json
     with ledger.changing(facts.selection.demo, may_wait=True) as history:
         period.refuse_if_forgotten()
         shown, rejected = recording.record(outcome.findings, period, history)
-        judged = _with_changes(effects, history)
+        # The demo shows its verdicts each time.
+        judged = _with_changes(effects, Ledger() if facts.selection.demo else history)
     period.ledger = history
     for command in ("retro", "signals"):
         ledger.remember(command, facts.selection)
@@ -134,7 +135,7 @@ def retro(period: Period, found: dict[str, list[Finding]] | None = None) -> Json
             one.typed and one.id not in history.notebook(one.project).read for one in period.moments
         ),
         "one_offs": [
-            msgspec.to_builtins(recording.quote(moment))
+            msgspec.to_builtins(quote(moment))
             for moment in friction
             if moment.typed and moment.signal not in explained
         ],

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 
+import pexpect
 import pytest
 
 from tests.real.mock import say, tool
@@ -101,3 +102,43 @@ def test_a_request_goes_to_the_cloud_and_the_model_that_the_person_was_told(home
     assert f"{pinned} at Amazon Bedrock ({mock.url}, eu-west-1)" in told
     assert "billed to your AWS account" in told
     assert mock.paths[0] == f"/model/{pinned}/invoke-with-response-stream"
+
+
+def test_the_offer_always_and_next_weeks_run(repo, home, claude, mock, plantrack, deep):
+    def on_a_terminal(*typed):
+        env = claude.env | {"PATH": f"{BIN}{os.pathsep}{claude.env['PATH']}", "NO_COLOR": "1"}
+        del env["ANTHROPIC_API_KEY"]
+        env["CLAUDE_CODE_OAUTH_TOKEN"] = "dummy"
+        child = pexpect.spawn(
+            sys.executable, ["-m", "plantrack", "retro"], env=env, encoding="utf-8", timeout=90
+        )
+        for answer in typed:
+            child.expect_exact("[n]o")
+            assert all(word in child.before for word in ("They go to", "at most $"))
+            child.sendline(answer)
+        return child.read()
+
+    moments = json.loads(plantrack("extract", "--deep", "--json").stdout)["moments"]
+    blank = dict.fromkeys(("theme", "guard", "check", "before", "same_as"), "") | {"type": "rule"}
+    found = [
+        blank | {"text": text, "evidence": [one["id"] for one in moments if word in one["text"]]}
+        for text, word in (("Use a real database.", "fakes"), ("Read files when told.", "private"))
+    ]
+    on_a_terminal("n")
+    assert mock.turns == []
+
+    mock.play(tool("StructuredOutput", proposals=found, dropped=[], recurred=[]))
+    assert "Use a real database." in on_a_terminal("a")
+    listed = {
+        one["text"]: one["id"]
+        for one in json.loads(plantrack("retro", "--json").stdout)["proposals"]
+    }
+    plantrack("retro", "accept", listed["Use a real database."])
+    assert "Use a real database." in (repo / "AGENTS.md").read_text()
+
+    Session(cwd=repo).prompt("a new week").say("Done.").prompt("go on").save()
+    mock.play(tool("StructuredOutput", proposals=[], dropped=[], recurred=[]))
+    next_week = on_a_terminal()
+    assert "a new week" in mock.everything
+    assert "Read files when told." in next_week
+    assert "[n]o" not in next_week

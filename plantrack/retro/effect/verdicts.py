@@ -5,13 +5,15 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from math import comb
 
+import msgspec
+
 from plantrack.analysis.records import Moment, in_order, iso
 from plantrack.core.base.files import Json
 from plantrack.retro import recognisers
 from plantrack.retro.effect import interventions, team
 from plantrack.retro.effect.counts import Counts
 from plantrack.retro.effect.reach import Reach
-from plantrack.retro.inbox.records import FACTS, MODEL, Fix
+from plantrack.retro.inbox.records import FACTS, MODEL, QUOTES, Fix, quote
 from plantrack.retro.period import REPEATS, Period
 from plantrack.retro.project import Project
 from plantrack.retro.recognisers import Opportunity, by_session
@@ -105,6 +107,7 @@ class Effect:
             "covers": ["you", *(one.author for one in self.shared)],
             "sources": [moment.source.json() for moment in self.comebacks],
             "evidence": [moment.id for moment in self.comebacks],
+            "quotes": msgspec.to_builtins(list(map(quote, self.comebacks[-QUOTES:]))),
             "stopped": self.stopped + sum(one.stopped for one in self.shared),
             "stops": self.stops,
             "reminded": self.reminded,

@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import suppress
 from datetime import UTC, datetime
 
 import msgspec
@@ -101,8 +102,8 @@ def _checked_scope(proposal: Proposal, type: str, chosen: str | None) -> str:
 
 def amended(proposal: Proposal, change: Amendment) -> Proposal:
     type = proposal.type if change.type is None else _checked_type(change.type)
-    if change.name is not None and change.type is None:
-        type = "command" if not proposal.worded else type
+    if change.name is not None and change.type is None and not proposal.worded:
+        type = "command"
     if change.text is None and not proposal.worded:
         raise PlanTrackError(
             f"{proposal.id} is a pattern: it says what keeps happening, and has no fix yet.",
@@ -125,6 +126,16 @@ def amended(proposal: Proposal, change: Amendment) -> Proposal:
         worded=True,
         options=msgspec.structs.replace(proposal.options, name=name),
     )
+
+
+def possible_types(proposal: Proposal) -> list[str]:
+    """The types of fix that its evidence supports."""
+    found = []
+    for type, plan in types.PLANNERS.items():
+        with suppress(PlanTrackError):
+            plan(amended(proposal, Amendment(type=type)), Site(None))
+            found.append(type)
+    return found
 
 
 def _describe(entry: Json) -> str:

@@ -4,10 +4,13 @@ from datetime import datetime
 
 import msgspec
 
+from plantrack.analysis.records import Moment
 from plantrack.core.base.files import Json
+from plantrack.core.base.text import one_line
 
 TEAM, PERSONAL = "team", "personal"
 FACTS, MODEL = "facts", "model"
+QUOTES = 8  # of a finding's moments, the latest so many are quoted
 
 
 class Quote(msgspec.Struct):
@@ -18,6 +21,11 @@ class Quote(msgspec.Struct):
     text: str
     doing_before: str
     source: Json
+
+
+def quote(moment: Moment) -> Quote:
+    text = one_line(moment.text, 240)
+    return Quote(moment.signal, moment.kind, text, moment.doing_before, moment.source.json())
 
 
 class Backtest(msgspec.Struct):
