@@ -170,10 +170,11 @@ def review(
         bool, typer.Option("--yes", help="Show and accept each, without asking.")
     ] = False,
 ) -> None:
-    """Decide on the last retro's open proposals, one at a time."""
-    from plantrack.cli import retro_review, retro_run
+    """Decide on the open findings on one screen, with their evidence and their diffs."""
+    from plantrack.cli import retro_run
+    from plantrack.cli.review import review as on_one_screen
 
-    retro_review.review(retro_run.either(selection, context.obj), not no_commit, yes)
+    on_one_screen(retro_run.either(selection, context.obj), not no_commit, yes)
 
 
 @group.command()

@@ -1,8 +1,5 @@
 import json
-import os
-import sys
 
-import pexpect
 import pytest
 
 from plantrack.core import api
@@ -317,39 +314,6 @@ def test_a_damaged_history_is_named_and_left_alone(home, f1, plantrack):
 
     assert "history.json cannot be read" in plantrack("retro", status=1).stderr
     assert history.read_text() == "{torn"
-
-
-def test_review_does_not_hang_without_a_terminal(f1, plantrack):
-    assert "no terminal" in plantrack("retro", "review", status=1).stderr
-    assert "Accepted f1" in plantrack("retro", "review", "--yes").stdout
-
-
-def test_review_edits_retypes_quits_and_goes_on_later(repo, staging, no_make, plantrack):
-    staging(1, 2)
-    no_make(1, 2)
-
-    def review(*exchanges):
-        child = pexpect.spawn(
-            sys.executable, ["-m", "plantrack", "retro", "review"], env=os.environ, encoding="utf-8"
-        )
-        for expected, typed in exchanges:
-            child.expect_exact(expected)
-            child.sendline(typed)
-        return child.read()
-
-    ask = "[q]uit: "
-    first = review(
-        (ask, "e"),
-        ("Text: ", "\x15Stage by name."),
-        (ask, "t"),
-        ("Type (", "decision"),
-        (ask, "a"),
-        (ask, "q"),
-    )
-    assert "1 proposal left" in first
-    assert [one.text for one in state().decisions.live()] == ["Stage by name."]
-    assert "1 proposal left" in review((ask, "s"))
-    assert "No proposal is waiting" in review((ask, "r"), ("Why? ", "not needed"))
 
 
 def test_a_named_transcript_that_records_no_folder_is_this_repositorys(
