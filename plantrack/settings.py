@@ -48,6 +48,7 @@ class Deep(_Table, frozen=True):
 
 class Retro(_Table, frozen=True):
     rules_budget: Positive = 4_000
+    load_budget: Positive = 8_000  # tokens of instructions in every request
 
 
 class Stats(_Table, frozen=True):

@@ -7,38 +7,52 @@ from pathlib import Path
 
 import polars as pl
 
+from plantrack import settings
 from plantrack.analysis.language.commands import covers_jobs
 from plantrack.core import api
 from plantrack.core.base.files import Json
 from plantrack.core.base.redact import redact
 from plantrack.core.shell.checks import DONE
+from plantrack.hosts import HOSTS
 from plantrack.instructions import load, statements
 from plantrack.instructions.documents import Document
 from plantrack.instructions.review import Instructions
 from plantrack.instructions.rules import Rule
 from plantrack.instructions.tree import Tree
+from plantrack.retro import pipeline, recording, revising
 from plantrack.retro.effect import written
+from plantrack.retro.inbox import ledger
+from plantrack.retro.inbox.records import Proposal
 from plantrack.retro.period import Period
 from plantrack.retro.project import Project
+from plantrack.retro.reading import rules
+from plantrack.retro.reading.parts import Plan
+from plantrack.retro.report import proposal_json
 from plantrack.retro.signs import gates, habits
 from plantrack.transcripts import Facts, prices
 
-UNKNOWN = "cannot tell"
-_MOMENTS = 20
+_UNJUDGED: Json = {
+    "verdict": "cannot tell",
+    "judged_by": None,
+    "occurrences": 0,
+    "opportunities": 0,
+    "evidence": [],
+    "sources": [],
+}
 
 
 def _file(document: Document, usage: list[tuple[str, str, int, int]]) -> Json:
     """It is written to the cache once a session, and read from there by each later request."""
-    tokens = load.tokens(document.text)
-    own = [row for row in usage if row[0] in document.hosts]
-    each = [
-        prices.cost(model, cache_read=tokens * (turns - starts), cache_write=tokens * starts)
-        for _, model, turns, starts in own
-    ]
+    own, each = [row for row in usage if row[0] in document.hosts], []
+    for host, model, turns, starts in own:
+        sent = load.tokens_sent(document.text, HOSTS[host])
+        each.append(
+            prices.cost(model, cache_read=sent * (turns - starts), cache_write=sent * starts)
+        )
     always = bool(document.hosts)
     return {
         "path": document.path,
-        "tokens": tokens,
+        "tokens": load.tokens(document.text),
         "hosts": document.hosts,
         "requests": sum(row[2] for row in own) if always else None,
         "unpriced_requests": sum(row[2] for row, usd in zip(own, each, strict=True) if usd is None),
@@ -61,48 +75,86 @@ def _offer(rule: Rule, project: Project, state: api.State) -> str:
     return ""
 
 
-def _rules(files: Instructions, whole: Project, state: api.State) -> Iterator[Json]:
-    """A rule is judged by the calls of the hosts that load it. A nested file's holds only in its
-    folder, which a transcript seldom shows."""
+def _rules(files: Instructions, period: Period, name: str, ids: dict[str, str]) -> Iterator[Json]:
+    """The facts are those of the window, and of the hosts that read the rule. A model's verdict
+    is that of its last reading."""
+    whole, state = period.project(name), period.workspace(name).state
+    window, notebook = whole.since(period.window.start), period.ledger.notebook(name)
     offered: list[str] = []
-    projects = {
-        path: replace(whole, calls=[one for one in whole.calls if one.host in files.readers(path)])
-        for path in files.documents
-    }
+    projects = {}
+    for path in files.documents:
+        readers = files.readers(path)
+        projects[path] = replace(window, calls=[one for one in window.calls if one.host in readers])
     for rule in files.rules:
         project = projects[rule.file]
-        met = written.record(rule, project)
-        if met is None and not statements.is_order(rule):
+        facts = written.by_facts(rule, project) if project.calls else None
+        met = written.choose(facts, written.by_model(rule, whole, notebook))
+        if not (met or rule.place in ids or rule.duty or rule.forbids or statements.is_order(rule)):
             continue
         again = rule.duty and covers_jobs(offered, " && ".join(rule.duty.checks))
-        offer = "" if again or not files.readers(rule.file) else _offer(rule, project, state)
+        offer = "" if again else _offer(rule, project, state)
         offered += rule.duty.checks if rule.duty and offer else ()
-        yield {
-            "place": rule.place,
-            "text": rule.text,
-            "verdict": met.verdict if met and project.calls else UNKNOWN,
-            "occurrences": met.counts.occurrences if met else 0,
-            "opportunities": met.counts.opportunities if met else 0,
-            "evidence": [moment.id for moment in met.broken[-_MOMENTS:]] if met else [],
-            "sources": [moment.source.json() for moment in met.broken[-_MOMENTS:]] if met else [],
-            "offer": offer or None,
-        }
+        judged = met.json() if met else _UNJUDGED
+        yield written.row(rule) | judged | {"offer": offer or None, "id": ids.get(rule.place)}
 
 
-def audit(repo: api.Repo, facts: Facts) -> Json:
-    files = Instructions(Tree(Path(repo.root)))
-    period = Period(facts)
-    name = facts.repository or repo.main or repo.root
-    project = period.project(name).since(facts.window.start)
+def _edits(period: Period, name: str, refused: list[Json]) -> list[Proposal]:
+    """Put the edits in the retro's inbox, and leave the rest of it alone."""
+    found = revising.find(period, period.project(name), [], refused)
+    if not found:
+        return []
+    for finding in found:
+        finding.project = name
+    with ledger.changing(may_wait=True) as history:
+        period.refuse_if_forgotten()
+        shown, _ = recording.record(found, period, history, is_whole=False)
+    ledger.remember("retro", period.facts.selection)
+    return shown
+
+
+def _usage(facts: Facts) -> list[tuple[str, str, int, int]]:
+    """For each host and model, its requests and its sessions."""
     turns = facts.turns.filter(pl.col("agent").is_null(), pl.col("model").is_not_null())
-    usage = turns.group_by("host", "model").agg(pl.len(), pl.col("session").n_unique()).collect()
+    counts = turns.group_by("host", "model").agg(pl.len(), pl.col("session").n_unique())
+    return sorted(counts.collect().rows())
+
+
+def _name(repo: api.Repo, period: Period) -> str:
+    return period.facts.repository or repo.main or repo.root
+
+
+def plan(repo: api.Repo, period: Period) -> Plan:
+    """The retro's own reading, of this repository. Rules that have changed are read afresh."""
+    name = _name(repo, period)
+    project, notebook = period.project(name), period.ledger.notebook(name)
+    period.projects = {name: project}
+    again = notebook.judged_rules != rules.mark(project, period.workspace(name))
+    return Plan(period, pipeline.drafts(project.since(period.since)), deep=True, again=again)
+
+
+def audit(repo: api.Repo, period: Period) -> Json:
+    name, refused = _name(repo, period), list[Json]()
+    workspace, usage = period.workspace(name), _usage(period.facts)
+    files = workspace.instructions or Instructions(Tree(Path(repo.root)))
+    edits = [proposal_json(one) for one in _edits(period, name, refused)]
+    ids = {edit["place"]: edit["id"] for edit in edits}
+    hosts = [HOSTS[host] for host in sorted(workspace.hosts_in_use(period.project(name)))]
     return {
         "schema": 1,
-        "window": facts.window.as_json(),
-        "files": [_file(one, sorted(usage.rows())) for one in files.documents.values()],
+        "window": period.window.as_json(),
+        "files": [_file(one, usage) for one in files.documents.values()],
+        "load": load.per_host(files.tree.root, hosts),
+        "load_budget": settings.load().retro.load_budget,
         "findings": [
-            {"kind": one.kind, "place": one.place, "text": redact(one.text)}
+            {
+                "kind": one.kind,
+                "place": one.place,
+                "text": redact(one.text),
+                "id": ids.get(one.place),
+            }
             for one in files.faults()
         ],
-        "rules": list(_rules(files, project, period.workspace(name).state)),
+        "rules": list(_rules(files, period, name, ids)),
+        "edits": edits,
+        "dropped": refused,
     }

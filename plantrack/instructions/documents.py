@@ -15,7 +15,7 @@ from plantrack.instructions.passages import Passage
 
 NAMES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 MOST_BYTES = 2_000_000
-_PROSE = (".md", ".mdx", ".mdc", ".markdown", ".txt")
+PROSE = (".md", ".mdx", ".mdc", ".markdown", ".txt")
 _MOST_IMPORTS = 5  # in a chain, as in Claude Code
 # Instructions below these folders were written for some other project.
 _FOREIGN = re.compile(
@@ -41,7 +41,7 @@ class Document:
     @property
     def passages(self) -> list[Passage]:
         """None in an imported file of another kind, such as `package.json`."""
-        return passages.read(self.text, self.path) if self.path.endswith(_PROSE) else []
+        return passages.read(self.text, self.path) if self.path.endswith(PROSE) else []
 
     @property
     def is_conditional(self) -> bool:
@@ -117,7 +117,7 @@ def find(
         names = host.loading.names(search.root)
         for name in (one for one in nested if posixpath.basename(one) in names):
             search.load(name, host, posixpath.dirname(name), at_start=False)
-    return [one for one in search.found.values() if one.path.endswith(_PROSE) or one.hosts]
+    return [one for one in search.found.values() if one.path.endswith(PROSE) or one.hosts]
 
 
 def named_and_not_loaded(found: list[Document]) -> Iterator[tuple[Host, Passage]]:

@@ -107,6 +107,10 @@ def can_apply(text: str, edit: LineEdit) -> bool:
     return 0 < len(_Text(text).find(edit.old)) == edit.copies
 
 
+def holds(text: str, lines: list[str]) -> bool:
+    return bool(_Text(text).find(lines))
+
+
 def apply(text: str, edit: LineEdit) -> str:
     if not can_apply(text, edit):
         raise LinesChanged(

@@ -15,13 +15,14 @@ from plantrack.instructions.rules import Rule
 MOST_CHARACTERS = 1000  # of a rule's text
 
 
-def _shown(text: str) -> str:
+def shown(text: str) -> str:
+    """As a report or a model may see it."""
     return one_line(redact(text[: 2 * MOST_CHARACTERS]), MOST_CHARACTERS)
 
 
 def _rule(passage: Passage, text: str, last: int) -> Rule:
-    heading, condition = _shown(passage.heading), _shown(passage.lead_in)
-    return Rule(passage.place, _shown(text), heading, condition=condition, last=last)
+    heading, condition = shown(passage.heading), shown(passage.lead_in)
+    return Rule(passage.place, shown(text), heading, condition=condition, last=last)
 
 
 def _of_block(lines: list[Passage]) -> Iterator[Rule]:

@@ -4,7 +4,9 @@ import json
 import posixpath
 import re
 import textwrap
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+
+import msgspec
 
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.base.globs import path_matches
@@ -27,13 +29,11 @@ class Target:
     task: str = ""  # of a skill: when to use it, such as "releasing a version"
 
 
-@dataclass
-class Move:
-    source: LineEdit  # takes the lines out, and may leave a line that points to them
-    lines: list[str]  # as they arrive
-    files: list[str]  # where they arrive
-    head: list[str] = field(default_factory=list)  # what a new file starts with
-    imports: list[str] = field(default_factory=list)  # files that must import the AGENTS.md there
+class Move(msgspec.Struct, omit_defaults=True):
+    lines: list[str] = []  # as they arrive
+    files: list[str] = []  # where they arrive
+    head: list[str] = []  # what a new file starts with
+    imports: list[str] = []  # the files that must import the AGENTS.md beside them
 
 
 def _slug(text: str) -> str:
@@ -46,7 +46,9 @@ def _to_folder(move: Move, folder: str, document: Document, hosts: list[Host], t
     name = name if name in ("CLAUDE.md", "GEMINI.md") else "AGENTS.md"
     move.files = [f"{folder}/{name}"]
     for host in hosts:
-        if name in host.loading.names(tree.root):
+        # A host's own file hides the AGENTS.md beside it.
+        is_hidden = name != host.import_file and f"{folder}/{host.import_file}" in tree.paths
+        if name in host.loading.names(tree.root) and not is_hidden:
             continue
         if name != "AGENTS.md" or not host.import_file:
             raise PlanTrackError(f"{host.title} would not read {folder}/{name}")
@@ -113,16 +115,21 @@ def _aim(move: Move, target: Target, document: Document, hosts: list[Host], tree
 
 def plan(
     passage: Passage, target: Target, document: Document, hosts: list[Host], tree: Tree
-) -> Move:
-    """Move a passage with all that hangs on it, for these hosts. Raises if one would lose it."""
+) -> tuple[LineEdit, Move]:
+    """Move a passage with all that hangs on it, for these hosts. Raises if one would lose it.
+
+    The edit takes its lines out, and may leave one that points to them.
+    """
     first, last = passage.first, max(passage.last, passage.end)
     if passage.kind in ("row", "code"):
         raise PlanTrackError("it is part of a table or of a block of code")
     for one in (one for one in document.passages if first <= one.first <= last):
         if tree.paths.intersection(document.imported(one)):
             raise PlanTrackError("it imports a file")
+    if tree.ignores(document.path):
+        raise PlanTrackError(f"{document.path} is private, and the new file would not be")
     source = line_edits.replacing(document.text, first, last, [])
-    move = Move(source, [], [])
+    move = Move()
     when = _aim(move, target, document, hosts, tree)
     move.lines = _relinked(_with_context(passage, source.old), document.path, move.files[0])
     for file in move.files:
@@ -138,5 +145,5 @@ def plan(
         pointer = f"{marker[0] if marker else ''}{when}, read `{move.files[-1]}`."
         if len(pointer) >= len("\n".join(source.old)):
             raise PlanTrackError("the line that must point to it would be no shorter")
-        move.source = line_edits.replacing(document.text, first, last, [pointer])
-    return move
+        source = line_edits.replacing(document.text, first, last, [pointer])
+    return source, move

@@ -9,7 +9,7 @@ from plantrack.hosts.base import Host
 from plantrack.instructions import ages, documents, paths, scripts, statements
 from plantrack.instructions.documents import Document
 from plantrack.instructions.faults import Fault
-from plantrack.instructions.markdown import rules_in, with_context
+from plantrack.instructions.markdown import rules_in, shown, with_context
 from plantrack.instructions.passages import Passage
 from plantrack.instructions.rules import Rule
 from plantrack.instructions.tree import Tree
@@ -19,6 +19,7 @@ class Instructions:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
         self.documents = {one.path: one for one in documents.find(tree.root, tree.files)}
+        self._dead: dict[str, list[Fault]] = {}
 
     @cached_property
     def _named_and_not_loaded(self) -> list[tuple[Host, Passage]]:
@@ -41,12 +42,30 @@ class Instructions:
         found.sort(key=lambda rule: rule.is_scoped)
         return with_context(found)
 
+    @cached_property
+    def passages(self) -> dict[str, Passage]:
+        """By place."""
+        return {one.place: one for file in self.documents.values() for one in file.passages}
+
+    def find(self, text: str, place: str) -> Passage | None:
+        """The passage with this text that stood at this place, wherever in its file it is now."""
+        file, _, line = place.rpartition(":")
+        own = self.documents[file].passages if file in self.documents else []
+        same = (one for one in own if shown(one.text) == text)
+        return min(same, key=lambda one: abs(one.first - int(line)), default=None)
+
     def dead(self, document: Document) -> list[Fault]:
         """The paths and the scripts that one file names, and that are not there."""
-        found: dict[tuple[str, str], Fault] = {}
-        for fault in (*scripts.faults(document, self.tree), *paths.faults(document, self.tree)):
-            found.setdefault((fault.place, fault.named), fault)
-        return list(found.values())
+        if document.path not in self._dead:
+            found: dict[tuple[str, str], Fault] = {}
+            for fault in (*scripts.faults(document, self.tree), *paths.faults(document, self.tree)):
+                found.setdefault((fault.place, fault.named), fault)
+            self._dead[document.path] = list(found.values())
+        return self._dead[document.path]
+
+    def dead_in(self, passage: Passage) -> list[Fault]:
+        own = self.dead(self.documents[passage.file])
+        return [fault for fault in own if fault.place == passage.place]
 
     def _too_large(self) -> Iterator[Fault]:
         for host in HOSTS.values():

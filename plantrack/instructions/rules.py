@@ -80,7 +80,7 @@ class Rule:
     def duty(self) -> Duty | None:
         if self.is_scoped or not (checks := _checks(self.text)) or self._has_only_if():
             return None
-        for sentence in _sentences(self.text):
+        for sentence in sentences_of(self.text):
             before = _occasion(sentence)
             if before is not None:
                 return Duty(_checks(sentence) or checks, before)
@@ -100,7 +100,7 @@ class Rule:
         """For "Before committing, ensure that tests pass": its checks are jobs, such as `test`."""
         if self.duty or self.is_scoped or self._has_only_if():
             return None
-        for sentence in _sentences(self.text):
+        for sentence in sentences_of(self.text):
             before = _occasion(sentence)
             is_step = cues.has("imperative", sentence) or "pass" in sentence
             if before is None and is_step:
@@ -114,7 +114,7 @@ class Rule:
         return cues.has("only_if", self.text) or cues.has("only_if", self.condition)
 
 
-def _sentences(text: str) -> list[str]:
+def sentences_of(text: str) -> list[str]:
     return re.split(r"(?<=[.!?])(?<! \.)(?<!\.\.)(?<!e\.g\.)\s+|(?<=[。！？])", text)
 
 
@@ -224,7 +224,7 @@ def _is_scoped(rule: str, habit: Habit) -> bool:
         return cues.has("limit", rule)
     words = habit.pattern.get("any", [])[:1] + habit.pattern["command"][-1:]
     for word in words:
-        for sentence in _sentences(rule):
+        for sentence in sentences_of(rule):
             if mentions(sentence, word) and cues.has("negation", sentence):
                 return not _is_outright(sentence, word)
     return cues.has("limit", rule)

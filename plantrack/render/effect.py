@@ -65,7 +65,7 @@ def record(rule: Json) -> str:
         return "never relevant"
     if rule["verdict"] == "kept":
         return f"kept {plural(rule['opportunities'], 'time')}"
-    return f"broken {plural(rule['occurrences'], 'time')} in {rule['opportunities']}"
+    return f"{rule['verdict']} {plural(rule['occurrences'], 'time')} in {rule['opportunities']}"
 
 
 def fixes(page: Page, rows: list[Json]) -> None:

@@ -6,6 +6,7 @@ from plantrack.analysis.language.subjects import subject
 from plantrack.analysis.records import digest
 from plantrack.core.base.text import plural
 from plantrack.core.shell import patterns
+from plantrack.instructions import revision
 from plantrack.instructions.rules import Rule, calls_for
 from plantrack.retro.effect.verdicts import NOT_IN_FORCE, Effect
 from plantrack.retro.finding import Finding
@@ -87,6 +88,8 @@ def is_needed(
             fix = effect.fix
             if effect.verdict == NOT_IN_FORCE or not _improves_on(fix, finding):
                 return False
+            if fix.type in revision.TYPES:
+                break  # The edited rule stays, and is judged as any written one.
             if finding.type == "gate":
                 _keep_earlier_checks(fix, finding, workspace)
             finding.key, finding.replaces = f"next:{fix.id}:{finding.type}", fix.id

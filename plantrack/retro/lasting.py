@@ -77,6 +77,8 @@ def has_stopped(finding: Finding, period: Period, project: Project) -> bool:
 
 
 def is_listed(finding: Finding, period: Period, project: Project) -> bool:
+    if finding.details.revision:
+        return True  # The line is wrong for as long as it stands.
     if period.facts.selection.days is not None and finding.moments:
         return any(map(period.is_current, finding.moments))
     return not has_stopped(finding, period, project)

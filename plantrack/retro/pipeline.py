@@ -7,7 +7,7 @@ from plantrack.analysis.records import in_order
 from plantrack.core.base.files import Json
 from plantrack.core.shell.checks import DONE
 from plantrack.instructions import claims
-from plantrack.retro import comparing, lasting, skills
+from plantrack.retro import across, comparing, lasting, revising, skills
 from plantrack.retro.effect import next_steps
 from plantrack.retro.effect.verdicts import Effect
 from plantrack.retro.finders import FINDERS
@@ -59,6 +59,8 @@ def _check_against_repository(finding: Finding, project: Project) -> bool:
 def _complete(finding: Finding, project: Project) -> None:
     """Add what its fix may need: the skill that was running, a hint's errors, a backtest."""
     details = finding.details
+    if details.revision:
+        return
     skills.attach(finding, project.tree.root if project.tree else None, project.history)
     if finding.type in ("pitfall", "environment"):
         details.errors = hint_errors(finding.moments)
@@ -87,9 +89,12 @@ def run(period: Period, found: dict[str, list[Finding]], effects: list[Effect]) 
                 kept.append(finding)
         kept = comparing.without_repeats(kept)
         kept += next_steps.find(project, own_effects, {finding.replaces for finding in kept})
+        kept += revising.find(period, project, kept, outcome.dropped)
         for finding in kept:
             finding.project, finding.moments = name, in_order(finding.moments)
             if lasting.is_listed(finding, period, project):
                 _complete(finding, project.since(period.since))
                 outcome.findings.append(finding)
+    dropped = {id for row in outcome.dropped for id in row["evidence"]}
+    outcome.findings = across.merge(period, outcome.findings, outcome.fixed | dropped)
     return outcome

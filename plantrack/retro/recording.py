@@ -26,7 +26,8 @@ def _cost(finding: Finding, period: Period) -> Cost:
 
 def _order(finding: Finding, cost: Cost) -> tuple[object, ...]:
     """Proposals, then patterns, then skipped rules; in each, a model's first and the costliest."""
-    section = bool(finding.skipped), not finding.fix, finding.type == "permission"
+    is_tidying = finding.details.revision is not None and not finding.moments
+    section = bool(finding.skipped), not finding.fix, finding.type == "permission", is_tidying
     weight = cost.minutes * finding.sessions
     return *section, finding.found_by != MODEL, -weight, -cost.tokens, finding.project, finding.key
 
@@ -64,6 +65,7 @@ def _identify(findings: list[Finding], ledger: Ledger) -> list[Proposal | None]:
             # One shared moment may be one prompt that said two things.
             is_enough = 2 * count >= min(sizes) and (count > 1 or max(sizes) <= 2)
             is_same_step = _is_enforcement(finding) == _is_enforcement(free[id])
+            is_same_step &= not (finding.details.revision or free[id].options.revision)
             if is_enough and is_same_step and finding.replaces == free[id].replaces:
                 fits.append((free[id].status == "open", -count, id, at))
     for is_open, _, id, at in sorted(fits):
@@ -96,7 +98,10 @@ def _friction(finding: Finding, period: Period) -> Json:
     """The recogniser, if it finds 80% of the finding's own evidence."""
     if finding.recogniser is None:
         return {}
-    known = {one.id for one in finding.recogniser.occurrences(period.projects[finding.project])}
+    names = {finding.project, *(moment.project for moment in finding.moments)} & {*period.projects}
+    known = {
+        one.id for name in names for one in finding.recogniser.occurrences(period.projects[name])
+    }
     # A guard knows a protest by the call that it was against.
     found = sum(not known.isdisjoint([one.id, *map(call_id, one.calls)]) for one in finding.moments)
     stored: Json = msgspec.to_builtins(finding.recogniser)
@@ -160,9 +165,12 @@ def _close_unlisted(period: Period, ledger: Ledger, listed: set[str]) -> None:
 
 
 def record(
-    findings: list[Finding], period: Period, ledger: Ledger
+    findings: list[Finding], period: Period, ledger: Ledger, is_whole: bool = True
 ) -> tuple[list[Proposal], list[Proposal]]:
-    """The open findings, best first, and those that stay rejected."""
+    """The open findings, best first, and those that stay rejected.
+
+    Unless these are the whole of a retro, no proposal changes its rank.
+    """
     for workspace in period.workspaces.values():
         # A teammate's fixes are in the journal with their ids: stay clear of those too.
         taken = (fix.number(fix.id) or 0 for fix in workspace.state.fixes)
@@ -184,8 +192,9 @@ def record(
                 continue
         earlier = earlier or ledger.add(finding.project, digest(finding.key))
         shown.append(_proposal(finding, earlier, cost, period))
-        shown[-1].rank = len(shown)
+        shown[-1].rank = len(shown) if is_whole else earlier.rank
     listed = {proposal.id: proposal for proposal in shown}
     ledger.proposals = [listed.get(proposal.id, proposal) for proposal in ledger.proposals]
-    _close_unlisted(period, ledger, set(listed))
+    if is_whole:
+        _close_unlisted(period, ledger, set(listed))
     return shown, rejected

@@ -9,7 +9,7 @@ from plantrack.analysis.records import iso
 from plantrack.core.base import files, times
 from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line
-from plantrack.retro import episodes, extract, pipeline, recording, stalled
+from plantrack.retro import episodes, extract, pipeline, recording, revising, stalled
 from plantrack.retro.effect import verdicts, written
 from plantrack.retro.finding import Finding
 from plantrack.retro.fixes.types import target
@@ -33,6 +33,10 @@ def proposal_json(proposal: Proposal) -> Json:
     row |= {"target": target(proposal), "quotes": msgspec.to_builtins(proposal.quotes)}
     if backtest := proposal.options.backtest:
         row |= {"pattern": proposal.options.guard, "backtest": msgspec.to_builtins(backtest)}
+    if revision := proposal.options.revision:
+        row["place"] = revision.place
+    if proposal.cut:
+        row["cut"] = proposal.cut
     if proposal.options.check:
         row |= {"check": proposal.options.check, "before": proposal.options.before}
     return row | ({"replaces": proposal.replaces} if proposal.replaces else {})
@@ -81,7 +85,8 @@ def _leave_news(period: Period, effects: list[Json]) -> None:
 
 
 def _rules(period: Period) -> list[Json]:
-    rows = (row for project in period.projects.values() for row in written.rows(project))
+    notebooks = ((one, period.ledger.notebook(name)) for name, one in period.projects.items())
+    rows = (row for project, notebook in notebooks for row in written.rows(project, notebook))
     return sorted(rows, key=lambda row: -row["occurrences"])
 
 
@@ -98,6 +103,7 @@ def retro(period: Period, found: dict[str, list[Finding]] | None = None) -> Json
     with ledger.changing(facts.selection.demo, may_wait=True) as history:
         period.refuse_if_forgotten()
         shown, rejected = recording.record(outcome.findings, period, history)
+        revising.pair_with_cuts(shown, period)
         # The demo shows its verdicts each time.
         judged = _with_changes(effects, Ledger() if facts.selection.demo else history)
     period.ledger = history

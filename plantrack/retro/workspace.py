@@ -14,15 +14,21 @@ from plantrack.core import api
 from plantrack.core.base import times
 from plantrack.core.base.text import one_line
 from plantrack.core.shell import patterns
+from plantrack.core.shell.checks import DONE
 from plantrack.hosts import HOSTS
 from plantrack.hosts.base import read
+from plantrack.install.setup import hooked_hosts, hooks_installed
+from plantrack.instructions import load, revision
 from plantrack.instructions.markdown import rules_in, with_context
 from plantrack.instructions.review import Instructions
 from plantrack.instructions.rules import Rule
 from plantrack.instructions.tree import Tree
+from plantrack.instructions.vetting import Vetter
 from plantrack.retro import recognisers
 from plantrack.retro.inbox.ledger import Ledger
 from plantrack.retro.inbox.records import Fix
+from plantrack.retro.project import Project
+from plantrack.retro.signs.habits import stops
 
 _SHARED = ("AGENTS.md", "CLAUDE.md")  # several hosts read these
 
@@ -68,10 +74,54 @@ class Workspace:
         accepted = (p for p in ledger.proposals if p.project == project and p.status == "accepted")
         own = [p.fix for p in accepted if p.fix and not p.fix.uid and p.type != "retire"]
         self.fixes = sorted([*journal_fixes(self.state), *own], key=lambda fix: fix.accepted)
+        # A personal rule that came from another repository's sessions holds here too.
+        others = (p for p in ledger.proposals if p.project != project and p.status == "accepted")
+        self._memories = [p.fix for p in others if p.fix and p.type == "memory"]
 
     @cached_property
     def instructions(self) -> Instructions | None:
         return Instructions(self.tree) if self.tree else None
+
+    def hosts_in_use(self, project: Project) -> set[str]:
+        """Those with a session here, or a file of their own in the repository."""
+        found = {one.host for one in project.calls} | {one.source.host for one in project.moments}
+        for host in HOSTS.values():
+            own = [glob for glob in host.instruction_globs if glob != "AGENTS.md"]
+            if self.root and any(any(self.root.glob(glob)) for glob in own):
+                found.add(host.name)
+        hooked = hooked_hosts(self.repo) if self.repo else set()
+        return (found | hooked) & HOSTS.keys() or {"claude"}
+
+    def heaviest_load(self, project: Project) -> tuple[int, str]:
+        """The most tokens that a host in use loads with every request, and that host's title."""
+        hosts = [HOSTS[name] for name in self.hosts_in_use(project)]
+        loads = load.per_host(self.root, hosts) if self.root else {}
+        return max(((tokens, HOSTS[name].title) for name, tokens in loads.items()), default=(0, ""))
+
+    def enforcer(self, rule: Rule) -> str:
+        """What the guards or the gate that do all that a rule asks tell the agent."""
+        if duty := rule.duty:
+            gates = [one for one in self.state.gates.live() if one.before == (duty.before or DONE)]
+            told = " ".join(f"{one.text} Run `{one.check}` before {one.before}." for one in gates)
+            return told if all(check in told for check in duty.checks) else ""
+        messages = []
+        for habit in rule.forbids:
+            live = self.state.guards.live()
+            guard = next((one for one in live if stops(dict(one.pattern), habit.pattern)), None)
+            if guard is None:
+                return ""
+            messages.append(f"Never run or edit `{habit.name}`. {guard.text}")
+        return " ".join(messages)
+
+    def vetter(self, project: Project) -> Vetter | None:
+        if self.repo is None or self.instructions is None:
+            return None
+        hosts = self.hosts_in_use(project)
+        hooked = hooked_hosts(self.repo) if hooks_installed(self.repo) else set()
+        # A private installation's guards reach no teammate.
+        is_hooked = all(HOSTS[name].hooks.host in hooked for name in hosts)
+        is_enforcing = is_hooked and not api.is_private(self.repo)
+        return Vetter(self.instructions, hosts, self.enforcer if is_enforcing else lambda _: "")
 
     def _personal_files(self) -> Iterator[tuple[Path, str, tuple[str, ...]]]:
         for host in HOSTS.values():
@@ -100,6 +150,7 @@ class Workspace:
         found = list(self.written_rules)
         for entry in (*self.state.decisions.live(), *self.state.pitfalls.live()):
             found.append(Rule(f"{entry.noun} {self.state.label(entry)}", one_line(entry.text, 400)))
-        told = [fix for fix in self.fixes if fix.type != "command"]
+        every = self.fixes + self._memories
+        told = [fix for fix in every if fix.type not in ("command", *revision.TYPES)]
         rules = [*map(_as_rule, told), *with_context(found)]
         return list({(rule.text, rule.hosts): rule for rule in reversed(rules)}.values())[::-1]

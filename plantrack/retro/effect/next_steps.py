@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from plantrack.analysis.language import commands
 from plantrack.analysis.records import sessions
 from plantrack.core.base.text import one_line, plural
+from plantrack.instructions import revision
 from plantrack.retro import recognisers
 from plantrack.retro.effect.verdicts import HAPPENING, NOT_IN_FORCE, Effect
 from plantrack.retro.finding import Finding
@@ -79,6 +80,8 @@ def find(project: Project, effects: list[Effect], have_a_step: set[str]) -> Iter
     for effect in effects:
         if effect.fix.id in have_a_step or effect.verdict == NOT_IN_FORCE:
             continue
+        if effect.fix.type in revision.TYPES:
+            continue  # To take an edit out would bring the old line back.
         if effect.is_idle:
             yield _retirement(
                 effect, f"It has not applied in {plural(effect.sessions, 'session')}."

@@ -1,32 +1,47 @@
-"""How the person's own written rules have fared, where transcripts can show it."""
+"""How the person's own written rules have fared: by the facts, and in a model's last reading."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from plantrack.analysis.records import Moment
+from plantrack.analysis.records import Moment, in_order, iso
 from plantrack.core.base.files import Json
 from plantrack.instructions.rules import Rule
 from plantrack.retro.effect.counts import Counts
+from plantrack.retro.inbox.records import FACTS, MODEL, Notebook
 from plantrack.retro.project import Project
-from plantrack.retro.recognisers import Did, Recogniser, Skipped
+from plantrack.retro.recognisers import Did, Opportunity, Recogniser, Skipped
+
+_SOURCES = 20
 
 
 @dataclass(frozen=True)
 class Record:
     counts: Counts
-    broken: list[Moment]
+    broken: list[Moment]  # or those in which following it did harm
+    is_harmful: bool = False
+    judged_by: str = FACTS
+    kept: list[Moment] = field(default_factory=list)  # those that a model cited
 
     @property
     def verdict(self) -> str:
         if self.counts.occurrences:
-            return "broken"
+            return "harmful" if self.is_harmful else "broken"
         return "kept" if self.counts.opportunities else "never relevant"
+
+    def json(self) -> Json:
+        cited = (self.broken or self.kept)[-_SOURCES:]
+        return self.counts.json() | {
+            "verdict": self.verdict,
+            "judged_by": self.judged_by,
+            "evidence": [moment.id for moment in cited],
+            "sources": [moment.source.json() for moment in cited],
+        }
 
 
 def _record(recogniser: Recogniser, project: Project) -> Record:
     return Record(Counts.of(recogniser.opportunities(project)), recogniser.occurrences(project))
 
 
-def record(rule: Rule, project: Project) -> Record | None:
+def by_facts(rule: Rule, project: Project) -> Record | None:
     """None for a rule that names nothing that a transcript could show."""
     if duty := rule.duty or rule.duty_in_words:
         return _record(Skipped(list(duty.checks), duty.before), project.since(rule.since))
@@ -39,14 +54,51 @@ def record(rule: Rule, project: Project) -> Record | None:
     return max(each, key=lambda one: (len(one.broken), one.counts.opportunities), default=None)
 
 
-def rows(project: Project) -> list[Json]:
+def _by_id(project: Project) -> dict[str, Moment]:
+    return {moment.id: moment for moment in project.moments}
+
+
+def _could_apply(rule: Rule, moment: Moment) -> bool:
+    is_later = rule.since is None or moment.source.ts > rule.since
+    return is_later and (not rule.hosts or moment.source.host in rule.hosts)
+
+
+def by_model(rule: Rule, project: Project, notebook: Notebook) -> Record | None:
+    """We count the moments that it cited, since the rule was written."""
+    known, ids = project.once(_by_id), {word: set[str]() for word in ("kept", "broken", "harmful")}
+    notes = [note for note in notebook.notes if note.rule == rule.text]
+    for note in (one for one in notes if one.kind == "verdict"):
+        ids[note.type].update(known.keys() & note.moments)
+    if not any(ids.values()):
+        # A finding names the rule that it skipped.
+        cited = (id for note in notes if note.kind == "finding" for id in note.moments)
+        ids["broken"].update(known.keys() & cited)
+    kept, broken, harmful = (
+        in_order(known[id] for id in own if _could_apply(rule, known[id])) for own in ids.values()
+    )
+    bad = harmful or broken
+    kept = [moment for moment in kept if moment not in bad]
+    met = [Opportunity(one.source.ts, one.session, one in bad) for one in bad + kept]
+    return Record(Counts.of(met), bad, bool(harmful), MODEL, kept) if met else None
+
+
+def choose(facts: Record | None, model: Record | None) -> Record | None:
+    """Facts count more exactly, where they show anything. Only a model sees harm."""
+    if facts and facts.counts.opportunities and not (model and model.is_harmful):
+        return facts
+    return model or facts
+
+
+def row(rule: Rule) -> Json:
+    return {"place": rule.place, "text": rule.text, "since": rule.since and iso(rule.since)}
+
+
+def rows(project: Project, notebook: Notebook) -> list[Json]:
     found, duties = [], set()
-    for rule in project.rules:
-        met = None if rule.fix or rule.duty in duties else record(rule, project)
+    for rule in (one for one in project.rules if not one.fix):
+        facts = None if rule.duty in duties else by_facts(rule, project)
         if rule.duty:
             duties.add(rule.duty)
-        if met is not None:
-            row = {"place": rule.place, "text": rule.text, "verdict": met.verdict}
-            sources = [moment.source.json() for moment in met.broken[-20:]]
-            found.append(row | met.counts.json() | {"project": project.name, "sources": sources})
+        if met := choose(facts, by_model(rule, project, notebook)):
+            found.append(row(rule) | met.json() | {"project": project.name})
     return found

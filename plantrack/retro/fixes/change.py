@@ -93,7 +93,14 @@ class Change:
             found += edits.rewrites(
                 self.repo, [Edit("import", name, revert=True) for name in names]
             )
-        return found
+        return found + self._unused_imports(found)
+
+    def _unused_imports(self, found: list[Rewrite]) -> list[Rewrite]:
+        """A nested AGENTS.md that a move made takes its imports with it."""
+        gone = [one.name for one in found if one.name.endswith("/AGENTS.md") and not one.after]
+        names = [host.import_file for host in HOSTS.values() if host.import_file]
+        files = [path.removesuffix("AGENTS.md") + name for path in gone for name in names]
+        return edits.rewrites(self.repo, [Edit("import", file, revert=True) for file in files])
 
     def write_events(self) -> list[Json]:
         def numbered(state: api.State) -> list[Json]:

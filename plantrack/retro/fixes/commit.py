@@ -183,7 +183,9 @@ def commit_fix(
     """Commit these files and events, and say how that went."""
     if api.is_private(repo):
         return "Nothing was committed: this installation is private."
-    changes: dict[str, Change] = {one.tracked: one.change for one in rewrites if one.tracked}
+    changes: dict[str, Change] = {
+        one.tracked: one.change_if_it_can for one in rewrites if one.tracked
+    }
     message = _message(repo.root, redact(subject), redact(body))
     try:
         return f"Committed as {_commit_with_events(repo, changes, events, message)}."

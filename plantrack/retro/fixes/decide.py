@@ -15,6 +15,7 @@ from plantrack.core.base.files import Json
 from plantrack.core.base.redact import redact
 from plantrack.core.base.text import one_line, plural
 from plantrack.core.checkout.caller import prompt_prefix
+from plantrack.instructions import revision
 from plantrack.retro.fixes import commit, edits, names, types
 from plantrack.retro.fixes.change import Change, with_its_files
 from plantrack.retro.fixes.edits import Rewrite
@@ -100,8 +101,29 @@ def _checked_scope(proposal: Proposal, type: str, chosen: str | None) -> str:
     return chosen
 
 
+def _amended_edit(proposal: Proposal, change: Amendment, type: str) -> Proposal:
+    """Only a rewrite's words can be changed."""
+    edit, text = proposal.options.revision, inert(change.text or "")
+    is_reworded = change.text is not None and text != proposal.text
+    if edit is None or type != proposal.type or (is_reworded and type != revision.REWRITE):
+        raise PlanTrackError(
+            f"{proposal.id} is a {proposal.type}, and cannot be changed in that way.",
+            "A rewrite, a remove or a move keeps its type, and only a rewrite takes --text.",
+            2,
+        )
+    _checked_scope(proposal, type, change.scope)
+    if not is_reworded:
+        return proposal
+    if not text:
+        raise PlanTrackError("A rewrite needs a text.", "Say it in a sentence or two.", 2)
+    options = msgspec.structs.replace(proposal.options, revision=edit.reworded(text))
+    return msgspec.structs.replace(proposal, text=text, options=options)
+
+
 def amended(proposal: Proposal, change: Amendment) -> Proposal:
     type = proposal.type if change.type is None else _checked_type(change.type)
+    if {type, proposal.type} & {*revision.TYPES}:
+        return _amended_edit(proposal, change, type)
     if change.name is not None and change.type is None and not proposal.worded:
         type = "command"
     if change.text is None and not proposal.worded:
@@ -158,7 +180,8 @@ def _replaced(proposal: Proposal, history: Ledger) -> Fix | None:
 
 def _reason(proposal: Proposal) -> str:
     times, sessions = plural(proposal.occurrences, "time"), plural(proposal.sessions, "session")
-    return f"{without_home(redact(proposal.theme))} ({times} in {sessions})"
+    how_often = f" ({times} in {sessions})" if proposal.occurrences else ""
+    return without_home(redact(proposal.theme)) + how_often
 
 
 def preview(proposal: Proposal) -> str:
@@ -172,7 +195,9 @@ def preview(proposal: Proposal) -> str:
             change.take_out(old, "")
             plan.remarks.append(f"It takes out fix {old.id} ({old.type}): {old.text}")
         change.edits += plan.edits
-        lines = [line for rewrite in change.rewrites() for line in rewrite.diff()]
+        rewrites = change.rewrites()
+        lines = [line for rewrite in rewrites for line in rewrite.diff()]
+        plan.remarks += types.load_remark(proposal, Site.of(change.repo), rewrites)
     except PlanTrackError as error:
         return f"@ {error.message}"
     if plan.entries:
@@ -238,6 +263,8 @@ def _open(history: Ledger, id: str) -> Proposal:
 def _repository(proposal: Proposal, anywhere: bool) -> api.Repo:
     """Where to apply it. A fix that changes no repository can be accepted from any folder."""
     there = checkout(proposal.project) if anywhere or proposal.scope == PERSONAL else None
+    if there is None and proposal.type == "memory":
+        return api.Repo(os.path.realpath(proposal.project))  # It changes nothing there.
     return there or own_repository(proposal)
 
 
@@ -290,6 +317,8 @@ def _message(fix: Fix) -> tuple[str, str]:
         return f"Remove agent {fix.replaced.type}: {fix.replaced.text}", undo
     replaces = f" It replaces fix {fix.replaced.id}." if fix.replaced else ""
     body = f"{fix.text}\n\nWhy: {fix.reason}.{replaces}\n\n{undo}"
+    if fix.type in revision.TYPES:
+        return f"{fix.type.capitalize()} an agent rule in {fix.edits[0]['file']}", body
     return f"Add agent {fix.type}: {fix.text}", body
 
 

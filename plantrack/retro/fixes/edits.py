@@ -5,6 +5,9 @@ import  the file imports AGENTS.md
 item    an entry in a list of a JSON file, at `path`
 line    a line at the end of the file
 file    a whole new file
+lines   some of the person's own lines become others, or go
+moved   the same, for lines that arrive in another file
+append  those lines at the end of that file; a new one starts with `path`
 """
 
 import difflib
@@ -27,15 +30,18 @@ from plantrack.core.base.redact import redact
 from plantrack.hosts import HOSTS
 from plantrack.hosts.saved import SAVED
 from plantrack.install import jsontext, marked, private
+from plantrack.instructions import documents, line_edits
+from plantrack.instructions.line_edits import LineEdit, LinesChanged
 
 _HEADING = "## Rules from retros"
 
 
 class Edit(msgspec.Struct, omit_defaults=True):
-    op: Literal["rule", "import", "item", "line", "file"]
+    op: Literal["rule", "import", "item", "line", "file", "lines", "moved", "append"]
     file: str  # relative to the repository, or absolute
     value: str = ""
     path: list[str] = []
+    lines: LineEdit | None = None
     revert: bool = False  # take it out again. A stored edit never has this.
 
     def reverted(self) -> "Edit":
@@ -48,7 +54,7 @@ class Edit(msgspec.Struct, omit_defaults=True):
         )
         value = "" if self.op == "file" else self.value
         stored: Json = msgspec.to_builtins(
-            Edit(self.op, file.replace(os.sep, "/"), value, self.path)
+            Edit(self.op, file.replace(os.sep, "/"), value, self.path, self.lines)
         )
         return stored
 
@@ -78,6 +84,9 @@ def _is_plausible(repo: api.Repo, edit: Edit) -> bool:
     if edit.op in ("rule", "import"):
         # These change nothing but what stands between PlanTrack's own markers.
         return edit.file.endswith(".md")
+    if edit.op in ("lines", "moved", "append"):
+        inside = repo.relative(os.path.realpath(os.path.join(repo.root, edit.file))) or ""
+        return inside.endswith(documents.PROSE) and ".git" not in inside.lower().split("/")
     if edit.op == "file":
         inside = repo.relative(os.path.join(repo.root, edit.file)) or ""
         text = files.read_text(os.path.join(repo.root, inside)) if inside else ""
@@ -159,7 +168,24 @@ def _file(text: str, edit: Edit) -> str:
     return "" if edit.revert else edit.value
 
 
+def _lines(text: str, edit: Edit) -> str:
+    if edit.lines is None:
+        return text
+    if not edit.revert:
+        return line_edits.apply(text, edit.lines)
+    reverted = line_edits.revert(text, edit.lines)
+    # The other file loses the lines, so they come back even if the pointer to them was changed.
+    is_lost = edit.op == "moved" and reverted == text
+    return line_edits.restore(text, edit.lines) if is_lost else reverted
+
+
+def _append(text: str, edit: Edit) -> str:
+    change = line_edits.take_back if edit.revert else line_edits.append
+    return change(text, edit.value.split("\n"), edit.path)
+
+
 _OPS = {"rule": _rule, "import": _import, "item": _item, "line": _line, "file": _file}
+_OPS |= {"lines": _lines, "moved": _lines, "append": _append}
 
 
 @dataclass
@@ -178,8 +204,15 @@ class Rewrite:
                 text = _OPS[edit.op](text, edit)
         except PlanTrackError as error:
             named = error.message if self.name in error.message else f"{self.name}: {error.message}"
-            raise PlanTrackError(named, error.remedy) from error
+            raise type(error)(named, error.remedy) from error
         return text
+
+    def change_if_it_can(self, text: str) -> str:
+        """For git's copies of the file, one of which may hold other lines than the work tree."""
+        try:
+            return self.change(text)
+        except LinesChanged:
+            return text
 
     @property
     def after(self) -> str:
@@ -216,7 +249,8 @@ def rewrites(repo: api.Repo | None, edits: list[Edit]) -> list[Rewrite]:
             edit = msgspec.structs.replace(edit, value=redact(edit.value))
         reachable = repo is not None or os.path.isabs(edit.file)
         path = real(edit.file) if reachable else None
-        if edit.op == "import" and repo and path == real("AGENTS.md"):
+        folder = os.path.dirname(edit.file)
+        if edit.op == "import" and repo and path == real(os.path.join(folder, "AGENTS.md")):
             continue
         tracked = repo.relative(str(path)) if repo else None
         name = tracked if tracked and os.path.isabs(edit.file) else edit.file

@@ -13,12 +13,14 @@ from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line
 from plantrack.core.version import VERSION
 from plantrack.hosts import HOSTS
-from plantrack.hosts.base import Allowance, Host
+from plantrack.hosts.base import Allowance, Host, read
 from plantrack.install import engine
 from plantrack.install.setup import engine_folder, hooks_installed
+from plantrack.instructions import line_edits, load
+from plantrack.instructions.revision import MOVE, REMOVE, REWRITE, Revision
 from plantrack.learnings import write
 from plantrack.retro.fixes import names
-from plantrack.retro.fixes.edits import Edit
+from plantrack.retro.fixes.edits import Edit, Rewrite
 from plantrack.retro.inbox.records import PERSONAL, Proposal
 
 
@@ -83,6 +85,18 @@ def _hosts_in_use(proposal: Proposal) -> list[Host]:
     seen = {quote.source["host"] for quote in proposal.quotes}
     used = [host for host in HOSTS.values() if host.name in seen or host.home().is_dir()]
     return used or [HOSTS["claude"]]
+
+
+def load_remark(proposal: Proposal, site: Site, rewrites: list[Rewrite]) -> list[str]:
+    """What every request loads in each host in use, before and after these changes."""
+    changed = {one.path: one.after for one in rewrites if one.path and one.path.suffix == ".md"}
+    if site.repo is None or not changed:
+        return []
+    named = proposal.options.hosts if proposal.options.revision else []
+    hosts = [HOSTS[name] for name in named if name in HOSTS] or _hosts_in_use(proposal)
+    before, after = (load.per_host(Path(site.repo.root), hosts, one) for one in ({}, changed))
+    each = [f"{one.title} {before[one.name]:,} → {after[one.name]:,}" for one in hosts]
+    return [f"Tokens of instructions in every request: {', '.join(each)}."]
 
 
 def _needs(proposal: Proposal, option: str, what: str) -> None:
@@ -250,5 +264,44 @@ def retire(proposal: Proposal, site: Site) -> Plan:
     return Plan()
 
 
+def _place(proposal: Proposal) -> str:
+    return proposal.options.revision.place if proposal.options.revision else ""
+
+
+def _check_twin(revision: Revision, root: Path) -> None:
+    if twin := revision.twin:
+        file = twin.place.rpartition(":")[0]
+        text = read(root / file)
+        left = line_edits.apply(text, revision.edit) if file == revision.file else text
+        if not line_edits.holds(left, twin.lines):
+            raise PlanTrackError(
+                f"{twin.place}, which said the same, has changed since this edit was proposed.",
+                "Nothing was changed. Run `plantrack retro` again.",
+            )
+
+
+@fix_type(REWRITE, _place)
+@fix_type(REMOVE, _place)
+@fix_type(MOVE, _place)
+def revise(proposal: Proposal, site: Site) -> Plan:
+    revision = proposal.options.revision
+    if revision is None or site.repo is None:
+        raise PlanTrackError(
+            f"{proposal.id} is about no line of an instruction file here.", "Run the retro again."
+        )
+    _check_twin(revision, Path(site.repo.root))
+    move = revision.move
+    plan = Plan([Edit("moved" if move else "lines", revision.file, lines=revision.edit)])
+    if move:
+        plan.edits += [Edit("append", one, "\n".join(move.lines), move.head) for one in move.files]
+        plan.edits += [Edit("import", file) for file in move.imports]
+    committed = git.run(site.repo.root, "show", f"HEAD:{revision.file}") or ""
+    if not line_edits.can_apply(committed, revision.edit):
+        # The journal would publish them.
+        plan.personal = True
+        plan.remarks.append("Those lines are not committed, so the edit will not be.")
+    return plan
+
+
 # The types that are a file of the repository, which git would show to the team.
-ONLY_FOR_THE_TEAM = ("command", "skill", "permission", "learning")
+ONLY_FOR_THE_TEAM = ("command", "skill", "permission", "learning", REWRITE, REMOVE, MOVE)

@@ -5,6 +5,7 @@ import msgspec
 from plantrack.core import api
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.base.text import one_line
+from plantrack.instructions import revision
 from plantrack.retro.fixes import commit, edits
 from plantrack.retro.fixes.change import Change
 from plantrack.retro.fixes.decide import humans_only, own_repository, reopen
@@ -85,7 +86,9 @@ def undo(id: str, committing: bool = True, anywhere: bool = False) -> list[str]:
     shared = [event for event in events if not event.get("personal")]
     if repo and shared and committing:
         subject = f"Remove agent {fix.type}: {fix.text}"
-        if restored and not fix.uid:
+        if fix.type in revision.TYPES:
+            subject = f"Undo the {fix.type} of an agent rule"
+        elif restored and not fix.uid:
             subject = f"Restore agent {restored.type}: {restored.text}"
         said.append(
             commit.commit_fix(repo, rewrites, shared, subject, f"This undoes fix {fix.id}.")

@@ -7,6 +7,7 @@ import msgspec
 from plantrack.analysis.records import Moment
 from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line
+from plantrack.instructions.revision import Revision
 
 TEAM, PERSONAL = "team", "personal"
 FACTS, MODEL = "facts", "model"
@@ -48,11 +49,12 @@ class Details(msgspec.Struct, omit_defaults=True):
     skill_file: str = ""
     allow: list[str] = []  # the command of a permission
     exact: bool = False  # the permission allows no further arguments
-    hosts: list[str] = []  # that would be given the permission
+    hosts: list[str] = []  # that would be given the permission, or that an edit must serve
     check: str = ""  # of a gate
     before: str = ""  # the command that the gate stops, or `done`
     errors: list[str] = []  # parts of the messages at which a pitfall is given to the agent
     name: str = ""  # of a saved command
+    revision: Revision | None = None  # of a rewrite, a remove or a move
 
 
 class WrittenRule(msgspec.Struct):
@@ -91,6 +93,7 @@ class Proposal(msgspec.Struct, omit_defaults=True):
     found_by: str = FACTS
     scope: str = TEAM
     replaces: str = ""  # the id of a fix
+    cut: str = ""  # the id of the edit that makes room for it, beyond the budget
     skipped: WrittenRule | None = None  # the rule that says it already
     note: str = ""  # the id of the model's note from which it was made
     moments: list[str] = []  # the ids of all its moments, by which it is known again
@@ -115,7 +118,8 @@ class Note(msgspec.Struct, omit_defaults=True):
     """What a model said of some moments, with every citation checked."""
 
     id: str
-    # finding (it has a fix), lead (seen once, and kept in case it recurs), dropped (no finding)
+    # finding (it has a fix), lead (seen once, and kept in case it recurs), dropped (no finding),
+    # edit (of a written rule), verdict (on a written rule: `type` is kept, broken or harmful)
     kind: str
     moments: list[str]
     first: datetime  # the time of its oldest moment
@@ -129,6 +133,7 @@ class Note(msgspec.Struct, omit_defaults=True):
     before: str = ""
     place: str = ""  # of the written rule that it concerns
     rule: str = ""  # that rule's text, by which it is found again when lines have moved
+    to: str = ""  # where an edit moves that rule
     same_as: str = ""  # the id of an earlier proposal, or of a fix
 
 
@@ -147,6 +152,8 @@ class Notebook(msgspec.Struct, omit_defaults=True):
     read: set[str] = set()  # the ids of the moments that a full reading has seen
     skimmed: set[str] = set()  # those that `--llm` has seen
     briefed: set[str] = set()  # those handed to the person's own agent, and not yet answered
+    briefed_rules: dict[str, str] = {}  # by place, a hash of each rule that that agent was shown
+    judged_rules: str = ""  # a hash of the rules on which a model last gave verdicts
     notes: list[Note] = []
     watches: list[Watch] = []
     last_note: int = 0

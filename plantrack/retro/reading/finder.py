@@ -138,7 +138,7 @@ def _is_settled(draft: Finding, notes: list[Note]) -> bool:
 def find(project: Project, notebook: Notebook, drafts: list[Finding]) -> Reading:
     by_id = {moment.id: moment for moment in project.moments}
     reading, free = Reading(), list(drafts)
-    notes = [note for note in notebook.notes if note.kind != "lead"]
+    notes = [note for note in notebook.notes if note.kind in ("finding", "dropped")]
     for note in notes:
         moments = in_order(by_id[id] for id in note.moments if id in by_id)
         # A wording may quote sessions that have since proved to be another repository's.

@@ -4,22 +4,27 @@ The model chooses words and groups. Only what it cites by a real id is kept.
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
 from datetime import datetime
 
 from plantrack.analysis.language.sentences import is_negative
 from plantrack.analysis.language.subjects import same_thing, subject
-from plantrack.analysis.records import Moment, in_order
+from plantrack.analysis.records import Moment, digest, in_order
 from plantrack.core.base.files import Json
 from plantrack.core.base.redact import redact
 from plantrack.core.base.text import one_line
+from plantrack.instructions import revision
+from plantrack.instructions.markdown import MOST_CHARACTERS
 from plantrack.retro.inbox.ledger import Ledger
 from plantrack.retro.inbox.records import Note, Watch
+from plantrack.retro.reading import rules
 from plantrack.retro.reading.digest import restored
 from plantrack.retro.reading.parts import Part, Plan, draft_id
-from plantrack.retro.reading.task import TYPES, Answer, Found
+from plantrack.retro.reading.task import TYPES, VERDICTS, Answer, Edit, Found, Verdict
 
 _LONGEST_TEXT = 500
 _MOST_LEADS = 150
+_ABOUT_RULES = ("edit", "verdict")
 
 
 def _clean(text: str, limit: int = 0) -> str:
@@ -45,7 +50,8 @@ class _Writer:
         self.fixes = {fix.id: fix for fix in plan.period.workspace(part.project).fixes}
         self.read_until: datetime = max(moment.source.ts for moment in part.moments)
         # The earlier notes, by their own ids and by those of their proposals.
-        self.earlier = {note.id: note for note in self.notebook.notes}
+        about_moments = (one for one in self.notebook.notes if one.kind not in _ABOUT_RULES)
+        self.earlier = {note.id: note for note in about_moments}
         own = [one for one in ledger.proposals if one.project == part.project]
         self.earlier |= {one.id: self.earlier[one.note] for one in own if one.note in self.earlier}
         self.citable: dict[str, list[Moment]] = defaultdict(list)
@@ -57,13 +63,19 @@ class _Writer:
         for draft in plan.drafts:
             if draft.moments[0].project == part.project:
                 self.citable[draft_id(draft)] = draft.moments
+        self.rules = rules.texts(self.project, plan.period.workspace(part.project))
+        if briefed := self.notebook.briefed_rules:
+            # The files may have changed since the brief, so a place means what it meant then.
+            known = {digest(text): text for text in self.rules.values()}
+            self.rules = {place: known[mark] for place, mark in briefed.items() if mark in known}
 
     def cited(self, ids: list[str]) -> list[Moment]:
         return in_order(moment for id in ids for moment in self.citable.get(id.strip(), []))
 
     def _add(self, kind: str, moments: list[Moment], theme: str) -> Note:
         self.notebook.last_note += 1
-        ids, first = [moment.id for moment in moments], moments[0].source.ts
+        ids = [moment.id for moment in moments]
+        first = min(moment.source.ts for moment in moments or self.part.moments)
         note = Note(f"n{self.notebook.last_note}", kind, ids, first, self.read_until, theme)
         self.notebook.notes.append(note)
         return note
@@ -92,8 +104,43 @@ class _Writer:
         note.scope, note.same_as = found.scope.strip().lower(), one_line(same_as, 20)
         note.guard, note.check = _clean(found.guard, 200), _clean(found.check, 500)
         note.before = _clean(found.before, 200)
-        for rule in (one for one in self.project.rules if one.place == found.place.strip()):
-            note.place, note.rule = rule.place, rule.text
+        if found.place.strip() in self.rules:
+            note.place, note.rule = found.place.strip(), self.rules[found.place.strip()]
+
+    def _about_rule(self, kind: str, type: str, place: str, evidence: list[str]) -> Note:
+        """A later edit of a rule takes the place of an earlier one. Its verdicts add up."""
+        note = self._add(kind, self.cited(evidence), "")
+        note.type, note.place, note.rule = type, place, self.rules[place]
+        for other in self.notebook.notes[:-1]:
+            is_same = kind == "edit" or other.type == type
+            if (other.kind, other.rule) == (kind, note.rule) and is_same:
+                note.moments = list(dict.fromkeys(other.moments + note.moments))
+                note.first = min(other.first, note.first)
+                self.notebook.notes.remove(other)
+        return note
+
+    def edit(self, edit: Edit) -> None:
+        note = self._about_rule(
+            "edit", edit.type.strip().lower(), edit.place.strip(), edit.evidence
+        )
+        note.theme, note.text = _clean(edit.reason, 200), _clean(edit.text)
+        note.to = _clean(edit.to, 200)
+
+    def judge(self, verdict: Verdict) -> None:
+        word, place = verdict.verdict.strip().lower(), verdict.place.strip()
+        if word in VERDICTS and place in self.rules and self.cited(verdict.evidence):
+            self._about_rule("verdict", word, place, verdict.evidence)
+
+    def start_judging(self) -> None:
+        """A new reading of some moments replaces what earlier ones made of them."""
+        workspace = self.plan.period.workspace(self.project.name)
+        self.notebook.judged_rules = rules.mark(self.project, workspace)
+        read = {moment.id for moment in self.part.moments}
+        for note in (one for one in self.notebook.notes if one.kind == "verdict"):
+            note.moments = [id for id in note.moments if id not in read]
+        self._take_out(
+            [one for one in self.notebook.notes if one.kind == "verdict" and not one.moments]
+        )
 
     def drop(self, evidence: list[str], reason: str) -> None:
         moments = self.cited(evidence)
@@ -139,11 +186,37 @@ def _fault(found: Found) -> str:
     return ""
 
 
+def _edit_fault(edit: Edit, writers: list[_Writer]) -> str:
+    if edit.type.strip().lower() not in revision.TYPES:
+        return f"there is no edit of the type {one_line(edit.type, 20)}"
+    if not writers:
+        return f"there is no rule at {one_line(edit.place, 60)}"
+    if len(writers) > 1:
+        return "it cites no moment, and several projects have a rule at that place"
+    return "its text is too long" if len(edit.text) > 2 * MOST_CHARACTERS else ""
+
+
+def _take_edits(edits: list[Edit], writers: list[_Writer]) -> Iterator[Json]:
+    for edit in edits:
+        own = [one for one in writers if edit.place.strip() in one.rules]
+        own = [one for one in own if one.cited(edit.evidence)][:1] or own
+        if reason := _edit_fault(edit, own):
+            text = _clean(f"{edit.type} {edit.place}: {edit.text}", 100)
+            yield {"by": "validator", "text": text, "evidence": [], "reason": reason}
+        else:
+            own[0].edit(edit)
+
+
 def take(answer: Answer, plan: Plan, parts: list[Part], ledger: Ledger) -> list[Json]:
     """Write down the answer to these parts, one a project. Returns what was refused, and why."""
     writers = [_Writer(plan, part, ledger) for part in parts]
-    refused = []
+    refused, edits = [], list(answer.edits or [])
     for found in answer.proposals:
+        if (type := found.type.strip().lower()) in revision.TYPES:
+            text = found.text if type == revision.REWRITE else ""
+            fields = {"place": found.place, "reason": found.theme, "text": text}
+            edits.append(Edit(type=type, evidence=found.evidence, **fields))
+            continue
         writer = next((one for one in writers if one.cited(found.evidence)), None)
         unknown = f"it cites unknown evidence ({one_line(', '.join(found.evidence), 60) or 'none'})"
         reason = _fault(found) if writer else unknown
@@ -157,5 +230,9 @@ def take(answer: Answer, plan: Plan, parts: list[Part], ledger: Ledger) -> list[
             writer.drop(dropped.evidence, dropped.reason)
         for lead in answer.leads:
             writer.lead(lead.theme, lead.evidence)
+        if plan.deep and answer.verdicts is not None:
+            writer.start_judging()
+        for verdict in answer.verdicts or []:
+            writer.judge(verdict)
         writer.finish(answer)
-    return refused
+    return [*refused, *_take_edits(edits, writers)]

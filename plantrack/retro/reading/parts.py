@@ -15,6 +15,7 @@ from plantrack.llm.request import Limits, Request, tokens_in
 from plantrack.retro.finding import Finding
 from plantrack.retro.period import Period
 from plantrack.retro.project import Project
+from plantrack.retro.reading import rules
 from plantrack.retro.reading.digest import brief_line, lines, short, worth_reading
 from plantrack.retro.reading.task import INSTRUCTIONS, SCHEMA
 from plantrack.transcripts.projects import name_of
@@ -45,15 +46,6 @@ def _fitting(rows: list[T], tokens: float) -> list[T]:
 
 def draft_id(draft: Finding) -> str:
     return "d-" + digest(draft.key, draft.moments[0].id)
-
-
-def _rules(project: Project) -> list[str]:
-    rows = []
-    written = (rule for rule in project.rules if not rule.fix)
-    for heading, rules in groupby(written, lambda rule: rule.heading):
-        rows += [f"# {short(heading, 100)}"] if heading else []
-        rows += [f"{rule.place} {short(rule.text, 400)}" for rule in rules]
-    return rows
 
 
 def _earlier(period: Period, project: str, deep: bool) -> list[Json]:
@@ -102,19 +94,30 @@ class Part:
 class Plan:
     """The parts of one reading. `deep` reads every moment, and otherwise it is `--llm`."""
 
-    def __init__(self, period: Period, drafts: list[Finding], deep: bool) -> None:
+    def __init__(
+        self, period: Period, drafts: list[Finding], deep: bool, again: bool = False
+    ) -> None:
         self.period, self.deep = period, deep
+        self.again = again  # it also reads what has been read
         self.drafts = [draft for draft in drafts if draft.type != "permission"]
         chosen = settings.load()
         self.limits: Limits = chosen.deep if deep else chosen.llm
         self._size = self.limits.max_input_tokens
         if deep:
             self._size = min(self._size, chosen.deep.part_tokens)
+        self._rules: dict[str, list[str]] = {}
+        self._over_budget: dict[str, bool] = {}
+        for name, project in period.projects.items():
+            workspace = period.workspace(name)
+            self._rules[name] = _fitting(rules.rows(project, workspace), self._size * _RULES)
+            self._over_budget[name] = workspace.heaviest_load(project)[0] > chosen.retro.load_budget
         self.parts = [part for one in period.projects.values() for part in self._parts(one)]
         self.left_out = 0  # moments
         self.cap = ""  # the setting that left them out
 
     def already_read(self, project: str) -> set[str]:
+        if self.again:
+            return set()
         notebook = self.period.ledger.notebook(project)
         return notebook.read if self.deep else notebook.read | notebook.skimmed
 
@@ -162,7 +165,8 @@ class Plan:
         earlier = _earlier(self.period, project.name, self.deep)
         return {
             "project": short(name_of(project.name), 100),
-            "rules": _fitting(_rules(project), self._size * _RULES),
+            "rules": self._rules[project.name],
+            "over_budget": self._over_budget[project.name],
             "earlier": _fitting(earlier, self._size * _EARLIER),
             "partial": part.partial,
             "drafts": _fitting(drafts, self._size * _DRAFTS),

@@ -5,11 +5,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from plantrack.analysis.records import digest
 from plantrack.core.base.files import Json
 from plantrack.core.base.userdir import user_dir
 from plantrack.llm.client import Client
 from plantrack.retro.inbox import ledger
-from plantrack.retro.reading import notes
+from plantrack.retro.reading import notes, rules
 from plantrack.retro.reading.parts import Part, Plan
 from plantrack.retro.reading.task import INSTRUCTIONS, SCHEMA, Answer, parsed
 
@@ -19,12 +20,14 @@ def forget_answers() -> None:
     shutil.rmtree(Path(user_dir(), "answers"), ignore_errors=True)
 
 
-def _keep(answer: Answer, plan: Plan, parts: list[Part]) -> list[Json]:
+def _keep(answer: Answer, plan: Plan, parts: list[Part], is_briefed: bool = False) -> list[Json]:
     period = plan.period
     with ledger.changing(period.facts.selection.demo, may_wait=True) as history:
         if period.facts.are_forgotten():
             forget_answers()
         period.refuse_if_forgotten()
+        for part in () if is_briefed else parts:
+            history.notebook(part.project).briefed_rules = {}
         refused = notes.take(answer, plan, parts, history)
     period.ledger = history
     return refused
@@ -45,6 +48,11 @@ def brief(plan: Plan, number: int | None = None) -> Json:
     with ledger.changing(plan.period.facts.selection.demo, may_wait=True) as history:
         for part in parts if plan.deep else ():
             history.notebook(part.project).briefed.update(one.id for one in part.moments)
+        for part in parts:
+            project = plan.period.projects[part.project]
+            texts = rules.texts(project, plan.period.workspace(part.project))
+            marks = {place: digest(text) for place, text in texts.items()}
+            history.notebook(part.project).briefed_rules = marks
     head = {"schema": 1, "instructions": INSTRUCTIONS, "answer_schema": SCHEMA, "part": number}
     return head | plan.json() | {"projects": list(map(plan.data, parts))}
 
@@ -58,4 +66,9 @@ def by_agent(plan: Plan, answer: object) -> list[Json]:
         briefed = plan.period.ledger.notebook(part.project).briefed
         given = [line for line in part.lines if line[0].id in briefed] if plan.deep else []
         parts.append(replace(part, lines=given or part.lines))
-    return [row for one in answers for row in _keep(one, plan, parts)]
+    # Each part's answer judges the rules by its own moments, and none replaces another's.
+    judged = [one.verdicts for one in answers if one.verdicts is not None]
+    for one in answers:
+        one.verdicts = None
+    answers[-1].verdicts = [verdict for some in judged for verdict in some] if judged else None
+    return [row for one in answers for row in _keep(one, plan, parts, is_briefed=True)]

@@ -1,8 +1,11 @@
 """What a model is asked, by every route, and the shape of its answer."""
 
+from typing import Annotated
+
 import msgspec
 
 from plantrack.core.base.files import Json
+from plantrack.instructions import revision
 from plantrack.llm.failures import ModelError
 
 INSTRUCTIONS = """\
@@ -14,7 +17,8 @@ For a project you get:
 - `moments`, session by session. Each starts with its id, and is something that the developer \
 typed (with what the agent had just said, and what it then did), a failed call (with what worked \
 next), a rejection or an interruption. `…` stands for text that was left out, and ＠ for @.
-- `rules`: what the agent is already told, each line after its place.
+- `rules`: what the agent is already told, each line after its place. `#` marks a heading, and \
+our own remarks follow in [brackets].
 - `drafts`: repeats that fixed methods found. They may be wrong, trivial or badly worded.
 - `earlier`: what past reviews found. Each is open, accepted, rejected, or a lead.
 
@@ -70,14 +74,36 @@ it again, with `same_as`, only if it came back since and you have a better fix.
 
 Where `partial` is true, you see only some of the sessions, and later ones will be read without \
 them. Then put in `leads` up to 20 things that were said or hit only once here and may well recur, \
-each with a `theme` that a later reader could recognise."""
+each with a `theme` that a later reader could recognise.
+
+Last, and on top of those findings, look at `rules` itself.
+
+In `verdicts`, judge each rule that the moments bear on: its `place`, the `verdict` and its \
+`evidence`. "broken": in that moment the rule plainly applied, and the agent did not follow it: \
+the developer had to ask for what it already orders, or objected. "kept": it applied and was \
+followed. "harmful": following it caused the trouble. Cite no moment from before a rule's [since] \
+date, none in which the developer asked for an exception, and none where `…` or our short account \
+of a turn may hide that it was followed. Leave out a rule of which you are unsure.
+
+In `edits`, give at most 6 changes that the developer would surely accept, each with the `place` \
+of one line, a short `reason`, and any moments that show it as `evidence`. Often there is none.
+- "rewrite" a line that is stale, is contradicted by what the developer said later or by another \
+line, or is too vague to follow. `text` is the whole new line, in its own language and style. Keep \
+every fact, name and link in it that still holds, and add only what you were shown. Do not reword \
+a clear rule because it was skipped.
+- "remove" a line that is dead, said twice, harmful or [enforced], and says nothing else that is \
+true. That a rule never came up is no reason.
+- "move" a line, or a heading's whole section, that only work in one folder or on one rare task \
+needs. `to` is that folder or a glob; for a task, it is a name for a skill, and `text` completes \
+"Use when". Where `over_budget` is true, look for the largest such cuts."""
 
 TYPES = ("rule", "decision", "pitfall", "memory", "environment", "command", "skill", "hook", "gate")
+VERDICTS = KEPT, BROKEN, HARMFUL = ("kept", "broken", "harmful")
 
 
 class Found(msgspec.Struct, kw_only=True):
     theme: str = ""
-    type: str
+    type: Annotated[str, msgspec.Meta(examples=list(TYPES))]
     text: str
     evidence: list[str]
     scope: str = ""
@@ -103,23 +129,40 @@ class Lead(msgspec.Struct):
     evidence: list[str]
 
 
+class Verdict(msgspec.Struct):
+    place: str
+    verdict: Annotated[str, msgspec.Meta(examples=list(VERDICTS))]
+    evidence: list[str]
+
+
+class Edit(msgspec.Struct, kw_only=True):
+    type: Annotated[str, msgspec.Meta(examples=list(revision.TYPES))]
+    place: str
+    reason: str = ""
+    text: str = ""
+    to: str = ""
+    evidence: list[str] = []
+
+
 class Answer(msgspec.Struct):
     proposals: list[Found]
     dropped: list[Dropped] = []
     recurred: list[Recurrence] | None = None  # None when the model did not look
     leads: list[Lead] = []
+    verdicts: list[Verdict] | None = None
+    edits: list[Edit] | None = None
 
 
 # A model must fill every other key, even with nothing, so that it thinks about each.
-_OPTIONAL = ("scope", "place", "leads")
+_OPTIONAL = {Found: ("scope", "place"), Answer: ("leads", "verdicts", "edits")}
 
 
-def _schema(kind: msgspec.inspect.Type, name: str = "") -> Json:
+def _schema(kind: msgspec.inspect.Type) -> Json:
     """In the closed form that the APIs enforce, in which no other key is allowed."""
     if isinstance(kind, msgspec.inspect.StructType):
-        keys = {one.name: _schema(one.type, one.name) for one in kind.fields}
+        keys = {one.name: _schema(one.type) for one in kind.fields}
         closed = {
-            "required": [key for key in keys if key not in _OPTIONAL],
+            "required": [key for key in keys if key not in _OPTIONAL.get(kind.cls, ())],
             "additionalProperties": False,
         }
         return {"type": "object", "properties": keys} | closed
@@ -127,7 +170,10 @@ def _schema(kind: msgspec.inspect.Type, name: str = "") -> Json:
         return _schema(kind.types[0])
     if isinstance(kind, msgspec.inspect.ListType):
         return {"type": "array", "items": _schema(kind.item_type)}
-    return {"type": "string", "enum": list(TYPES)} if name == "type" else {"type": "string"}
+    if isinstance(kind, msgspec.inspect.Metadata) and kind.extra_json_schema:
+        # An answer with another word is still read, and only that item is refused.
+        return {"type": "string", "enum": kind.extra_json_schema["examples"]}
+    return {"type": "string"}
 
 
 SCHEMA = _schema(msgspec.inspect.type_info(Answer))
