@@ -46,7 +46,8 @@ def per_host(
 
     `changed` holds texts to count in place of those on disk, by their real paths.
     """
-    changed = changed or {}
+    # As `read` gives them: with no byte-order mark, and with plain line ends.
+    changed = {path: "\n".join(passages.lines_of(text)) for path, text in (changed or {}).items()}
     found = documents.find(root, [], changed)
     return {
         host.name: sum(tokens_sent(one.text, host) for one in found if host.name in one.hosts)

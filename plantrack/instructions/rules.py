@@ -85,7 +85,7 @@ class Rule:
             if before is not None:
                 return Duty(_checks(sentence) or checks, before)
         # Under such a line, "Lint errors: run `x`" is advice, and no step.
-        is_step = _STEP.fullmatch(self.text) or cues.has("imperative", self.text)
+        is_step = _STEP.fullmatch(self.text) or _RUN.match(self.text)
         for above in (self.condition, self.heading) if is_step else ():
             if (before := _occasion(above)) is not None:
                 return Duty(checks, before)
@@ -111,7 +111,8 @@ class Rule:
         return None
 
     def _has_only_if(self) -> bool:
-        return cues.has("only_if", self.text) or cues.has("only_if", self.condition)
+        condition = re.sub(r"(?i)\bif you (?:skip|forget|don't|do not)\b", "", self.condition)
+        return cues.has("only_if", self.text) or cues.has("only_if", condition)
 
 
 def sentences_of(text: str) -> list[str]:
@@ -136,6 +137,7 @@ def _occasion(text: str) -> str | None:
 
 # Commands, perhaps with a box to tick before them and a remark after them.
 _STEP = re.compile(r"(?:\[.\] )?`[^`]+`(?:(?:,| and|, and) `[^`]+`)*[^`]*")
+_RUN = re.compile(r"(?i)(?:\[.\] )?(?:always |first,? |then )?(?:run|ensure|make sure|\w+ with)\b")
 _JOBS = {"test": r"\btests\b|\btest suite", "lint": r"\blint", "types": r"\btype[- ]?check"}
 _TELLING = ("--no-verify", "--amend")
 _NO_PUSH = re.compile(

@@ -19,7 +19,7 @@ from plantrack.instructions.revision import MOVE, REMOVE, REWRITE, Revision, Twi
 from plantrack.instructions.rules import Rule, sentences_of
 
 _KEPT = 0.4  # of a sentence's words, for it to count as reworded and not dropped
-_SAID_AGAIN = 0.7  # of a rule's words, in the other rule
+_SAID_AGAIN = 0.85  # of a rule's words, in the other rule
 
 
 @dataclass(frozen=True)

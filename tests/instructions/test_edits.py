@@ -5,7 +5,7 @@ import pytest
 
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.hosts import HOSTS
-from plantrack.instructions import line_edits, moving, rewording
+from plantrack.instructions import line_edits, mending, moving, revision
 from plantrack.instructions.line_edits import LinesChanged
 from plantrack.instructions.moving import Target
 
@@ -112,8 +112,8 @@ def mended(read, commit, git):
     def run(text):
         files = read({"AGENTS.md": text})
         document = files.documents["AGENTS.md"]
-        for mending in rewording.mendings(document, files.dead(document)):
-            text = line_edits.apply(text, mending.edit)
+        for one in mending.mendings(document, files.dead(document)):
+            text = line_edits.apply(text, one.edit)
         return text
 
     return run
@@ -141,14 +141,10 @@ def test_only_a_line_that_says_nothing_else_goes_with_its_script(mended):
     assert mended(gone + kept) == kept
 
 
-def test_new_words_take_the_layout_of_the_old(read):
-    files = read({"AGENTS.md": "1. Top\n   - [ ] Be quick\n     about it.\n"})
-    document = files.documents["AGENTS.md"]
+def test_new_words_take_the_layout_of_the_old():
     text = "Answer " + "very " * 12 + "soon with `make all test` - or say why not."
 
-    edit = rewording.reworded(document.passages[1], document, text)
-
-    assert edit.new == [
+    assert revision.laid_out(text, ["   - [ ] Be quick", "     about it."]) == [
         "   - [ ] Answer " + "very " * 12 + "soon",
         "         with `make all test` - or say why not.",
     ]
@@ -182,14 +178,14 @@ def planned(read, target, hosts, line=3, **more):
     ],
 )
 def test_a_move_goes_where_each_host_finds_it(read, target, hosts, files, imports, pointer):
-    move = planned(read, target, hosts)
+    edit, move = planned(read, target, hosts)
 
-    assert (move.files, move.imports, bool(move.source.new)) == (files, imports, pointer)
-    assert move.source.old == SECTION.splitlines()
+    assert (move.files, move.imports, bool(edit.new)) == (files, imports, pointer)
+    assert edit.old == SECTION.splitlines()
 
 
 def test_a_moved_rule_takes_its_heading_its_condition_and_its_links(read):
-    move = planned(read, Target("web"), ["claude"], line=6, **{"CLAUDE.md": "@AGENTS.md"})
+    _, move = planned(read, Target("web"), ["claude"], line=6, **{"CLAUDE.md": "@AGENTS.md"})
 
     assert move.imports == ["web/CLAUDE.md"]
     assert move.lines == SECTION.replace(":\n", ":\n\n").replace("(docs", "(../docs").splitlines()

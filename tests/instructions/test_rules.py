@@ -86,6 +86,11 @@ def test_a_ban_is_outright_only_if_nothing_limits_it(text, is_outright):
             Duty(("make lint",), "git push"),
         ),
         ("Before committing, ensure that the tests pass.", Duty(("test",), "git commit")),
+        (
+            "# Before you push\nCI fails if you skip this:\n- `make test`",
+            Duty(("make test",), "git push"),
+        ),
+        ("# Before you push\n- Test failures: run `make test` again.", None),
         ("If you changed the API:\n- Run `make test` before you push.", None),
         ("When changing the API, run `make test` before you push.", None),
     ],

@@ -1,12 +1,14 @@
 """What the real programs load of a repository's instruction files, and when."""
 
+import json
 import re
 
 import pytest
 
 from plantrack.hosts import HOSTS
 from plantrack.instructions import documents
-from tests.real.mock import read, shell, text_of
+from tests.real.mock import read, shell, text_of, tool
+from tests.support.claude import Session
 
 
 def put(repo, files):
@@ -35,3 +37,38 @@ def test_we_know_which_files_a_host_loads_and_when(name, request, repo, mock):
     assert first == {one.path for one in found if name in one.hosts}
     assert last - first == {one.path for one in found if name in one.later_hosts}
     assert ("an aside" not in mock.last) == HOSTS[name].loading.hides_comments
+
+
+RULE = "Use the design tokens for every colour, and never a literal one, in pages and in tests."
+
+
+@pytest.mark.parametrize(
+    ("own_file", "target"),
+    [
+        ({}, {"to": "web/"}),
+        ({"CLAUDE.md": "@AGENTS.md\n"}, {"to": "web/"}),
+        ({}, {"to": "*.css"}),
+        ({}, {"to": "style", "text": "styling"}),
+    ],
+)
+def test_a_moved_rule_is_absent_at_the_start_and_arrives_when_needed(
+    repo, claude, mock, plantrack, git, own_file, target
+):
+    put(repo, own_file | {"AGENTS.md": f"- Sign your commits.\n- {RULE}\n", "web/a.css": "a {}"})
+    git("add", "-A")
+    git("commit", "-m", "rules")
+    claude.run("hello")
+    assert RULE in mock.last
+    Session(cwd=repo).prompt("go on").say("Done.").save()
+    answer = {"proposals": [], "edits": [{"type": "move", "place": "AGENTS.md:2", **target}]}
+    plantrack("retro", "--deep", "--synthesis", "-", stdin=json.dumps(answer))
+    plantrack("retro", "accept", "f1")
+
+    is_skill = "text" in target
+    claude.run("go", tool("Skill", skill="style") if is_skill else read(repo / "web/a.css"))
+
+    start = text_of(mock.turns[-2])
+    assert "Sign your commits." in start
+    assert RULE not in start
+    assert ("Use when styling." in start) == is_skill
+    assert RULE in mock.last

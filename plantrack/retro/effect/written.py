@@ -1,8 +1,8 @@
 """How the person's own written rules have fared: by the facts, and in a model's last reading."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from plantrack.analysis.records import Moment, in_order, iso
+from plantrack.analysis.records import Call, Moment, in_order, iso
 from plantrack.core.base.files import Json
 from plantrack.instructions.rules import Rule
 from plantrack.retro.effect.counts import Counts
@@ -11,6 +11,7 @@ from plantrack.retro.project import Project
 from plantrack.retro.recognisers import Did, Opportunity, Recogniser, Skipped
 
 _SOURCES = 20
+_SETTINGS = (".yml", ".yaml", ".json", ".toml", ".ini", ".cfg", ".gitignore", ".sh")
 
 
 @dataclass(frozen=True)
@@ -41,10 +42,17 @@ def _record(recogniser: Recogniser, project: Project) -> Record:
     return Record(Counts.of(recogniser.opportunities(project)), recogniser.occurrences(project))
 
 
+def _only_configures(call: Call) -> bool:
+    """Few would say that a change to a workflow or a translation owed a run of the tests."""
+    return call.kind == "edit" and all(path.endswith(_SETTINGS) for path in call.edited)
+
+
 def by_facts(rule: Rule, project: Project) -> Record | None:
     """None for a rule that names nothing that a transcript could show."""
     if duty := rule.duty or rule.duty_in_words:
-        return _record(Skipped(list(duty.checks), duty.before), project.since(rule.since))
+        since = project.since(rule.since)
+        calls = [call for call in since.calls if not _only_configures(call)]
+        return _record(Skipped(list(duty.checks), duty.before), replace(since, calls=calls))
     each = []
     for habit in rule.forbids:
         one = _record(Did(habit.pattern, habit.instead, habit.asks), project.since(rule.since))

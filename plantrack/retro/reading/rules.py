@@ -1,5 +1,6 @@
 """The written rules as a model is shown them, each after its place."""
 
+import re
 from collections.abc import Iterator
 
 from plantrack.analysis.records import digest
@@ -34,6 +35,7 @@ def _remarks(passage: Passage, rule: Rule | None, project: Project, vetter: Vett
 
 def _of_file(document: Document, project: Project, vetter: Vetter) -> Iterator[str]:
     rules = {rule.place: rule for rule in vetter.files.rules if rule.file == document.path}
+    lines = lines_of(document.text)
     accepted = {rule.text for rule in project.rules if rule.fix}
     for passage in document.passages:
         # A block of commands is one rule, whose place is that of its opening line.
@@ -45,7 +47,8 @@ def _of_file(document: Document, project: Project, vetter: Vetter) -> Iterator[s
             continue
         remarks = "".join(f" [{one}]" for one in _remarks(passage, rule, project, vetter))
         if rule or remarks or passage.kind == "heading":
-            mark = "# " if passage.kind == "heading" else ""
+            level = re.match("#*", lines[passage.first - 1]) if passage.kind == "heading" else None
+            mark = f"{level[0] or '#'} " if level else ""
             yield f"{passage.place} {mark}{short(shown(passage.source) + remarks, _LINE)}"
 
 

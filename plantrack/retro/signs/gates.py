@@ -97,6 +97,14 @@ def _changes_code(call: Call) -> bool:
     return call.outcome == "ok" and any(map(is_code, inside))
 
 
+def _is_in_scratch_folder(call: Call) -> bool:
+    """An agent that tries something out commits in a repository of its own."""
+    where = Places(call.cwd, [call.root])
+    last = commands.read(call.command, call.shell).runs[-1]
+    folder = where.absolute(last.folder)
+    return folder is None or where.locate(folder) is None
+
+
 def occasions(duty: Duty, project: Project) -> Iterator[tuple[Call, bool]]:
     """Each call that the checks had to come before, and whether one of them was skipped.
 
@@ -113,7 +121,8 @@ def occasions(duty: Duty, project: Project) -> Iterator[tuple[Call, bool]]:
         elif call.session in owed and any(word in call.command for word in words):
             for ran in commands.parse(call.command) if call.outcome in ("ok", "error") else ():
                 if commands.name(ran) == duty.before and call.session in owed:
-                    yield call, bool(owed.pop(call.session)[1])
+                    if not _is_in_scratch_folder(call):
+                        yield call, bool(owed.pop(call.session)[1])
                 elif call.session in owed:
                     job = commands.job(ran)
                     owed[call.session][1].difference_update(jobs if job == "all" else [job])
