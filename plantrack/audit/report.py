@@ -81,6 +81,7 @@ def _rules(files: Instructions, period: Period, name: str, ids: dict[str, str]) 
     whole, state = period.project(name), period.workspace(name).state
     window, notebook = whole.since(period.window.start), period.ledger.notebook(name)
     offered: list[str] = []
+    offers: set[str] = set()
     projects = {}
     for path in files.documents:
         readers = files.readers(path)
@@ -93,6 +94,8 @@ def _rules(files: Instructions, period: Period, name: str, ids: dict[str, str]) 
             continue
         again = rule.duty and covers_jobs(offered, " && ".join(rule.duty.checks))
         offer = "" if again else _offer(rule, project, state)
+        offer = "" if offer in offers else offer
+        offers.add(offer)
         offered += rule.duty.checks if rule.duty and offer else ()
         judged = met.json() if met else _UNJUDGED
         yield written.row(rule) | judged | {"offer": offer or None, "id": ids.get(rule.place)}

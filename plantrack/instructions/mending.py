@@ -24,7 +24,7 @@ def _with_new_names(text: str, faults: list[Fault]) -> str:
     return text
 
 
-def _only_names_it(passage: Passage, document: Document) -> bool:
+def _only_names_it(passage: Passage, document: Document, faulty: set[str]) -> bool:
     """Whether the passage is one command and a label for it, on which no other line depends."""
     if passage.has_children or "<!--" in "".join(own_lines(passage, document)):
         return False
@@ -33,7 +33,9 @@ def _only_names_it(passage: Passage, document: Document) -> bool:
         above = [one.source for one in block if one.last == passage.first - 1]
         is_tied = any(line.startswith("#") or line.endswith(("\\", "&&")) for line in above)
         command, _, label = passage.source.partition("#")
-        is_alone = len(block) > 1 and not is_tied
+        # The block must keep a command that works.
+        others = (one for one in block if one.place not in faulty and one.source[0] != "#")
+        is_alone = any(others) and not is_tied
     else:
         command, label = " ".join(passage.code_spans), passage.prose
         is_alone = len(passage.code_spans) == 1 and not passage.links and passage.kind != "heading"
@@ -58,6 +60,7 @@ def mendings(document: Document, faults: list[Fault]) -> Iterator[Revision]:
     by_place: dict[str, list[Fault]] = defaultdict(list)
     for fault in faults:
         by_place[fault.place].append(fault)
+    faulty = set(by_place)
     for passage in document.passages:
         own = by_place[passage.place]
         if renamed := [fault for fault in own if fault.renamed]:
@@ -67,5 +70,5 @@ def mendings(document: Document, faults: list[Fault]) -> Iterator[Revision]:
             reason = "; ".join(f"`{one.named}` was renamed to `{one.renamed}`" for one in renamed)
             if edit.new != old:
                 yield Revision(REWRITE, passage.place, edit, text, reason)
-        elif own and _is_deleted_script(own[0]) and _only_names_it(passage, document):
+        elif own and _is_deleted_script(own[0]) and _only_names_it(passage, document, faulty):
             yield removal(passage, document, f"`{own[0].named}` was deleted")

@@ -123,7 +123,7 @@ class _Writer:
         note = self._about_rule(
             "edit", edit.type.strip().lower(), edit.place.strip(), edit.evidence
         )
-        note.theme, note.text = _clean(edit.reason, 200), _clean(edit.text)
+        note.theme, note.text = _clean(edit.reason, 200), rules.without_remarks(_clean(edit.text))
         note.to = _clean(edit.to, 200)
 
     def judge(self, verdict: Verdict) -> None:

@@ -33,6 +33,11 @@ def _remarks(passage: Passage, rule: Rule | None, project: Project, vetter: Vett
     return found
 
 
+def without_remarks(text: str) -> str:
+    """A model may copy them into a rewritten rule."""
+    return re.sub(r" \[(?:since [\d-]+|enforced|\d+ tokens)\]", "", text)
+
+
 def _of_file(document: Document, project: Project, vetter: Vetter) -> Iterator[str]:
     rules = {rule.place: rule for rule in vetter.files.rules if rule.file == document.path}
     lines = lines_of(document.text)

@@ -86,7 +86,9 @@ date, none in which the developer asked for an exception, and none where `…` o
 of a turn may hide that it was followed. Leave out a rule of which you are unsure.
 
 In `edits`, give at most 6 changes that the developer would surely accept, each with the `place` \
-of one line, a short `reason`, and any moments that show it as `evidence`. Often there is none.
+of one line and a short `reason`. Often there is none. Give `evidence` only for a line that \
+moments show to be wrong or harmful: that edit is then one of your 10 findings, in place of a \
+proposal.
 - "rewrite" a line that is stale, is contradicted by what the developer said later or by another \
 line, or is too vague to follow. `text` is the whole new line, in its own language and style. Keep \
 every fact, name and link in it that still holds, and add only what you were shown. Do not reword \

@@ -299,6 +299,26 @@ def test_we_count_a_verdicts_moments_and_only_those_since_the_rule(
     assert {rule["judged_by"] for rule in audit(plantrack)["rules"]} <= {None}
 
 
+def test_a_look_at_the_stash_and_a_limited_ban_break_nothing(committed, session, plantrack):
+    committed({"AGENTS.md": "- Never run `git stash`.\n- Avoid `make types` between edits.\n"})
+    session().bash("git stash list").bash("make types").save()
+
+    stash, types = audit(plantrack)["rules"]
+
+    assert (stash["occurrences"], types["occurrences"], types["offer"]) == (0, 0, None)
+
+
+def test_a_check_that_is_named_in_words_gets_a_verdict(committed, session, plantrack):
+    committed({"AGENTS.md": "- Before committing, ensure that the tests pass.\n"})
+    one = session().edit("a.py").bash("pytest").bash("git commit -m a").edit("ci.yml")
+    one.bash("git commit -m b").edit("a.py").bash("cd /var/scratch && git commit -m c")
+    one.bash("git commit -m d").save()
+
+    [rule] = audit(plantrack)["rules"]
+
+    assert (rule["verdict"], rule["occurrences"], rule["opportunities"]) == ("broken", 1, 2)
+
+
 def test_what_led_to_a_rule_did_not_break_it(committed, staging, retro, plantrack):
     staging(8, 9)
     committed({"AGENTS.md": "- Never run `git add -A`.\n"}, 5)
