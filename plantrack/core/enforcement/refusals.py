@@ -47,11 +47,11 @@ def _powershell_line(parts: list[Part], root: str, current: str) -> str:
 
 def advice(line: str, reason: str, shell: str) -> str:
     """The sentence that gives the line. An agent that piped the check wants less of its output."""
-    said = f"This line counts: `{line}`"
+    said = f"For it to count, run `{line}`"
     if checks.PIPED not in reason or shell == flow.POWERSHELL:
         return said
     grouped = f"({line})" if "&&" in line else line
-    return f"{said}, and so does `set -o pipefail; {grouped} 2>&1 | tail -n 40`"
+    return f"{said}, or `set -o pipefail; {grouped} 2>&1 | tail -n 40`"
 
 
 def why_unmet(part: Part, checkout: str, where: Disk, results: Results, code_only: bool) -> str:

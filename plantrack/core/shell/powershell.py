@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 
 from . import syntax
+from .commands import usual_program
 from .syntax import MAX_DEPTH, Node, Substitution, Variable, Word
 
 _BLANKS = re.compile(r"(?s)(?:[ \t\r]+|`\r?\n|<#.*?(?:#>|\Z))*(?:#[^\n]*)?")
@@ -34,6 +35,12 @@ def parse(text: str, depth: int = 0) -> syntax.Script:
     return syntax.Script(parser.whole(), parser.is_malformed)
 
 
+def _moves(stage: Node) -> bool:
+    if not isinstance(stage, syntax.Command) or not stage.words:
+        return False
+    return usual_program(stage.words[0].literal) in ("cd", "pushd", "popd")
+
+
 def _passes_on_failure(stage: Node) -> bool:
     """A cmdlet leaves a program's exit code alone, unless it cuts the program short."""
     if not isinstance(stage, syntax.Command) or not stage.words:
@@ -44,6 +51,10 @@ def _passes_on_failure(stage: Node) -> bool:
 
 
 class _Parser(syntax.Scanner):
+    def __init__(self, text: str, depth: int) -> None:
+        super().__init__(text, depth)
+        self._moves_and_exits: list[Node] = []
+
     # Statements.
 
     def whole(self) -> Node:
@@ -99,6 +110,7 @@ class _Parser(syntax.Scanner):
             return self._loop(keyword)
         if keyword == "exit":
             status = self._arguments(syntax.Command()).words or [Word("0")]
+            self._moves_and_exits.append(syntax.Command(Word("exit"), Word(status[0].literal)))
             return syntax.Command(Word("exit"), *status)
         if keyword:
             ending = syntax.Command(Word("exit"), Word("1" if keyword == "throw" else "0"))
@@ -161,13 +173,21 @@ class _Parser(syntax.Scanner):
         return syntax.Chain(first, rest) if rest else first
 
     def _pipeline(self) -> Node:
+        """Its blocks and brackets are no subshells: a `cd` or an `exit` there holds afterwards."""
+        earlier = len(self._moves_and_exits)
         stages = [self._command()]
         while not self.sees("||") and self.take("|"):
             self._skip_lines()
             stages.append(self._command())
-        if len(stages) == 1:
-            return stages[0]
-        return syntax.Pipeline(stages, all(map(_passes_on_failure, stages[1:])))
+        node = stages[0]
+        if len(stages) > 1:
+            node = syntax.Pipeline(stages, all(map(_passes_on_failure, stages[1:])))
+        within = self._moves_and_exits[earlier:]
+        if any(map(_moves, stages)):
+            self._moves_and_exits.append(syntax.Command(Word("cd"), Word("$…")))
+            # `cd web | Out-Null` moves, as a plain `cd web` does.
+            node = stages[0] if _moves(stages[0]) else node
+        return syntax.Block([syntax.Maybe([], within), node]) if within else node
 
     def _command(self) -> Node:
         is_call = self.take("&", ". ")

@@ -70,7 +70,7 @@ def notice(task, code):
 def test_a_commit_waits_for_a_pass_on_the_files_as_they_are(gated, shell, stopped, git):
     assert stopped("git commit") == (
         "PlanTrack: `uv run pytest` must pass before `git commit`. No run of it has been seen in "
-        "this checkout. This line counts: `uv run pytest`. (gate gt1, which the person set)"
+        "this checkout. For it to count, run `uv run pytest`. (gate gt1, which the person set)"
     )
     shell.run("pytest", error="Exit code 1")
     assert "It failed when it last ran." in stopped("git commit")
@@ -98,7 +98,7 @@ def test_a_run_that_does_not_count_is_explained_once_with_a_line_that_would(gate
 
     assert shell.run("pytest 2>&1 | tail") == (
         "PlanTrack: gate gt1 asks for `uv run pytest` before `git commit`, and that run does not "
-        "count: the pipe hides its exit status. This line counts: `uv run pytest`, and so does "
+        "count: the pipe hides its exit status. For it to count, run `uv run pytest`, or "
         f"`{line}`."
     )
     assert not shell.run("pytest | head")

@@ -115,6 +115,12 @@ def test_a_line_that_may_end_well_although_the_check_did_not(script):
     assert not proves(script)
 
 
+def test_a_block_of_powershell_is_no_subshell():
+    assert not proves("& { exit 0 }; pytest", flow.POWERSHELL)
+    assert not flow.read("& { cd web }; pytest", flow.POWERSHELL).runs[-1].folder_is_certain
+    assert flow.read("Push-Location web | Out-Null; x", flow.POWERSHELL).runs[-1].folder == "web"
+
+
 def test_set_e_does_nothing_in_claude_codes_own_shell():
     shell = flow.shell_of("claude", "Bash", "/shop")
 
