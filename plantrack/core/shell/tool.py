@@ -57,15 +57,16 @@ _INHERITED_TRAITS = {"single-dash", "forwards", "tasks", "finds-project"}
 
 
 class Options:
-    def __init__(self, rows: list[Row]) -> None:
-        """A later row overrides an earlier one."""
-        self.names: dict[str, str] = {}  # the usual spelling of each spelling
-        self.values: dict[str, str] = {}  # by name: `=`, `?`, `#`, or empty for a plain flag
-        self.roles: dict[str, str] = {}  # by name, or by `name=value`
-        for row in rows:
-            for role in _ROLES:
-                for entry in row.get(role, "").split():
-                    self._add(entry, role)
+    def __init__(self, row: Row, inherited: Options | None) -> None:
+        # The usual spelling of each spelling.
+        self.names: dict[str, str] = dict(inherited.names) if inherited else {}
+        # By name: `=`, `?`, `#`, or empty for a plain flag.
+        self.values: dict[str, str] = dict(inherited.values) if inherited else {}
+        # By name, or by `name=value`.
+        self.roles: dict[str, str] = dict(inherited.roles) if inherited else {}
+        for role in _ROLES:
+            for entry in row.get(role, "").split():
+                self._add(entry, role)
 
     def _add(self, entry: str, role: str) -> None:
         spellings, _, value = entry.partition("=")
@@ -93,6 +94,9 @@ class Options:
         return self.roles.get(with_value) or self.roles.get(name, "")
 
 
+_COMMON_OPTIONS = Options(COMMON, None)
+
+
 class Tool:
     def __init__(self, name: str, parent: Tool | None) -> None:
         row = TOOLS.get(name, {})
@@ -102,15 +106,15 @@ class Tool:
         self.subcommands = int(row.get("subcommands", 0))
         self.project = row.get("project", "").split()
         self.means = _pairs(row.get("means", ""))
-        self._rows = [COMMON, row]
+        inherited = _COMMON_OPTIONS
         if parent:
             self.traits |= parent.traits & _INHERITED_TRAITS
             self.subcommands = int(row.get("subcommands", parent.subcommands - 1))
             self.project = self.project or parent.project
             self.means = self.means or parent.means
             if "own-options" not in parent.traits:
-                self._rows = [*parent._rows, row]
-        self.options = Options(self._rows)
+                inherited = parent.options
+        self.options = Options(row, inherited)
         self.aliases = _pairs(row.get("aliases", ""))
         self.builtins = row.get("builtins", "").split()
         self.filler = row.get("filler", "").split()
