@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 _PROSE = (".md", ".mdx", ".txt", ".rst")
 _READ = 20_000_000  # bytes of changed files; beyond that, size and time stand for the content
 _SUBMODULE = "160000"
+_NOT_OURS = f":(exclude){FOLDER}"
 
 
 def is_code(path: str) -> bool:
@@ -28,13 +29,13 @@ class Contents:
         from ..base import git
         from ..shell.writes import is_by_product
 
-        rows = git.run(root, "ls-files", "--stage", "-z")
+        rows = git.run(root, "ls-files", "--stage", "-z", "--", _NOT_OURS)
         self.is_known = rows is not None
         entries = (row.partition("\t") for row in (rows or "").split("\0") if row)
         staged = {
             path: entry.split()[1] for entry, _, path in entries if not entry.startswith(_SUBMODULE)
         }
-        listed = git.paths(root, "ls-files", "-mo", "--exclude-standard")
+        listed = git.paths(root, "ls-files", "-mo", "--exclude-standard", "--", _NOT_OURS)
         # The id of each changed or new file. Empty for one that is gone.
         self.unstaged = _ids(root, sorted({one for one in listed if not is_by_product(one)}))
         self._ids = {path: id for path, id in staged.items() if not is_by_product(path)}
@@ -46,7 +47,7 @@ class Contents:
 
         whole, code = hashlib.sha256(b"whole"), hashlib.sha256(b"code")
         for path, id in sorted(self._ids.items()):
-            if id and path not in without and not path.startswith(FOLDER + "/"):
+            if id and path not in without:
                 entry = f"{path}\0{id}\0".encode("utf-8", "replace")
                 whole.update(entry)
                 if is_code(path):
