@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import time
 
 from ..base import files
 from ..checkout.contents import is_code
@@ -14,6 +15,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..base.files import Json
     from ..shell.checks import Attempt, Gate
+
+_PAUSES = (0.2, 0.6, 1.2)  # seconds
 
 
 def of_entry(entry: Json) -> Gate:
@@ -30,7 +33,15 @@ def signed(reason: str, entry: Json) -> str:
 def stop(hook: Hook, entries: list[Json]) -> tuple[str, str] | None:
     """The uid of the gate that stops this call, and why."""
     for entry in entries:
-        if reason := refusals.of_line(of_entry(entry), hook.line, hook.disk, hook.results):
+        gate = of_entry(entry)
+        reason = refusals.of_line(gate, hook.line, hook.disk, hook.results)
+        # The agent may have been told of a check's end before the host has written it down.
+        for pause in _PAUSES:
+            if refusals.STILL_RUNNING in reason:
+                time.sleep(pause)
+                settle(hook)
+                reason = refusals.of_line(gate, hook.line, hook.disk, hook.results)
+        if reason:
             return entry["uid"], signed(reason, entry)
     return None
 

@@ -1,6 +1,8 @@
+import json
 import os
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
+from threading import Timer
 
 import pytest
 
@@ -158,6 +160,16 @@ def test_a_check_in_the_background_counts_when_it_ends(gated, shell, stopped, co
     shell.prompt(notice("b1", code))
 
     assert (not stopped("git commit")) is opens
+
+
+def test_an_end_that_the_host_writes_down_late_is_waited_for(gated, shell, stopped, tmp_path):
+    transcript = tmp_path / "transcript.jsonl"
+    record = json.dumps({"type": "queue-operation", "content": notice("b1", 0)})
+    shell.run("pytest", backgroundTaskId="b1")
+
+    Timer(1, transcript.write_text, [record + "\n"]).start()
+
+    assert not stopped("git commit", transcript_path=str(transcript))
 
 
 def test_parts_that_end_at_once_all_count(installed, human, shell, stopped):
