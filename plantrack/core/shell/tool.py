@@ -114,7 +114,7 @@ class Tool:
             self.means = self.means or parent.means
             if "own-options" not in parent.traits:
                 inherited = parent.options
-        self.options = Options(row, inherited)
+        self.options: Options = Options(row, inherited)
         self.aliases = _pairs(row.get("aliases", ""))
         self.builtins = row.get("builtins", "").split()
         self.filler = row.get("filler", "").split()
