@@ -64,7 +64,7 @@ def _offer(rule: Rule, project: Project, state: api.State) -> str:
     """The command that would enforce the rule, unless something does already."""
     if rule.duty:
         check = " && ".join(gates.whole(one, project) for one in rule.duty.checks)
-        if covers_jobs([gate.check for gate in state.gates.live()], check):
+        if covers_jobs([gate.check for gate in state.gates.live() if not gate.when], check):
             return ""
         return shlex.join(["plantrack", "gate", "add", check, "--before", rule.duty.before or DONE])
     for habit in rule.forbids:

@@ -63,7 +63,7 @@ def _of_command(guard: Guard) -> str:
 
 def _of_gate(entry: Gate, repo: Repo) -> str:
     gate, where = checks.Gate(entry.check, entry.before), Disk(repo, repo.root)
-    if not checks.can_be_watched(entry.check):
+    if (entry.check or not entry.changed) and not checks.can_be_watched(entry.check):
         return f"has a check whose result cannot be watched: `{one_line(entry.check)}`."
     if entry.before != checks.DONE and not gate.pattern.forms:
         return f"stands before `{one_line(entry.before)}`, which is not one plain command."

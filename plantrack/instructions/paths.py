@@ -124,17 +124,18 @@ def _dead(passage: Passage, is_doubtful: bool, document: Document, tree: Tree) -
     if mentions.is_example(passage):
         return
     for named in _paths_among(passage.code_spans + _BARE.findall(passage.prose)):
-        if not _is_claimed(named, passage) or not _is_missing(named, document, tree):
+        if not _is_claimed(named, passage) or tree.may_hold(named, document.folder):
             continue
         is_unsure = is_doubtful or mentions.is_unsure(named, passage)
         is_likely = not is_unsure and _is_likely_meant(named, document, tree)
-        if is_likely or _former(named, document, tree):
+        if (is_likely or _former(named, document, tree)) and _is_missing(named, document, tree):
             yield named
     # A command may make its arguments, so only a file that git once had counts among them.
     words = [word for line in mentions.commands_in(passage) for word in line.split()[1:]]
     for named in _paths_among([word for word in words if "/" in word and _HAS_TYPE.search(word)]):
-        is_missing = _is_claimed(named, passage) and _is_missing(named, document, tree)
-        if is_missing and _former(named, document, tree):
+        if not _is_claimed(named, passage) or tree.may_hold(named, document.folder):
+            continue
+        if _former(named, document, tree) and _is_missing(named, document, tree):
             yield named
 
 

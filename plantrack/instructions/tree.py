@@ -134,16 +134,23 @@ class Tree:
     def _leaves(self) -> set[str]:
         return {file.rstrip("/") for file in self.files}
 
-    def lacks(self, named: str, folder: str) -> bool:
-        """Whether it is neither here, nor something that a build would make."""
+    def may_hold(self, named: str, folder: str) -> bool:
+        """Whether it is here in some form, or lies where git would not list it."""
         path = posixpath.normpath(named)
         beside = posixpath.normpath(posixpath.join(folder, named))
         if beside.startswith("..") or _BUILT & set(path.split("/")):
-            return False
+            return True
         for one in (path, beside):
             is_here = self.has(one) or os.path.lexists(self.root / one)
             if is_here or self.has_module(one) or self._is_out_of_sight(one):
-                return False
-        parent, name = posixpath.split(path)
+                return True
+        return False
+
+    def lacks(self, named: str, folder: str) -> bool:
+        """Whether it is neither here, nor something that a build would make."""
+        if self.may_hold(named, folder):
+            return False
+        parent, name = posixpath.split(posixpath.normpath(named))
         places = [f"{one}/{name}" for one in self.ending(parent)[:3]]
-        return not any(map(self.ignores, places or {beside, path}))
+        either = {posixpath.normpath(posixpath.join(start, named)) for start in (folder, "")}
+        return not any(map(self.ignores, places or either))

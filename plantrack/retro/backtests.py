@@ -7,6 +7,7 @@ from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line
 from plantrack.core.model.entries import Gate, Guard
+from plantrack.core.shell import checks
 from plantrack.retro.inbox.records import quote
 from plantrack.retro.project import Project
 from plantrack.retro.signs import gates, habits
@@ -16,7 +17,8 @@ _EXAMPLES = 3
 
 def of_entry(entry: object, id: str, project: Project) -> Json:
     if isinstance(entry, Gate):
-        found, calls = gates.backtest(entry.check, entry.before, project), []
+        gate = checks.Gate(entry.check, entry.before, entry.changed, entry.when)
+        found, calls = gates.backtest(gate, project), []
     elif isinstance(entry, Guard):
         pattern = dict(entry.pattern)
         found = habits.backtest(pattern, project)

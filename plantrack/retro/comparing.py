@@ -53,7 +53,10 @@ def _is_enforced(finding: Finding, project: Project, workspace: Workspace) -> bo
     details = finding.details
     if finding.type == "hook":
         return any(habits.stops(pattern, details.guard) for pattern in project.guards)
-    gated = [gate.check for gate in workspace.state.gates.live()]
+    live = [gate for gate in workspace.state.gates.live() if gate.when in ([], details.when)]
+    if finding.type == "gate" and details.changed:
+        return any(gate.changed == details.changed for gate in live)
+    gated = [gate.check for gate in live]
     return finding.type == "gate" and all(
         commands.covers_jobs(gated, part) for part in details.check.split("&&")
     )
@@ -72,7 +75,7 @@ def _keep_earlier_checks(fix: Fix, finding: Finding, workspace: Workspace) -> No
     own = [part.strip() for part in finding.details.check.split("&&")]
     for gate in workspace.state.gates.some(fix.entries):
         earlier = (part.strip() for part in gate.check.split("&&"))
-        if kept := [part for part in earlier if not commands.covers_jobs(own, part)]:
+        if kept := [part for part in earlier if part and not commands.covers_jobs(own, part)]:
             finding.details.check = " && ".join(kept + own)
             finding.fix = gates.worded(kept + own, finding.details.before)
 
@@ -90,7 +93,7 @@ def is_needed(
                 return False
             if fix.type in revision.TYPES:
                 break  # The edited rule stays, and is judged as any written one.
-            if finding.type == "gate":
+            if finding.type == "gate" and finding.details.check:
                 _keep_earlier_checks(fix, finding, workspace)
             finding.key, finding.replaces = f"next:{fix.id}:{finding.type}", fix.id
             finding.skipped, finding.same_as = None, ""
@@ -120,7 +123,7 @@ def without_repeats(findings: list[Finding]) -> list[Finding]:
     gated = [
         part.strip()
         for one in findings
-        if one.type == "gate"
+        if one.type == "gate" and one.details.check
         for part in one.details.check.split("&&")
     ]
     kept: list[Finding] = []

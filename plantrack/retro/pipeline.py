@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 from plantrack.analysis.records import in_order
 from plantrack.core.base.files import Json
-from plantrack.core.shell.checks import DONE
 from plantrack.instructions import claims
 from plantrack.retro import across, comparing, lasting, revising, skills
 from plantrack.retro.effect import next_steps
@@ -64,8 +63,8 @@ def _complete(finding: Finding, project: Project) -> None:
     skills.attach(finding, project.tree.root if project.tree else None, project.history)
     if finding.type in ("pitfall", "environment"):
         details.errors = hint_errors(finding.moments)
-    if details.check and finding.type != "hook":
-        details.backtest = gates.backtest(details.check, details.before or DONE, project)
+    if (gate := details.gate) and finding.type != "hook":
+        details.backtest = gates.backtest(gate, project)
     elif details.guard:
         details.backtest = habits.backtest(details.guard, project, finding.moments)
     if details.backtest and finding.type in ("hook", "gate"):

@@ -37,8 +37,9 @@ def proposal_json(proposal: Proposal) -> Json:
         row["place"] = revision.place
     if proposal.cut:
         row["cut"] = proposal.cut
-    if proposal.options.check:
-        row |= {"check": proposal.options.check, "before": proposal.options.before}
+    if proposal.options.gate:
+        keys = ("check", "before", "changed", "when")
+        row |= {key: getattr(proposal.options, key) for key in keys}
     return row | ({"replaces": proposal.replaces} if proposal.replaces else {})
 
 

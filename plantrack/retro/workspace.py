@@ -14,7 +14,7 @@ from plantrack.core import api
 from plantrack.core.base import times
 from plantrack.core.base.text import one_line
 from plantrack.core.shell import patterns
-from plantrack.core.shell.checks import DONE
+from plantrack.core.shell.checks import DONE, matches
 from plantrack.hosts import HOSTS
 from plantrack.hosts.base import read
 from plantrack.install.setup import hooked_hosts, hooks_installed
@@ -83,14 +83,16 @@ class Workspace:
         return Instructions(self.tree) if self.tree else None
 
     def hosts_in_use(self, project: Project) -> set[str]:
-        """Those with a session here, or a file of their own in the repository."""
+        """Those with a session here, a folder on this machine, or a file that someone wrote for
+        them. Hooks show nothing: `init` installs them for every host."""
         found = {one.host for one in project.calls} | {one.source.host for one in project.moments}
+        documents = self.instructions.documents.values() if self.instructions else ()
+        written = [one.path for one in documents if any(not p.section for p in one.passages)]
         for host in HOSTS.values():
-            own = [glob for glob in host.instruction_globs if glob != "AGENTS.md"]
-            if self.root and any(any(self.root.glob(glob)) for glob in own):
+            globs = [f"/{glob}" for glob in host.instruction_globs if glob != "AGENTS.md"]
+            if host.home().is_dir() or any(matches(globs, path) for path in written):
                 found.add(host.name)
-        hooked = hooked_hosts(self.repo) if self.repo else set()
-        return (found | hooked) & HOSTS.keys() or {"claude"}
+        return found & HOSTS.keys() or {"claude"}
 
     def heaviest_load(self, project: Project) -> tuple[int, str]:
         """The most tokens that a host in use loads with every request, and that host's title."""
@@ -101,9 +103,13 @@ class Workspace:
     def enforcer(self, rule: Rule) -> str:
         """What the guards or the gate that do all that a rule asks tell the agent."""
         if duty := rule.duty:
-            gates = [one for one in self.state.gates.live() if one.before == (duty.before or DONE)]
+            unlimited = (one for one in self.state.gates.live() if not one.when)
+            gates = [one for one in unlimited if one.before == (duty.before or DONE)]
             told = " ".join(f"{one.text} Run `{one.check}` before {one.before}." for one in gates)
             return told if all(check in told for check in duty.checks) else ""
+        for gate in (one for one in self.state.gates.live() if one.changed):
+            if gate.text == rule.text:
+                return gate.text  # No fixed method reads a rule about files, so it takes its words.
         messages = []
         for habit in rule.forbids:
             live = self.state.guards.live()

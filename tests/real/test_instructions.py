@@ -7,7 +7,7 @@ import pytest
 
 from plantrack.hosts import HOSTS
 from plantrack.instructions import documents
-from tests.real.mock import read, shell, text_of, tool
+from tests.real.mock import read, shell, text_of, tool, write
 from tests.support.claude import Session
 
 
@@ -72,3 +72,30 @@ def test_a_moved_rule_is_absent_at_the_start_and_arrives_when_needed(
     assert RULE not in start
     assert ("Use when styling." in start) == is_skill
     assert RULE in mock.last
+
+
+def test_a_gate_on_files_stops_and_then_allows_a_pull_request(
+    repo, claude, mock, plantrack, git, tmp_path
+):
+    plantrack("init")
+    plantrack("gate", "add", "--changed", ".changeset/*.md", "--before", "gh pr create")
+    put(tmp_path, {"bin/gh": f'#!/bin/sh\necho "$4" >> {tmp_path}/opened\n'})
+    (tmp_path / "bin/gh").chmod(0o755)
+    claude.env["PATH"] = f"{tmp_path}/bin:{claude.env['PATH']}"
+    claude.env |= {
+        "GIT_AUTHOR_NAME": "dev",
+        "GIT_COMMITTER_NAME": "dev",
+        "EMAIL": "dev@example.com",
+    }
+
+    claude.run(
+        "ship it",
+        shell("git switch -c cart && echo 1 > cart.ts && git add cart.ts && git commit -m cart"),
+        shell("gh pr create --title first"),
+        write(repo / ".changeset/cart.md", "A cart.\n"),
+        shell("git add .changeset && git commit -m changeset"),
+        shell("gh pr create --title second"),
+    )
+
+    assert mock.last.count("must add or change `.changeset/*.md`") == 1
+    assert (tmp_path / "opened").read_text() == "second\n"

@@ -69,15 +69,22 @@ def _of_guards(state: State, line: Line) -> Iterator[Verdict]:
 
 
 def _of_gates(state: State, line: Line, where: Disk) -> Iterator[Verdict]:
-    from ..enforcement import refusals
+    from ..enforcement import file_gates, refusals
     from ..enforcement.results import Results
     from ..shell import checks
 
     results = Results(where.repo)
     for entry in state.gates.live():
-        gate, id = checks.Gate(entry.check, entry.before), state.label(entry)
+        gate, id = (
+            checks.Gate(entry.check, entry.before, entry.changed, entry.when),
+            state.label(entry),
+        )
         if why := refusals.of_line(gate, line, where, results):
             yield id, "stops", why
+        elif (gate.changed or gate.when) and (judged := file_gates.of_line(gate, line, where)):
+            applies = any(one.applies for one in judged.values())
+            unconcerned = f"the work has not changed {checks.any_of(gate.when)}."
+            yield id, "allows", "the work has all that it asks for." if applies else unconcerned
         elif checks.demands(gate, line, where):
             yield id, "allows", f"`{gate.check}` has passed on the files as they are."
         for attempt in checks.attempts(gate.parts, line, where):

@@ -19,7 +19,7 @@ def read(repo: Repo, typed: Iterable[str]) -> list[str]:
             found.append(text)
             continue
         listed = items(without_comment(text))
-        found += [one for item in listed for one in _expanded(item.strip(" \t`'\""))]
+        found += [one for item in listed for one in expanded(item.strip(" \t`'\""))]
     return list(dict.fromkeys(filter(None, found)))
 
 
@@ -57,10 +57,10 @@ def globs_from_the_root(repo: Repo, typed: str) -> list[str]:
     if not found or not found.strip("./") or re.match(r"[!~]|[A-Za-z]:/", found):
         raise Refusal(
             f"{one_line(typed, 80)} is no path inside the repository.",
-            'Name it from the root, as in --path "gen/**".',
+            'Name it from the root, as in "gen/**".',
             status=2,
         )
-    return _expanded(found)
+    return expanded(found)
 
 
 def items(text: str) -> list[str]:
@@ -72,7 +72,7 @@ def without_comment(text: str) -> str:
     return re.split(r"(?:^|\s)(?:#|//)", text, maxsplit=1)[0].strip()
 
 
-def _expanded(glob: str) -> list[str]:
+def expanded(glob: str) -> list[str]:
     """`*.{ts,tsx}` is two globs."""
     choice = re.search(r"\{([^{},]*,[^{}]*)\}", glob)
     if choice is None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..shell.checks import Gate, any_of
 from ..shell.commands import Command
 from ..shell.patterns import Typed
 
@@ -37,3 +38,25 @@ def of_command(typed: Typed) -> str:
     if len(command.words) == 1 and command.tool.starts == "interpreter":
         return f"{said}, unless a runner such as `uv run` starts it"
     return f"{said}, also through wrappers and runners such as `sudo` and `npx`"
+
+
+def demand(gate: Gate) -> str:
+    wants = [f"`{gate.check}` must pass"] if gate.check else []
+    wants += [f"the branch must change {any_of(gate.changed)}"] if gate.changed else []
+    return " and ".join(wants)
+
+
+def of_gate(gate: Gate, base: str) -> str:
+    """What opens it, and which work it concerns. `base` is the default branch, if there is one."""
+    parts = [
+        f"`{part.text}` " + ("at the root" if part.start == "." else f"in `{part.start}`")
+        for part in gate.parts
+    ]
+    said = [f"It opens after a whole run of {', and of '.join(parts)}."] if parts else []
+    if gate.when:
+        said.append(f"It concerns only work that changed {any_of(gate.when)}.")
+    if base:
+        said.append(f"Changes count since the branch left `{base}`.")
+    elif gate.changed or gate.when:
+        said.append("There is no default branch here, so only uncommitted changes count.")
+    return " ".join(said)

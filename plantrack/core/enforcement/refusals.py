@@ -79,9 +79,15 @@ def _why_stopped(demand: Demand, where: Disk, results: Results) -> str:
 
 def of_line(gate: Gate, line: Line, where: Disk, results: Results) -> str:
     """Why the gate stops a line. Empty if it does not."""
-    stopped = [
-        (one, _why_stopped(one, where, results)) for one in checks.demands(gate, line, where)
-    ]
+    demands = checks.demands(gate, line, where) if gate.parts else []
+    if gate.changed or gate.when:
+        from . import file_gates
+
+        judged = file_gates.of_line(gate, line, where)
+        if lack := next((one.lack for one in judged.values() if one.lack), ""):
+            return lack
+        demands = [demand for demand in demands if judged[demand.checkout].applies]
+    stopped = [(one, _why_stopped(one, where, results)) for one in demands]
     stopped = [(demand, why) for demand, why in stopped if why]
     if not stopped:
         return ""

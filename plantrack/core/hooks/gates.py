@@ -20,12 +20,12 @@ _PAUSES = (0.2, 0.6, 1.2)  # seconds
 
 
 def of_entry(entry: Json) -> Gate:
-    return checks.Gate(entry["check"], entry["before"])
+    return checks.Gate(entry["check"], entry["before"], entry["changed"], entry["when"])
 
 
 def signed(reason: str, entry: Json) -> str:
     """The reason, with the person's own words unless those only repeat the check."""
-    repeats = f"`{entry['check'].partition(' &&')[0]}`" in entry["text"]
+    repeats = entry["check"] and f"`{entry['check'].partition(' &&')[0]}`" in entry["text"]
     why = f" {entry['text']}" if entry["text"] and not repeats else ""
     return f"{reason}{why} (gate {entry['id']}, which the person set)"
 

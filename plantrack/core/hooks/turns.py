@@ -91,7 +91,7 @@ def on_stop(hook: Hook) -> None:
 
 def _is_held_up(hook: Hook, checkout: str) -> bool:
     """Whether a check has yet to pass. The agent is asked for it, unless it is waiting for it."""
-    from ..enforcement import refusals
+    from ..enforcement import file_gates, refusals
     from . import gates
 
     if not os.path.isdir(checkout):
@@ -99,17 +99,18 @@ def _is_held_up(hook: Hook, checkout: str) -> bool:
     gates.settle(hook)
     is_waiting = False
     for entry in (one for one in hook.hot["gates"] if one["before"] == "done"):
-        gate = gates.of_entry(entry)
+        gate, when = gates.of_entry(entry), "before you say that you are done"
+        judged = file_gates.judge(gate, checkout, when)
         reasons = {
             part: refusals.why_unmet(part, checkout, hook.disk, hook.results, code_only=True)
-            for part in gate.parts
+            for part in (gate.parts if judged.applies else ())
         }
         unmet = {part: why for part, why in reasons.items() if why}
         if hook.dialect.wakes_for_background and set(unmet.values()) == {refusals.STILL_RUNNING}:
             is_waiting = True
-        elif unmet:
-            when = "before you say that you are done"
-            reason = refusals.worded(gate, when, unmet, checkout, hook.disk, hook.shell)
+        elif unmet or judged.lack:
+            where = checkout, hook.disk, hook.shell
+            reason = judged.lack or refusals.worded(gate, when, unmet, *where)
             hook.refuse(f"<{_ENVELOPE}>{gates.signed(reason, entry)}</{_ENVELOPE}>")
             hook.record("guard_stop", guard=entry["uid"])
             _turn(hook)["asked"] = True

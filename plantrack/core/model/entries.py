@@ -147,6 +147,14 @@ class Gate(Entry):
     noun, prefix, listing = "gate", "gt", "guards"
     check = ""
     before = ""  # a command, or `done`
+    changed: Sequence[str] = ()  # globs: the work must have changed such a file
+    when: Sequence[str] = ()  # globs: it concerns only work that changed such a file
+
+    @property
+    def summary(self) -> str:
+        changed = f"a change to {' or '.join(self.changed)}" if self.changed else ""
+        when = f", when {' or '.join(self.when)} changed" if self.when else ""
+        return f"{' and '.join(filter(None, (self.check, changed)))} before {self.before}{when}"
 
 
 class Fix(Entry):

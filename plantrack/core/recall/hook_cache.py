@@ -167,6 +167,8 @@ def _gates(state: State) -> Iterator[Json]:
             "text": one_line(entry.text, 500),
             "check": gate.check,
             "before": gate.before,
+            "changed": [one_line(glob, 500) for glob in entry.changed],
+            "when": [one_line(glob, 500) for glob in entry.when],
             "screen": gate.pattern.screen(),
             "part_screens": [part.screen() for part in gate.parts],
         }

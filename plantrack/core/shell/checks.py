@@ -6,6 +6,7 @@ known here: the caller adds those.
 
 from __future__ import annotations
 
+from ..base.globs import path_matches
 from . import flow, kinds, patterns, syntax, writes
 from .bash import parse
 from .commands import Command
@@ -14,6 +15,8 @@ from .parts import Part as Part
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from .line import Line, Run
     from .places import Place, Places
     from .writes import Change
@@ -25,9 +28,13 @@ _SETTING_UP = ("cd", "pushd", "popd", "export", "source", ".", "set")
 
 
 class Gate:
-    def __init__(self, check: str, before: str) -> None:
-        self.check = check
+    def __init__(
+        self, check: str, before: str, changed: Sequence[str] = (), when: Sequence[str] = ()
+    ) -> None:
+        self.check = check  # empty in a gate that only wants a file changed
         self.before = before
+        self.changed = changed  # globs: the work must have changed such a file
+        self.when = when  # globs: the gate concerns only work that changed such a file
         self.parts = parts(check)
         self.pattern = patterns.of_typed("" if before == DONE else before)
 
@@ -36,6 +43,14 @@ class Gate:
             return False
         typed = self.pattern.forms[0].layers[-1:]
         return not _only_deletes(run.command) or any(map(_only_deletes, typed))
+
+
+def matches(globs: Sequence[str], path: str) -> bool:
+    return any(path_matches(glob, path) for glob in globs)
+
+
+def any_of(globs: Sequence[str]) -> str:
+    return " or ".join(f"`{glob}`" for glob in globs)
 
 
 def parts(check: str) -> list[Part]:

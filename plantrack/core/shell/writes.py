@@ -134,6 +134,15 @@ def changes(line: Line, where: Places) -> list[Change]:
     return sorted(found, key=lambda change: change.index)
 
 
+def named_places(line: Line, where: Places) -> list[tuple[int, places.Place]]:
+    """The files that a line writes by name, each with the index of its run."""
+    named = [(one.index, one.folder, one.path) for one in line.redirections]
+    for run in (run for run in line.runs if run.command.name not in ("rm", "git rm", "unlink")):
+        named += [(run.index, run.folder, path) for path in targets(run.command) or []]
+    found = [(at, where.locate(where.absolute(folder, path) or "/")) for at, folder, path in named]
+    return [(at, one) for at, one in found if one and one.path != "." and _is_checked(one, where)]
+
+
 def _gets_more_operands(run: Run, paths: list[str]) -> bool:
     """As in `… | xargs rm`."""
     is_repeated = any(layer.tool.starts == "repeater" for layer in run.layers)

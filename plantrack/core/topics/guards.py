@@ -34,6 +34,7 @@ def _guarded(state: State, event: Event) -> None:
 def _gated(state: State, event: Event) -> None:
     gate = state.gates.add(event)
     gate.check, gate.before = events.text(event, "check"), events.text(event, "before")
+    gate.changed, gate.when = events.texts(event, "changed"), events.texts(event, "when")
     gate.text = events.text(event, "message")
 
 
@@ -45,16 +46,23 @@ def hooks_are_installed(repo: Repo, caller: Caller) -> bool:
     return any(b"hook-guard" in files.read_bytes(path) for path in paths)
 
 
+def _globs(repo: Repo, typed: str) -> list[str]:
+    if len(typed) > _LONGEST:
+        raise Refusal(f"A path has at most {_LONGEST} characters.", status=2)
+    return touches.globs_from_the_root(repo, typed) if typed else []
+
+
 def _for_guard(repo: Repo, caller: Caller, arguments: Json) -> Json:
-    path = arguments.pop("path", "")
-    if len(path) > _LONGEST:
-        raise Refusal(f"A guard's path has at most {_LONGEST} characters.", status=2)
-    globs = touches.globs_from_the_root(repo, path) if path else []
+    globs = _globs(repo, arguments.pop("path", ""))
     return {**arguments, "globs": globs, "is_enforced": hooks_are_installed(repo, caller)}
 
 
 def _for_gate(repo: Repo, caller: Caller, arguments: Json) -> Json:
-    return {**arguments, "is_enforced": hooks_are_installed(repo, caller)}
+    from ..enforcement import branch
+
+    globs = {key: _globs(repo, arguments.get(key, "")) for key in ("changed", "when")}
+    base = branch.default_name(repo.root) if any(globs.values()) else ""
+    return {**arguments, **globs, "base": base, "is_enforced": hooks_are_installed(repo, caller)}
 
 
 def _pattern(typed: str, example: str) -> dict[str, list[str]]:
@@ -130,40 +138,51 @@ def add_guard(
 
 
 @command(
-    "gate add CHECK... [--before COMMAND...] [-m|--why WHY...]",
+    "gate add [CHECK...] [--changed GLOB] [--when GLOB] [--before COMMAND...] [-m|--why WHY...]",
     prompt=True,
     human_only=True,
     prepare=_for_gate,
 )
 def add_gate(
-    state: State, caller: Caller, check: str, is_enforced: bool, before: str = "", why: str = ""
+    state: State,
+    caller: Caller,
+    changed: list[str],
+    when: list[str],
+    base: str,
+    is_enforced: bool,
+    check: str = "",
+    before: str = "",
+    why: str = "",
 ) -> Reply:
-    """Have a check pass before the agent runs a command, or before it is `done`."""
+    """Have a check pass, or a file change, before the agent runs a command or is `done`."""
+    from ..enforcement import descriptions
     from ..shell import checks, patterns
 
     example = 'gate add "npm test" --before "git push"'
+    if not check and not changed:
+        raise Refusal("A gate needs a check, or --changed with a glob.", example, status=2)
     if not before:
         raise Refusal("A gate needs --before, with a command or `done`.", example, status=2)
-    _refuse_unwatchable(check)
+    if check:
+        _refuse_unwatchable(check)
     check, before = one_line(check), one_line(before)
     if before.lower() == checks.DONE:
-        before, when = checks.DONE, "ends a turn that changed code"
+        before, moment = checks.DONE, "ends a turn that changed code"
         reading = "It asks the session that changed the code, once for each of your prompts."
     else:
-        pattern, when = _pattern(before, example), f"runs `{before}`"
+        pattern, moment = _pattern(before, example), f"runs `{before}`"
         if patterns.Pattern(pattern).is_in(check):
             raise Refusal(f"That gate would stop its own check, `{check}`.", status=2)
         reading = f"It stands before {_understood(pattern)}."
-    for gate in state.gates.live():
-        if (gate.check, gate.before) == (check, before):
-            return Reply(f"Gate {state.label(gate)} does that already.")
-    parts = [
-        f"`{part.text}` " + ("at the root" if part.start == "." else f"in `{part.start}`")
-        for part in checks.parts(check)
-    ]
-    reading += f" It opens after a whole run of {', and of '.join(parts)}."
+    for one in state.gates.live():
+        if (one.check, one.before, one.changed, one.when) == (check, before, changed, when):
+            return Reply(f"Gate {state.label(one)} does that already.")
+    gate = checks.Gate(check, before, changed, when)
     event = events.new("gate", id=state.gates.next_id(), check=check, before=before, message=why)
-    return _added(event, f"`{check}` must pass before an agent {when}", reading, is_enforced)
+    event.update({key: globs for key, globs in (("changed", changed), ("when", when)) if globs})
+    effect = one_line(f"{descriptions.demand(gate)} before an agent {moment}")
+    reading = one_line(f"{reading} {descriptions.of_gate(gate, base)}")
+    return _added(event, effect, reading, is_enforced)
 
 
 def _refuse_unwatchable(check: str) -> None:
@@ -208,11 +227,12 @@ def guards(state: State, caller: Caller) -> Reply:
 
     found, gates = state.guards.live(), state.gates.live()
     lines = [line(state, one, one_line(patterns.describe(one.pattern))) for one in found]
-    lines += [line(state, one, one_line(f"{one.check} before {one.before}")) for one in gates]
+    lines += [line(state, one, one_line(one.summary)) for one in gates]
     lines += [f"To lift one: {caller.cli} guard remove ID"] if lines else []
     records = [record(state, one, kind="guard", pattern=dict(one.pattern)) for one in found]
     records += [
         record(state, one, kind="gate", pattern={}, check=one.check, before=one.before)
+        | {"changed": list(one.changed), "when": list(one.when)}
         for one in gates
     ]
     return listing("guards", lines, records, "No guard or gate. See `guard --help`.")

@@ -3,6 +3,7 @@
 from plantrack.analysis.moments import call_moment
 from plantrack.core import api
 from plantrack.core.base.files import Json
+from plantrack.core.shell.checks import any_of
 from plantrack.retro.inbox.records import Fix
 from plantrack.retro.project import Project
 from plantrack.retro.workspace import Workspace
@@ -18,7 +19,10 @@ def count(fix: Fix, project: Project, workspace: Workspace) -> tuple[list[Json],
     """
     state = workspace.state
     messages = [guard.text[:_TELLING] for guard in state.guards.some(fix.entries)]
-    messages += [f"`{gate.check}`" for gate in state.gates.some(fix.entries)]
+    messages += [
+        f"must add or change {any_of(gate.changed)}" if gate.changed else f"`{gate.check}`"
+        for gate in state.gates.some(fix.entries)
+    ]
     stops = [
         call_moment(call).source.json()
         for call in project.history.calls  # with those of headless sessions

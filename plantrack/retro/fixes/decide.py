@@ -15,6 +15,8 @@ from plantrack.core.base.files import Json
 from plantrack.core.base.redact import redact
 from plantrack.core.base.text import one_line, plural
 from plantrack.core.checkout.caller import prompt_prefix
+from plantrack.core.enforcement import descriptions
+from plantrack.core.shell.checks import Gate, any_of
 from plantrack.instructions import revision
 from plantrack.retro.fixes import commit, edits, names, types
 from plantrack.retro.fixes.change import Change, with_its_files
@@ -164,7 +166,12 @@ def _describe(entry: Json) -> str:
     if entry["kind"] == "guard":
         return f"guard against {json.dumps(entry['pattern'])}: {entry['message']}"
     if entry["kind"] == "gate":
-        return f"gate: `{entry['check']}` before {entry['before']}"
+        gate = Gate(
+            entry["check"], entry["before"], entry.get("changed", ()), entry.get("when", ())
+        )
+        when = f", if it changed {any_of(gate.when)}" if gate.when else ""
+        wants = descriptions.demand(gate) if gate.changed else f"`{gate.check}`"
+        return f"gate: {wants} before {gate.before}{when}"
     return f"{entry['kind']}: {entry['text']}"
 
 

@@ -185,8 +185,10 @@ def hook(proposal: Proposal, site: Site) -> Plan:
 
 @fix_type("gate", "the journal's gates")
 def gate(proposal: Proposal, site: Site) -> Plan:
-    _needs(proposal, "check", "check that a gate could wait for")
-    fields = {"check": proposal.options.check, "before": proposal.options.before}
+    _needs(proposal, "gate", "check that a gate could wait for")
+    options = proposal.options
+    fields: Json = {"check": options.check, "before": options.before}
+    fields |= {key: getattr(options, key) for key in ("changed", "when") if getattr(options, key)}
     return _enforced(proposal, site, api.new_event("gate", **fields, message=proposal.text))
 
 

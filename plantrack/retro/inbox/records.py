@@ -7,6 +7,7 @@ import msgspec
 from plantrack.analysis.records import Moment
 from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line
+from plantrack.core.shell.checks import DONE, Gate
 from plantrack.instructions.revision import Revision
 
 TEAM, PERSONAL = "team", "personal"
@@ -52,9 +53,17 @@ class Details(msgspec.Struct, omit_defaults=True):
     hosts: list[str] = []  # that would be given the permission, or that an edit must serve
     check: str = ""  # of a gate
     before: str = ""  # the command that the gate stops, or `done`
+    changed: list[str] = []  # globs, of which a gate wants a file changed
+    when: list[str] = []  # globs, to whose changes a gate is limited
     errors: list[str] = []  # parts of the messages at which a pitfall is given to the agent
     name: str = ""  # of a saved command
     revision: Revision | None = None  # of a rewrite, a remove or a move
+
+    @property
+    def gate(self) -> Gate | None:
+        if not self.check and not self.changed:
+            return None
+        return Gate(self.check, self.before or DONE, self.changed, self.when)
 
 
 class WrittenRule(msgspec.Struct):
@@ -131,6 +140,8 @@ class Note(msgspec.Struct, omit_defaults=True):
     guard: str = ""
     check: str = ""
     before: str = ""
+    changed: str = ""
+    when: str = ""
     place: str = ""  # of the written rule that it concerns
     rule: str = ""  # that rule's text, by which it is found again when lines have moved
     to: str = ""  # where an edit moves that rule

@@ -10,6 +10,7 @@ from plantrack.analysis.language.subjects import subject
 from plantrack.analysis.records import Moment, digest, in_order
 from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line
+from plantrack.core.checkout.touches import expanded
 from plantrack.core.shell import checks, patterns
 from plantrack.retro import skills
 from plantrack.retro.finding import Finding
@@ -75,18 +76,25 @@ def _add_guard(finding: Finding, command: str) -> str:
     return ""
 
 
-def _add_gate(finding: Finding, check: str, before: str, project: Project) -> str:
-    """Give the finding this gate, or say why not."""
+def _add_gate(finding: Finding, note: Note, project: Project) -> str:
+    """Give the finding the gate that the note suggests, or say why not."""
+    check, before = note.check, note.before or checks.DONE
     parts = checks.parts(check)
     pattern = patterns.stored(before) if commands.is_plain(before) else None
-    if not all(map(commands.is_plain, check.split("&&"))) or not parts or not pattern:
+    is_plain = parts and all(map(commands.is_plain, check.split("&&")))
+    if not pattern or (check and not is_plain):
         return "it is not made of plain commands"
     if patterns.Pattern(pattern).is_in(check):
         return "it would stop its own check"
     for part in parts:
         if not gates.was_run(part, project):
             return f"the agent never ran `{part.text}`"
-    finding.details.check, finding.details.before = check, before
+    changed, when = (expanded(glob) if glob else [] for glob in (note.changed, note.when))
+    for globs in filter(None, (changed, when)):
+        if not all(map(commands.is_plain, globs)) or not gates.names_a_file(globs, project):
+            return f"no file of this project is {checks.any_of(globs)}"
+    details = finding.details
+    details.check, details.before, details.changed, details.when = check, before, changed, when
     return ""
 
 
@@ -110,11 +118,12 @@ def _finding(note: Note, moments: list[Moment], draft: Finding | None, project: 
     found.skipped = next((rule for rule in project.rules if rule.text == note.rule), found.skipped)
     if note.guard and (why := _add_guard(found, note.guard)):
         found.notes.append(f"The guard that the model suggested was left out: {why}.")
-    if note.check and (why := _add_gate(found, note.check, note.before or checks.DONE, project)):
+    wants_gate = note.check or note.changed
+    if wants_gate and (why := _add_gate(found, note, project)):
         found.notes.append(f"The gate that the model suggested was left out: {why}.")
-    enforcers = {"hook": found.details.guard, "gate": found.details.check}
+    enforcers = {"hook": found.details.guard, "gate": found.details.gate}
     skills.attach(found, project.tree.root if project.tree else None, project.history)
-    if found.type in enforcers and not enforcers[found.type] and (note.guard or note.check):
+    if found.type in enforcers and not enforcers[found.type] and (note.guard or wants_gate):
         found.type = "rule"
     elif draft and draft.type in enforcers and found.type == "rule":
         found.type = draft.type
@@ -123,7 +132,7 @@ def _finding(note: Note, moments: list[Moment], draft: Finding | None, project: 
 
 def _is_supported(found: Finding) -> bool:
     details = found.details
-    needs = {"hook": details.guard, "gate": details.check, "skill": details.skill_file}
+    needs = {"hook": details.guard, "gate": details.gate, "skill": details.skill_file}
     return bool(needs.get(found.type, True))
 
 

@@ -104,6 +104,7 @@ class _Writer:
         note.scope, note.same_as = found.scope.strip().lower(), one_line(same_as, 20)
         note.guard, note.check = _clean(found.guard, 200), _clean(found.check, 500)
         note.before = _clean(found.before, 200)
+        note.changed, note.when = _clean(found.changed, 200), _clean(found.when, 200)
         if found.place.strip() in self.rules:
             note.place, note.rule = found.place.strip(), self.rules[found.place.strip()]
 

@@ -61,6 +61,9 @@ cited moment shows it being run. Otherwise "".
 - `check` and `before`: for work that is handed over unchecked, the project's own command that \
 would have caught it, and the command that it must come before, such as "git push", or "done". \
 Otherwise "".
+- `changed`: for a gate that wants a file, such as a changeset or a migration, and no check: a \
+glob that the branch must have changed before `before`. `when`: a glob, if the gate is only for \
+work that changed such files.
 - `place`: the place of the line in `rules` that already says this and was skipped. Otherwise "".
 - `same_as`: the id of the finding in `earlier` that has the same cause, however it is worded, \
 even a rejected one. Otherwise "". Repeat an open finding only with new moments or a better text.
@@ -112,6 +115,8 @@ class Found(msgspec.Struct, kw_only=True):
     guard: str = ""
     check: str = ""
     before: str = ""
+    changed: str = ""
+    when: str = ""
     place: str = ""
     same_as: str = ""
 
@@ -156,7 +161,7 @@ class Answer(msgspec.Struct):
 
 
 # A model must fill every other key, even with nothing, so that it thinks about each.
-_OPTIONAL = {Found: ("scope", "place"), Answer: ("leads", "verdicts", "edits")}
+_OPTIONAL = {Found: ("scope", "place", "changed", "when"), Answer: ("leads", "verdicts", "edits")}
 
 
 def _schema(kind: msgspec.inspect.Type) -> Json:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import chain
 
 import msgspec
 
@@ -10,10 +11,11 @@ from plantrack.analysis.language import commands
 from plantrack.analysis.language.sentences import listed
 from plantrack.analysis.records import Call
 from plantrack.core.checkout.contents import is_code
-from plantrack.core.shell import checks, patterns
+from plantrack.core.shell import checks, patterns, writes
 from plantrack.core.shell.checks import DONE
+from plantrack.core.shell.line import Line
 from plantrack.core.shell.places import Places
-from plantrack.core.shell.replay import Replay
+from plantrack.core.shell.replay import Replay, added_worktrees
 from plantrack.instructions.rules import Duty
 from plantrack.retro.inbox.records import Backtest
 from plantrack.retro.project import Project
@@ -27,35 +29,86 @@ class _Occasion(msgspec.Struct, frozen=True, gc=False):
     call: Call  # the one that is gated, or a turn's last edit
     passed: bool
     hidden: bool  # the check had run, in a way that hid its result
+    lacks_file: bool = False  # that is why it did not pass
 
 
-def _replay(check: str, before: str, project: Project) -> Iterator[_Occasion]:
+class _Branches:
+    """The files that each branch's work changed, as far as calls name them."""
+
+    def __init__(self, gate: checks.Gate, project: Project) -> None:
+        self._gate, self._sessions = gate, project.history.sessions
+        self._changed: dict[str, set[str]] = defaultdict(set)
+        self._started: dict[str, str] = {}  # by session, the branch that it made last
+
+    def of(self, call: Call) -> set[str]:
+        session = self._sessions.get(call.session)
+        branch = self._started.get(call.session) or (session.branch if session else "")
+        return self._changed[call.session if branch in ("", "main", "master") else branch]
+
+    def ran(self, call: Call, line: Line, where: Places) -> None:
+        """A file that a tool generated shows only when it is staged by name."""
+        for run in line.runs:
+            starts = run.command.name in ("git checkout", "git switch") and run.words[2:3]
+            if starts and run.words[2] in ("-b", "-c") and run.words[3:]:
+                earlier = self.of(call) if call.session not in self._started else set()
+                self._started[call.session] = run.words[3]
+                self.of(call).update(earlier)
+            if run.command.name == "git add":
+                found = (where.absolute(run.folder, path) for path in run.command.operands)
+                places = (where.locate(path) for path in found if path)
+                self.of(call).update(place.path for place in places if place)
+        self.of(call).update(place.path for _, place in writes.named_places(line, where))
+
+    def judged(self, call: Call, passed: bool, hidden: bool) -> _Occasion:
+        gate, changed = self._gate, self.of(call)
+        if gate.when and not any(checks.matches(gate.when, path) for path in changed):
+            return _Occasion(call, True, False)
+        has_file = any(checks.matches(gate.changed, path) for path in changed)
+        if gate.changed and changed and not has_file:
+            return _Occasion(call, False, False, lacks_file=True)
+        return _Occasion(call, passed, hidden)
+
+
+def _replay(gate: checks.Gate, project: Project) -> Iterator[_Occasion]:
     """The calls of each checkout in their order, as the hooks would have met them."""
-    gate = checks.Gate(check, before)
     replay, roots = Replay(gate), {call.root for call in project.calls}
+    branches, is_about_files = _Branches(gate, project), bool(gate.changed or gate.when)
     turns: dict[tuple[str, int], _Occasion] = {}
     for call in (call for call in project.calls if call.outcome in ("ok", "error")):
         where, is_edit = Places(call.cwd, roots), False
         has_edited = call.kind == "edit" and call.outcome == "ok"
         for path in call.target.splitlines() if has_edited else ():
-            place = where.locate(where.absolute("", path) or call.root)
-            if place and (before != DONE or is_code(place.path)):
-                replay.edited(place.checkout)
-                is_edit = True
-        if call.command and replay.concerns(call.command):
+            if place := where.locate(where.absolute("", path) or call.root):
+                branches.of(call).add(place.path)
+                if gate.before != DONE or is_code(place.path):
+                    replay.edited(place.checkout)
+                    is_edit = True
+        is_needed = is_about_files or "worktree" in call.command
+        if call.command and (is_needed or replay.concerns(call.command)):
             line = commands.read(call.command, call.shell)
+            if is_about_files:
+                branches.ran(call, line, where)
             if replay.is_gated(line, where):
                 unmet = replay.unmet(line, where)
                 hidden = all(one.flaw or replay.has_run(one.checkout) for one in unmet)
-                yield _Occasion(call, not unmet, hidden)
+                yield branches.judged(call, not unmet, hidden)
             replay.ran(line, where, call.outcome == "ok")
-        if before != DONE:
+            roots.update(added_worktrees(line, where))
+        if gate.before != DONE:
             continue
         turn = call.file, project.history.previous_prompt(call.file, call.line)
         if is_edit or turn in turns:
             last = call if is_edit else turns[turn].call
-            turns[turn] = _Occasion(last, replay.has_passed(last.root), replay.has_run(last.root))
+            passed, hidden = replay.has_passed(last.root), replay.has_run(last.root)
+            turns[turn] = branches.judged(last, passed, hidden)
     yield from turns.values()
+
+
+def names_a_file(globs: list[str], project: Project) -> bool:
+    """In the checkout, or among those that the agent edited: a changeset lasts until a release."""
+    edited = (path for call in project.calls for path in call.edited)
+    paths = chain(project.tree.files if project.tree else (), edited)
+    return any(checks.matches(globs, path) for path in paths)
 
 
 def was_run(part: checks.Part, project: Project) -> bool:
@@ -69,8 +122,8 @@ def was_run(part: checks.Part, project: Project) -> bool:
     return False
 
 
-def backtest(check: str, before: str, project: Project) -> Backtest:
-    met = sorted(_replay(check, before, project), key=lambda one: one.call.ts)
+def backtest(gate: checks.Gate, project: Project) -> Backtest:
+    met, before = sorted(_replay(gate, project), key=lambda one: one.call.ts), gate.before
     by_session: dict[str, list[_Occasion]] = defaultdict(list)
     for one in met:
         by_session[one.call.session].append(one)
@@ -84,11 +137,18 @@ def backtest(check: str, before: str, project: Project) -> Backtest:
     noun = ("turn that changed code", "turns that changed code") if before == DONE else None
     noun = noun or _NOUNS.get(before, (f"run of `{before}`", f"runs of `{before}`"))
     hidden = sum(one.hidden for one in stopped)
-    summary = (
-        f"Of {len(met):,} {noun[len(met) != 1]}, {len(stopped):,} had no passing check"
-        + (f" ({hidden:,} had a run that hid its result)" if hidden else "")
-        + (f"; {back:,} of those came back." if stopped else ".")
+    lacking = sum(one.lacks_file for one in stopped)
+    said = (
+        [f"{lacking:,} showed no change to {checks.any_of(gate.changed)}"] if gate.changed else []
     )
+    if gate.check:
+        hid = f" ({hidden:,} had a run that hid its result)" if hidden else ""
+        said.append(f"{len(stopped) - lacking:,} had no passing check{hid}")
+    else:
+        back = 0  # What comes back is a failed check, which such a gate would not have caught.
+    came_back = f"; {back:,} of those came back" if stopped and gate.check else ""
+    when = f" after a change to {checks.any_of(gate.when)}" if gate.when else ""
+    summary = f"Of {len(met):,} {noun[len(met) != 1]}, {' and '.join(said)}{when}{came_back}."
     return Backtest(back, len(stopped) - back, len(met) - back, summary)
 
 

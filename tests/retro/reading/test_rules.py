@@ -387,3 +387,33 @@ def test_one_habit_in_several_repositories_is_one_personal_fix(
     assert "git add -A" in (home / ".claude/CLAUDE.md").read_text()
     assert git("status", "--porcelain") == ""
     assert listed() == []
+
+
+def test_a_model_may_suggest_a_gate_on_files_and_we_backtest_it(
+    committed, session, answer, plantrack
+):
+    committed(
+        {"AGENTS.md": "- Each pull request needs a changeset.\n", ".changeset/README.md": "x"}
+    )
+    for days in (1, 2):
+        session(days).edit("a.ts").bash("gh pr create").prompt("you forgot the changeset").save()
+    session(3).edit("a.ts").bash("echo x > .changeset/a.md").bash("gh pr create").save()
+
+    def gate(changed):
+        fields = {
+            "type": "gate",
+            "text": "Add a changeset.",
+            "before": "gh pr create",
+            "place": "AGENTS.md:1",
+        }
+        return lambda cite: [fields | {"changed": changed, "evidence": cite("forgot")}]
+
+    assert answer(proposals=gate("invented/*.md"))["proposals"] == []
+    [proposal] = answer(proposals=gate(".changeset/*.md"))["proposals"]
+
+    summary = "Of 3 runs of `gh pr create`, 2 showed no change to `.changeset/*.md`."
+    assert (proposal["type"], proposal["backtest"]["summary"]) == ("gate", summary)
+    plantrack("retro", "accept", proposal["id"])
+    assert "a change to .changeset/*.md before gh pr create" in plantrack("guards").stdout
+    assert summary in " ".join(plantrack("retro", "backtest", "gt1").stdout.split())
+    assert answer(proposals=gate(".changeset/*.md"))["proposals"] == []
