@@ -17,6 +17,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from plantrack.core import dialects
 from plantrack.core.base.text import one_line
 from plantrack.core.dialects.claude import DIALECT
 from plantrack.core.shell import checks, flow, patterns
@@ -94,7 +95,7 @@ class Project:
             if call["kind"] == "edit" and call["outcome"] == "ok":
                 self._edit(call, where)
             elif call["kind"] == "shell":
-                line = flow.read(call["target"], flow.shell_of("claude", call["tool"], ""))
+                line = flow.read(call["target"], dialects.named("claude").shell(call["tool"], ""))
                 self._decide(call, line, where)
                 self._run(call, line, where)
                 self.roots.update(added_worktrees(line, where))

@@ -9,9 +9,9 @@ from functools import lru_cache
 
 import msgspec
 
+from plantrack.core import dialects
 from plantrack.core.base.files import Json
 from plantrack.core.base.text import one_line
-from plantrack.core.shell import flow
 
 _WORKTREE = re.compile(r".*/\.?worktrees/[^/]+(?=/|$)")
 
@@ -85,7 +85,7 @@ class Call(msgspec.Struct, frozen=True, gc=False):
     @property
     def shell(self) -> str:
         """The shell that read its command."""
-        return flow.shell_of(self.host, self.tool, self.cwd)
+        return dialects.named(self.host).shell(self.tool, self.cwd)
 
     @property
     def edited(self) -> list[str]:

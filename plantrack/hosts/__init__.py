@@ -3,7 +3,7 @@
 from plantrack.hosts import claude, codex, copilot, gemini
 from plantrack.hosts.base import Host
 
-_ALL: tuple[Host, ...] = (claude, codex, gemini, copilot)
+_ALL = (claude.CLAUDE, codex.CODEX, gemini.GEMINI, copilot.COPILOT)
 HOSTS: dict[str, Host] = {host.name: host for host in _ALL}
 # By the host whose settings hold them: another may run them too.
 HOOKS = {host.hooks.host: host.hooks for host in _ALL}

@@ -1,10 +1,10 @@
-"""What PlanTrack needs to know about a host. Each host is a module that satisfies `Host`."""
+"""What PlanTrack needs to know about a host. Each host is a module with a `Host` in it."""
 
 import os
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
 
 from plantrack.hosts.hooks import Hooks
 from plantrack.hosts.saved import Saved
@@ -43,56 +43,72 @@ class Loading:
     on_demand: bool = False
 
 
-class Host(Protocol):
+class Host(ABC):
+    """What most hosts have in common. A host overrides where it differs."""
+
     name: str
     title: str
-    # The file that must import AGENTS.md for this host to read it, if any.
-    import_file: str | None
-    # Globs, relative to the repository, of the instructions that the host loads.
-    instruction_globs: tuple[str, ...]
-    # Folders of skills (`NAME/SKILL.md`), the one to write to first, and of subagents and commands.
-    skill_dirs: tuple[str, ...]
-    prompt_dirs: tuple[str, ...]
-    # Where `/pt` is declared, for a host that refuses a command that it does not know.
-    command_file: str | None
-    # A file that the host reads in place of AGENTS.md, if it is there.
-    overriding_file: str | None
-    loading: Loading
     hooks: Hooks
     after_init: str  # what the user has to do, once
+    loading = Loading()
+    # The file that must import AGENTS.md for this host to read it, if any.
+    import_file: str | None = None
+    # Globs, relative to the repository, of the instructions that the host loads.
+    instruction_globs: tuple[str, ...] = ("AGENTS.md",)
+    # Folders of skills (`NAME/SKILL.md`), the one to write to first, and of subagents and commands.
+    skill_dirs: tuple[str, ...] = (".agents/skills",)
+    prompt_dirs: tuple[str, ...] = ()
+    # Where `/pt` is declared, for a host that refuses a command that it does not know.
+    command_file: str | None = None
+    # A file that the host reads in place of AGENTS.md, if it is there.
+    overriding_file: str | None = None
 
-    def instruction_limit(self) -> int:
-        """The bytes of one instruction file from which it cuts it or warns. 0 for no limit."""
-
-    def needs_import(self, root: Path) -> bool:
-        """Whether `import_file` must be there. Where it need not, making it may do harm."""
-
-    def obstacle(self, root: Path) -> Obstacle | None:
-        """What still keeps the hooks from running in a repository, as far as files can tell."""
-
+    @abstractmethod
     def home(self) -> Path:
         """The host's per-user folder. It may not exist."""
 
+    @abstractmethod
     def transcript_dirs(self) -> list[Path]:
         """The folders under which transcripts lie, at any depth. They may not exist."""
 
+    @abstractmethod
+    def saved_command(self, name: str, prompt: str) -> Saved:
+        """A prompt that the person can call by name. `$ARGUMENTS` in it is what they add."""
+
+    @abstractmethod
+    def obstacle(self, root: Path) -> Obstacle | None:
+        """What still keeps the hooks from running in a repository, as far as files can tell."""
+
+    def untrusted(self) -> Obstacle:
+        lack = "has not been told to trust this folder, and loads no hooks until then"
+        return Obstacle(f"{self.title} {lack}.", f"In {self.title}, {self.after_init}")
+
+    def instruction_limit(self) -> int:
+        """The bytes of one instruction file from which it cuts it or warns. 0 for no limit."""
+        return 0
+
+    def needs_import(self, root: Path) -> bool:
+        """Whether `import_file` must be there. Where it need not, making it may do harm."""
+        return False
+
     def user_instructions(self) -> Path:
         """The file that the host loads for this user in every project."""
+        return self.home() / "AGENTS.md"
 
     def memory_files(self, root: Path) -> list[Path]:
         """What else the host remembers for this user about a repository."""
+        return []
 
     def allowance(self, words: list[str], exact: bool, private: bool) -> Allowance | None:
         """An allow entry for a command, with no more arguments if `exact`.
 
         None where the host has no safe form of one.
         """
-
-    def saved_command(self, name: str, prompt: str) -> Saved:
-        """A prompt that the person can call by name. `$ARGUMENTS` in it is what they add."""
+        return None
 
     def already_allows(self, root: Path, words: list[str]) -> bool:
         """Whether the user's or the project's settings let this command run without asking."""
+        return False
 
 
 def folder(variable: str, default: str) -> Path:

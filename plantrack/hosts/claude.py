@@ -10,23 +10,8 @@ from pathlib import Path
 
 from plantrack.core.base import files
 from plantrack.hosts import saved
-from plantrack.hosts.base import Allowance, Loading, Obstacle, folder, read
+from plantrack.hosts.base import Allowance, Host, Loading, Obstacle, folder, read
 from plantrack.hosts.hooks import Entry, Hooks
-
-name = "claude"
-title = "Claude Code"
-import_file: str | None = "CLAUDE.md"
-instruction_globs: tuple[str, ...] = (
-    "CLAUDE.md",
-    "CLAUDE.local.md",
-    ".claude/CLAUDE.md",
-    ".claude/rules/**/*.md",
-)
-skill_dirs: tuple[str, ...] = (".claude/skills",)
-prompt_dirs: tuple[str, ...] = (".claude/agents", ".claude/commands")
-
-command_file: str | None = ".claude/commands/pt.md"
-overriding_file: str | None = None
 
 _SHARED, _LOCAL = ".claude/settings.json", ".claude/settings.local.json"
 _MANAGED = Path(
@@ -38,117 +23,121 @@ _MANAGED = Path(
 )
 _EDITS = "Edit|Write|MultiEdit|NotebookEdit"
 
-hooks = Hooks(
-    "claude",
-    _SHARED,
-    (
-        Entry("SessionStart", "hook-context"),
-        Entry("SubagentStart", "hook-subagent"),
-        Entry("UserPromptSubmit", "hook-prompt", 60),
-        Entry("PreToolUse", "hook-guard", matcher=f"Bash|PowerShell|Read|{_EDITS}"),
-        Entry("PostToolUse", "hook-filelog", matcher=f"Bash|PowerShell|{_EDITS}"),
-        Entry("PostToolUseFailure", "hook-filelog"),
-        Entry("PreCompact", "hook-precompact", 60),
-        Entry("Stop", "hook-stop"),
-        Entry("SessionEnd", "hook-end", 10),
-    ),
-    private_file=_LOCAL,
-    # The agent's `cd` moves the hooks' folder too, sometimes out of the project.
-    project_variable="CLAUDE_PROJECT_DIR",
-)
-# Started in a subfolder, it reads the root's personal settings, and not the shared ones.
-subfolder_hooks = replace(hooks, file=_LOCAL, extra_word="in-subfolder")
-after_init = "restart it. Then type `/pt bug …`, which the model never sees."
-
-
-def home() -> Path:
-    return folder("CLAUDE_CONFIG_DIR", ".claude")
-
-
-def transcript_dirs() -> list[Path]:
-    if os.environ.get("CLAUDE_CONFIG_DIR"):
-        return [home() / "projects"]
-    # Some 1.0 versions wrote under the XDG configuration folder.
-    return [home() / "projects", folder("XDG_CONFIG_HOME", ".config") / "claude" / "projects"]
-
-
-def settings_outside_repositories() -> list[Path]:
-    """The user's settings, then the administrator's, each of which overrides those before it."""
-    drop_ins = sorted(_MANAGED.with_suffix(".d").glob("*.json"))
-    return [home() / "settings.json", _MANAGED, *drop_ins]
-
-
-def user_instructions() -> Path:
-    return home() / "CLAUDE.md"
-
-
-def memory_files(root: Path) -> list[Path]:
-    project = home() / "projects" / re.sub(r"[^A-Za-z0-9]", "-", str(root))
-    return sorted([*project.glob("memory/*.md"), *home().glob("rules/**/*.md")])
-
-
-def allowance(words: list[str], exact: bool, private: bool) -> Allowance | None:
-    command = " ".join(words)
-    arguments = "no arguments" if exact else "any arguments"
-    return Allowance(
-        file=_LOCAL if private else _SHARED,
-        entry=f"Bash({command})" if exact else f"Bash({command}:*)",
-        grants=f"{title} runs `{command}`, with {arguments}, without asking.",
-        json_path=("permissions", "allow"),
-    )
-
-
-def saved_command(name: str, prompt: str) -> saved.Saved:
-    text = saved.skill(name, saved.inert(prompt), "disable-model-invocation: true")
-    return saved.Saved(f".claude/skills/{name}/SKILL.md", text, f"/{name}")
-
-
-def already_allows(root: Path, words: list[str]) -> bool:
-    command = " ".join(words)
-    for path in (root / _SHARED, root / _LOCAL, home() / "settings.json"):
-        try:
-            entries = [str(entry) for entry in json.loads(read(path))["permissions"]["allow"]]
-        except (ValueError, KeyError, TypeError):
-            continue
-        for entry in entries:
-            rule = re.fullmatch(r"Bash(?:\((.*)\))?", entry)
-            glob = (rule[1] or "*").replace(":*", " *") if rule else ""
-            if glob == command or fnmatchcase(command + " ", glob):
-                return True
-    return False
-
-
-def hiding_files(root: Path) -> list[Path]:
-    """With one of these, it reads no AGENTS.md by itself, here or in a subfolder."""
-    names = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
-    found = [folder / name for folder in (root, *root.parents) for name in names]
-    return [path for path in found if path != user_instructions() and os.path.lexists(path)]
-
 
 def _instruction_names(root: Path) -> tuple[str, ...]:
     own = ("CLAUDE.md", "CLAUDE.local.md")
-    return own if hiding_files(root) else (*own, "AGENTS.md")
+    return own if CLAUDE.hiding_files(root) else (*own, "AGENTS.md")
 
 
-loading = Loading(_instruction_names, follows_imports=True, hides_comments=True, on_demand=True)
-
-
-def instruction_limit() -> int:
-    """It warns from here, or later for a model with a large context."""
-    return 40_000
-
-
-def needs_import(root: Path) -> bool:
-    return any(
-        path in hiding_files(root) for path in (root / "CLAUDE.md", root / ".claude/CLAUDE.md")
+class Claude(Host):
+    name = "claude"
+    title = "Claude Code"
+    import_file = "CLAUDE.md"
+    instruction_globs = (
+        "CLAUDE.md",
+        "CLAUDE.local.md",
+        ".claude/CLAUDE.md",
+        ".claude/rules/**/*.md",
     )
+    skill_dirs = (".claude/skills",)
+    prompt_dirs = (".claude/agents", ".claude/commands")
+    command_file = ".claude/commands/pt.md"
+    loading = Loading(_instruction_names, follows_imports=True, hides_comments=True, on_demand=True)
+    hooks = Hooks(
+        "claude",
+        _SHARED,
+        (
+            Entry("SessionStart", "hook-context"),
+            Entry("SubagentStart", "hook-subagent"),
+            Entry("UserPromptSubmit", "hook-prompt", 60),
+            Entry("PreToolUse", "hook-guard", matcher=f"Bash|PowerShell|Read|{_EDITS}"),
+            Entry("PostToolUse", "hook-filelog", matcher=f"Bash|PowerShell|{_EDITS}"),
+            Entry("PostToolUseFailure", "hook-filelog"),
+            Entry("PreCompact", "hook-precompact", 60),
+            Entry("Stop", "hook-stop"),
+            Entry("SessionEnd", "hook-end", 10),
+        ),
+        private_file=_LOCAL,
+        # The agent's `cd` moves the hooks' folder too, sometimes out of the project.
+        project_variable="CLAUDE_PROJECT_DIR",
+    )
+    # Started in a subfolder, it reads the root's personal settings, and not the shared ones.
+    subfolder_hooks = replace(hooks, file=_LOCAL, extra_word="in-subfolder")
+    after_init = "restart it. Then type `/pt bug …`, which the model never sees."
+
+    def home(self) -> Path:
+        return folder("CLAUDE_CONFIG_DIR", ".claude")
+
+    def transcript_dirs(self) -> list[Path]:
+        own = self.home() / "projects"
+        if os.environ.get("CLAUDE_CONFIG_DIR"):
+            return [own]
+        # Some 1.0 versions wrote under the XDG configuration folder.
+        return [own, folder("XDG_CONFIG_HOME", ".config") / "claude" / "projects"]
+
+    def settings_outside_repositories(self) -> list[Path]:
+        """The user's settings, then the administrator's. Each overrides those before it."""
+        drop_ins = sorted(_MANAGED.with_suffix(".d").glob("*.json"))
+        return [self.home() / "settings.json", _MANAGED, *drop_ins]
+
+    def user_instructions(self) -> Path:
+        return self.home() / "CLAUDE.md"
+
+    def memory_files(self, root: Path) -> list[Path]:
+        project = self.home() / "projects" / re.sub(r"[^A-Za-z0-9]", "-", str(root))
+        return sorted([*project.glob("memory/*.md"), *self.home().glob("rules/**/*.md")])
+
+    def allowance(self, words: list[str], exact: bool, private: bool) -> Allowance | None:
+        command = " ".join(words)
+        arguments = "no arguments" if exact else "any arguments"
+        return Allowance(
+            file=_LOCAL if private else _SHARED,
+            entry=f"Bash({command})" if exact else f"Bash({command}:*)",
+            grants=f"{self.title} runs `{command}`, with {arguments}, without asking.",
+            json_path=("permissions", "allow"),
+        )
+
+    def saved_command(self, name: str, prompt: str) -> saved.Saved:
+        text = saved.skill(name, saved.inert(prompt), "disable-model-invocation: true")
+        return saved.Saved(f".claude/skills/{name}/SKILL.md", text, f"/{name}")
+
+    def already_allows(self, root: Path, words: list[str]) -> bool:
+        command = " ".join(words)
+        for path in (root / _SHARED, root / _LOCAL, self.home() / "settings.json"):
+            try:
+                entries = [str(entry) for entry in json.loads(read(path))["permissions"]["allow"]]
+            except (ValueError, KeyError, TypeError):
+                continue
+            for entry in entries:
+                rule = re.fullmatch(r"Bash(?:\((.*)\))?", entry)
+                glob = (rule[1] or "*").replace(":*", " *") if rule else ""
+                if glob == command or fnmatchcase(command + " ", glob):
+                    return True
+        return False
+
+    def hiding_files(self, root: Path) -> list[Path]:
+        """With one of these, it reads no AGENTS.md by itself, here or in a subfolder."""
+        names = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+        found = [folder / name for folder in (root, *root.parents) for name in names]
+        return [one for one in found if one != self.user_instructions() and os.path.lexists(one)]
+
+    def instruction_limit(self) -> int:
+        """It warns from here, or later for a model with a large context."""
+        return 40_000
+
+    def needs_import(self, root: Path) -> bool:
+        own = (root / "CLAUDE.md", root / ".claude/CLAUDE.md")
+        return any(path in self.hiding_files(root) for path in own)
+
+    def obstacle(self, root: Path) -> Obstacle | None:
+        for path in (_MANAGED, root / _LOCAL, root / _SHARED, self.home() / "settings.json"):
+            disabled = files.read_object(str(path)).get("disableAllHooks")
+            if disabled:
+                message = f"{path} sets disableAllHooks."
+                return Obstacle(message, "Remove that setting.", is_fault=True)
+            if disabled is False:
+                break
+        return None
 
 
-def obstacle(root: Path) -> Obstacle | None:
-    for path in (_MANAGED, root / _LOCAL, root / _SHARED, home() / "settings.json"):
-        disabled = files.read_object(str(path)).get("disableAllHooks")
-        if disabled:
-            return Obstacle(f"{path} sets disableAllHooks.", "Remove that setting.", is_fault=True)
-        if disabled is False:
-            break
-    return None
+CLAUDE = Claude()

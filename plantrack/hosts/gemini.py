@@ -1,114 +1,98 @@
 """Gemini CLI."""
 
 import json
+import sys
 from pathlib import Path
 
 from plantrack.core.base import files
 from plantrack.core.dialects.base import field
 from plantrack.hosts import saved
-from plantrack.hosts.base import Allowance, Loading, Obstacle, folder, read
+from plantrack.hosts.base import Host, Loading, Obstacle, folder, read
 from plantrack.hosts.hooks import Entry, Hooks
-
-name = "gemini"
-title = "Gemini CLI"
-import_file: str | None = "GEMINI.md"
-instruction_globs: tuple[str, ...] = ("GEMINI.md",)
-skill_dirs: tuple[str, ...] = (".agents/skills", ".gemini/skills")
-prompt_dirs: tuple[str, ...] = (".gemini/agents",)
-command_file: str | None = None
-overriding_file: str | None = None
 
 _TOOLS = "run_shell_command|replace|write_file"
 
-hooks = Hooks(
-    "gemini",
-    ".gemini/settings.json",
-    (
-        Entry("SessionStart", "hook-context"),
-        Entry("BeforeAgent", "hook-prompt", 60),
-        Entry("BeforeTool", "hook-guard", matcher=f"^({_TOOLS})$"),
-        Entry("AfterTool", "hook-filelog", matcher=f"^({_TOOLS}|read_file)$"),
-        # `auto` fires before every request, whether or not anything is compressed.
-        Entry("PreCompress", "hook-precompact", 60, matcher="manual"),
-        Entry("AfterAgent", "hook-stop"),
-        Entry("SessionEnd", "hook-end", 10),
-    ),
-    per_second=1000,
-    named=True,
-    when_changed="Gemini CLI will warn once about the changed hooks, then run them.",
-)
-after_init = "trust the folder, and start it at the root. Commands are `/pt bug …`."
-
-
-def home() -> Path:
-    return folder("GEMINI_CLI_HOME", "") / ".gemini"
-
-
-def transcript_dirs() -> list[Path]:
-    return [home() / "tmp"]
-
-
-def user_instructions() -> Path:
-    return home() / "GEMINI.md"
-
-
-def memory_files(root: Path) -> list[Path]:
-    return []
-
-
-def allowance(words: list[str], exact: bool, private: bool) -> Allowance | None:
-    # `tools.allowed` denies every command that it does not list, project policies are not
-    # loaded, and a user policy would hold in every repository.
-    return None
-
-
-def saved_command(name: str, prompt: str) -> saved.Saved:
-    # Its transcript keeps the text and not the name, by which a use is known.
-    body = f"{saved.inert(prompt).replace('$ARGUMENTS', '{{args}}')}\n\n(/{name})"
-    fields = {"description": saved.description(saved.inert(prompt)), "prompt": body}
-    lines = [f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in fields.items()]
-    text = "\n".join([f"# {saved.SAVED}", *lines, ""])
-    return saved.Saved(f".gemini/commands/{name}.toml", text, f"/{name}")
-
-
-def already_allows(root: Path, words: list[str]) -> bool:
-    return False
-
 
 def _instruction_names(root: Path) -> tuple[str, ...]:
-    for settings in (root / ".gemini/settings.json", home() / "settings.json"):
+    for settings in (root / ".gemini/settings.json", GEMINI.home() / "settings.json"):
         if chosen := field(files.read_object(str(settings)), "context", "fileName"):
             return tuple(map(str, chosen)) if isinstance(chosen, list) else (str(chosen),)
     return ("GEMINI.md",)
 
 
-loading = Loading(_instruction_names, follows_imports=True, on_demand=True)
+def _covers(path: str, rule: str, root: Path) -> bool:
+    """Where file names ignore case, it stores a trusted path in lower case."""
+    fold = str.lower if sys.platform in ("darwin", "win32") else str
+    trusted = Path(path, ".." if rule == "TRUST_PARENT" else "").resolve()
+    return Path(fold(str(root))).is_relative_to(fold(str(trusted)))
 
 
-def instruction_limit() -> int:
-    return 0
+class Gemini(Host):
+    """It gets no allowance: `tools.allowed` denies every command that it does not list, project
+    policies are not loaded, and a user policy would hold in every repository."""
+
+    name = "gemini"
+    title = "Gemini CLI"
+    import_file = "GEMINI.md"
+    instruction_globs = ("GEMINI.md",)
+    skill_dirs = (".agents/skills", ".gemini/skills")
+    prompt_dirs = (".gemini/agents",)
+    loading = Loading(_instruction_names, follows_imports=True, on_demand=True)
+    hooks = Hooks(
+        "gemini",
+        ".gemini/settings.json",
+        (
+            Entry("SessionStart", "hook-context"),
+            Entry("BeforeAgent", "hook-prompt", 60),
+            Entry("BeforeTool", "hook-guard", matcher=f"^({_TOOLS})$"),
+            Entry("AfterTool", "hook-filelog", matcher=f"^({_TOOLS}|read_file)$"),
+            # `auto` fires before every request, whether or not anything is compressed.
+            Entry("PreCompress", "hook-precompact", 60, matcher="manual"),
+            Entry("AfterAgent", "hook-stop"),
+            Entry("SessionEnd", "hook-end", 10),
+        ),
+        per_second=1000,
+        named=True,
+        when_changed="Gemini CLI will warn once about the changed hooks, then run them.",
+    )
+    after_init = "trust the folder, and start it at the root. Commands are `/pt bug …`."
+
+    def home(self) -> Path:
+        return folder("GEMINI_CLI_HOME", "") / ".gemini"
+
+    def transcript_dirs(self) -> list[Path]:
+        return [self.home() / "tmp"]
+
+    def user_instructions(self) -> Path:
+        return self.home() / "GEMINI.md"
+
+    def saved_command(self, name: str, prompt: str) -> saved.Saved:
+        # Its transcript keeps the text and not the name, by which a use is known.
+        body = f"{saved.inert(prompt).replace('$ARGUMENTS', '{{args}}')}\n\n(/{name})"
+        fields = {"description": saved.description(saved.inert(prompt)), "prompt": body}
+        lines = [
+            f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in fields.items()
+        ]
+        text = "\n".join([f"# {saved.SAVED}", *lines, ""])
+        return saved.Saved(f".gemini/commands/{name}.toml", text, f"/{name}")
+
+    def needs_import(self, root: Path) -> bool:
+        return True
+
+    def obstacle(self, root: Path) -> Obstacle | None:
+        try:
+            rules = dict(json.loads(read(self.home() / "trustedFolders.json")))
+        except (ValueError, TypeError):
+            rules = {}
+        # Of the rules that cover the folder, the longest decides.
+        covering = [path for path, rule in rules.items() if _covers(path, rule, root)]
+        rule = rules[max(covering, key=len)] if covering else None
+        if rule in ("TRUST_FOLDER", "TRUST_PARENT"):
+            return None
+        if rule == "DO_NOT_TRUST":
+            message = "Gemini CLI was told not to trust this folder, and loads no hooks."
+            return Obstacle(message, f"In {self.title}, change that with `/permissions`.")
+        return self.untrusted()
 
 
-def needs_import(root: Path) -> bool:
-    return True
-
-
-def obstacle(root: Path) -> Obstacle | None:
-    try:
-        rules = dict(json.loads(read(home() / "trustedFolders.json")))
-    except (ValueError, TypeError):
-        rules = {}
-    # Of the rules that cover the folder, the longest decides.
-    covering = [
-        path
-        for path, rule in rules.items()
-        if root.is_relative_to(Path(path, ".." if rule == "TRUST_PARENT" else "").resolve())
-    ]
-    rule = rules[max(covering, key=len)] if covering else None
-    if rule in ("TRUST_FOLDER", "TRUST_PARENT"):
-        return None
-    if rule == "DO_NOT_TRUST":
-        message = "Gemini CLI was told not to trust this folder, and loads no hooks."
-        return Obstacle(message, f"In {title}, change that with `/permissions`.")
-    message = "Gemini CLI has not been told to trust this folder, and loads no hooks until then."
-    return Obstacle(message, f"In {title}, {after_init}")
+GEMINI = Gemini()

@@ -23,8 +23,10 @@ from plantrack.core.model.events import Damage
 from plantrack.core.recall import block, hook_cache
 from plantrack.core.setup import git_hooks
 from plantrack.core.version import VERSION
-from plantrack.hosts import HOSTS, claude, codex
+from plantrack.hosts import HOSTS
 from plantrack.hosts.base import Host
+from plantrack.hosts.claude import CLAUDE
+from plantrack.hosts.codex import CODEX
 from plantrack.hosts.hooks import LAUNCHER, SCRIPT, Hooks
 from plantrack.install import doctor_guards, engine, host_hooks, ignored, manifest, marked, setup
 from plantrack.install.changes import Changes
@@ -122,17 +124,17 @@ def _hosts(repo: Repo, hosts: list[Host], private: bool) -> Iterator[Check]:
         if owner not in tried:
             tried[owner] = _hooks(repo, host.hooks, setup.hook_file(owner, private))
         in_use = host.home().exists() or shutil.which(host.name)
-        obstacle = host.obstacle(Path(repo.root)) if in_use or host is claude else None
+        obstacle = host.obstacle(Path(repo.root)) if in_use or host is CLAUDE else None
         if tried[owner].status == "ok" and obstacle:
             status: Status = "fail" if obstacle.is_fault else "warn"
             yield Check(host.name, status, obstacle.message, obstacle.remedy)
         elif tried[owner].status == "ok" or owner == host.name:
             yield replace(tried[owner], name=host.name)
-    if claude in hosts and repo.git_dir and tried[claude.name].status == "ok":
-        personal = [Path(root, claude.hooks.private_file) for root in (repo.root, repo.main)]
+    if CLAUDE in hosts and repo.git_dir and tried[CLAUDE.name].status == "ok":
+        personal = [Path(root, CLAUDE.hooks.private_file) for root in (repo.root, repo.main)]
         if not any(SCRIPT in files.read_text(str(path)) for path in personal):
             message = "On this clone, no hook runs when Claude Code is started in a subfolder."
-            yield Check(claude.name, "warn", message, _INIT)
+            yield Check(CLAUDE.name, "warn", message, _INIT)
 
 
 def _hooks(repo: Repo, hooks: Hooks, name: str) -> Check:
@@ -212,19 +214,19 @@ def _instructions(repo: Repo, hosts: list[str], private: bool) -> Iterator[Check
 
 
 def _unread_instructions(root: Path, hosts: list[str]) -> Iterator[Check]:
-    data, limit = files.read_bytes(str(root / "AGENTS.md")), codex.instruction_limit()
+    data, limit = files.read_bytes(str(root / "AGENTS.md")), CODEX.instruction_limit()
     ends = [one.end.encode() for one in (marked.INSTRUCTIONS, marked.RULES)]
-    if codex.name in hosts and any(end in data and end not in data[:limit] for end in ends):
+    if CODEX.name in hosts and any(end in data and end not in data[:limit] for end in ends):
         message = (
             f"Codex reads {limit:,} bytes of AGENTS.md, and PlanTrack's text lies beyond them."
         )
         remedy = "Move the marked sections to the top, or raise Codex's project_doc_max_bytes."
         yield Check("instructions", "warn", message, remedy)
-    hiding = claude.hiding_files(root) if claude.name in hosts else []
+    hiding = CLAUDE.hiding_files(root) if CLAUDE.name in hosts else []
     imported = any(
         marked.has_import(files.read_text(str(one))) for one in hiding if one.parent == root
     )
-    if hiding and not imported and not claude.needs_import(root):
+    if hiding and not imported and not CLAUDE.needs_import(root):
         message = f"Because of {hiding[0]}, Claude Code does not read AGENTS.md."
         yield Check(
             "instructions", "warn", message, "Add the line @AGENTS.md to CLAUDE.local.md here."

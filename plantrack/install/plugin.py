@@ -10,7 +10,8 @@ from pathlib import Path
 from plantrack.core.base.files import Json
 from plantrack.core.setup import bundle
 from plantrack.core.version import VERSION
-from plantrack.hosts import claude, codex
+from plantrack.hosts.claude import CLAUDE
+from plantrack.hosts.codex import CODEX
 from plantrack.hosts.hooks import Hooks
 from plantrack.install import texts
 
@@ -36,7 +37,7 @@ def _hooks(hooks: Hooks) -> Json:
     for entry in hooks.entries:
         group, words = hooks.group(entry), f"{_COMMAND} {entry.hook} {hooks.host}"
         group["hooks"][0]["command"] = f"sh {words}"
-        if hooks is codex.hooks:
+        if hooks is CODEX.hooks:
             # PowerShell has no sh on its path, and git does.
             group["hooks"][0]["commandWindows"] = f"git -c 'alias.plantrack=!sh' plantrack {words}"
         found[entry.event] = [group]
@@ -59,8 +60,8 @@ def contents() -> dict[str, str]:
             "skills": "./plugin/skills",
         },
         "plantrack/.codex-plugin/plugin.json": {**manifest, "hooks": "./plugin/codex.json"},
-        "plantrack/plugin/claude.json": _hooks(claude.hooks),
-        "plantrack/plugin/codex.json": _hooks(codex.hooks),
+        "plantrack/plugin/claude.json": _hooks(CLAUDE.hooks),
+        "plantrack/plugin/codex.json": _hooks(CODEX.hooks),
     }
     found = {name: json.dumps(value, indent=2) + "\n" for name, value in documents.items()}
     found["plantrack/plugin/skills/pt/SKILL.md"] = texts.SLASH_SKILL

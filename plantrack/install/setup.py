@@ -13,7 +13,8 @@ from plantrack.core.recall.hook_cache import WRAPPERS
 from plantrack.core.setup import bundle
 from plantrack.core.setup.instructions import instructions
 from plantrack.core.version import VERSION
-from plantrack.hosts import HOOKS, HOSTS, claude
+from plantrack.hosts import HOOKS, HOSTS
+from plantrack.hosts.claude import CLAUDE
 from plantrack.hosts.hooks import LAUNCHER, SCRIPT, mentions_ours
 from plantrack.install import (
     engine,
@@ -30,7 +31,7 @@ from plantrack.install.manifest import ALL_HOSTS, Manifest
 from plantrack.install.private import exclude_file, pattern
 from plantrack.install.retro_skill import SKILL
 
-_PERSONAL_FILE = claude.hooks.private_file
+_PERSONAL_FILE = CLAUDE.hooks.private_file
 _ATTRIBUTES = ".gitattributes"
 
 
@@ -210,14 +211,14 @@ def _mind_the_formatter(changes: Changes) -> None:
 
 def _with_settings(text: str, name: str, host: str, chosen: Manifest) -> str:
     text = host_hooks.with_hooks(text, name, HOOKS[host])
-    return host_hooks.with_allowed(text, name, chosen.wrapper) if host == claude.name else text
+    return host_hooks.with_allowed(text, name, chosen.wrapper) if host == CLAUDE.name else text
 
 
 def _put_subfolder_hooks(changes: Changes) -> None:
     """This clone's own, beside the team's. A private installation has all of its hooks there."""
-    with changes.reporting(claude.hooks.file):
-        if changes.repo.git_dir and SCRIPT in (changes.read(claude.hooks.file) or ""):
-            put = partial(host_hooks.with_hooks, name=_PERSONAL_FILE, hooks=claude.subfolder_hooks)
+    with changes.reporting(CLAUDE.hooks.file):
+        if changes.repo.git_dir and SCRIPT in (changes.read(CLAUDE.hooks.file) or ""):
+            put = partial(host_hooks.with_hooks, name=_PERSONAL_FILE, hooks=CLAUDE.subfolder_hooks)
             changes.edit(_PERSONAL_FILE, put)
 
 
@@ -226,7 +227,7 @@ def _drop_needless_import(changes: Changes, chosen: Manifest) -> None:
     path = changes.root / "CLAUDE.md"
     text = files.read_text(str(path))
     is_ours = text and not marked.without_import(text) and path.name not in chosen.found_empty
-    if is_ours and not path.is_symlink() and claude.hiding_files(changes.root) == [path]:
+    if is_ours and not path.is_symlink() and CLAUDE.hiding_files(changes.root) == [path]:
         changes.write(path, None)
 
 
@@ -271,7 +272,7 @@ def _put_generated(changes: Changes, name: str, text: str) -> None:
 
 def _put_statusline(changes: Changes) -> None:
     """In the personal settings: the project's would replace every teammate's own line."""
-    for path in (claude.home() / "settings.json", claude.hooks.file, _PERSONAL_FILE):
+    for path in (CLAUDE.home() / "settings.json", CLAUDE.hooks.file, _PERSONAL_FILE):
         line = files.read_object(str(changes.root / path)).get("statusLine")
         if line and not host_hooks.is_ours(line):
             changes.notes.append(
@@ -279,7 +280,7 @@ def _put_statusline(changes: Changes) -> None:
                 "Its script can call `plantrack statusline`."
             )
             return
-    ours = {"statusLine": {"type": "command", "command": claude.hooks.command("statusline")}}
+    ours = {"statusLine": {"type": "command", "command": CLAUDE.hooks.command("statusline")}}
     name = _PERSONAL_FILE
     changes.edit(name, lambda text: jsontext.rewrite(text, {**jsontext.parse(text, name), **ours}))
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from plantrack.core.base import files
 from plantrack.core.base.files import Json
-from plantrack.hosts import claude as host
+from plantrack.hosts.claude import CLAUDE
 from plantrack.llm.api import ANTHROPIC
 from plantrack.llm.recipient import Recipient, address_of
 
@@ -94,7 +94,7 @@ class Setup:
         self._settings: Json = {}
         state = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home(), ".claude.json")
         self._variables |= _table(files.read_object(str(state)), "env")
-        for path in host.settings_outside_repositories():
+        for path in CLAUDE.settings_outside_repositories():
             found = files.read_object(str(path))
             self._variables |= _table(found, "env")
             self._settings |= found

@@ -1,9 +1,11 @@
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
 from plantrack.core import api
+from plantrack.hosts import HOSTS
 from plantrack.install import doctor
 from tests.support.claude import Session
 from tests.support.journal import break_module, call_hook, install
@@ -137,3 +139,12 @@ def test_ignored_hooks_are_a_fault_that_its_remedy_mends(repo, git, tmp_path, ru
     assert faults() == {}
     git("clone", "-q", ".", tmp_path / "theirs")
     assert "b1 noted" in call_hook(tmp_path / "theirs", "prompt", prompt="/pt bug x")["reason"]
+
+
+@pytest.mark.parametrize(("system", "is_trusted"), [("darwin", True), ("linux", False)])
+def test_gemini_stores_a_trusted_path_in_lower_case_on_macos(home, monkeypatch, system, is_trusted):
+    (home / ".gemini").mkdir()
+    (home / ".gemini/trustedFolders.json").write_text('{"/users/ana/shop": "TRUST_FOLDER"}')
+    monkeypatch.setattr("sys.platform", system)
+
+    assert (HOSTS["gemini"].obstacle(Path("/Users/Ana/Shop")) is None) == is_trusted

@@ -131,12 +131,31 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(text.encode())
 
 
-def _call(step, names):
-    """A step as a tool's name and arguments, in Claude's and Gemini's common shape."""
+# What the hosts call the tool of a step, and its arguments.
+_SPELLINGS = {
+    "shell": ("Bash", "bash", "shell", "run_shell_command"),
+    "write": ("Write", "write", "write_file", "create"),
+    "read": ("Read", "read", "read_file", "view"),
+    "command": ("command",),
+    "path": ("file_path", "filePath", "path"),
+    "content": ("content", "file_text"),
+}
+
+
+def _call(step, schemas):
+    """A step as a tool's name and arguments, spelt as in the schemas that the request offers."""
     given = step.arguments
     if step.kind == "tool":
         return given["name"], given["arguments"]
-    return names[step.kind], {key.replace("path", "file_path"): one for key, one in given.items()}
+
+    def spelt(word, offered):
+        return next(one for one in _SPELLINGS[word] if one in offered)
+
+    name = spelt(step.kind, schemas)
+    arguments = {spelt(key, schemas[name]["properties"]): value for key, value in given.items()}
+    if "description" in schemas[name].get("required", ()):
+        arguments["description"] = "Run it"
+    return name, arguments
 
 
 def _anthropic(mock, body):
@@ -147,7 +166,8 @@ def _anthropic(mock, body):
         block, stop = {"type": "text", "text": ""}, "end_turn"
         delta = {"type": "text_delta", "text": step.arguments["text"]}
     else:
-        name, arguments = _call(step, {"shell": "Bash", "write": "Write", "read": "Read"})
+        schemas = {one["name"]: one.get("input_schema") for one in body["tools"]}
+        name, arguments = _call(step, schemas)
         block = {"type": "tool_use", "id": f"toolu_{number}", "name": name, "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(arguments)}
         stop = "tool_use"
@@ -207,12 +227,8 @@ def _chat(mock, body):
     if step.kind == "say":
         delta, stop = {"content": given["text"]}, "stop"
     else:
-        name, arguments = {
-            "shell": ("bash", {"command": given.get("command"), "description": "Run it"}),
-            "write": ("create", {"path": given.get("path"), "file_text": given.get("content")}),
-            "read": ("view", given),
-            "tool": (given.get("name"), given.get("arguments")),
-        }[step.kind]
+        tools = [one["function"] for one in body["tools"] if "function" in one]
+        name, arguments = _call(step, {one["name"]: one["parameters"] for one in tools})
         call = {"index": 0, "id": f"call_{number}", "type": "function"}
         call["function"] = {"name": name, "arguments": json.dumps(arguments)}
         delta, stop = {"tool_calls": [call]}, "tool_calls"
@@ -236,8 +252,8 @@ def _gemini(mock, body, is_main=False):
     elif step.kind == "say":
         part = {"text": step.arguments["text"]}
     else:
-        names = {"shell": "run_shell_command", "write": "write_file", "read": "read_file"}
-        name, arguments = _call(step, names)
+        tools = body["tools"][0]["functionDeclarations"]
+        name, arguments = _call(step, {one["name"]: one["parametersJsonSchema"] for one in tools})
         part = {"functionCall": {"name": name, "args": arguments}}
     usage = {
         "promptTokenCount": mock.usage["input"] + mock.usage["cache_read"],

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from .. import dialects
 from ..base.text import one_line
 from ..checkout.caller import Caller
 from ..checkout.repo import Repo
@@ -31,7 +32,7 @@ def test_guards(repo: Repo, caller: Caller, command: str, powershell: bool = Fal
     from ..enforcement.disk import Disk
     from ..shell import flow
 
-    shell = flow.POWERSHELL if powershell else flow.shell_of(caller.host, "", repo.cwd)
+    shell = dialects.named(caller.host).shell("PowerShell" if powershell else "", repo.cwd)
     state, line, where = replay.load(repo), flow.read(command, shell), Disk(repo, repo.cwd)
     verdicts = [*_of_guards(state, line), *_of_gates(state, line, where)]
     is_stopped = any(verdict == "stops" for _, verdict, _ in verdicts)

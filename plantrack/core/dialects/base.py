@@ -52,6 +52,8 @@ class Dialect:
         FAILURE: "PostToolUseFailure",
     }
 
+    powershell_on_windows = False  # its usual shell tool runs PowerShell there
+    heeds_errexit = True  # `set -e` works in its shell
     runs_git_hooks = True  # its agent's `git commit` does
     keeps_context_before_a_call = True
     restarts_after_compaction = True  # it calls the start hook then
@@ -65,6 +67,15 @@ class Dialect:
 
     def is_in_agents_shell(self) -> bool:
         return any(map(is_set, self.agent_marks))
+
+    def shell(self, tool: str, folder: str) -> str:
+        """The shell in which a tool runs a line. The folder shows whether it is Windows."""
+        from ..shell import flow
+
+        is_windows = folder[1:2] == ":" or folder.startswith("\\\\")
+        if tool.lower() == "powershell" or (is_windows and self.powershell_on_windows):
+            return flow.POWERSHELL
+        return flow.BASH if self.heeds_errexit else flow.BASH_WITHOUT_ERREXIT
 
     def hook_files(self, root: str, main: str) -> list[str]:
         """The files of a checkout, or of its main one, from which this session takes hooks."""

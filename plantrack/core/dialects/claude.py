@@ -24,6 +24,7 @@ class Claude(Dialect):
     project_variable = "CLAUDE_PROJECT_DIR"
     lends_hooks = True
     can_allow = True
+    heeds_errexit = False
     wakes_for_background = True
 
     def is_in_agents_shell(self) -> bool:

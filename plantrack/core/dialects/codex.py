@@ -31,6 +31,7 @@ class Codex(Dialect):
     session_variable = "CODEX_THREAD_ID"
     shell_tools = (*Dialect.shell_tools, "shell", "exec_command")
     edit_tools = (*Dialect.edit_tools, "apply_patch")
+    powershell_on_windows = True
     skips_untrusted_hooks = True
 
     def hook_files(self, root: str, main: str) -> list[str]:

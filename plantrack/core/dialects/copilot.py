@@ -31,6 +31,7 @@ class Copilot(Dialect):
     agent_marks = ("COPILOT_CLI",)
     session_variable = "COPILOT_AGENT_SESSION_ID"
     runs_hooks_of = "claude"
+    powershell_on_windows = True
     restarts_after_compaction = False
     wakes_for_background = True
 

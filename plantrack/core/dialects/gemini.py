@@ -39,6 +39,7 @@ class Gemini(Dialect):
         "hook-filelog": "AfterTool",
         FAILURE: "AfterTool",
     }
+    powershell_on_windows = True
     runs_git_hooks = False
     keeps_context_before_a_call = False
     restarts_after_compaction = False

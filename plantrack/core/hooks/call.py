@@ -181,9 +181,7 @@ class Hook:
 
     @property
     def shell(self) -> str:
-        from ..shell import flow
-
-        return flow.shell_of(self.dialect.name, self.tool, self.repo.cwd)
+        return self.dialect.shell(self.tool, self.repo.cwd)
 
     @cached_property
     def line(self) -> Line:

@@ -11,21 +11,10 @@ from .syntax import Node, Word
 BASH, POWERSHELL = "bash", "powershell"
 # Claude Code evaluates a line as one side of an `&&`, where bash ignores `set -e`.
 BASH_WITHOUT_ERREXIT = "bash without errexit"
-_POWERSHELL_ON_WINDOWS = ("codex", "gemini", "copilot")
 
 _MAX_SCRIPTS = 8  # `bash -c`, `eval` and functions within each other
 _MAX_FUNCTION_CALLS = 200
 _UNKNOWN = "$…"  # stands for what a substitution prints
-
-
-def shell_of(host: str, tool: str, folder: str) -> str:
-    """The shell in which a host's tool runs a line. The folder shows whether it is Windows."""
-    if tool.lower() == "powershell":
-        return POWERSHELL
-    if host == "claude":
-        return BASH_WITHOUT_ERREXIT
-    is_windows = folder[1:2] == ":" or folder.startswith("\\\\")
-    return POWERSHELL if is_windows and host in _POWERSHELL_ON_WINDOWS else BASH
 
 
 def read(text: str, shell: str = BASH) -> Line:

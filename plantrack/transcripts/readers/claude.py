@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from plantrack.core.base.authorship import is_a_programs_brief
+from plantrack.core.dialects.claude import DIALECT
 from plantrack.core.shell import flow, kinds
 from plantrack.hosts.base import folder
 from plantrack.transcripts import limits
@@ -517,7 +518,7 @@ def _success(record: Record, block: Block, call: Call | None) -> tuple[str, str,
     if b'"returnCodeInterpretation"' not in bytes(record.toolUseResult):
         return "ok", "", None
     output = text_of(msgspec.json.decode(block.content))
-    line = flow.read(call.target, flow.shell_of("claude", call.tool, ""))
+    line = flow.read(call.target, DIALECT.shell(call.tool, ""))
     return ("ok", "", 1) if kinds.is_answer(line, output) else ("error", output, 1)
 
 

@@ -1,5 +1,6 @@
 import pytest
 
+from plantrack.core import dialects
 from plantrack.core.shell import flow, kinds
 from plantrack.core.shell.places import Places
 
@@ -122,11 +123,11 @@ def test_a_block_of_powershell_is_no_subshell():
 
 
 def test_set_e_does_nothing_in_claude_codes_own_shell():
-    shell = flow.shell_of("claude", "Bash", "/shop")
+    shell = dialects.named("claude").shell("Bash", "/shop")
 
     assert not proves("set -e; pytest; echo ok", shell)
     assert proves("bash -ec 'pytest; echo ok'", shell)
-    assert proves("set -e; pytest; echo ok", flow.shell_of("codex", "Bash", "/shop"))
+    assert proves("set -e; pytest; echo ok", dialects.named("codex").shell("Bash", "/shop"))
 
 
 @pytest.mark.parametrize(
