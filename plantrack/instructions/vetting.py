@@ -56,7 +56,7 @@ class Vetter:
     def move(self, passage: Passage, target: Target, reason: str) -> Revision:
         document = self.files.documents[passage.file]
         hosts = [HOSTS[name] for name in self.files.readers(passage.file) if name in self.hosts]
-        if not hosts:
+        if self.hosts.isdisjoint(document.hosts):
             raise PlanTrackError("no host in use loads it at the start")
         edit, move = moving.plan(passage, target, document, hosts, self.files.tree)
         description = move.head if target.task else []

@@ -225,6 +225,15 @@ def test_a_models_edit_is_refused_if_it_could_lose_a_fact(
     assert [refusal in row["reason"] for row in report["dropped"]] == [True] * bool(refusal)
 
 
+def test_a_move_that_saves_no_request_anything_is_refused(stale, committed, session, answer):
+    committed({"AGENTS.md": WEB, "CLAUDE.md": "See `AGENTS.md`.\n"})
+    session().say("Done.").save()
+
+    report = answer(edits=[{"type": "move", "place": "AGENTS.md:1", "to": "web"}])
+
+    assert [row["reason"] for row in report["dropped"]] == ["no host in use loads it at the start"]
+
+
 def test_of_two_rules_that_say_the_same_one_always_stays(
     repo, committed, session, answer, plantrack
 ):
