@@ -23,8 +23,8 @@ def row(shown: Json, with_project: bool) -> Text:
     kind = shown["type"] if shown["worded"] else "pattern"
     labels = [shown["id"], kind, name_of(shown["project"]) if with_project else ""]
     mark = _MARKS.get(shown["status"], ("new", "magenta") if shown["new"] else ("", ""))
-    head = text(" ".join(filter(None, labels)) + " ", "bold") + text(*mark)
-    return head + text("\n" + one_line(shown["text"], 52))
+    head = text(" ".join(filter(None, labels)) + " ", "bold")
+    return Text.assemble(head, text(*mark), text("\n" + one_line(shown["text"], 52)))
 
 
 def _conversation(quote: Json, steps: list[Json]) -> Iterator[RenderableType]:
@@ -54,11 +54,14 @@ def finding(shown: Json, diff: str, around: Callable[[Json], list[Json]]) -> Gro
     if "backtest" in shown and shown["backtest"]["summary"] not in notes:
         notes.append(shown["backtest"]["summary"])
     parts += [text(note, "yellow") for note in notes]
+    for latest in shown["quotes"][-1:]:
+        parts += _conversation(latest, around(latest["source"]))
     if diff:
         parts.append(text("\nChange", "bold underline"))
     parts += [text(line, _DIFF.get(line[:1], "")) for line in diff.splitlines()]
-    if shown["quotes"]:
-        parts.append(text("\nEvidence, the latest first", "bold underline"))
-    for quote in reversed(shown["quotes"]):
+    earlier = shown["quotes"][:-1]
+    if earlier:
+        parts.append(text("\nEarlier moments", "bold underline"))
+    for quote in reversed(earlier):
         parts += _conversation(quote, around(quote["source"]))
     return Group(*parts)
