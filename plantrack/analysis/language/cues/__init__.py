@@ -12,14 +12,13 @@ The others serve proposals:
     remark                   only looks like an order ("no problem")
     decision, personal, own  choose an instruction's type
     imperative, bans         start an order, and a negative one; a `condition` limits it
-    contrast                 asks for one thing in place of another
     scope, everywhere        a ban holds in some places ("in CI"), or only seems to
     limit, opens_limit       a written rule, or all that follows this line, holds only sometimes
     reason, adds_nothing     may follow a banned command without limiting the ban
     lists_bans               introduces a list of what is forbidden: "Never:"
     if_possible              a choice of tool has exceptions
-    one_time, deictic        an order concerns one thing, or means nothing out of its context
-    negation, insists, hands_off, removes, use, run
+    deictic                  an order means nothing out of its context
+    negation, insists, hands_off, use, run
                              what is said of the command or file that follows
     others_use               the command is someone else's
     left_alone, off_limits   the file that is named, or was just edited, is not to be edited
@@ -124,12 +123,6 @@ def has(name: str, text: str, table: str = "cues") -> bool:
 def without(name: str, text: str) -> str:
     """The folded text, less the cues of this list."""
     return _compiled(name, "cues").sub(" ", fold(text))
-
-
-def is_english(name: str, text: str) -> bool:
-    """Whether a text holds one of the English cues of this list."""
-    parts = _alternatives(_languages()["en"]["cues"][name], spaced=True)
-    return any(re.search(part, fold(text)) for part in parts)
 
 
 def _joined(name: str) -> str:
