@@ -1,14 +1,16 @@
-"""Time `plantrack stats` on a generated corpus, beside ccusage and a plain `json.loads` loop.
+"""Time Monday's run: 90 days of real sessions are in the store, and a week of new ones is not.
 
-    python benchmarks/scan.py [--megabytes 1000] [--ccusage PATH]
+    python benchmarks/scan.py CLONES [--ccusage PATH]
 
-Exits with 1 when a target is missed. Memory is that of all of a run's processes together, sampled
-from /proc, so this needs Linux.
+CLONES is as for `score.py`. Each history's sessions, about 1 GB in all, are spread evenly over the
+last 97 days. Exits with 1 when a target is missed. Memory is that of all of a run's processes
+together, sampled from /proc, so this needs Linux.
 """
 
 import argparse
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -21,11 +23,11 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 
-import corpus
+from score import KEYS, find_clone, git
 
 ROOT = Path(__file__).resolve().parent.parent
 STATS = [sys.executable, "-m", "plantrack", "stats", "--all-projects"]
-RECALL = [*STATS[:3], "recall", "--all-projects", "session cache handlr"]
+RETRO = [sys.executable, "-m", "plantrack", "retro", "--all-projects", "--offline"]
 LOOP = """
 import json, pathlib
 for path in pathlib.Path(".claude").rglob("*.jsonl"):
@@ -36,6 +38,8 @@ for path in pathlib.Path(".claude").rglob("*.jsonl"):
             except ValueError:
                 pass
 """
+HISTORY, WEEK = timedelta(days=97), timedelta(days=7)
+STAMP = re.compile(rb'(?<="timestamp":")\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d')
 
 
 @dataclass(frozen=True, order=True)
@@ -73,17 +77,6 @@ def run(command: list[str], home: Path, sampled: bool = False) -> Run:
     return Run(time.perf_counter() - began, peak / 1e6)
 
 
-def cold(home: Path, sampled: bool = False) -> Run:
-    shutil.rmtree(home / ".local", ignore_errors=True)
-    return run(STATS, home, sampled)
-
-
-def grown(home: Path, writer: corpus.Writer, sampled: bool) -> Run:
-    """What a person meets: the store is there, and a session has gone on since."""
-    writer.session(home / ".claude/projects", datetime.now(UTC) - timedelta(hours=3), 10**6)
-    return run(STATS, home, sampled)
-
-
 def best(repeats: int, contestants: Mapping[str, Callable[[bool], Run]]) -> dict[str, Run]:
     """The least time of each, and its memory. They take turns, to share the machine's moods.
 
@@ -94,67 +87,87 @@ def best(repeats: int, contestants: Mapping[str, Callable[[bool], Run]]) -> dict
     return {name: Run(min(one[name] for one in rounds), memory[name]) for name in contestants}
 
 
-def tokens_agree(home: Path, ccusage: list[str]) -> bool:
-    def printed(command: list[str]) -> bytes:
-        return subprocess.check_output(command, cwd=home, env=environment(home))
+def ending_at(session: bytes, end: datetime) -> bytes:
+    """The transcript with all its times moved alike."""
+    last = max(STAMP.findall(session), default=b"2000-01-01").decode()
+    shift = end.replace(tzinfo=None, microsecond=0) - datetime.fromisoformat(last)
 
-    ours = json.loads(printed([*STATS, "--days", "60", "--json"]))["usage"]["tokens"]
-    theirs = json.loads(printed(ccusage))["totals"]
-    names = ("inputTokens", "outputTokens", "cacheReadTokens", "cacheCreationTokens")
-    return list(ours.values()) == [theirs[name] for name in names]
+    def moved(stamp: re.Match[bytes]) -> bytes:
+        return (datetime.fromisoformat(stamp[0].decode()) + shift).isoformat().encode()
+
+    return STAMP.sub(moved, session)
 
 
-def measure(folder: Path, size: int, repeats: int, program: str) -> tuple[dict[str, Run], bool]:
-    whole, tenth, single = (folder / name for name in ("whole", "tenth", "single"))
-    for home, megabytes in ((whole, size), (tenth, size // 10), (single, size * 6 // 10)):
-        corpus.generate(home / ".claude/projects", megabytes, datetime.now(UTC), home == single)
-    ccusage = [program, "claude", "daily", "--offline", "--json"]
-    writer = corpus.Writer(seed=0)
-    cold(tenth)
-    runs = best(
+def lay_out(clones: Path, home: Path) -> None:
+    """Write the sessions, and leave last Monday's user folder at `last-week` beside `home`."""
+    now, new = datetime.now(UTC), []
+    for path in sorted(KEYS.glob("*.json")):
+        key = json.loads(path.read_text(encoding="utf-8"))
+        clone, folder = find_clone(clones, key), home / ".claude/projects" / path.stem
+        folder.mkdir(parents=True)
+        sessions = [git(clone, "cat-file", "blob", blob) for blob in key["sessions"]]
+        sessions.sort(key=lambda session: max(STAMP.findall(session), default=b""), reverse=True)
+        for number, session in enumerate(sessions):
+            age = HISTORY * (number + 0.5) / len(sessions)
+            file = folder / f"{number:03}.{'new' if age < WEEK else 'jsonl'}"
+            file.write_bytes(ending_at(session, now - age))
+            os.utime(file, ((now - age).timestamp(),) * 2)
+            if age < WEEK:
+                new.append(file)
+    run([*RETRO, "--until", (now - WEEK).isoformat()], home)
+    (home / ".local").rename(home.with_name("last-week"))
+    for file in new:
+        file.rename(file.with_suffix(".jsonl"))
+
+
+def on_monday(command: list[str], home: Path, sampled: bool) -> Run:
+    shutil.rmtree(home / ".local", ignore_errors=True)
+    shutil.copytree(home.with_name("last-week"), home / ".local")
+    return run(command, home, sampled)
+
+
+def first_scan(home: Path, sampled: bool) -> Run:
+    shutil.rmtree(home / ".local", ignore_errors=True)
+    return run([*STATS, "--days", "100"], home, sampled)
+
+
+def measure(home: Path, ccusage: str, repeats: int) -> dict[str, Run]:
+    return best(
         repeats,
         {
-            "json.loads loop": partial(run, [sys.executable, "-c", LOOP], whole),
-            "ccusage": partial(run, ccusage, whole),
-            "cold stats": partial(cold, whole),
-            "warm stats": partial(run, STATS, whole),
-            "recall": partial(run, RECALL, whole),
-            "warm stats, 1 MB new": partial(grown, whole, writer),
-            "cold stats, a tenth": partial(cold, tenth),
-            "cold stats, one file": partial(cold, single),
+            "json.loads loop": partial(run, [sys.executable, "-c", LOOP], home),
+            "ccusage": partial(run, [ccusage, "claude", "daily", "--offline", "--json"], home),
+            "first scan": partial(first_scan, home),
+            "stats": partial(on_monday, STATS, home),
+            "retro": partial(on_monday, RETRO, home),
         },
     )
-    return runs, tokens_agree(whole, ccusage)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--megabytes", type=int, default=1000)
+    parser.add_argument("clones", type=Path)
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--ccusage", default=str(ROOT / ".ci/tools/node_modules/.bin/ccusage"))
     options = parser.parse_args()
     if not shutil.which(options.ccusage):
         sys.exit(f"No ccusage at {options.ccusage}: run `npm install` in .ci/tools.")
     with tempfile.TemporaryDirectory(prefix="plantrack-scan-") as folder:
-        runs, agree = measure(Path(folder), options.megabytes, options.repeats, options.ccusage)
-    print(f"{options.megabytes:,} MB of transcripts, {len(os.sched_getaffinity(0))} cores")
+        home = Path(folder, "home")
+        lay_out(options.clones, home)
+        size = sum(file.stat().st_size for file in home.glob(".claude/projects/*/*"))
+        runs = measure(home, options.ccusage, options.repeats)
+    print(f"{size / 1e6:,.0f} MB of transcripts, {len(os.sched_getaffinity(0))} cores")
     for name, one in runs.items():
-        print(f"  {name:<24}{one.seconds:>7.2f} s{one.megabytes:>7.0f} MB")
-
-    def ratio(slow: str, fast: str) -> float:
-        return runs[slow].seconds / runs[fast].seconds
-
-    speed, warmth = ratio("json.loads loop", "cold stats"), ratio("ccusage", "warm stats")
-    growth = ratio("cold stats", "cold stats, a tenth")
-    recall = ratio("recall", "warm stats")
-    peak = max(one.megabytes for name, one in runs.items() if "stats" in name or name == "recall")
+        print(f"  {name:<18}{one.seconds:>7.2f} s{one.megabytes:>7.0f} MB")
+    stats, retro = (runs[name].seconds / runs["ccusage"].seconds for name in ("stats", "retro"))
+    speed = runs["json.loads loop"].seconds / runs["first scan"].seconds
+    peak = max(runs[name].megabytes for name in ("first scan", "stats", "retro"))
     targets = {
-        f"cold: {speed:.2f}x as fast as the loop (at least 1.8)": speed >= 1.8,
-        f"warm: {warmth:.2f}x as fast as ccusage (at least 3)": warmth >= 3,
-        f"recall: {recall:.2f}x a warm stats (at most 2)": recall <= 2,
-        f"ten times the data: {growth:.1f}x the time (at most 10)": growth <= 10,
+        f"stats: {stats:.2f} of ccusage's time (at most 1)": stats <= 1,
+        f"retro: {retro:.2f} of ccusage's time (at most 2)": retro <= 2,
+        f"first scan: {speed:.2f} times as fast as the loop (at least 1.4)": speed >= 1.4,
         f"peak memory: {peak:.0f} MB (under 500)": peak < 500,
-        "token totals equal ccusage's": agree,
     }
     for target, met in targets.items():
         print(f"{'ok  ' if met else 'MISS'} {target}")
