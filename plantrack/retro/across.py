@@ -1,16 +1,18 @@
 """A habit of the person's that shows in several repositories is one personal fix."""
 
+from collections import defaultdict
 from dataclasses import replace
 
 from plantrack.analysis.language.sentences import code_words, is_negative
 from plantrack.analysis.language.subjects import Subject, grouped, same_thing, subject
 from plantrack.analysis.records import Moment, in_order
-from plantrack.retro.finders.rules import objected, standing
+from plantrack.retro.finders.rules import objected
 from plantrack.retro.finding import Finding
 from plantrack.retro.inbox.records import MODEL, PERSONAL
 from plantrack.retro.period import Period
 from plantrack.retro.project import Project
 from plantrack.retro.recognisers import Did
+from plantrack.retro.signs.objections import objections
 from plantrack.transcripts.projects import name_of
 
 
@@ -24,13 +26,15 @@ def _may_be_personal(finding: Finding) -> bool:
 
 
 def _pooled(period: Period, settled: set[str]) -> list[Finding]:
-    """What was said only once in each repository is a finding in none of them."""
+    """An objection that was made once in each of two repositories is a finding in neither."""
     own = [project.since(period.since) for project in period.projects.values()]
-    moments = in_order(one for project in own for one in project.moments)
-    moments = [moment for moment in moments if moment.signal not in settled]
-    calls = sorted((call for project in own for call in project.calls), key=lambda call: call.ts)
-    pool = Project("", period.history, moments, calls)
-    found = [*objected.find(pool), *standing.find(pool)]
+    remarks: dict[str, list[Moment]] = defaultdict(list)
+    for objection in (one for project in own for one in project.once(objections)):
+        remarks[objection.habit.name] += [m for m in objection.named if m.signal not in settled]
+    found: list[Finding] = []
+    for moments in (said for said in remarks.values() if len(_projects(said)) > 1):
+        calls = [call for one in own if one.name in _projects(moments) for call in one.calls]
+        found += objected.find(Project("", period.history, in_order(moments), calls))
     return [one for one in found if _projects(one.moments)[1:] and settled.isdisjoint(one.evidence)]
 
 

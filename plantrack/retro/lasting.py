@@ -19,13 +19,11 @@ _EXPECTED = 3
 _LEAST_SESSIONS, _MOST_SESSIONS = 20, 60
 
 
-def _by_id(project: Project) -> dict[str, Moment]:
-    return {moment.id: moment for moment in (*map(call_moment, project.calls), *project.moments)}
-
-
 def _moments_of(proposal: Proposal, project: Project) -> list[Moment]:
     """Review comments are in no transcript, so they come from the proposal's own quotations."""
-    known = project.once(_by_id)
+    known = {moment.id: moment for moment in project.moments}
+    if not known.keys() >= set(proposal.moments):
+        known = {moment.id: moment for moment in map(call_moment, project.calls)} | known
     reviews = [
         Moment(one.id, one.kind, msgspec.convert(one.source, Source), project.name, one.text)
         for one in proposal.quotes

@@ -29,6 +29,12 @@ class Project:
         """The project without what happened earlier. Review comments count at any age."""
         if start is None:
             return self
+        if start not in self._results:
+            self._results[start] = self._cut_at(start)
+        later: Project = self._results[start]
+        return later
+
+    def _cut_at(self, start: datetime) -> "Project":
         moments = [m for m in self.moments if m.source.ts >= start or m.kind == "review"]
         calls = [call for call in self.calls if call.ts >= start]
         if (len(moments), len(calls)) == (len(self.moments), len(self.calls)):

@@ -99,9 +99,9 @@ def _friction(finding: Finding, period: Period) -> Json:
     if finding.recogniser is None:
         return {}
     names = {finding.project, *(moment.project for moment in finding.moments)} & {*period.projects}
-    known = {
-        one.id for name in names for one in finding.recogniser.occurrences(period.projects[name])
-    }
+    is_recent = all(one.source.ts >= (period.since or one.source.ts) for one in finding.moments)
+    projects = (period.projects[name].since(period.since if is_recent else None) for name in names)
+    known = {one.id for project in projects for one in finding.recogniser.occurrences(project)}
     # A guard knows a protest by the call that it was against.
     found = sum(not known.isdisjoint([one.id, *map(call_id, one.calls)]) for one in finding.moments)
     stored: Json = msgspec.to_builtins(finding.recogniser)

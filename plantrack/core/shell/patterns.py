@@ -128,6 +128,8 @@ class Pattern:
         self.forms = [Typed(words) for words in _forms(pattern)]
         self.globs = strings(pattern.get("paths"))
         self._reason = reason
+        each = [form.screen() for form in self.forms] or [screens.NOTHING]
+        self._screen = [group for group in each[0] if all(group in other for other in each)]
 
     def covers(self, paths: Iterable[str]) -> bool:
         """Whether an edit of one of these files, named from the checkout's root, is stopped."""
@@ -144,8 +146,7 @@ class Pattern:
 
     def screen(self) -> Screen:
         """What spares most lines a reading. See `may_match`."""
-        each = [form.screen() for form in self.forms] or [screens.NOTHING]
-        return [group for group in each[0] if all(group in other for other in each)]
+        return self._screen
 
     def _is_recommended(self, form: Typed, run: Run) -> bool:
         """A guard on `pytest` that says "Use `uv run pytest`" must let that through."""

@@ -22,6 +22,7 @@ from plantrack.retro.signs.returns import Return, checks_in, fails_still, return
 
 _KEY = "comeback:checks"
 _LEAST = 3
+_RECENT_CALLS = 1000  # enough to tell which checks a project usually runs
 _JOBS = ("all", "format", "lint", "types", "build", "test")  # in the order in which to run them
 _HOW = {
     "ci": "CI failed",
@@ -59,14 +60,14 @@ def _usual_check(job: str, votes: Counter[str], project: Project) -> str:
     (first, most), *_ = votes.most_common()
     tasks = [name for name in votes if 2 * votes[name] >= most and commands.is_task(name.split())]
     name = max(tasks, key=votes.__getitem__, default=first)
-    ran = [words for words in project.once(_every_check) if commands.job(words) == job]
+    ran = [words for words in project.once(_recent_checks) if commands.job(words) == job]
     share = sum(commands.name(words) == name for words in ran) / max(len(ran), 1)
     is_whole = commands.takes_many_targets(name.split()) or share >= 0.2 or not ran
     return name if is_whole else ""
 
 
-def _every_check(project: Project) -> list[list[str]]:
-    return checks_in(project.calls)
+def _recent_checks(project: Project) -> list[list[str]]:
+    return checks_in(project.calls[-_RECENT_CALLS:])
 
 
 def _checks_for(found: list[Return], project: Project) -> list[str]:

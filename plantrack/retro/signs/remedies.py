@@ -160,10 +160,12 @@ def _repeats_a_step(found: Remedy, failed: Call, history: History) -> bool:
     earlier = history.calls_in(failed.file, 0, failed.line - 1)[-NEXT_CALLS:]
     done = (call.command for call in earlier if call.outcome == "ok")
     taken = {commands.spelled(words) for script in done for words in commands.parse(script)}
-    return found.kind == "steps" and taken.issuperset(found.worked.splitlines())
+    return taken.issuperset(found.worked.splitlines())
 
 
 def remedy(failed: Call, history: History) -> Remedy | None:
     later = history.after(failed, NEXT_CALLS)
     found = _after_command(failed, later) if failed.command else _after_tool(failed, later)
-    return None if found and _repeats_a_step(found, failed, history) else found
+    if found and found.kind == "steps" and _repeats_a_step(found, failed, history):
+        return None
+    return found

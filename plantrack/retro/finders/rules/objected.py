@@ -78,11 +78,13 @@ def _is_refuted(objection: Objection, project: Project) -> bool:
     habit, tree = objection.habit, project.tree
     if habit.instead and tree and commands.is_chosen(habit.name, habit.instead, tree.named):
         return True
+    if habit.asks:
+        return False
     # The person's own words outweigh what they asked for earlier. A bare rejection does not.
     since = max((moment.source.ts for moment in objection.named), default=None)
-    calls = habits.matching(habit.pattern, project.calls)
-    later = (call for call in calls if since is None or call.ts > since)
-    return not habit.asks and any(habits.asked_for(habit.pattern, one, project) for one in later)
+    later = [call for call in project.calls if since is None or call.ts > since]
+    matching = habits.matching(habit.pattern, later)
+    return any(habits.asked_for(habit.pattern, call, project) for call in matching)
 
 
 def _worded(objection: Objection, project: Project) -> Habit:
