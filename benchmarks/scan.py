@@ -111,7 +111,6 @@ def lay_out(clones: Path, home: Path) -> None:
             age = HISTORY * (number + 0.5) / len(sessions)
             file = folder / f"{number:03}.{'new' if age < WEEK else 'jsonl'}"
             file.write_bytes(ending_at(session, now - age))
-            os.utime(file, ((now - age).timestamp(),) * 2)
             if age < WEEK:
                 new.append(file)
     run([*RETRO, "--until", (now - WEEK).isoformat()], home)
@@ -127,8 +126,9 @@ def on_monday(command: list[str], home: Path, sampled: bool) -> Run:
 
 
 def first_scan(home: Path, sampled: bool) -> Run:
+    """The files have just been written, so `stats` reads them all, whatever its window."""
     shutil.rmtree(home / ".local", ignore_errors=True)
-    return run([*STATS, "--days", "100"], home, sampled)
+    return run(STATS, home, sampled)
 
 
 def measure(home: Path, ccusage: str, repeats: int) -> dict[str, Run]:

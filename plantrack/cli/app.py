@@ -7,7 +7,6 @@ from typing import Annotated, Any, cast
 
 import typer
 from typer.core import TyperGroup
-from typer.models import CommandInfo, TyperInfo
 
 from plantrack.cli import commands
 from plantrack.core.command_table import COMMANDS
@@ -76,7 +75,7 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-def build(first_word: str = "") -> typer.Typer:
+def build() -> typer.Typer:
     app = typer.Typer(
         name="plantrack",
         cls=_Root,
@@ -98,21 +97,5 @@ def build(first_word: str = "") -> typer.Typer:
 
     for module in pkgutil.iter_modules(commands.__path__):
         importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
-    _keep_only(app, first_word)
     app.command("help", hidden=True)(_help)
     return app
-
-
-def _name(one: CommandInfo | TyperInfo) -> str | None:
-    if isinstance(one, CommandInfo):
-        return one.name or getattr(one.callback, "__name__", "")
-    own = one.typer_instance.info.name if one.typer_instance else None
-    return one.name if isinstance(one.name, str) else own
-
-
-def _keep_only(app: typer.Typer, name: str) -> None:
-    """Typer prepares every parameter of every command that it holds, which is slow."""
-    singles = [command for command in app.registered_commands if _name(command) == name]
-    groups = [group for group in app.registered_groups if _name(group) == name]
-    if singles or groups:
-        app.registered_commands, app.registered_groups = singles, groups

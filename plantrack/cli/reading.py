@@ -1,38 +1,26 @@
 """Read the chosen transcripts, and tell the person how that goes."""
 
-import gc
 import os
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.progress import BarColumn, DownloadColumn, Progress, TaskID, TimeRemainingColumn
 
 from plantrack.core.base.text import one_line, plural
-
-if TYPE_CHECKING:
-    from rich.progress import Progress, TaskID
-
-    from plantrack.transcripts import Facts, Selection
-    from plantrack.transcripts.loading import Reach, Watcher
+from plantrack.transcripts import Facts, Selection
+from plantrack.transcripts.loading import Reach, Watcher, load
+from plantrack.transcripts.selection import local_zone
 
 _QUIET_SECONDS = 0.5
 
 
-def read(selection: "Selection", reach: "Reach" = "window", explain: bool = True) -> "Facts":
+def read(selection: Selection, reach: Reach = "window", explain: bool = True) -> Facts:
     """Load facts. Progress, warnings, and with `explain` why there are none, go to stderr."""
-    # Importing polars and reading the index make many objects and no cycles worth looking for.
-    gc.disable()
-    try:
-        from plantrack.transcripts.loading import load
-
-        with _watching() as watcher:
-            facts = load(selection, reach, watcher)
-    finally:
-        gc.freeze()
-        gc.enable()
-        # What is made of the facts lives to the end, so frequent searches would find nothing.
-        gc.set_threshold(2_000_000)
+    with _watching() as watcher:
+        facts = load(selection, reach, watcher)
     for warning in facts.report.warnings():
         print(f"plantrack: {warning}", file=sys.stderr)
     if explain and facts.is_empty():
@@ -44,10 +32,8 @@ def tell(text: str) -> None:
     print(f"plantrack: {one_line(text)}", file=sys.stderr)
 
 
-def nothing_found(facts: "Facts") -> str:
+def nothing_found(facts: Facts) -> str:
     """Where we looked, and what to try."""
-    from plantrack.transcripts.selection import local_zone
-
     report, selection = facts.report, facts.selection
     scope = f" for {one_line(facts.repository)}" if facts.repository else ""
     scope += f" from {selection.host}" if selection.host else ""
@@ -75,10 +61,8 @@ def _remark(place: str) -> str:
 
 
 @contextmanager
-def _watching() -> Iterator["Watcher"]:
+def _watching() -> Iterator[Watcher]:
     """A bar for a scan that lasts, on a terminal only."""
-    from plantrack.transcripts.loading import Watcher
-
     shown = sys.stderr.isatty() and not os.environ.get("NO_COLOR")
     began = time.monotonic()
     told = False
@@ -94,14 +78,12 @@ def _watching() -> Iterator["Watcher"]:
         if not shown or time.monotonic() - began < _QUIET_SECONDS:
             return
         if not bars:
-            from rich import console, progress
-
-            bar = progress.Progress(
+            bar = Progress(
                 "Reading transcripts",
-                progress.BarColumn(),
-                progress.DownloadColumn(),
-                progress.TimeRemainingColumn(),
-                console=console.Console(stderr=True),
+                BarColumn(),
+                DownloadColumn(),
+                TimeRemainingColumn(),
+                console=Console(stderr=True),
                 transient=True,
             )
             bars.append((stack.enter_context(bar), bar.add_task("", total=total)))

@@ -1,17 +1,13 @@
-"""A terminal on which a string is only ever text.
-
-rich's console is imported only where it is used: that takes a tenth of a warm `stats`.
-"""
+"""A terminal on which a string is only ever text."""
 
 import os
 import sys
-from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.style import Style
+from rich.text import Text
 
 from plantrack.core.base.text import printable
-
-if TYPE_CHECKING:
-    from rich.console import Console
-    from rich.text import Text
 
 
 def _is_plain() -> bool:
@@ -19,10 +15,8 @@ def _is_plain() -> bool:
     return declined or not sys.stdout.isatty()
 
 
-def console(width: int | None = None) -> "Console":
+def console(width: int | None = None) -> Console:
     """No markup, emoji codes or highlighting, and no style off a terminal or with NO_COLOR."""
-    from rich.console import Console
-
     return Console(
         markup=False,
         emoji=False,
@@ -32,10 +26,8 @@ def console(width: int | None = None) -> "Console":
     )
 
 
-def text(content: str, style: str = "") -> "Text":
+def text(content: str, style: str = "") -> Text:
     """Other people's text, without its escapes and control characters."""
-    from rich.text import Text
-
     return Text(printable(content), style=style)
 
 
@@ -43,6 +35,4 @@ def painted(line: str, style: str) -> str:
     """A printable line in one of rich's styles, for `print`."""
     if _is_plain() or not style:
         return line
-    from rich.style import Style
-
     return Style.parse(style).render(line)

@@ -1,29 +1,25 @@
 """The retro's verdict on each accepted fix."""
 
-import os
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, cast
+from typing import cast
+
+import polars as pl
 
 from plantrack.core import api
 from plantrack.core.base import times
 from plantrack.core.base.errors import PlanTrackError
-from plantrack.core.base.userdir import user_dir
-
-if TYPE_CHECKING:
-    from plantrack.stats.shapes import Fix
-    from plantrack.transcripts import Facts
+from plantrack.retro.inbox import ledger
+from plantrack.retro.period import REPEATS
+from plantrack.retro.report import fix_effects
+from plantrack.stats.shapes import Fix
+from plantrack.transcripts import Facts
 
 
 def first_accepted(repo: api.Repo | None) -> datetime | None:
     """When the oldest fix in force was accepted, in this journal or by this user anywhere."""
     if repo is None:
         return None
-    own = []
-    # Importing the retro would add a fifth to a warm run, and many users have run none.
-    if os.path.exists(os.path.join(user_dir(), "retro")):
-        from plantrack.retro.inbox import ledger
-
-        own = [proposal.fix.accepted for proposal in ledger.read().proposals if proposal.fix]
+    own = [proposal.fix.accepted for proposal in ledger.read().proposals if proposal.fix]
     shared = api.load_state(repo).fixes.live()
     moments = [*own, *(datetime.fromtimestamp(times.seconds(fix.ts), UTC) for fix in shared)]
     return min(moments, default=None)
@@ -37,7 +33,7 @@ def needs_all_history(repo: api.Repo | None) -> bool:
         return False
 
 
-def verdicts(facts: "Facts", repo: api.Repo | None) -> tuple[list["Fix"], list[str]]:
+def verdicts(facts: Facts, repo: api.Repo | None) -> tuple[list[Fix], list[str]]:
     """The verdicts, or else a warning: no other figure depends on the retro's history."""
     try:
         return effects(facts, repo), []
@@ -45,14 +41,8 @@ def verdicts(facts: "Facts", repo: api.Repo | None) -> tuple[list["Fix"], list[s
         return [], [f"Fixes are left out. {error.message} {error.remedy}"]
 
 
-def effects(facts: "Facts", repo: api.Repo | None) -> list["Fix"]:
+def effects(facts: Facts, repo: api.Repo | None) -> list[Fix]:
     first = None if facts.selection.demo else first_accepted(repo)
     if first is None or (facts.window.end and facts.window.end <= first):
         return []
-    # Loaded late: this module is asked before a scan starts, and most users have no fix.
-    import polars as pl
-
-    from plantrack.retro.period import REPEATS
-    from plantrack.retro.report import fix_effects
-
-    return cast(list["Fix"], fix_effects(facts.where(pl.col("ts") >= first - REPEATS)))
+    return cast(list[Fix], fix_effects(facts.where(pl.col("ts") >= first - REPEATS)))

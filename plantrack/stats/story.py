@@ -1,7 +1,5 @@
 """One session, from prompt to prompt."""
 
-from dataclasses import replace
-
 import polars as pl
 from polars import col
 
@@ -10,9 +8,8 @@ from plantrack.analysis.loops import loop_costs
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.base.text import one_line, plural
 from plantrack.stats.shapes import Event, Story
-from plantrack.stats.spend.ledger import CONTEXT, Ledger, split
+from plantrack.stats.spend.ledger import CONTEXT, Ledger, dollars, split
 from plantrack.stats.titles import resume_commands, titles
-from plantrack.stats.usage import dollars
 from plantrack.transcripts import Facts
 from plantrack.transcripts.selection import iso
 
@@ -38,16 +35,12 @@ def choose(facts: Facts, typed: str) -> tuple[str, Facts]:
             f"{len(found):,} sessions have an id that starts with {one_line(typed, 60)!r}.",
             f"Give more of it:{listed}",
         )
-    own = facts.where(col("session") == found[0]).in_memory()
-    files = set(pl.concat(rows.select("file") for rows in own.loaded.values()).collect()["file"])
-    revisions = {file: state for file, state in facts.revisions.items() if file in files}
-    # With no folder, nothing that is derived from this part is kept as if it were the whole.
-    return found[0], replace(own, revisions=revisions, folder=None)
+    return found[0], facts.where(col("session") == found[0]).in_memory()
 
 
 def tell(facts: Facts, session: str) -> Story:
     prompts = scored(facts)
-    events = [*_requests(facts, prompts), *_mishaps(facts, prompts, split(facts))]
+    events = [*_requests(facts, prompts), *_costly_events(facts, prompts, split(facts))]
     rows = pl.concat(events, how="diagonal_relaxed").sort("ts", maintain_order=True).collect()
     return Story(
         session=session,
@@ -91,7 +84,7 @@ def _requests(facts: Facts, prompts: pl.DataFrame) -> list[pl.LazyFrame]:
     return [unasked, asked.join(followed, on="request", how="left", maintain_order="left")]
 
 
-def _mishaps(facts: Facts, prompts: pl.DataFrame, ledger: Ledger) -> list[pl.LazyFrame]:
+def _costly_events(facts: Facts, prompts: pl.DataFrame, ledger: Ledger) -> list[pl.LazyFrame]:
     loops = loop_costs(facts, prompts)
     told = [
         f"{one_line(command, 200)} failed {plural(len(lines), 'time')} in a row"

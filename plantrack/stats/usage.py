@@ -1,13 +1,12 @@
-"""Usage and friction, in total and broken down, as the records that `--json` prints."""
+"""Usage and friction, in total and broken down, from the rows of `activity.table`."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date, timedelta
-from functools import cache
-from math import fsum
-from operator import attrgetter
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
+import polars as pl
+from polars import col
+
+from plantrack.stats.activity import TOKENS
 from plantrack.stats.shapes import (
     Activity,
     Day,
@@ -15,106 +14,103 @@ from plantrack.stats.shapes import (
     Group,
     Model,
     Session,
-    Spend,
     Spending,
-    Time,
     Tokens,
     Tool,
-    ToolResults,
     Usage,
 )
-from plantrack.stats.tallies import PARTS, OfModel, OfTool, Tally, time_of
+from plantrack.stats.spend.ledger import dollars
 from plantrack.transcripts import Window
 from plantrack.transcripts.selection import iso, local_zone
 
-K = TypeVar("K")
-R = TypeVar("R")
 S = TypeVar("S", bound=Spending)
+Sums = dict[str, Any]  # one row of `_SUMS`
 
-_FILLED_DAYS = 732
-_QUARTER = 900_000_000  # microseconds
-
-
-def _grouped(rows: Iterable[R], key: Callable[[R], K]) -> dict[K, list[R]]:
-    groups = defaultdict(list)
-    for row in rows:
-        groups[key(row)].append(row)
-    return groups
-
-
-def _count(rows: Iterable[object], name: str) -> int:
-    return sum(map(attrgetter(name), rows))
-
-
-def _amount(rows: Iterable[object], name: str) -> float:
-    return fsum(map(attrgetter(name), rows))
-
-
-def _models(rows: Iterable[Tally]) -> list[OfModel]:
-    return [one for row in rows for one in row.models]
+_FILLED_DAYS = 732  # in a longer window, days without activity are left out
+_AMOUNTS = (
+    *("prompts", "corrections", "interruptions", "compactions", "active_minutes"),
+    *("turns", *TOKENS, "cost_usd", "unpriced_tokens"),
+    *("tool_calls", "tool_errors", "rejections", "denials"),
+    *("retry_loops", "retry_minutes", "retry_tokens", "retry_cost_usd"),
+)
+_ATTENDED = col("prompts", "corrections", "rejections", "interruptions").filter(~col("scripted"))
+_SUMS = (
+    pl.sum(*_AMOUNTS),
+    _ATTENDED.sum().name.prefix("attended_"),
+    pl.max("context").alias("context_peak"),
+    col("session").filter(col("agent").is_null()).n_unique().alias("sessions"),
+    col("agent").drop_nulls().n_unique().alias("subagents"),
+)
 
 
-def _tools(rows: Iterable[Tally]) -> list[OfTool]:
-    return [one for row in rows for one in row.tools]
+def _total(rows: pl.DataFrame) -> Sums:
+    return rows.select(*_SUMS).row(0, named=True)
 
 
-def spend(rows: Sequence[Tally]) -> Spend:
-    """The cost in its parts, and the active time by whom it waited for. The lists are empty."""
-    paid = [row.parts for row in rows] or [[0.0] * len(PARTS)]
-    active, tools, person = (
-        _amount(rows, f"{name}_minutes") for name in ("active", "tools", "person")
+def _grouped(rows: pl.DataFrame, *keys: str, **more: pl.Expr) -> list[Sums]:
+    return rows.group_by(keys).agg(*_SUMS, **more).sort(keys).to_dicts()
+
+
+def usage(rows: pl.DataFrame) -> Usage:
+    return _usage(_total(rows))
+
+
+def friction(rows: pl.DataFrame) -> Friction:
+    return _friction(_total(rows))
+
+
+def minutes_by_party(rows: pl.DataFrame) -> dict[str, float]:
+    """The active time, split by who was being waited for."""
+    sums = rows.select(pl.sum("active_minutes", "tools_minutes", "person_minutes"))
+    active, tools, person = sums.row(0)
+    parts = {"model": max(active - tools - person, 0.0), "tools": tools, "person": person}
+    return {party: _tenths(minutes) for party, minutes in parts.items()}
+
+
+def by_key(rows: pl.DataFrame, *keys: str) -> list[Group]:
+    groups = [{key: sums[key] for key in keys} | _usage(sums) for sums in _grouped(rows, *keys)]
+    return _costliest_first(cast(list[Group], groups))
+
+
+def by_session(rows: pl.DataFrame, titles: dict[str, str]) -> list[Session]:
+    on_branches = rows.drop_nulls("branch").group_by("session", "branch").agg(pl.sum("turns"))
+    # A later pair overwrites an earlier one, so each session keeps the branch of most turns.
+    branches = dict(on_branches.sort("turns", "branch").select("session", "branch").iter_rows())
+    groups = _grouped(
+        rows.sort("ts", "project"),
+        "session",
+        host=pl.first("host"),
+        project=col("project").drop_nulls().first(),
+        scripted=col("scripted").any(),
+        split=col("split").all(),
+        first=pl.first("ts"),
+        last=pl.last("ts"),
     )
-    minutes = {"model": max(active - tools - person, 0.0), "tools": tools, "person": person}
-    return Spend(
-        parts=dict(zip(PARTS, map(dollars, map(fsum, zip(*paid, strict=True))), strict=True)),
-        startup=[],
-        tool_results=ToolResults(by_tool=[], by_file=[], by_command=[]),
-        time=Time(parts={name: _tenths(one) for name, one in minutes.items()}, slowest_commands=[]),
-        context=[],
-    )
-
-
-def by_key(rows: Iterable[Tally], *keys: str) -> list[Group]:
-    groups = _grouped(rows, attrgetter(*keys)).values()
-    records = [({key: getattr(group[0], key) for key in keys}, group) for group in groups]
-    records.sort(key=lambda record: [name or "" for name in record[0].values()])
-    return _costliest_first([cast(Group, {**names, **usage(group)}) for names, group in records])
-
-
-def by_session(rows: Iterable[Tally], titles: Mapping[str, str]) -> list[Session]:
-    groups = sorted(_grouped(rows, attrgetter("session")).items())
-    return _costliest_first([_session(id, group, titles.get(id)) for id, group in groups])
-
-
-def _session(id: str, rows: list[Tally], title: str | None) -> Session:
-    rows = sorted(rows, key=lambda row: (row.first, row.project or ""))
-    turns: Counter[str] = Counter()
-    for row in rows:
-        if row.branch is not None:
-            turns[row.branch] += _count(row.models, "turns")
-    return {
-        "session": id,
-        "title": title,
-        "branch": max(turns, key=lambda branch: (turns[branch], branch), default=None),
-        "host": rows[0].host,
-        "project": next((row.project for row in rows if row.project is not None), None),
-        "scripted": any(row.scripted for row in rows),
-        "split": all(row.split for row in rows),
-        "from": iso(time_of(rows[0].first)),
-        "to": iso(time_of(max(row.last for row in rows))),
-        **_activity(rows),
-    }
-
-
-def by_day(rows: Iterable[Tally], window: Window) -> list[Day]:
-    """Every day of the window, the idle ones too."""
-    zone = local_zone()
-    day_of = cache(lambda quarter: time_of(quarter * _QUARTER).astimezone(zone).date())
-    found = _grouped(rows, lambda row: day_of(row.first // _QUARTER))
-    days = [(day, found.get(day, [])) for day in _days(sorted(found), window)]
-    return [
-        {"day": day.isoformat(), **usage(group), "friction": friction(group)} for day, group in days
+    sessions: list[Session] = [
+        {
+            "session": sums["session"],
+            "title": titles.get(sums["session"]),
+            "branch": branches.get(sums["session"]),
+            "host": sums["host"],
+            "project": sums["project"],
+            "scripted": sums["scripted"],
+            "split": sums["split"],
+            "from": iso(sums["first"]),
+            "to": iso(sums["last"]),
+            **_activity(sums),
+        }
+        for sums in groups
     ]
+    return _costliest_first(sessions)
+
+
+def by_day(rows: pl.DataFrame, window: Window) -> list[Day]:
+    """Every day of the window, the idle ones too."""
+    local_day = col("ts").dt.convert_time_zone(local_zone().key).dt.date()
+    busy = {sums["day"]: sums for sums in _grouped(rows.with_columns(day=local_day), "day")}
+    idle = _total(rows.clear())
+    days = [(day, busy.get(day, idle)) for day in _days(list(busy), window)]
+    return [{"day": str(day), **_usage(sums), "friction": _friction(sums)} for day, sums in days]
 
 
 def _days(busy: list[date], window: Window) -> list[date]:
@@ -124,101 +120,83 @@ def _days(busy: list[date], window: Window) -> list[date]:
     return busy if span > _FILLED_DAYS else [known[0] + timedelta(n) for n in range(span)]
 
 
-def by_model(rows: Iterable[Tally]) -> list[Model]:
-    records: list[Model] = [
-        {"model": model, "turns": _count(group, "turns"), **_spending(group)}
-        for model, group in sorted(_grouped(_models(rows), attrgetter("model")).items())
+def by_model(rows: pl.DataFrame) -> list[Model]:
+    models: list[Model] = [
+        {"model": sums["model"], "turns": sums["turns"], **_spending(sums)}
+        for sums in _grouped(rows.drop_nulls("turns"), "model")
     ]
-    return _costliest_first(records)
+    return _costliest_first(models)
 
 
-def by_tool(rows: Iterable[Tally]) -> list[Tool]:
-    groups = _grouped(_tools(rows), attrgetter("tool"))
-    records = [_tool(tool, group) for tool, group in groups.items()]
-    return sorted(records, key=lambda one: (-one["tool_calls"], one["tool"]))
+def by_tool(rows: pl.DataFrame) -> list[Tool]:
+    tools = [
+        Tool(
+            tool=sums["tool"],
+            tool_calls=sums["tool_calls"],
+            tool_errors=sums["tool_errors"],
+            rejections=sums["rejections"],
+            denials=sums["denials"],
+            tool_error_rate=_share(sums["tool_errors"], sums["tool_calls"]),
+        )
+        for sums in _grouped(rows.drop_nulls("tool_calls"), "tool")
+    ]
+    return sorted(tools, key=lambda one: -one["tool_calls"])
 
 
-def _tool(name: str, rows: list[OfTool]) -> Tool:
-    calls, errors = _count(rows, "tool_calls"), _count(rows, "tool_errors")
-    return Tool(
-        tool=name,
-        tool_calls=calls,
-        tool_errors=errors,
-        rejections=_count(rows, "rejections"),
-        denials=_count(rows, "denials"),
-        tool_error_rate=_share(errors, calls),
-    )
+def _usage(sums: Sums) -> Usage:
+    return {"sessions": sums["sessions"], **_activity(sums)}
 
 
-def usage(rows: Sequence[Tally]) -> Usage:
-    return {"sessions": len({row.session for row in rows if row.agent is None}), **_activity(rows)}
-
-
-def _activity(rows: Sequence[Tally]) -> Activity:
-    models, calls = _models(rows), _tool("", _tools(rows))
-    peaks = [row.context_peak for row in rows if row.context_peak is not None]
+def _activity(sums: Sums) -> Activity:
     return {
-        "prompts": _count(rows, "prompts"),
-        "tool_calls": calls["tool_calls"],
-        "tool_errors": calls["tool_errors"],
-        "denials": calls["denials"],
-        "corrections": _count(rows, "corrections"),
-        "rejections": calls["rejections"],
-        "interruptions": _count(rows, "interruptions"),
-        "compactions": _count(rows, "compactions"),
-        "turns": _count(models, "turns"),
-        **_spending(models),
-        "active_minutes": _tenths(_amount(rows, "active_minutes")),
-        "context_peak": max(peaks, default=None),
-        "subagents": len({row.agent for row in rows if row.agent}),
-        "tool_error_rate": calls["tool_error_rate"],
+        "prompts": sums["prompts"],
+        "tool_calls": sums["tool_calls"],
+        "tool_errors": sums["tool_errors"],
+        "denials": sums["denials"],
+        "corrections": sums["corrections"],
+        "rejections": sums["rejections"],
+        "interruptions": sums["interruptions"],
+        "compactions": sums["compactions"],
+        "turns": sums["turns"],
+        **_spending(sums),
+        "active_minutes": _tenths(sums["active_minutes"]),
+        "context_peak": sums["context_peak"],
+        "subagents": sums["subagents"],
+        "tool_error_rate": _share(sums["tool_errors"], sums["tool_calls"]),
     }
 
 
-def _spending(rows: list[OfModel]) -> Spending:
-    tokens = Tokens(
-        input=_count(rows, "input"),
-        output=_count(rows, "output"),
-        cache_read=_count(rows, "cache_read"),
-        cache_write=_count(rows, "cache_write"),
-    )
-    read = tokens["input"] + tokens["cache_read"] + tokens["cache_write"]
-    unpriced = _count(rows, "unpriced_tokens")
-    nothing_priced = 0 < unpriced == read + tokens["output"]
+def _spending(sums: Sums) -> Spending:
+    read = sums["input"] + sums["cache_read"] + sums["cache_write"]
+    nothing_priced = 0 < sums["unpriced_tokens"] == read + sums["output"]
     return Spending(
-        tokens=tokens,
-        cost_usd=None if nothing_priced else dollars(_amount(rows, "cost_usd")),
-        unpriced_tokens=unpriced,
-        cache_hit_rate=_share(tokens["cache_read"], read),
+        tokens=cast(Tokens, {name: sums[name] for name in TOKENS}),
+        cost_usd=None if nothing_priced else dollars(sums["cost_usd"]),
+        unpriced_tokens=sums["unpriced_tokens"],
+        cache_hit_rate=_share(sums["cache_read"], read),
     )
 
 
-def friction(rows: Sequence[Tally]) -> Friction:
+def _friction(sums: Sums) -> Friction:
     """Rates leave scripted sessions out: nobody was there to be annoyed."""
-    typed = [row for row in rows if not row.scripted]
-    prompts = _count(typed, "prompts")
+    prompts = sums["attended_prompts"]
 
-    def rate(count: int) -> float | None:
-        return round(100 * count / prompts, 1) if prompts else None
+    def rate(name: str) -> float | None:
+        return round(100 * sums[f"attended_{name}"] / prompts, 1) if prompts else None
 
     return Friction(
-        corrections_per_100_prompts=rate(_count(typed, "corrections")),
-        rejections_per_100_prompts=rate(_count(_tools(typed), "rejections")),
-        interruptions_per_100_prompts=rate(_count(typed, "interruptions")),
-        retry_loops=_count(rows, "loops"),
-        retry_minutes=_tenths(_amount(rows, "loop_minutes")),
-        retry_tokens=_count(rows, "loop_tokens"),
-        retry_cost_usd=dollars(_amount(rows, "loop_cost_usd")),
+        corrections_per_100_prompts=rate("corrections"),
+        rejections_per_100_prompts=rate("rejections"),
+        interruptions_per_100_prompts=rate("interruptions"),
+        retry_loops=sums["retry_loops"],
+        retry_minutes=_tenths(sums["retry_minutes"]),
+        retry_tokens=sums["retry_tokens"],
+        retry_cost_usd=dollars(sums["retry_cost_usd"]),
     )
 
 
 def _tenths(minutes: float) -> float:
     return round(round(minutes, 6), 1)
-
-
-def dollars(amount: float) -> float:
-    # A sum's last bits depend on the order of its terms, and must not decide how it rounds.
-    return round(round(amount, 9), 6)
 
 
 def _share(part: int, whole: int) -> float | None:

@@ -3,23 +3,20 @@
 import os
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING
+
+import polars as pl
 
 from plantrack.settings import Settings
 from plantrack.transcripts import projects
-from plantrack.transcripts.facts import Deferred, Facts
+from plantrack.transcripts.facts import Facts
 from plantrack.transcripts.prices import Prices
-from plantrack.transcripts.readers.base import digest
 from plantrack.transcripts.scan.cursor import Cursor
 from plantrack.transcripts.scan.discovery import Found
 from plantrack.transcripts.scan.report import ScanReport
 from plantrack.transcripts.selection import Selection, Window
-from plantrack.transcripts.store import updating
-from plantrack.transcripts.store.index import Beaten, Store
+from plantrack.transcripts.store import tables
+from plantrack.transcripts.store.index import Store
 from plantrack.transcripts.store.sources import Sources
-
-if TYPE_CHECKING:
-    import polars as pl
 
 
 def assemble(
@@ -30,7 +27,6 @@ def assemble(
     here: str | None,
     settings: Settings,
 ) -> Facts:
-    beaten = updating.settled(store)
     placer = placer_of(store, here, settings)
     sources = sources_of(store, placer)
     report = ScanReport(
@@ -41,41 +37,16 @@ def assemble(
     )
     filtered = not (selection.all_projects or selection.transcripts or selection.demo)
     repository = here if filtered else None
-
-    def of_host() -> "dict[str, pl.LazyFrame]":
-        from plantrack.transcripts.store import tables
-
-        return tables.build(store, beaten, sources, Prices(settings.prices), selection.host)
-
-    def chosen() -> "Mapping[str, pl.LazyFrame]":
-        import polars as pl
-
-        project = pl.col("project")
-        return (every.where(project == _text(repository)) if repository else every).loaded
-
-    revisions = _revisions(store, beaten, sources, digest(settings.prices, store.index.redaction))
-    every = Facts(Deferred(of_host), window, selection, report, repository, revisions, store.folder)
+    loaded = tables.build(store, sources, Prices(settings.prices), selection.host)
+    every = Facts(
+        loaded, window, selection, report, repository, sorted(set(sources.files.values()))
+    )
     if repository:
         report.unplaced, report.unplaced_folder = _unplaced(every, store, placer)
     sizes = {path: stamp.size for path, (stamp, _) in found.files.items()}
     report.take(_chosen_cursors(store, sources, every), sizes)
-    return replace(every, loaded=Deferred(chosen), everywhere=every.loaded)
-
-
-def _revisions(
-    store: Store, beaten: Beaten, sources: Sources, basis: str
-) -> dict[str, tuple[float, str]]:
-    found = {}
-    for source in store.index.sources.values():
-        number, cursor = source.number, source.cursor
-        if cursor.host:
-            places = [
-                sources.projects[number],
-                *map(sources.repositories.get, cursor.notes.folders),
-            ]
-            state = f"{number} {cursor.offset} {beaten.marks.get(number)} {places} {basis}"
-            found[sources.files[number]] = (cursor.last, state)
-    return found
+    chosen = every.where(pl.col("project") == _text(repository)) if repository else every
+    return replace(chosen, everywhere=every.loaded)
 
 
 def placer_of(store: Store, here: str | None, settings: Settings) -> projects.Placer:
@@ -129,8 +100,6 @@ def _unplaced(facts: Facts, store: Store, placer: projects.Placer) -> tuple[int,
     lost = [placer.project(origin) for origin in origins if origin and placer.is_lost(origin)]
     if not lost and None not in origins:
         return 0, ""
-    import polars as pl
-
     project = pl.col("project")
     unplaced = facts.where(
         project.is_in(pl.Series(lost, dtype=pl.String).implode()) | project.is_null()

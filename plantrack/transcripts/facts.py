@@ -1,46 +1,21 @@
-"""Facts as their users see them: five de-duplicated tables, and how they were chosen.
+"""Facts as their users see them: five de-duplicated tables, and how they were chosen."""
 
-Importing polars takes as long as all the rest of a quick run, so it waits until a table is used.
-"""
-
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cache
-from pathlib import Path
-from typing import TYPE_CHECKING
+
+import polars as pl
 
 from plantrack.transcripts import forget_mark
 from plantrack.transcripts.scan.report import ScanReport
 from plantrack.transcripts.selection import Selection, Window
 
-if TYPE_CHECKING:
-    import polars as pl
-
 # Loading its instructions does not make a session.
 _HAPPENINGS = ("prompts", "turns", "calls", "marks")
 
 
-class Deferred(Mapping[str, "pl.LazyFrame"]):
-    """Tables that are made when one is first asked for."""
-
-    def __init__(self, make: "Callable[[], Mapping[str, pl.LazyFrame]]") -> None:
-        self._made = cache(make)
-
-    def __getitem__(self, name: str) -> "pl.LazyFrame":
-        return self._made()[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._made())
-
-    def __len__(self) -> int:
-        return len(self._made())
-
-
-def within(window: Window) -> "pl.Expr":
+def within(window: Window) -> pl.Expr:
     """Whether a row's `ts` is in the window."""
-    import polars as pl
-
     inside = pl.col("ts").is_not_null()
     if window.start is not None:
         inside &= pl.col("ts") >= window.start
@@ -53,44 +28,41 @@ def within(window: Window) -> "pl.Expr":
 class Facts:
     """The tables of `schema`, cut to `window`. Rows come in no order: sort by file and line."""
 
-    loaded: Mapping[str, "pl.LazyFrame"]  # all that was asked for, whatever the window
+    loaded: Mapping[str, pl.LazyFrame]  # all that was asked for, whatever the window
     window: Window
     selection: Selection
     report: ScanReport
     repository: str | None  # the main checkout that facts were chosen for; None for every project
-    # For those who keep what they derive from a file: the time of its latest fact, in
-    # seconds, and a text that changes whenever its facts do.
-    revisions: Mapping[str, tuple[float, str]] = field(default_factory=dict)
-    folder: Path | None = None  # where `derived` keeps it; None for facts that are not stored
+    files: list[str]  # every value that the column `file` can have, sorted
     mark: str = ""  # the `forget_mark` when the facts were loaded
     # The tables before they were cut to `repository`: a session may have begun outside it.
-    everywhere: Mapping[str, "pl.LazyFrame"] | None = None
+    everywhere: Mapping[str, pl.LazyFrame] | None = None
 
     def are_forgotten(self) -> bool:
         """Whether `forget` has run since. Nothing made from these facts may then be kept."""
         return forget_mark.current() != self.mark
 
-    def table(self, name: str) -> "pl.LazyFrame":
+    def table(self, name: str) -> pl.LazyFrame:
         return self.loaded[name].filter(within(self.window))
 
     @property
-    def prompts(self) -> "pl.LazyFrame":
+    def prompts(self) -> pl.LazyFrame:
         return self.table("prompts")
 
     @property
-    def turns(self) -> "pl.LazyFrame":
+    def turns(self) -> pl.LazyFrame:
         return self.table("turns")
 
     @property
-    def calls(self) -> "pl.LazyFrame":
+    def calls(self) -> pl.LazyFrame:
         return self.table("calls")
 
     @property
-    def marks(self) -> "pl.LazyFrame":
+    def marks(self) -> pl.LazyFrame:
         return self.table("marks")
 
     @property
-    def loads(self) -> "pl.LazyFrame":
+    def loads(self) -> pl.LazyFrame:
         return self.table("loads")
 
     def narrow(self, window: Window) -> "Facts":
@@ -101,24 +73,26 @@ class Facts:
         """All that was loaded, up to the end of this window."""
         return self.narrow(Window(None, self.window.end))
 
-    def where(self, condition: "pl.Expr") -> "Facts":
+    def where(self, condition: pl.Expr) -> "Facts":
         """The facts that meet a condition on the columns common to all tables."""
         return replace(
             self, loaded={name: rows.filter(condition) for name, rows in self.loaded.items()}
         )
 
+    def whole_sessions(self, window: Window) -> "Facts":
+        """All the facts, of any time, of the sessions that have one in this window."""
+        tables = (self.loaded[name].filter(within(window)) for name in _HAPPENINGS)
+        sessions = pl.concat(rows.select("session").unique() for rows in tables).collect()
+        return self.narrow(Window()).where(pl.col("session").is_in(sessions["session"].implode()))
+
     def in_memory(self) -> "Facts":
         """The same facts, read once: quicker for many queries over a small part of the store."""
-        import polars as pl
-
         frames = pl.collect_all(self.loaded.values())
         loaded = {name: rows.lazy() for name, rows in zip(self.loaded, frames, strict=True)}
         return replace(self, loaded=loaded)
 
     def extent(self) -> tuple[datetime | None, datetime | None]:
         """The times of the first and last facts that were loaded, in any window."""
-        import polars as pl
-
         # A session starts with a mark and, but for its last call, ends with a turn or a prompt.
         times = pl.concat(self.loaded[name].select("ts") for name in ("marks", "turns", "prompts"))
         first, last = times.select(first=pl.min("ts"), last=pl.max("ts")).collect().row(0)
@@ -126,8 +100,6 @@ class Facts:
 
     def sessions(self) -> int:
         """How many main conversations have a fact in the window."""
-        import polars as pl
-
         tables = [self.table(name).select("session", "agent") for name in _HAPPENINGS]
         main = pl.concat(tables).filter(pl.col("agent").is_null())
         return int(main.select(pl.col("session").n_unique()).collect().item())

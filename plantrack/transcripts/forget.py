@@ -17,7 +17,7 @@ from plantrack.transcripts import assembly, forget_mark, projects
 from plantrack.transcripts.loading import current_repository
 from plantrack.transcripts.schema import TABLES
 from plantrack.transcripts.store import access, segments, tables
-from plantrack.transcripts.store.index import Damaged, Snapshot, Store, unusable
+from plantrack.transcripts.store.index import Damaged, DiskStore, Snapshot, Store, unusable
 from plantrack.transcripts.store.sources import Sources
 
 
@@ -53,7 +53,7 @@ def some(project: str | None, before: datetime | None, dry_run: bool = False) ->
 
 
 def _some(store: Store, name: str | None, before: datetime | None, dry: bool) -> Forgotten:
-    if store.folder is None:
+    if not isinstance(store, DiskStore):
         raise PlanTrackError(f"Cannot write to {access.folder()}.", "Check its permissions.")
     placer = assembly.placer_of(store, current_repository(), settings.load())
     sources = assembly.sources_of(store, placer)
@@ -73,7 +73,7 @@ def _some(store: Store, name: str | None, before: datetime | None, dry: bool) ->
         forget_mark.change()
         # Even when no live row matches: the dead rows of a rewritten transcript go too.
         _delete(store, unwanted, paths)
-        access.remove("*.cache", "damaged-*")
+        access.remove("damaged-*")
         _delete_copies(sources.repositories.values(), project, before)
     return Forgotten(project, hits.n_unique(["table", "id"]), sum(map(os.path.exists, paths)))
 

@@ -8,9 +8,11 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
+import polars as pl
+
 from plantrack import settings
 from plantrack.core.base.errors import PlanTrackError
-from plantrack.transcripts import forget_mark, projects
+from plantrack.transcripts import demo, forget_mark, projects
 from plantrack.transcripts.assembly import assemble
 from plantrack.transcripts.facts import Facts
 from plantrack.transcripts.readers import READERS
@@ -83,26 +85,18 @@ def _load(
     chosen, mark = settings.load(), forget_mark.current()
     redacting.bring_up_to_date(store)
     updating.update(store, found, since, watcher.progress)
-    # Tables are made later, when another run may have merged their segments away.
-    store.read_all()
     facts = assemble(store, found, selection, window, current_repository(), chosen)
     return replace(facts, mark=mark)
 
 
 def _demo(selection: Selection, window: Window, watcher: Watcher) -> Facts:
-    from plantrack.transcripts import demo
-
     with tempfile.TemporaryDirectory(prefix="plantrack-demo-") as folder:
         demo.write(Path(folder), window.end or datetime.now(UTC))
         found = discovery.of_paths([Path(folder)])
         facts = _load(Store(), found, selection, window, None, watcher)
-    import polars as pl
-
     # The folder is gone, and its random name would change the output from run to run.
     file = "demo" + pl.col("file").str.strip_prefix(os.path.abspath(folder))
     loaded = {name: rows.with_columns(file=file) for name, rows in facts.loaded.items()}
-    prefix = os.path.abspath(folder)
-    revisions = {f"demo{name.removeprefix(prefix)}": one for name, one in facts.revisions.items()}
-    return replace(
-        facts, loaded=loaded, revisions=revisions, report=replace(facts.report, places=["the demo"])
-    )
+    files = ["demo" + name.removeprefix(os.path.abspath(folder)) for name in facts.files]
+    report = replace(facts.report, places=["the demo"])
+    return replace(facts, loaded=loaded, files=files, report=report)

@@ -8,15 +8,12 @@ from datetime import UTC, date, datetime, time
 from functools import cache
 from itertools import accumulate
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import msgspec
+import polars as pl
 
 from plantrack import settings
 from plantrack.settings import Price
-
-if TYPE_CHECKING:
-    import polars as pl
 
 # What gateways and clouds put around a model's name, and what leaves its price as it is.
 _ROUTE = re.compile(r"^(?:.*(?:[/.:]|--)|databricks-)(?=claude|gpt|gemini|gemma|o\d)")
@@ -92,10 +89,8 @@ class Prices:
         listed = self._listed.get(_family(model), [])
         return [_Period(last_day, _filled(price), _surcharge(model)) for last_day, price in listed]
 
-    def columns(self, models: Iterable[str]) -> "dict[str, pl.Expr]":
+    def columns(self, models: Iterable[str]) -> dict[str, pl.Expr]:
         """The priced columns of `schema.TURNS`, for stored turns of these models."""
-        import polars as pl
-
         known = {model: found for model in models if (found := self._periods(model))}
         if not known:
             unknown = pl.lit(None, dtype=pl.Float64)
@@ -149,8 +144,6 @@ def cost(
 
     `cache_write` includes `cache_write_1h`.
     """
-    import polars as pl
-
     turn = pl.DataFrame(
         {
             "model": model,

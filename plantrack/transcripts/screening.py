@@ -12,6 +12,8 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache, cached_property
 
+from pydantic_core import SchemaValidator, core_schema
+
 from plantrack.core.base import redact as rules
 
 _CLASS = r"\[\^?(?:\\.|[^\]\\])+\]"
@@ -57,8 +59,6 @@ def native(pattern: str) -> Callable[[str], bool]:
     """Whether a text holds the pattern, which has no look-around."""
     # pydantic's core is Rust's regex engine at a fraction of a microsecond a call, and unlike
     # polars it takes one string at a time and is quick to import.
-    from pydantic_core import SchemaValidator, core_schema
-
     schema = core_schema.str_schema(pattern=pattern, regex_engine="rust-regex")
     return SchemaValidator(schema).isinstance_python
 

@@ -9,6 +9,8 @@ from functools import cache
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+import tzlocal
+
 from plantrack.core.base.errors import PlanTrackError
 
 _EARLIEST = datetime(1970, 1, 2, tzinfo=UTC)
@@ -22,8 +24,6 @@ def local_zone() -> ZoneInfo:
 
 @cache
 def _zone(variable: str | None) -> ZoneInfo:
-    import tzlocal
-
     try:
         with warnings.catch_warnings(action="ignore"):
             tzlocal.reload_localzone()

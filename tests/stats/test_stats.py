@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from plantrack import settings
-from plantrack.stats import measures, report
+from plantrack.stats import report
 from plantrack.transcripts import Selection, load
 from tests.support.claude import Session
 
@@ -118,32 +118,18 @@ def test_breakdowns_add_up_to_the_totals(tmp_path):
     assert stats(host="codex")["usage"]["sessions"] == 0
 
 
-def summed_files(monkeypatch):
-    """Grows by each file that is summed from now on, and by None when all are."""
-    tally, asked = measures.tally, []
-
-    def watched(facts, files, edges):
-        asked.extend(files or [None])
-        return tally(facts, files, edges)
-
-    monkeypatch.setattr(measures, "tally", watched)
-    return asked
-
-
-def test_sums_are_made_again_only_for_files_that_changed(home, monkeypatch):
+def test_a_session_that_grew_is_counted_again(home):
     looping("a").save()
     growing = Session("b", start=NOW).prompt("go").say("Done.")
     growing.save()
-    cold = stats()
-    assert (cold["usage"]["corrections"], cold["friction"]["retry_loops"]) == (1, 1)
-    assert cold["friction"]["retry_tokens"] == 3 * 1_130
+    first = stats()
+    assert (first["usage"]["corrections"], first["friction"]["retry_loops"]) == (1, 1)
+    assert first["friction"]["retry_tokens"] == 3 * 1_130
 
-    asked = summed_files(monkeypatch)
-    assert (stats(), asked) == (cold, [])
-    path = growing.prompt("No, that's wrong").save()
-    warm = stats()
-    assert (warm["usage"]["corrections"], asked) == (2, [str(path)])
-    assert warm == stats(transcripts=(home / ".claude",))
+    growing.prompt("No, that's wrong").save()
+    later = stats()
+    assert later["usage"]["corrections"] == 2
+    assert later == stats(transcripts=(home / ".claude",))
 
 
 def spread(path, id="a", start=NOW):
@@ -154,7 +140,7 @@ def spread(path, id="a", start=NOW):
     return helper.bash("make", "no", code=2), f"{id}/subagents/agent-x.jsonl"
 
 
-def test_kept_sums_equal_fresh_ones_wherever_an_edge_falls(home):
+def test_stored_facts_count_as_fresh_ones_wherever_an_edge_falls(home):
     helper, name = spread(home / ".claude/projects/shop")
     helper.save(home / ".claude/projects/shop", name)
     seen = set()
@@ -168,44 +154,14 @@ def test_kept_sums_equal_fresh_ones_wherever_an_edge_falls(home):
     assert {(0, 0), (1, 0), (8, 0), (7, 1), (0, 8)} <= seen
 
 
-def test_an_edge_that_moves_with_the_clock_needs_no_new_sums(monkeypatch):
-    looping("a").save()
-    turns = [stats("2026-03-24T10:00:15Z")["usage"]["turns"]]
-    asked = summed_files(monkeypatch)
-    turns += [stats(f"2026-03-24T10:00:{second}Z")["usage"]["turns"] for second in (25, 45)]
-
-    assert (turns, asked) == ([4, 3, 2], [])
-
-
-def test_a_subagents_new_file_is_summed_with_its_session(home, monkeypatch):
+def test_a_subagents_new_file_is_counted_with_its_session(home):
     folder = home / ".claude/projects/shop"
     helper, name = spread(folder)
-    looping("other").save(folder)
-    stats()
-    asked = summed_files(monkeypatch)
+    before = stats()["usage"]
     helper.save(folder, name)
-    warm = stats()
+    after = stats()["usage"]
 
-    assert sorted(asked) == [str(folder / "a.jsonl"), str(folder / name)]
-    assert warm == stats(transcripts=(home / ".claude",))
-
-
-@pytest.mark.parametrize("damage", [lambda data: data[:-9], lambda data: data[:-1] + b"\x07"])
-def test_damaged_sums_are_made_again(home, damage):
-    looping("a").save()
-    whole = stats()
-    [kept] = home.glob("plantrack/facts/*.cache")
-    kept.write_bytes(damage(kept.read_bytes()))
-
-    assert stats() == whole
-
-
-def test_a_new_idle_time_counts_in_kept_sums():
-    Session(start=NOW).prompt("go").wait(hours=1).say("Done.").save()
-    before = stats()["usage"]["active_minutes"]
-    settings.path().write_text("[stats]\nidle_minutes = 9\n")
-
-    assert (before, stats()["usage"]["active_minutes"]) == (5, 9)
+    assert (after["sessions"], after["turns"]) == (1, before["turns"] + 1)
 
 
 def test_a_copy_that_appears_later_takes_no_friction_twice(home):

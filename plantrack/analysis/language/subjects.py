@@ -7,6 +7,9 @@ from functools import lru_cache
 from itertools import chain
 from typing import TypeVar
 
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
 from plantrack.analysis.language import cues
 
 T = TypeVar("T")
@@ -90,10 +93,6 @@ def grouped(
 
 def typos(counts: Counter[str]) -> dict[str, str]:
     """The words that were typed once or twice, each one slip away from a much commoner word."""
-    # Imported here: `stats` needs this module, and would wait longer for rapidfuzz than for it.
-    from rapidfuzz import process
-    from rapidfuzz.distance import OSA
-
     usual: dict[tuple[str, int], list[str]] = defaultdict(list)  # by a slip's start and length
     for word, count in counts.most_common(_SPELLINGS):
         if count >= 3 and len(word) >= _TYPO_LETTERS:

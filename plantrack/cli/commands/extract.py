@@ -4,7 +4,6 @@ from typing import Annotated
 
 import typer
 
-from plantrack.cli import reading
 from plantrack.cli import selection as flags
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.base.text import one_line
@@ -20,12 +19,12 @@ def extract(
     as_json: flags.Json = False,
 ) -> None:
     """List the corrections, tool errors, rejections and interruptions of the last 7 days."""
-    facts = reading.read(selection, "previous")
-
+    from plantrack.cli import reading
     from plantrack.render import output, signals
     from plantrack.retro.extract import extract
     from plantrack.retro.inbox import ledger
 
+    facts = reading.read(selection, "previous")
     ledger.remember("signals", facts.selection)
     (output.print_json if as_json else signals.extract)(extract(facts, deep))
 

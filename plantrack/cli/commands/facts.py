@@ -7,7 +7,6 @@ from typing import Annotated
 
 import typer
 
-from plantrack.cli import reading
 from plantrack.cli import selection as flags
 from plantrack.cli.confirm import confirm
 from plantrack.core.base.errors import PlanTrackError
@@ -35,11 +34,11 @@ def export(
     as_json: flags.Json = False,
 ) -> None:
     """Write the fact tables as Parquet or CSV: all history, unless --days is given."""
-    facts = reading.read(selection)
-
+    from plantrack.cli import reading
     from plantrack.render import output
     from plantrack.transcripts.export import write
 
+    facts = reading.read(selection)
     written = write(facts, folder, format.value)
     if as_json:
         tables = {name: {"file": str(path), "rows": rows} for name, (path, rows) in written.items()}

@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from plantrack.cli import selection as flags
-from plantrack.cli.everyday import RETRO_DAYS
 from plantrack.core.base.text import printable
 from plantrack.transcripts.selection import Selection
 
@@ -23,7 +22,7 @@ group = typer.Typer(name="retro", invoke_without_command=True, subcommand_metava
 
 
 @group.callback()
-@flags.choosing(default_days=RETRO_DAYS)
+@flags.choosing(default_days=7)
 def retro(
     context: typer.Context,
     selection: Selection,
@@ -96,7 +95,7 @@ def retro(
 
 
 @group.command()
-@flags.choosing(default_days=RETRO_DAYS)
+@flags.choosing(default_days=7)
 def show(context: typer.Context, id: Id, selection: Selection, as_json: flags.Json = False) -> None:
     """Show a finding's evidence and its diff, or an accepted fix's story."""
     from plantrack.cli import retro_run
@@ -161,7 +160,7 @@ def undo(id: Id, no_commit: NoCommit = False) -> None:
 
 
 @group.command()
-@flags.choosing(default_days=RETRO_DAYS)
+@flags.choosing(default_days=7)
 def review(
     context: typer.Context,
     selection: Selection,
@@ -178,7 +177,7 @@ def review(
 
 
 @group.command()
-@flags.choosing(default_days=RETRO_DAYS)
+@flags.choosing(default_days=7)
 def effect(
     context: typer.Context,
     selection: Selection,
@@ -194,7 +193,7 @@ def effect(
 
 
 @group.command()
-@flags.choosing(default_days=RETRO_DAYS)
+@flags.choosing(default_days=7)
 def backtest(
     context: typer.Context,
     id: Annotated[str, typer.Argument(metavar="ID", help="From `plantrack guards`.")],

@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-from plantrack.cli import everyday, stats_run
 from plantrack.cli import selection as flags
 from plantrack.transcripts.selection import Selection
 
@@ -29,7 +28,7 @@ def register(app: typer.Typer) -> None:
     app.command()(recall)
 
 
-@flags.choosing(default_days=everyday.STATS_DAYS)
+@flags.choosing(default_days=14)
 def stats(
     selection: Selection,
     by: Annotated[
@@ -48,6 +47,8 @@ def stats(
     ] = None,
 ) -> None:
     """Usage, cost and friction over 14 days, and where the money and the time went."""
+    from plantrack.cli import stats_run
+
     stats_run.run(selection, by, session, as_json, md, html)
 
 
@@ -55,10 +56,10 @@ def stats(
 def recall(
     words: Annotated[list[str], typer.Argument(metavar="TEXT", help="A few words, in any order.")],
     selection: Selection,
-    limit: Annotated[
-        int, typer.Option(metavar="N", min=1, max=1_000, help="Hits to show.")
-    ] = everyday.HITS,
+    limit: Annotated[int, typer.Option(metavar="N", min=1, max=1_000, help="Hits to show.")] = 10,
     as_json: flags.Json = False,
 ) -> None:
     """Search the prompts, replies, commands and errors of all past sessions."""
+    from plantrack.cli import stats_run
+
     stats_run.recall(selection, words, limit, as_json)

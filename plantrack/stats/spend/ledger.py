@@ -5,14 +5,13 @@ A request reads the whole conversation so far. Its token counts and cost are exa
 was made of. A token is charged when it enters, and again for each later request that carries it.
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import timedelta
 
 import polars as pl
 from polars import col
 
-from plantrack.transcripts import Facts, Window
+from plantrack.transcripts import Facts
 from plantrack.transcripts.facts import within
 
 BYTES_A_TOKEN = 4  # of prose. Only where no growth can be measured: in the start-up context
@@ -24,8 +23,11 @@ _LIFETIME, _LONG_LIFETIME = timedelta(minutes=5), timedelta(hours=1)
 
 CONTEXT = col("input") + col("cache_read") + col("cache_write")
 THREAD = col("place") // 2**32
-_WHOLE_PARTS = ("subagents", "not_split", "compactions", "unexplained", "output")
-_STARTUP_USD = col("startup_tokens") * pl.when("first").then("new_rate").otherwise("old_rate")
+PARTS = (
+    *("startup", "tool_results", "conversation", "cache_rewrites", "output"),
+    *("subagents", "compactions", "unexplained", "not_split"),
+)
+_ABOUT_A_CALL = ("session", "project", "cwd", "tool", "kind", "target", "ranged")
 
 
 @dataclass(frozen=True)
@@ -37,22 +39,25 @@ class Ledger:
     # Each call whose result a request carried, with its `tokens` and `usd`.
     results: pl.LazyFrame
     usd: float
+    parts: dict[str, float]  # `usd`, by the names in `PARTS`
+
+
+def dollars(amount: float) -> float:
+    # A sum's last bits depend on the order of its terms, and must not decide how it rounds.
+    return round(round(amount, 9), 6)
 
 
 def place_in(facts: Facts) -> pl.Expr:
     """A row's file and line as one number, which sorts far faster than they do."""
-    number = col("file").cast(pl.Enum(sorted(facts.revisions))).to_physical()
+    number = col("file").cast(pl.Enum(facts.files)).to_physical()
     return number.cast(pl.Int64) * 2**32 + col("line")
 
 
 def split(facts: Facts) -> Ledger:
     """Sessions count from their first line: what was read before the window is still paid for."""
-    sessions = facts.turns.select(col("session").unique()).collect().to_series()
-    whole = facts.narrow(Window()).where(col("session").is_in(sessions.implode()))
-    about = ("session", "project", "cwd", "tool", "kind", "target", "ranged")
-    turns, steps, calls = _steps(whole, ("session", "project"), about)
+    turns, steps, calls = _steps(facts.whole_sessions(facts.window))
     counted = within(facts.window)
-    rates = col("new_rate", "old_rate", "cache_rewrites")
+    rates = col("new_rate", "old_rate", "cache_rewrites", "output_usd")
     charged = _charged(steps.with_columns(rates * counted, counted=counted))
     each = charged.collect(engine="in-memory")
 
@@ -63,37 +68,18 @@ def split(facts: Facts) -> Ledger:
     results = calls.lazy().with_columns(
         tokens=share * of_step("result_tokens"), usd=share * of_step("tool_results")
     )
-    return Ledger(each, results, float(turns.filter(counted)["cost_usd"].sum()))
+    paid = turns.filter(counted)
+    whole = dict(paid.group_by("part").agg(pl.sum("cost_usd")).iter_rows())
+    shared = each.select(pl.sum(*set(PARTS).intersection(each.columns))).row(0, named=True)
+    parts = {name: dollars(whole.get(name, 0.0) + shared.get(name, 0.0)) for name in PARTS}
+    return Ledger(each, results, float(paid["cost_usd"].sum()), parts)
 
 
-def paid(facts: Facts, label: pl.Expr) -> pl.LazyFrame:
-    """Each request of whole sessions: its `ts`, its `label`, and what it paid for each part."""
-    turns, steps, _ = _steps(facts, [label.alias("label")], ())
+def _steps(facts: Facts) -> tuple[pl.DataFrame, pl.LazyFrame, pl.DataFrame]:
+    """Three tables: all turns, the steps of main conversations with their rates, and tool results.
 
-    def carrying(tokens: pl.Expr) -> pl.Expr:
-        earlier = (tokens / col("left")).cum_sum().shift(fill_value=0).over("stretch") * col("left")
-        return tokens * col("new_rate") + earlier * col("old_rate")
-
-    summary_usd = col("growth") * col("new_rate") * (col("compacted") & ~col("first"))
-    said = col("growth") - col("result_tokens") - col("unknown_tokens")
-    shared = steps.select(
-        *("ts", "label", "cache_rewrites"),
-        startup=_STARTUP_USD,
-        tool_results=carrying(col("result_tokens")),
-        conversation=carrying(said) - summary_usd,
-        output="output_usd",
-        compactions=summary_usd,
-        unexplained=carrying(col("unknown_tokens")),
-    )
-    wholes = {name: col("cost_usd") * (col("part") == name) for name in _WHOLE_PARTS}
-    apart = turns.lazy().drop_nulls("part").select("ts", "label", **wholes)
-    return pl.concat([shared, apart], how="diagonal")
-
-
-def _steps(
-    facts: Facts, of_turns: Iterable[str | pl.Expr], of_calls: Iterable[str]
-) -> tuple[pl.DataFrame, pl.LazyFrame, pl.DataFrame]:
-    """Every turn, with its `part` if it is all of one; the others, priced; and the results."""
+    A turn that is no such step is paid for as a whole, and names its `part`.
+    """
     place, main, purpose = place_in(facts), col("agent").is_null(), col("purpose")
     whole_part = (
         pl.when(~main | (purpose == "advice"))
@@ -109,8 +95,7 @@ def _steps(
     )
     queries = [
         facts.turns.select(
-            *of_turns,
-            *("ts", "output", "cache_read", "cache_write", "first_context"),
+            *("session", "project", "ts", "output", "cache_read", "cache_write", "first_context"),
             *("heard_bytes", "reply_bytes"),
             col("cost_usd", "output_usd", "cached_rate").fill_null(0),
             place=place,
@@ -120,11 +105,11 @@ def _steps(
             long_lived=col("cache_write_1h") > 0,
         ),
         facts.calls.filter(main, col("result_bytes") > 0).select(
-            *of_calls, "result_bytes", place=place
+            *_ABOUT_A_CALL, "result_bytes", place=place
         ),
         facts.marks.filter(col("kind") == "compaction").select(place=place),
     ]
-    turns, calls, compactions = pl.collect_all(queries, engine="streaming")
+    turns, calls, compactions = pl.collect_all(queries)
     steps = turns.filter(col("part").is_null()).sort("place", maintain_order=True)
     calls = _before_next(calls, steps).with_columns(room=_room(col("result_bytes")))
     room = calls.group_by("step").agg(pl.sum("room"))
@@ -213,13 +198,19 @@ def _priced(steps: pl.LazyFrame) -> pl.LazyFrame:
 
 
 def _charged(steps: pl.LazyFrame) -> pl.LazyFrame:
-    """Charge the results that entered at each request with all that they went on to cost."""
+    """Charge the tokens that entered at each request with all that they went on to cost."""
     weighted = col("old_rate") * col("left")
     later = (weighted.cum_sum(reverse=True).over("stretch") - weighted) / col("left")
-    return steps.select(
+    spoken_tokens = col("growth") - col("result_tokens") - col("unknown_tokens")
+    summary_usd = col("growth") * col("new_rate") * (col("compacted") & ~col("first"))
+    return steps.with_columns(lifetime_rate=col("new_rate") + later).select(
         *("session", "project", "ts", "place", "context", "counted", "cost_usd"),
         *("first", "pause", "expired", "room", "result_tokens", "startup_tokens"),
         "cache_rewrites",
-        startup=_STARTUP_USD,
-        tool_results=col("result_tokens") * (col("new_rate") + later),
+        startup=col("startup_tokens") * pl.when("first").then("new_rate").otherwise("old_rate"),
+        tool_results=col("result_tokens") * col("lifetime_rate"),
+        conversation=spoken_tokens * col("lifetime_rate") - summary_usd,
+        unexplained=col("unknown_tokens") * col("lifetime_rate"),
+        compactions=summary_usd,
+        output="output_usd",
     )

@@ -9,7 +9,7 @@ from polars import col
 
 from plantrack.analysis.language import commands
 from plantrack.core.base.text import one_line, plural
-from plantrack.stats.measures import active_minutes
+from plantrack.stats import activity
 from plantrack.stats.spend import items, ledger
 from plantrack.stats.spend.ledger import Ledger
 from plantrack.transcripts import Facts
@@ -209,6 +209,7 @@ def _slow_check(facts: Facts) -> Iterator[Saving]:
     if minutes < _LEAST_MINUTES:
         return
     name = one_line(rows["command"][0], 200)
+    active = activity.pauses(facts).select(pl.sum("active_minutes")).collect().item()
     yield Saving(
         kind="slow_check",
         subjects=[name],
@@ -218,7 +219,7 @@ def _slow_check(facts: Facts) -> Iterator[Saving]:
         "the end.",
         usd=None,
         minutes=round(minutes, 1),
-        share=round(minutes / max(active_minutes(facts), minutes), 4),
+        share=round(minutes / max(active, minutes), 4),
         occurrences=rows.height,
         sessions=rows["session"].n_unique(),
     )

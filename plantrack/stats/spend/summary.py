@@ -1,12 +1,11 @@
-"""The lists in the `spend` of the stats document."""
+"""The `spend` of the stats document."""
 
 import polars as pl
 from polars import col
 
 from plantrack.stats.shapes import Curve, Loaded, Point, Results, Slow, Spend, Time, ToolResults
 from plantrack.stats.spend import items
-from plantrack.stats.spend.ledger import Ledger, split
-from plantrack.stats.usage import dollars
+from plantrack.stats.spend.ledger import Ledger, dollars
 from plantrack.transcripts import Facts
 from plantrack.transcripts.selection import iso
 
@@ -15,19 +14,29 @@ _POINTS = 60
 _SESSIONS = col("session").n_unique().alias("sessions")
 
 
-def in_full(facts: Facts, outline: Spend, drawn: list[str]) -> Spend:
-    """The parts, and the things behind them."""
-    ledger = split(facts)
+def totals(ledger: Ledger, minutes: dict[str, float]) -> Spend:
+    """The parts of the cost and of the time, with empty lists."""
+    return Spend(
+        parts=ledger.parts,
+        startup=[],
+        tool_results=ToolResults(by_tool=[], by_file=[], by_command=[]),
+        time=Time(parts=minutes, slowest_commands=[]),
+        context=[],
+    )
+
+
+def itemised(facts: Facts, ledger: Ledger, minutes: dict[str, float], drawn: list[str]) -> Spend:
+    """The parts and the things behind them, with a curve of the context for each of `drawn`."""
     results = items.results(ledger)
     return Spend(
-        parts=outline["parts"],
+        parts=ledger.parts,
         startup=_startup(items.loaded(facts, ledger)),
         tool_results=ToolResults(
             by_tool=_results(results, "tool"),
             by_file=_results(results, "path"),
             by_command=_results(results, "command"),
         ),
-        time=Time(parts=outline["time"]["parts"], slowest_commands=_slowest(items.runs(facts))),
+        time=Time(parts=minutes, slowest_commands=_slowest(items.runs(facts))),
         context=[curve for session in drawn if (curve := _curve(ledger, session))["points"]],
     )
 

@@ -9,6 +9,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 import msgspec
+import zstandard
 
 from plantrack.transcripts import limits
 from plantrack.transcripts.readers import READERS
@@ -39,8 +40,6 @@ def opened(path: str) -> Iterator[Opened]:
         if not (start := file.peek(4)).startswith(_ZSTD):
             yield Opened(file, False, documents.is_one(start))
             return
-        import zstandard
-
         stream: Any = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
         try:
             unpacked = io.BufferedReader(stream, _BUFFER)

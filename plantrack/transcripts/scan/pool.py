@@ -8,7 +8,6 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
-from multiprocessing.context import BaseContext
 from types import ModuleType
 
 from plantrack.core.base.errors import PlanTrackError
@@ -18,7 +17,8 @@ class Pool:
     def __init__(self, workers: int) -> None:
         self.running: set[Future[bytes]] = set()
         with _starting():
-            context: BaseContext = multiprocessing.get_context("fork" if _may_fork() else "spawn")
+            # Forking is unsafe beside threads, and polars has started some.
+            context = multiprocessing.get_context("spawn")
             self._executor = ProcessPoolExecutor(workers, context, _follow_the_parent)
 
     def submit(self, work: Callable[[bytes], bytes], request: bytes) -> None:
@@ -33,11 +33,6 @@ class Pool:
 
     def close(self) -> None:
         self._executor.shutdown(cancel_futures=True)
-
-
-def _may_fork() -> bool:
-    """A fork has no imports to repeat, and is unsafe beside threads, such as those of polars."""
-    return sys.platform == "linux" and threading.active_count() == 1 and "polars" not in sys.modules
 
 
 @contextmanager
@@ -69,9 +64,6 @@ def _starting() -> Iterator[None]:
 def _follow_the_parent() -> None:
     """Ctrl-C is the parent's to handle. If that is killed, a worker would wait for ever."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if sys.platform != "win32":
-        # Linux shares a busy machine's time by session: in its own, a worker gets a core's worth.
-        os.setsid()
     threading.Thread(target=_end_with_the_parent, daemon=True).start()
 
 

@@ -1,19 +1,15 @@
 """Read files in batches, on every core when there is enough to read."""
 
-import gc
 import os
 from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
-from typing import TYPE_CHECKING
 
 import msgspec
 
 from plantrack.transcripts.rows import Rows
 from plantrack.transcripts.scan import columns
 from plantrack.transcripts.scan.cursor import Cursor, Stamp, advance
-
-if TYPE_CHECKING:
-    from plantrack.transcripts.scan.pool import Pool
+from plantrack.transcripts.scan.pool import Pool
 
 _AHEAD = 16  # batches under way, so that workers wait when the parent falls behind
 BATCH_BYTES = 16 * 2**20
@@ -57,9 +53,6 @@ def run(jobs: list[Job]) -> Generator[Batch, None, None]:
     count = min(cores or 1, len(batches), _MAX_WORKERS)
     pool = None
     if sum(job.remaining for job in jobs) > BATCH_BYTES:
-        # Imported here, since most runs have too little to read.
-        from plantrack.transcripts.scan.pool import Pool
-
         # A sandbox may forbid the semaphores that a pool needs.
         with suppress(OSError, NotImplementedError):
             pool = Pool(count)
@@ -96,7 +89,7 @@ def _work(batch: list[Job]) -> Batch:
     return Batch(passes, {name: columns.pack(files) for name, files in rows.items() if any(files)})
 
 
-def _in_workers(pool: "Pool", batches: list[list[Job]]) -> Iterator[Batch]:
+def _in_workers(pool: Pool, batches: list[list[Job]]) -> Iterator[Batch]:
     waiting = batches[::-1]
     with closing(pool):
         while waiting or pool.running:
@@ -110,8 +103,5 @@ def _in_workers(pool: "Pool", batches: list[list[Job]]) -> Iterator[Batch]:
 
 
 def _packed_work(batch: bytes) -> bytes:
-    """What a worker does. It collects garbage once a batch, which is quicker than as it comes."""
-    gc.disable()
-    passes = msgspec.msgpack.encode(_work(msgspec.msgpack.decode(batch, type=list[Job])))
-    gc.collect(0)
-    return passes
+    """What a worker process does. msgspec is much faster than pickle for these values."""
+    return msgspec.msgpack.encode(_work(msgspec.msgpack.decode(batch, type=list[Job])))

@@ -107,8 +107,6 @@ def _opened(read_only: OSError | None) -> Snapshot:
 
 
 def _repaired(read_only: OSError | None) -> Store:
-    if read_only is None:
-        remove("*.cache")
     try:
         store = _opened(read_only)
     except Damaged:

@@ -1,11 +1,11 @@
-"""Decide which stored rows do not count: once when the store changes, so that no query has to."""
+"""Find the stored rows that do not count: those of rewritten files, and copies of other rows."""
 
 import polars as pl
 
 from plantrack.transcripts.rows import UNMATCHED
 from plantrack.transcripts.schema import TABLES
 from plantrack.transcripts.store import segments
-from plantrack.transcripts.store.index import Beaten, Store
+from plantrack.transcripts.store.index import Store
 
 # Of the rows that share an id, the one that sorts first stands. Ties go to the first file in path
 # order (forks last), its first line, and then the row written last, which may revise another.
@@ -16,7 +16,8 @@ _BEST_FIRST: dict[str, list[pl.Expr]] = {
 _DEAD_ROWS_KEPT = 10_000
 
 
-def find(store: Store) -> Beaten:
+def find(store: Store) -> dict[str, pl.Series]:
+    """By table, the positions of those rows. A table with many dead rows is written again."""
     sources = [source for _, source in sorted(store.index.sources.items())]
     sources.sort(key=lambda source: source.cursor.notes.parent is not None)
     places = pl.DataFrame(
@@ -24,22 +25,19 @@ def find(store: Store) -> Beaten:
         schema={"source": pl.Int64, "parent": pl.String},
         orient="row",
     ).with_row_index("place")
-    models = segments.scan(store, "turns").select(pl.col("model").unique().sort()).collect()
-    beaten = Beaten({}, {}, models["model"].to_list())
+    found = {}
     every = pl.collect_all(_keys(store, table, places) for table in TABLES)
     for table, keys in zip(TABLES, every, strict=True):
         if keys["place"].null_count() > max(_DEAD_ROWS_KEPT, keys.height // 3):
             segments.delete(store, table, pl.col("id").is_null())
+            store.commit()
             keys = _keys(store, table, places).collect()
         alive = keys.filter(pl.col("place").is_not_null())
         lost = pl.concat([_repeats(alive, table), _inherited(alive)])
         if table == "turns":
             lost = pl.concat([lost, _needless_mirrors(store, alive)])
-        beaten.rows[table] = [*keys.filter(pl.col("place").is_null())["row"], *lost["row"]]
-        marks = lost.group_by("source").agg(pl.sum("line") + pl.len())
-        for source, mark in marks.iter_rows():
-            beaten.marks[source] = beaten.marks.get(source, 0) + mark
-    return beaten
+        found[table] = pl.concat([keys.filter(pl.col("place").is_null()), lost])["row"]
+    return found
 
 
 def _keys(store: Store, table: str, places: pl.DataFrame) -> pl.LazyFrame:

@@ -21,6 +21,8 @@ from plantrack.transcripts.scan.cursor import Cursor
 FORMAT = 3
 # Without its index no row can be used, so it is kept twice.
 INDEXES = ("index.msgpack", "index-copy.msgpack")
+# Files that a commit deletes unless the index names them. Release 2.1 wrote the last kind.
+_LEFTOVERS = (".parquet", ".part", ".tmp", ".cache")
 
 
 class Source(msgspec.Struct):
@@ -34,14 +36,6 @@ class Segment(msgspec.Struct):
     checksum: int
 
 
-class Beaten(msgspec.Struct):
-    """The rows that are dead or repeat another, found when the store changes."""
-
-    rows: dict[str, list[int]]  # by table: their positions
-    marks: dict[int, int]  # by source: a number that changes when its share of them does
-    models: list[str] = []  # of all turns, which pricing needs to know before it reads any
-
-
 class Damaged(Exception):
     """A file of the store is not what was written."""
 
@@ -50,7 +44,6 @@ class Index(msgspec.Struct):
     format: int = FORMAT
     sources: dict[bytes, Source] = {}  # by path
     segments: dict[str, list[Segment]] = {}  # by table
-    beaten: Beaten | None = None  # None when the rows have changed since
     repositories: dict[bytes, bytes] = {}  # a folder's repository, learnt while it existed
     next_number: int = 0
     redaction: int = 0  # stands for the rules that every stored text has been through
@@ -66,7 +59,6 @@ class Store:
     def __init__(self) -> None:
         self.index = Index()
         self.notices: list[str] = []
-        self.folder: Path | None = None  # where what is derived from these facts may be kept
         self._held: dict[str, bytes] = {}
 
     def new_number(self) -> int:
@@ -78,22 +70,14 @@ class Store:
         self._write(name, parquet)
         self._held[name] = parquet
         self.index.segments.setdefault(table, []).append(Segment(name, rows, zlib.crc32(parquet)))
-        self.index.beaten = None
 
     def read_all_again(self) -> None:
         """Have each transcript that still exists read from its start. The others' rows stay."""
-        self.index.beaten = None
         for source in self.index.sources.values():
             source.cursor.version, source.cursor.state = 0, b""
 
     def read(self, segment: Segment) -> bytes:
         return self._held[segment.name]
-
-    def read_all(self) -> None:
-        """Read and check every segment."""
-        for segments in self.index.segments.values():
-            for segment in segments:
-                self.read(segment)
 
     def commit(self) -> None:
         """Make what was added since the last commit count."""
@@ -157,10 +141,6 @@ class Snapshot(Store):
 class DiskStore(Snapshot):
     """The user's history. Only the holder of the lock has one."""
 
-    def __init__(self, path: Path) -> None:
-        super().__init__(path)
-        self.folder = path
-
     def commit(self) -> None:
         self.index.format = FORMAT
         data = msgspec.msgpack.encode(self.index)
@@ -168,7 +148,7 @@ class DiskStore(Snapshot):
             self._write(name, data)
         named = {one.name for segments in self.index.segments.values() for one in segments}
         for file in self.path.iterdir():
-            if file.suffix in (".parquet", ".part", ".tmp") and file.name not in named:
+            if file.suffix in _LEFTOVERS and file.name not in named:
                 with suppress(OSError):
                     file.unlink()
 

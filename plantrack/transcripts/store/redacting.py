@@ -5,9 +5,11 @@ import zlib
 from functools import cache
 from pathlib import Path
 
+import polars as pl
+
 from plantrack.core.base.redact import redact
 from plantrack.transcripts import screening
-from plantrack.transcripts.store import access
+from plantrack.transcripts.store import segments
 from plantrack.transcripts.store.index import Store
 
 _TEXTS = ("text", "target", "detail", "agent_type", "branch", "skill", "name")
@@ -29,8 +31,6 @@ def bring_up_to_date(store: Store) -> None:
     index.redaction = rules_stamp()
     if not index.sources:
         return
-    if store.folder:
-        access.remove("*.cache")
     _redact_rows(store)
     for source in index.sources.values():
         notes = source.cursor.notes
@@ -43,11 +43,6 @@ def bring_up_to_date(store: Store) -> None:
 
 
 def _redact_rows(store: Store) -> None:
-    # Imported here, so that other runs load polars while their workers are already reading.
-    import polars as pl
-
-    from plantrack.transcripts.store import segments
-
     def redacted(rows: pl.DataFrame) -> pl.DataFrame:
         return rows.with_columns(
             pl.Series(name, [text and screening.redact(text) for text in rows[name]], pl.String)

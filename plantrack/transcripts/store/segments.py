@@ -85,7 +85,6 @@ def delete(store: Store, table: str, unwanted: pl.Expr) -> set[int]:
 def rewrite(store: Store, table: str, change: Callable[[pl.DataFrame], pl.DataFrame]) -> set[int]:
     """Write the table's live rows again, changed. Returns the sources that remain."""
     kept: set[int] = set()
-    store.index.beaten = None
     for segment in store.index.segments.pop(table, []):
         frame = change(scan(store, table, [segment]).filter(_alive(store)).collect())
         kept.update(frame["source"].unique())

@@ -7,25 +7,25 @@ import polars as pl
 from plantrack.transcripts.prices import Prices
 from plantrack.transcripts.rows import VOID
 from plantrack.transcripts.schema import TABLES
-from plantrack.transcripts.store import segments
-from plantrack.transcripts.store.index import Beaten, Store
+from plantrack.transcripts.store import duplicates, segments
+from plantrack.transcripts.store.index import Store
 from plantrack.transcripts.store.sources import Sources
 
 
 def build(
-    store: Store, beaten: Beaten, sources: Sources, prices: Prices, host: str | None
+    store: Store, sources: Sources, prices: Prices, host: str | None
 ) -> dict[str, pl.LazyFrame]:
     """Every table, with the rows of one host or of all."""
     placed, tables = of_the_file(sources), {}
+    left_out = duplicates.find(store)
     for table, columns in TABLES.items():
         rows = segments.scan(store, table)
-        if beaten.rows.get(table):
-            lost = pl.Series(beaten.rows[table], dtype=pl.get_index_type()).implode()
-            rows = rows.with_row_index("row").filter(~pl.col("row").is_in(lost))
+        rows = rows.with_row_index("row").filter(~pl.col("row").is_in(left_out[table].implode()))
         if table == "prompts":
             rows = rows.filter(pl.col("kind") != VOID)
         if table == "turns":
-            rows = rows.with_columns(**prices.columns(beaten.models))
+            models = rows.select(pl.col("model").unique()).collect()["model"]
+            rows = rows.with_columns(**prices.columns(models))
         rows = rows.with_columns(**placed).select(list(columns))
         tables[table] = rows.filter(pl.col("host") == host) if host else rows
     return tables

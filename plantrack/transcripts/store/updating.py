@@ -9,7 +9,8 @@ from datetime import datetime
 from plantrack.transcripts.scan import workers
 from plantrack.transcripts.scan.cursor import Cursor
 from plantrack.transcripts.scan.discovery import Found
-from plantrack.transcripts.store.index import Beaten, Source, Store
+from plantrack.transcripts.store import segments
+from plantrack.transcripts.store.index import Source, Store
 
 Progress = Callable[[int, int], None]  # bytes read, and bytes to read
 
@@ -48,17 +49,7 @@ def update(store: Store, found: Found, since: datetime | None, progress: Progres
                     store.commit()
                     committed = time.monotonic()
     _add(store, pending, last=True)
-    settled(store)
-
-
-def settled(store: Store) -> Beaten:
-    """The rows that do not count, found now if the store has changed."""
-    if store.index.beaten is None:
-        from plantrack.transcripts.store import duplicates
-
-        store.index.beaten = duplicates.find(store)
-        store.commit()
-    return store.index.beaten
+    store.commit()
 
 
 def _jobs(store: Store, found: Found, since: datetime | None) -> list[workers.Job]:
@@ -76,9 +67,6 @@ def _jobs(store: Store, found: Found, since: datetime | None) -> list[workers.Jo
 
 def _add(store: Store, batches: list[workers.Batch], last: bool = False) -> None:
     """Add rows and the cursors that follow them, so that the next commit stores both."""
-    # Imported here, so that polars loads while the workers are already reading.
-    from plantrack.transcripts.store import segments
-
     pieces: dict[str, list[tuple[list[int], bytes]]] = {}
     for batch in batches:
         numbers = []
@@ -91,6 +79,5 @@ def _add(store: Store, batches: list[workers.Batch], last: bool = False) -> None
             pieces.setdefault(table, []).append((numbers, data))
     for table, rows in pieces.items():
         segments.write(store, table, rows)
-    store.index.beaten = None
     if last:
         segments.merge_small(store)
