@@ -5,26 +5,22 @@ from __future__ import annotations
 import gc
 import os
 
-# PlanTrack 1.x's names too: a teammate's git hooks still use them after a pull.
-_GIT_HOOKS = {
-    "git-pre-commit": "pre-commit",
-    "git-post-commit": "post-commit",
-    "precommit": "pre-commit",
-    "hook-commit": "post-commit",
-}
+_GIT_HOOKS = ("git-pre-commit", "git-post-commit")
+# A name that starts like this and is not known exits 0, or a stale hook would block commits.
+_HOOK_PREFIXES = ("hook-", "git-", "precommit")
 
 
 def main(words: list[str], home: str, plugin: str = "") -> int:
     """`home` is the checkout that holds this engine; the plugin gives its own command instead."""
+    gc.disable()  # The process is short, and collecting would only slow its imports.
     name = words[0] if words else ""
-    if name in _GIT_HOOKS or name.startswith("hook-"):
+    if name.startswith(_HOOK_PREFIXES):
         if os.environ.get("PLANTRACK_OFF", "") not in ("", "0"):
             return 0
         if name in _GIT_HOOKS:
             from .hooks import commits
 
-            return commits.run(_GIT_HOOKS[name])
-        gc.disable()
+            return commits.run(name.removeprefix("git-"))
         from . import hooks
 
         hooks.run(name, words[1] if len(words) > 1 else "", home, plugin)
@@ -34,10 +30,7 @@ def main(words: list[str], home: str, plugin: str = "") -> int:
         from .recall import statusline
 
         return statusline.main(home)
-    gc.disable()
     from .base.error_handler import guarded
     from .cli import wrapper_main
 
-    status = guarded(lambda: wrapper_main(words, home))
-    gc.freeze()  # Or the interpreter would search all that it holds before it exits.
-    return status
+    return guarded(lambda: wrapper_main(words, home))

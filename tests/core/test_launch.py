@@ -155,6 +155,15 @@ def test_the_agent_goes_on_when_the_launcher_the_engine_or_python_is_missing(clo
     assert bare.run("sh", "-c", command_of(clone, "PreToolUse"), stdin={}) == ""
 
 
+@pytest.mark.parametrize(
+    "name", ["precommit", "hook-commit", "hook-of-a-later-release", "git-push"]
+)
+def test_an_unknown_hook_does_nothing_and_succeeds(clone, tmp_path, name):
+    bare = Bare(clone, tmp_path / "bin", sys.executable)
+
+    assert bare.run("python3", ".claude/hooks/pt.py", name, stdin={}) == ""
+
+
 def test_the_wrapper_hands_other_commands_to_the_package_even_off_the_path(installed, tmp_path):
     bare = Bare(installed, tmp_path / "bin", sys.executable)
 

@@ -13,7 +13,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-_PATIENCE, _POLL = 3.0, 0.02
+_RUNNER = ".claude/hooks/pt.sh"
+_WAIT_SECONDS, _POLL_SECONDS = 3.0, 0.02
 
 
 def handle(hook: Hook, name: str, as_usual: Callable[[], None]) -> None:
@@ -58,17 +59,16 @@ def _own_hooks_run(hook: Hook, name: str) -> bool:
     declared = b"".join(
         map(files.read_bytes, hook.dialect.hook_files(root, hook.repo.main or root))
     )
-    ours = [one for one in ("pt.sh", "pt.py") if f".claude/hooks/{one}".encode() in declared]
-    present = [one for one in ours if os.path.exists(os.path.join(root, ".claude", "hooks", one))]
-    if not present or name.encode() not in declared:
+    if _RUNNER.encode() not in declared or name.encode() not in declared:
         return False
-    # An engine that is older than `pt.sh` leaves no mark.
-    if not hook.dialect.skips_untrusted_hooks or "pt.sh" not in present:
+    if not os.path.exists(os.path.join(root, _RUNNER)):
+        return False
+    if not hook.dialect.skips_untrusted_hooks:
         return True
     is_first = name == "hook-context" and hook.text("source") != "compact"
-    end = time.monotonic() + (_PATIENCE if is_first else 0)
+    end = time.monotonic() + (_WAIT_SECONDS if is_first else 0)
     while not os.path.exists(hook.own_hooks_mark):
         if time.monotonic() >= end:
             return False
-        time.sleep(_POLL)
+        time.sleep(_POLL_SECONDS)
     return True
