@@ -4,8 +4,8 @@ from typing import Annotated
 
 import msgspec
 
-from plantrack.core.base.files import Json
 from plantrack.instructions import revision
+from plantrack.llm.answer_schema import answer_schema
 from plantrack.llm.failures import ModelError
 
 INSTRUCTIONS = """\
@@ -71,9 +71,14 @@ even a rejected one. Otherwise "". Repeat an open finding only with new moments 
 Put in `dropped` the id of each draft or open finding that is false, trivial or not among your \
 best 10, with the reason. One that you neither cite nor drop is kept.
 
-For each accepted finding in `earlier`, put in `recurred` its id and every moment that shows its \
-cause, in whatever words, before and since it was accepted; give no moment if none does. Propose \
-it again, with `same_as`, only if it came back since and you have a better fix.
+For each accepted finding in `earlier`, put in `recurred` its id and every moment, before and \
+since it was accepted, that shows its kind of trouble; give no moment if none does. Go by what \
+the developer was trying to be rid of, and not by the fix's wording. A moment counts if they \
+again had to ask for, ask about, spell out or correct that kind of thing, even in one clause of a \
+long or pasted prompt, and even in a neighbouring case that the fix's words do not cover. One \
+moment may count for several findings. When in doubt, include it: a moment that you leave out \
+tells the developer that a fix worked. Propose the finding again, with `same_as`, only if it came \
+back since and you have a better fix.
 
 Where `partial` is true, you see only some of the sessions, and later ones will be read without \
 them. Then put in `leads` up to 20 things that were said or hit only once here and may well recur, \
@@ -106,6 +111,7 @@ TYPES = ("rule", "decision", "pitfall", "memory", "environment", "command", "ski
 VERDICTS = KEPT, BROKEN, HARMFUL = ("kept", "broken", "harmful")
 
 
+# Choices are `examples`, not a Literal: a wrong word must refuse one item, not the whole answer.
 class Found(msgspec.Struct, kw_only=True):
     theme: str = ""
     type: Annotated[str, msgspec.Meta(examples=list(TYPES))]
@@ -160,30 +166,11 @@ class Answer(msgspec.Struct):
     edits: list[Edit] | None = None
 
 
-# A model must fill every other key, even with nothing, so that it thinks about each.
-_OPTIONAL = {Found: ("scope", "place", "changed", "when"), Answer: ("leads", "verdicts", "edits")}
-
-
-def _schema(kind: msgspec.inspect.Type) -> Json:
-    """In the closed form that the APIs enforce, in which no other key is allowed."""
-    if isinstance(kind, msgspec.inspect.StructType):
-        keys = {one.name: _schema(one.type) for one in kind.fields}
-        closed = {
-            "required": [key for key in keys if key not in _OPTIONAL.get(kind.cls, ())],
-            "additionalProperties": False,
-        }
-        return {"type": "object", "properties": keys} | closed
-    if isinstance(kind, msgspec.inspect.UnionType):
-        return _schema(kind.types[0])
-    if isinstance(kind, msgspec.inspect.ListType):
-        return {"type": "array", "items": _schema(kind.item_type)}
-    if isinstance(kind, msgspec.inspect.Metadata) and kind.extra_json_schema:
-        # An answer with another word is still read, and only that item is refused.
-        return {"type": "string", "enum": kind.extra_json_schema["examples"]}
-    return {"type": "string"}
-
-
-SCHEMA = _schema(msgspec.inspect.type_info(Answer))
+SCHEMA = answer_schema(
+    Answer,
+    optional=[f"Found.{key}" for key in ("scope", "place", "changed", "when")]
+    + [f"Answer.{key}" for key in ("leads", "verdicts", "edits")],
+)
 
 
 def parsed(answer: object) -> Answer:
