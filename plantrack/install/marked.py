@@ -6,6 +6,8 @@ Putting a section and dropping it gives the original back, byte for byte.
 import re
 from dataclasses import dataclass
 
+from markdown_it import MarkdownIt
+
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.setup import git_hooks
 
@@ -79,8 +81,9 @@ def line_ending(text: str) -> str:
 
 def has_import(text: str) -> bool:
     """Whether CLAUDE.md or GEMINI.md imports AGENTS.md. In code, the hosts ignore an import."""
-    prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", text)
-    return re.search(r"(?<![^\s\ufeff])@(\./)?AGENTS\.md(?!\S)", prose) is not None
+    inline = [part for block in MarkdownIt().parse(text) for part in block.children or ()]
+    words = {word for part in inline if part.type == "text" for word in part.content.split()}
+    return any(word.lstrip("\ufeff") in ("@AGENTS.md", "@./AGENTS.md") for word in words)
 
 
 def with_import(text: str) -> str:
