@@ -1,5 +1,6 @@
 """A session's token figures, for `wrap`: the engine cannot read transcripts by itself."""
 
+from pathlib import Path
 from typing import Any
 
 _TOKENS = ("input", "output", "cache_read", "cache_write")
@@ -7,7 +8,6 @@ _TOKENS = ("input", "output", "cache_read", "cache_write")
 
 def of_session(session: str, transcript: str) -> dict[str, Any]:
     """Empty when the transcript is gone, or holds no reply yet."""
-    from pathlib import Path
 
     import polars as pl
 

@@ -5,12 +5,12 @@ import os
 import sqlite3
 import subprocess
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
 from importlib.util import find_spec
 
-from plantrack.codemap import languages
+from plantrack.codemap import languages, updating
+from plantrack.codemap.updating import Changes, Progress
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.checkout.repo import Repo, make_ignored
 from plantrack.core.recall import map_lookup
@@ -42,14 +42,6 @@ _LEFT_OUT = ("/node_modules/", "/vendor/", "/.claude/hooks/", "/.plantrack/", "/
 _PATIENCE_SECONDS = 300
 # A file written this recently could be written again without its time moving.
 _SETTLED_NS = 100_000_000
-
-Progress = Callable[[int], None]  # told how many files are about to be read
-
-
-@dataclass(frozen=True)
-class Changes:
-    stamps: dict[str, str]  # of the files that are new, or may have changed
-    removed: list[str]
 
 
 @contextmanager
@@ -89,9 +81,7 @@ def _refreshed(repo: Repo, path: str, progress: Progress) -> sqlite3.Connection:
     database = sqlite3.connect(path, timeout=_PATIENCE_SECONDS, isolation_level=None)
     try:
         basis = _basis()
-        if not _is_built(database, basis) or any(vars(changes(repo, database)).values()):
-            from plantrack.codemap import updating
-
+        if not _is_built(database, basis) or changes(repo, database) != Changes({}, []):
             # Readers, hooks among them, go on with the old index until this commits.
             database.execute("PRAGMA cache_spill = OFF")
             database.execute("BEGIN IMMEDIATE")

@@ -7,7 +7,7 @@ import signal
 import sqlite3
 import stat
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
@@ -15,7 +15,6 @@ from multiprocessing import get_context
 import msgspec
 
 from plantrack.codemap import languages
-from plantrack.codemap.index import Changes, Progress
 from plantrack.codemap.outline import TOP, TYPES, Call, Outline
 from plantrack.codemap.resolving import Resolver
 from plantrack.core.checkout.repo import Repo
@@ -25,6 +24,14 @@ LARGEST = 1_000_000
 _LONGEST_MEAN_LINE = 300
 _FILES_FOR_WORKERS = 300
 _BY_PATH = ("files", "parsed", "definitions", "links", "depends", "terms")
+
+
+Progress = Callable[[int], None]  # told how many files are about to be read
+
+
+class Changes(msgspec.Struct):
+    stamps: dict[str, str]  # of the files that are new, or may have changed
+    removed: list[str]
 
 
 class Read(msgspec.Struct):
@@ -71,7 +78,7 @@ def _read_all(root: str, digests: dict[str, str]) -> Iterator[Read]:
 
 
 def _read(root: str, path: str, known: str) -> Read:
-    from plantrack.codemap.parsing import parse
+    from plantrack.codemap.parsing import parse  # needs the extra `map`
 
     try:
         status = os.lstat(os.path.join(root, path))

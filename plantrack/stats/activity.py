@@ -8,10 +8,10 @@ from polars import col
 from plantrack import settings
 from plantrack.analysis.corrections import scored
 from plantrack.analysis.loops import loop_costs
-from plantrack.stats.spend.ledger import CONTEXT
 from plantrack.transcripts import Facts
 
 TOKENS = ("input", "output", "cache_read", "cache_write")
+CONTEXT = col("input") + col("cache_read") + col("cache_write")  # the tokens that a turn read
 _LABELS = ("session", "host", "project", "scripted", "agent", "agent_type", "branch", "skill")
 _KIND, _OUTCOME = col("kind"), col("outcome")
 

@@ -7,8 +7,9 @@ from plantrack.analysis.corrections import scored
 from plantrack.analysis.loops import loop_costs
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.base.text import one_line, plural
+from plantrack.stats.activity import CONTEXT
 from plantrack.stats.shapes import Event, Story
-from plantrack.stats.spend.ledger import CONTEXT, Ledger, dollars, split
+from plantrack.stats.spend.ledger import Ledger, dollars, split
 from plantrack.stats.titles import resume_commands, titles
 from plantrack.transcripts import Facts
 from plantrack.transcripts.selection import iso

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from plantrack.cli import selection as flags
+from plantrack.core import api
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.transcripts.selection import Selection
 
@@ -25,7 +26,6 @@ def audit(
     """Review AGENTS.md and its like: their cost, stale lines, and which rules hold."""
     from plantrack.audit import report
     from plantrack.cli import reading, retro_reading
-    from plantrack.core import api
     from plantrack.render import audit as terminal
     from plantrack.render import output
     from plantrack.retro.inbox import ledger

@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from plantrack import settings
 from plantrack.cli.selection import VIA_HELP, Json, Via
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.base.text import plural
+from plantrack.core.checkout.repo import require
 
 if TYPE_CHECKING:
     import sqlite3
@@ -33,7 +35,6 @@ def _answer(
     as_json: bool,
 ) -> None:
     from plantrack.codemap import index
-    from plantrack.core.checkout.repo import require
 
     def progress(files: int) -> None:
         if files >= _WORTH_TELLING:
@@ -120,7 +121,6 @@ def build(
 def _summarise(
     index: "sqlite3.Connection", via: str | None, dry_run: bool, yes: bool
 ) -> list[dict[str, Any]]:
-    from plantrack import settings
     from plantrack.cli.model_terms import terms
     from plantrack.codemap import summaries
     from plantrack.llm import consent, routes

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from plantrack.cli.selection import Json
+from plantrack.core import api
 from plantrack.core.base.text import one_line
 
 
@@ -45,7 +46,6 @@ def learn(
     ] = False,
 ) -> None:
     """Write what the next agent must know when it touches these files."""
-    from plantrack.core import api
     from plantrack.learnings import write
 
     repo, caller = api.require_repo(), api.detect_caller()
@@ -66,7 +66,6 @@ def learnings(
     as_json: Json = False,
 ) -> None:
     """List the learnings in force."""
-    from plantrack.core import api
     from plantrack.learnings.listing import listing
 
     report = listing(api.require_repo(), path, everything)
@@ -94,7 +93,6 @@ def check_diff(
     as_json: Json = False,
 ) -> None:
     """Compare this branch's changes with the learnings and decisions."""
-    from plantrack.core import api
     from plantrack.learnings.check import check
     from plantrack.render import learnings
 

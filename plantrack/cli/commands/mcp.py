@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from plantrack.core import api
 from plantrack.core.base.errors import PlanTrackError
 
 
@@ -33,7 +34,6 @@ def mcp(
             "uv tool install --force 'plantrack[mcp] @ SOURCE'",
         )
     from plantrack.cli.mcp.server import serve
-    from plantrack.core import api
 
     if repo:
         os.chdir(repo)

@@ -11,6 +11,7 @@ from datetime import timedelta
 import polars as pl
 from polars import col
 
+from plantrack.stats.activity import CONTEXT
 from plantrack.transcripts import Facts
 from plantrack.transcripts.facts import within
 
@@ -21,7 +22,6 @@ _FRAME = 40  # tokens that the API puts around a message
 _KEPT_AT_LEAST = 0.2  # a context that shrinks to less has been replaced
 _LIFETIME, _LONG_LIFETIME = timedelta(minutes=5), timedelta(hours=1)
 
-CONTEXT = col("input") + col("cache_read") + col("cache_write")
 THREAD = col("place") // 2**32
 PARTS = (
     *("startup", "tool_results", "conversation", "cache_rewrites", "output"),
