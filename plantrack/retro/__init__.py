@@ -1,1 +1,1 @@
-"""Signals, themes, proposals, fixes and their effect."""
+"""The weekly retro: find what keeps going wrong, propose fixes, and judge whether they worked."""

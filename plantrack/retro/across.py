@@ -17,7 +17,8 @@ from plantrack.transcripts.projects import name_of
 
 
 def _may_be_personal(finding: Finding) -> bool:
-    """A path, or a choice between tools, is a fact about one repository."""
+    """Whether the finding could be the person's own habit. One that names a path, or chooses
+    between tools, is a fact about one repository."""
     is_a_choice = isinstance(finding.recogniser, Did) and finding.recogniser.instead
     names_a_path = any("/" in word for word in code_words(finding.fix))
     is_plain = finding.type in ("rule", "memory") and not (finding.skipped or finding.replaces)
@@ -26,7 +27,8 @@ def _may_be_personal(finding: Finding) -> bool:
 
 
 def _pooled(period: Period, settled: set[str]) -> list[Finding]:
-    """An objection that was made once in each of two repositories is a finding in neither."""
+    """Findings from objections to the same command in different repositories, taken together. An
+    objection made once in each of two repositories is a finding in neither alone."""
     own = [project.since(period.since) for project in period.projects.values()]
     remarks: dict[str, list[Moment]] = defaultdict(list)
     for objection in (one for project in own for one in project.once(objections)):
@@ -35,7 +37,8 @@ def _pooled(period: Period, settled: set[str]) -> list[Finding]:
     for moments in (said for said in remarks.values() if len(_projects(said)) > 1):
         calls = [call for one in own if one.name in _projects(moments) for call in one.calls]
         found += objected.find(Project("", period.history, in_order(moments), calls))
-    return [one for one in found if _projects(one.moments)[1:] and settled.isdisjoint(one.evidence)]
+    shared = (one for one in found if len(_projects(one.moments)) > 1)
+    return [one for one in shared if settled.isdisjoint(one.evidence)]
 
 
 def _projects(moments: list[Moment]) -> list[str]:
@@ -66,7 +69,10 @@ def _personal(group: list[Finding]) -> Finding:
 
 
 def merge(period: Period, findings: list[Finding], fixed: set[str]) -> list[Finding]:
-    """`fixed` is the evidence of what has a fix already, or is no finding."""
+    """Replace findings that show in several repositories with one personal finding.
+
+    `fixed` holds the ids of evidence to ignore: it has a fix already, or was dropped.
+    """
     if len(period.projects) < 2:
         return findings
     own = [finding for finding in findings if _may_be_personal(finding)]

@@ -1,4 +1,4 @@
-"""Set a finding against the accepted fixes and the written rules."""
+"""Compare a finding with the accepted fixes and the written rules."""
 
 from plantrack.analysis.language import commands
 from plantrack.analysis.language.sentences import is_negative, mentions
@@ -63,7 +63,8 @@ def _is_enforced(finding: Finding, project: Project, workspace: Workspace) -> bo
 
 
 def _improves_on(fix: Fix, finding: Finding) -> bool:
-    """A guard, a gate or a model's new wording is a next step, once the cause has come back."""
+    """Whether the finding is a next step for the fix: a guard, a gate or a model's new wording,
+    after the fix's cause came back."""
     since = sum(moment.source.ts > fix.accepted for moment in finding.moments)
     if finding.type in _ENFORCING:
         return since >= (2 if finding.type == "gate" else 1)
@@ -71,7 +72,7 @@ def _improves_on(fix: Fix, finding: Finding) -> bool:
 
 
 def _keep_earlier_checks(fix: Fix, finding: Finding, workspace: Workspace) -> None:
-    """A better gate still waits for the checks of the one that it replaces."""
+    """Add the checks of the fix's gate to the finding's gate, which is to replace it."""
     own = [part.strip() for part in finding.details.check.split("&&")]
     for gate in workspace.state.gates.some(fix.entries):
         earlier = (part.strip() for part in gate.check.split("&&"))
@@ -83,7 +84,11 @@ def _keep_earlier_checks(fix: Fix, finding: Finding, workspace: Workspace) -> No
 def is_needed(
     finding: Finding, project: Project, workspace: Workspace, effects: list[Effect]
 ) -> bool:
-    """False where a fix is there already. Notes the rule that it skips, or those that it defies."""
+    """Whether the finding is worth showing, or an accepted fix covers it already.
+
+    It also records on the finding which fix it replaces, and which written rules it skips or
+    contradicts.
+    """
     if _is_enforced(finding, project, workspace):
         return False
     for effect in reversed(effects):
@@ -119,7 +124,8 @@ def is_needed(
 
 
 def without_repeats(findings: list[Finding]) -> list[Finding]:
-    """Leave out a second finding of the same key or text, and a pattern about a gate's check."""
+    """Drop each finding that has the key or the text of an earlier one, and each pattern about a
+    check that a proposed gate already waits for."""
     gated = [
         part.strip()
         for one in findings

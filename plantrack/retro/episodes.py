@@ -21,7 +21,7 @@ class Episode:
 
 def _episode(row: Json, moments: list[Moment], history: History) -> Episode:
     span = Span(row["file"], row["first"], row["last"])
-    # The first report answers a fix too.
+    # The edits before the first report belong to the episode too.
     reported = row["kind"] == "reported"
     first = history.previous_prompt(span.file, span.first) if reported else span.first
     edits = Counter(
@@ -48,7 +48,7 @@ def _episode(row: Json, moments: list[Moment], history: History) -> Episode:
 
 
 def episodes(moments: list[Moment], history: History) -> list[Episode]:
-    """The loops that these moments belong to, the costliest first."""
+    """The retry loops that hold at least two of these moments, the costliest first."""
     at = {(s.source.file, s.source.line, s.kind): s for s in moments}
     found = []
     for row in history.loops.iter_rows(named=True):

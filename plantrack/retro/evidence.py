@@ -59,7 +59,8 @@ def _around(moment: Moment, history: History) -> Json:
 
 
 def evidence(facts: Facts, id: str) -> Json | None:
-    """The latest moments of a signal or an episode. None when these facts do not hold it."""
+    """The latest moments of the signal, moment or episode with this id, each with the conversation
+    around it. None if these facts do not hold the id."""
     history = History(facts)
     every = moments(history)
     if id.startswith("c-") and not any(moment.id == id for moment in every):
@@ -82,7 +83,8 @@ def evidence(facts: Facts, id: str) -> Json | None:
 
 
 def search(id: str, chosen: Selection) -> Json | None:
-    """Look in what was chosen; with no choice, in what was last read, then in every project."""
+    """Find the evidence with this id in the chosen transcripts. If none were chosen, try those that
+    were last read, then this repository's, then every project's."""
     places = [chosen]
     if not (chosen.demo or chosen.transcripts):
         last = ledger.last("signals")
@@ -95,7 +97,8 @@ def search(id: str, chosen: Selection) -> Json | None:
 
 
 def _quoted(id: str) -> Json | None:
-    """What a proposal kept of a moment that no fact holds: a review, or a file that is gone."""
+    """The evidence with this id, from a proposal's stored quotations. It serves for a review
+    comment, or when the transcript is gone."""
     for quote in (quote for proposal in ledger.read().proposals for quote in proposal.quotes):
         if quote.id == id:
             step = {"line": quote.source["line"], "kind": quote.kind, "text": quote.text}

@@ -36,7 +36,8 @@ def _groups(found: list[Moment], kind: str) -> list[list[Moment]]:
 
 
 def grouped(found: list[Moment]) -> Json:
-    """Corrections and interruptions one by one, errors and rejections by group, largest first."""
+    """The signals as JSON: each correction and interruption, and the errors and rejections in
+    groups, the largest first."""
     return {
         "corrections": [
             {

@@ -11,9 +11,9 @@ from plantrack.retro.recognisers import Recogniser
 
 @dataclass(slots=True)
 class Finding:
-    """Moments that are about one thing."""
+    """Moments that share one cause, with the fix for it if there is one."""
 
-    key: str  # what they are about, where that has a name that lasts
+    key: str  # names the cause, in a way that stays the same between runs
     title: str  # what keeps happening
     moments: list[Moment]  # oldest first
     fix: str = ""  # empty for a pattern: no fix follows from the facts
@@ -26,7 +26,7 @@ class Finding:
     skipped: Rule | None = None  # that rule, once it is found
     # How many steps after each moment count as its cost. Later ones are the next piece of work.
     steps: int | None = 10
-    in_passing: bool = False  # a plain prompt of it came with a task, and cost nothing
+    in_passing: bool = False  # its plain prompts came with a task, and so add no cost
     found_by: str = FACTS
     scope: str = TEAM
     project: str = ""  # set by the pipeline

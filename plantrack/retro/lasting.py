@@ -13,14 +13,15 @@ from plantrack.retro.inbox.records import MODEL, Proposal
 from plantrack.retro.period import Period
 from plantrack.retro.project import Project
 
-# It has stopped when it would have been expected this often in the sessions since, which must be
-# at least the first number below and need never be more than the second.
+# A finding has stopped when it would have been expected `_EXPECTED` times in the sessions since its
+# last moment. That takes at least 20 sessions, and never more than 60.
 _EXPECTED = 3
 _LEAST_SESSIONS, _MOST_SESSIONS = 20, 60
 
 
 def _moments_of(proposal: Proposal, project: Project) -> list[Moment]:
-    """Review comments are in no transcript, so they come from the proposal's own quotations."""
+    """The moments that the proposal cites. Review comments are in no transcript, so they are
+    rebuilt from its quotations."""
     known = {moment.id: moment for moment in project.moments}
     if not known.keys() >= set(proposal.moments):
         known = {moment.id: moment for moment in map(call_moment, project.calls)} | known
@@ -33,7 +34,8 @@ def _moments_of(proposal: Proposal, project: Project) -> list[Moment]:
 
 
 def aged_findings(period: Period, project: Project, found: list[Finding]) -> Iterator[Finding]:
-    """The open findings that the finders no longer see, because their evidence is out of reach."""
+    """Rebuild the open findings that no finder reports any more, because their evidence is older
+    than the period."""
     taken = {id for finding in found for id in finding.ids}
     for proposal in period.ledger.proposals:
         is_open = proposal.status == "open" and proposal.rank and proposal.sources
@@ -59,9 +61,10 @@ def aged_findings(period: Period, project: Project, found: list[Finding]) -> Ite
 
 
 def has_stopped(finding: Finding, period: Period, project: Project) -> bool:
-    """Counted in sessions, and for a model's finding only in those that a model has read."""
+    """Whether the finding has stopped happening: enough sessions have passed since its last moment.
+    For a model's finding, only sessions that a model has read count."""
     if len(finding.moments) < 2:
-        return False  # What was said once to stand need not be said again.
+        return False  # A lasting rule that was stated once need not be repeated.
     read = period.ledger.notebook(project.name).read
     seen = (one for one in project.moments if finding.found_by != MODEL or one.id in read)
     names = {moment.session for moment in seen} & project.history.sessions.keys()

@@ -20,7 +20,8 @@ REPEATS = timedelta(days=90)  # how far back a repeat counts, for a finding and 
 
 
 def _placed(facts: Facts) -> Facts:
-    """Transcripts that were named, and that record no folder, are taken as this repository's."""
+    """Assign sessions that record no folder to the current repository, if the transcripts were
+    named with `--transcripts`."""
     repo = api.find_repo() if facts.selection.transcripts else None
     if repo is None:
         return facts
@@ -53,7 +54,8 @@ class Period:
             project.rules = [one for one in project.rules if not one.hosts or hosts & {*one.hosts}]
 
     def _oldest_needed(self) -> datetime | None:
-        """An open finding keeps its evidence, and a fix the time before it, however old."""
+        """The time from which facts must be loaded: early enough for the period, for every open
+        finding's evidence, and for the 90 days before each fix. None means all."""
         if self.since is None:
             return None
         here = self.facts.repository
@@ -80,15 +82,16 @@ class Period:
         return self.projects[name]
 
     def refuse_if_forgotten(self) -> None:
-        """Call this while holding the ledger's lock, before changing the ledger."""
+        """Raise an error if `forget` ran since the facts were loaded. Call it while holding the
+        ledger's lock, before changing the ledger."""
         if self.facts.are_forgotten():
             raise PlanTrackError("`forget` ran meanwhile, so nothing was kept.", "Run this again.")
 
     def is_current(self, moment: Moment) -> bool:
-        """Reviews are asked for by name, and count whatever their age."""
+        """Whether the moment is in the window. A review comment always is."""
         return moment.kind == "review" or self.window.holds(moment.source.ts)
 
     @property
     def moments(self) -> list[Moment]:
-        """Those of the window."""
+        """The moments in the window, of all projects."""
         return [m for p in self.projects.values() for m in p.moments if self.is_current(m)]

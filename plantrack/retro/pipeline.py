@@ -27,7 +27,8 @@ class Outcome:
 
 
 def drafts(project: Project) -> list[Finding]:
-    """What the fixed methods find. A finding that is mostly an earlier finder's is left out."""
+    """Run the finders that need no model. A finding whose moments are mostly those of an earlier
+    finder's finding is left out."""
     found: dict[str, Finding] = {}
     owners: dict[str, list[str]] = defaultdict(list)
     for find in FINDERS:
@@ -44,7 +45,8 @@ def drafts(project: Project) -> list[Finding]:
 
 
 def _check_against_repository(finding: Finding, project: Project) -> bool:
-    """Whether to keep it. A model's fix that names what is not there is kept as a pattern."""
+    """Check the commands and paths that the finding names against the checkout, and return whether
+    to keep it. A model's finding that fails loses its fix, and is kept as a pattern."""
     faults = claims.faults(finding.text, project.tree) if project.tree else []
     if not faults or finding.key.startswith("path:"):
         return True  # A finding about a wrong path names it on purpose.
@@ -56,7 +58,8 @@ def _check_against_repository(finding: Finding, project: Project) -> bool:
 
 
 def _complete(finding: Finding, project: Project) -> None:
-    """Add what its fix may need: the skill that was running, a hint's errors, a backtest."""
+    """Fill in the finding's details: the skill that was running, the errors that trigger a hint,
+    and the backtest of a guard or a gate."""
     details = finding.details
     if details.revision:
         return
@@ -72,7 +75,8 @@ def _complete(finding: Finding, project: Project) -> None:
 
 
 def run(period: Period, found: dict[str, list[Finding]], effects: list[Effect]) -> Outcome:
-    """`found` holds each project's drafts."""
+    """Turn each project's drafts (`found`) and the model's notes into the open findings: compare
+    them with fixes and rules, add next steps and edits, and drop what has stopped happening."""
     outcome = Outcome()
     for name, project in period.projects.items():
         read = reading.find(project, period.ledger.notebook(name), found[name])

@@ -34,7 +34,8 @@ class Opportunity:
 def by_session(
     project: Project, happened: Iterable[Moment], at_risk: set[str], alike: Iterable[Moment] = ()
 ) -> list[Opportunity]:
-    """One opportunity a session, for a cause that an agent meets once and then remembers."""
+    """One opportunity for each session that was at risk or in which the cause happened. Sessions
+    with only `alike` moments are marked unsure."""
     first = {moment.session: moment.source.ts for moment in reversed(list(happened))}
     unsure = {moment.session for moment in alike}
     starts = {name: one.start for name, one in project.history.sessions.items() if name in at_risk}
@@ -56,7 +57,7 @@ class Recogniser(msgspec.Struct, tag_field="kind", frozen=True):
         return by_session(project, found, self.at_risk(project), self.alike(project))
 
     def at_risk(self, project: Project) -> set[str]:
-        """The sessions in which it could have happened."""
+        """The sessions in which the cause could have come up."""
         return {call.session for call in project.calls}
 
     def alike(self, project: Project) -> Iterable[Moment]:
@@ -72,12 +73,14 @@ class Failed(Recogniser, tag="failure", frozen=True):
         return [one.moment for one in project.once(failures) if digest(one.key) in self.keys]
 
     def at_risk(self, project: Project) -> set[str]:
-        """A fix may steer the agent to another program, so any shell call is an opportunity."""
+        """The sessions with any shell call, or a call of the same tools. Any shell call counts,
+        because a fix may steer the agent to another program."""
         tools = tuple(self.tools)
         return {one.session for one in project.calls if one.command or one.tool.startswith(tools)}
 
     def alike(self, project: Project) -> Iterable[Moment]:
-        """The same program fails in another way, which is no fault of the project's code."""
+        """Other failures of the same programs, unless they come from faults in the project's
+        code."""
         every = project.once(failures)
         programs = {one.program for one in every if digest(one.key) in self.keys}
         return (one.moment for one in every if one.program in programs and one.cause.kind != "code")
@@ -108,7 +111,8 @@ class Did(Recogniser, tag="habit", frozen=True):
         return [call for call in found if not habits.asked_for(self.pattern, call, project)]
 
     def occurrences(self, project: Project) -> list[Moment]:
-        """The calls that no guard stopped, and every remark against them."""
+        """The matching calls that were neither asked for nor stopped by a guard, and the person's
+        objections to them."""
         calls = [] if self.asks else self._unasked(project)
         ran = [call_moment(call) for call in calls if call.outcome != "denied"]
         own = (one for one in project.once(objections) if one.habit.pattern == self.pattern)
@@ -116,7 +120,8 @@ class Did(Recogniser, tag="habit", frozen=True):
         return in_order([*ran, *remarks, *habits.objected_to(self.pattern, project).values()])
 
     def opportunities(self, project: Project) -> list[Opportunity]:
-        """The calls of the same kind: any `git add`, `npm` or `pnpm`, any edit."""
+        """One opportunity for each call of the same kind: any `git add`, either `npm` or `pnpm`, or
+        any edit."""
         unasked = self._unasked(project)
         asked = set(habits.matching(self.pattern, project.calls)).difference(unasked)
         unwanted = {call.id for call in unasked if call.outcome != "denied"}
@@ -173,7 +178,7 @@ class Unfixed(Recogniser, tag="loop", frozen=True):
 
 
 class Words(Recogniser, tag="words", frozen=True):
-    """Words show that something was said again, and never that it was not said in other words."""
+    """The person types something again. It sees only a repeat in much the same words."""
 
     sees_all: ClassVar[bool] = False
     wordings: list[list[str]]  # from `signs.words.wordings`
@@ -195,7 +200,8 @@ class Saved(Recogniser, tag="saved", frozen=True):
     wordings: list[list[str]]
 
     def _uses(self, project: Project) -> list[Moment]:
-        """A host records the command as typed, or its text, which ends with its name."""
+        """The prompts that call the saved command. A host records either the call or the command's
+        text, which ends with its name."""
         called = re.compile(rf"[/$]{re.escape(self.name)}(?![\w-])")
         typed = project.of_kind("command", "prompt", "correction")
         return [moment for moment in typed if called.search(moment.text)]
@@ -213,7 +219,8 @@ _Any = Failed | Missed | Did | Returned | Skipped | Unfixed | Words | Saved
 
 
 def load(stored: Json) -> Recogniser | None:
-    """None for what this release cannot read: a pulled journal may hold anything."""
+    """Rebuild a stored recogniser. None if it cannot be read: a pulled journal may hold
+    anything."""
     match stored:
         # These three are kinds of release 2.0.
         case {"kind": "error", "signature": str(signature)}:

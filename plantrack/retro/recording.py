@@ -19,13 +19,15 @@ PATTERNS = 7  # for each project. Those beyond are the cheapest, and come up onc
 
 
 def _cost(finding: Finding, period: Period) -> Cost:
-    """What followed its moments, less the work that was wanted anyway."""
+    """The time and tokens spent after the finding's moments. Prompts that came with a task add
+    none."""
     costly = (one for one in finding.moments if one.kind != "prompt" or not finding.in_passing)
     return period.history.meter.cost([one.span for one in costly if one.span], finding.steps)
 
 
 def _order(finding: Finding, cost: Cost) -> tuple[object, ...]:
-    """Proposals, then patterns, then skipped rules; in each, a model's first and the costliest."""
+    """The sort key of findings: proposals, then patterns, then skipped rules. In each, a model's
+    come first, and then the costliest."""
     is_tidying = finding.details.revision is not None and not finding.moments
     section = bool(finding.skipped), not finding.fix, finding.type == "permission", is_tidying
     weight = cost.minutes * finding.sessions
@@ -33,13 +35,15 @@ def _order(finding: Finding, cost: Cost) -> tuple[object, ...]:
 
 
 def _is_enforcement(one: Finding | Proposal) -> bool:
-    """A guard or a next step goes beyond the rule before it, and is decided on apart."""
+    """Whether it enforces a written rule or replaces a fix. Such a proposal is decided on
+    separately from the rule or fix before it."""
     details = one.details if isinstance(one, Finding) else one.options
     return details.written or bool(one.replaces)
 
 
 def _identify(findings: list[Finding], ledger: Ledger) -> list[Proposal | None]:
-    """The earlier proposal that each finding is: by its note, its key, or its evidence."""
+    """For each finding, the stored proposal that it is the same as, matched by note, key or shared
+    evidence. None for a new finding."""
     free = {one.id: one for one in ledger.proposals if one.status != "replaced"}
     names = {(one.project, name): one.id for one in free.values() for name in (one.id, one.key)}
     names |= {(one.project, one.note): one.id for one in free.values() if one.note}
@@ -77,10 +81,8 @@ def _identify(findings: list[Finding], ledger: Ledger) -> list[Proposal | None]:
 
 
 def _stays_rejected(proposal: Proposal, finding: Finding) -> bool:
-    """If you reject a finding that happened four times, it comes back after four more.
-
-    It takes three at least. A permission is rejected for good.
-    """
+    """Whether a rejected proposal stays hidden. If you reject a finding that happened four times,
+    it comes back after four more; it takes three at least. A permission is rejected for good."""
     latest = proposal.latest
     fresh = sum(latest is None or moment.source.ts > latest for moment in finding.moments)
     has_grown = fresh >= max(proposal.occurrences, 3) and proposal.type != "permission"
@@ -88,14 +90,15 @@ def _stays_rejected(proposal: Proposal, finding: Finding) -> bool:
 
 
 def _is_in_force(proposal: Proposal, period: Period) -> bool:
-    """A teammate may have undone it since it was accepted."""
+    """Whether the proposal is accepted, and no teammate has undone its fix since."""
     workspace = period.workspace(proposal.project)
     is_kept = not workspace.repo or any(fix.id == proposal.id for fix in workspace.fixes)
     return proposal.status == "accepted" and (is_kept or proposal.type == "retire")
 
 
 def _friction(finding: Finding, period: Period) -> Json:
-    """The recogniser, if it finds 80% of the finding's own evidence."""
+    """The finding's recogniser as JSON, to store with the fix. Empty unless it finds 80% of the
+    finding's own evidence."""
     if finding.recogniser is None:
         return {}
     names = {finding.project, *(moment.project for moment in finding.moments)} & {*period.projects}
@@ -148,7 +151,8 @@ def _proposal(finding: Finding, earlier: Proposal, cost: Cost, period: Period) -
 
 
 def _close_unlisted(period: Period, ledger: Ledger, listed: set[str]) -> None:
-    """A run over a part of the history says nothing of the findings that it did not list."""
+    """Take the proposals that this run did not list out of the inbox, unless the run covered only a
+    part of the history."""
     chosen = period.facts.selection
     is_whole = chosen.days is None and not (chosen.until or chosen.host or chosen.transcripts)
     for proposal in ledger.proposals:
@@ -167,9 +171,10 @@ def _close_unlisted(period: Period, ledger: Ledger, listed: set[str]) -> None:
 def record(
     findings: list[Finding], period: Period, ledger: Ledger, is_whole: bool = True
 ) -> tuple[list[Proposal], list[Proposal]]:
-    """The open findings, best first, and those that stay rejected.
+    """Rank the findings and store them as proposals. Returns the open ones, best first, and those
+    that stay rejected.
 
-    Unless these are the whole of a retro, no proposal changes its rank.
+    `is_whole` is false when these are only some of a retro's findings; stored ranks then stay.
     """
     for workspace in period.workspaces.values():
         # A teammate's fixes are in the journal with their ids: stay clear of those too.

@@ -63,7 +63,8 @@ def _episode_json(episode: episodes.Episode, shown: list[Proposal]) -> Json:
 
 
 def _with_changes(effects: list[verdicts.Effect], history: Ledger) -> list[Json]:
-    """Mark the verdicts that differ from those last shown, and remember them."""
+    """The effects as JSON, each with `changed`: whether its verdict differs from the one last
+    shown. The new verdicts are stored in `history`."""
     rows = []
     for effect in effects:
         key = f"{effect.fix.id} {iso(effect.fix.accepted)}"
@@ -73,7 +74,8 @@ def _with_changes(effects: list[verdicts.Effect], history: Ledger) -> list[Json]
 
 
 def _leave_news(period: Period, effects: list[Json]) -> None:
-    """Tell the start hook when the last retro was, and of a fix that has newly worked."""
+    """Write each repository's `retro.json`, from which the start hook learns when the last retro
+    was and whether a fix has newly worked."""
     for name, workspace in period.workspaces.items():
         repo = workspace.repo
         if repo is None or not os.path.isdir(repo.local):
@@ -92,12 +94,13 @@ def _rules(period: Period) -> list[Json]:
 
 
 def drafts(period: Period) -> dict[str, list[Finding]]:
-    """What the fixed methods find in each project."""
+    """The findings of the finders that need no model, by project."""
     return {name: pipeline.drafts(one.since(period.since)) for name, one in period.projects.items()}
 
 
 def retro(period: Period, found: dict[str, list[Finding]] | None = None) -> Json:
-    """Bring the inbox up to date, and list it. It changes nothing that git can see."""
+    """Run the retro: update the inbox, and return the whole report. No file that git can see is
+    changed."""
     facts = period.facts
     effects = verdicts.effects(period)
     outcome = pipeline.run(period, drafts(period) if found is None else found, effects)

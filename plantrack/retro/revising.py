@@ -35,7 +35,8 @@ def _finding(revision: Revision, hosts: set[str], moments: list[Moment], note: s
 
 
 def _suggested(note: Note, project: Project, vetter: Vetter) -> Finding | None:
-    """None once its rule has been changed or taken out."""
+    """The finding for a model's suggested edit of a rule. None if that rule has since been changed
+    or removed."""
     passage = vetter.files.find(note.rule, note.place)
     if passage is None:
         return None
@@ -53,7 +54,8 @@ def _mendings(files: Instructions) -> Iterator[Revision]:
 
 
 def _compatible(findings: list[Finding]) -> list[Finding]:
-    """Of two edits that cannot both be accepted, the first. No edit may store a secret."""
+    """The edits that can all be accepted: of two that clash, the first is kept. An edit whose lines
+    hold a secret is dropped."""
     kept: list[tuple[Finding, Revision]] = []
     for finding in findings:
         if revision := finding.details.revision:
@@ -71,7 +73,9 @@ def _adds(one: Finding | Proposal) -> bool:
 def find(
     period: Period, project: Project, others: list[Finding], refused: list[Json]
 ) -> list[Finding]:
-    """`others` are the project's other findings. A model's edits that fail join `refused`."""
+    """Findings that edit the instruction files: a model's, those that git proves, and cuts that
+    make room for the additions among `others`. A model's invalid edits are appended to
+    `refused`."""
     vetter = period.workspace(project.name).vetter(project)
     if vetter is None:
         return []
@@ -98,7 +102,8 @@ def find(
 
 
 def _cuts(shown: list[Proposal], files: Instructions) -> list[tuple[int, str]]:
-    """What each edit saves of every request, with its id. The largest comes last."""
+    """The tokens that each proposed edit saves in every request, with the edit's id, smallest
+    first."""
     revisions = ((one.id, one.options.revision) for one in shown)
     found = [
         (revision.saving, id)
@@ -109,7 +114,8 @@ def _cuts(shown: list[Proposal], files: Instructions) -> list[tuple[int, str]]:
 
 
 def pair_with_cuts(shown: list[Proposal], period: Period) -> None:
-    """Tell each addition that would pass the budget which edit makes room for it."""
+    """For each proposed rule that would exceed the load budget, note which proposed edit makes room
+    for it."""
     budget = settings.load().retro.load_budget
     for name, project in period.projects.items():
         own = [one for one in shown if one.project == name]

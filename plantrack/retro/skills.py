@@ -11,7 +11,7 @@ from plantrack.retro.inbox.records import TEAM
 
 
 def _running(moment: Moment, history: History) -> str:
-    """The subagent that met this moment, or the skill started for the request that it answers."""
+    """The name of the subagent, skill or slash command that was running at this moment, or ""."""
     if moment.calls and moment.calls[-1].agent_type:
         return moment.calls[-1].agent_type
     file, line = moment.source.file, moment.source.line
@@ -39,7 +39,8 @@ def _file(root: Path, moment: Moment, name: str) -> str | None:
 
 
 def attach(finding: Finding, root: Path | None, history: History) -> None:
-    """Note the file that was running, and aim the fix at it if all the evidence came from there."""
+    """Record on the finding the skill or subagent file that was running at its moments. If all of
+    them ran under that file, make it a fix of the type `skill`."""
     if root is None or finding.type == "permission":
         return
     found = [_file(root, moment, _running(moment, history)) for moment in finding.moments[-20:]]

@@ -24,7 +24,7 @@ from plantrack.transcripts.demo import PROJECT
 
 
 def is_fix(id: str, history: Ledger) -> bool:
-    """Whether the id is that of one's own fix in force, or else of a teammate's."""
+    """Whether the id names an accepted fix in force, one's own or a teammate's."""
     for proposal in history.proposals:
         if proposal.id == id.lower() and proposal.text:
             return proposal.status == "accepted" and proposal.type != "retire"
@@ -37,7 +37,8 @@ def is_fix(id: str, history: Ledger) -> bool:
 
 
 def selection_for(chosen: Selection) -> Selection:
-    """With no flag, what the last retro read."""
+    """The transcripts to tell a fix's story from: the chosen ones or, if no flag was given, those
+    that the last retro read."""
     if chosen != Selection():
         return chosen
     last = ledger.last("retro")

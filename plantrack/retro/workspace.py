@@ -83,8 +83,9 @@ class Workspace:
         return Instructions(self.tree) if self.tree else None
 
     def hosts_in_use(self, project: Project) -> set[str]:
-        """Those with a session here, a folder on this machine, or a file that someone wrote for
-        them. Hooks show nothing: `init` installs them for every host."""
+        """The hosts that have a session here, a folder on this machine, or an instruction file
+        written for them. Hooks are no sign, since `init` installs them for several hosts at
+        once."""
         found = {one.host for one in project.calls} | {one.source.host for one in project.moments}
         documents = self.instructions.documents.values() if self.instructions else ()
         written = [one.path for one in documents if any(not p.section for p in one.passages)]
@@ -101,7 +102,7 @@ class Workspace:
         return max(((tokens, HOSTS[name].title) for name, tokens in loads.items()), default=(0, ""))
 
     def enforcer(self, rule: Rule) -> str:
-        """What the guards or the gate that do all that a rule asks tell the agent."""
+        """The messages of the guards or gates that enforce the whole rule. Empty if they do not."""
         if duty := rule.duty:
             unlimited = (one for one in self.state.gates.live() if not one.when)
             gates = [one for one in unlimited if one.before == (duty.before or DONE)]
@@ -109,7 +110,7 @@ class Workspace:
             return told if all(check in told for check in duty.checks) else ""
         for gate in (one for one in self.state.gates.live() if one.changed):
             if gate.text == rule.text:
-                return gate.text  # No fixed method reads a rule about files, so it takes its words.
+                return gate.text  # A gate on files enforces a rule only if it has that rule's text.
         messages = []
         for habit in rule.forbids:
             live = self.state.guards.live()
@@ -152,7 +153,8 @@ class Workspace:
 
     @cached_property
     def rules(self) -> list[Rule]:
-        """All that an agent is told: those lines, the journal's entries and the accepted fixes."""
+        """Everything that an agent is told: the written rules, the journal's decisions and
+        pitfalls, and the accepted fixes."""
         found = list(self.written_rules)
         for entry in (*self.state.decisions.live(), *self.state.pitfalls.live()):
             found.append(Rule(f"{entry.noun} {self.state.label(entry)}", one_line(entry.text, 400)))

@@ -8,7 +8,7 @@ from plantrack.retro.inbox.records import Fix
 from plantrack.retro.project import Project
 from plantrack.retro.workspace import Workspace
 
-_TELLING = 60  # characters of a guard's message, by which its refusals are known
+_TELLING = 60  # how many characters of a guard's message identify its refusals in a transcript
 
 
 def count(fix: Fix, project: Project, workspace: Workspace) -> tuple[list[Json], int, int]:
@@ -25,7 +25,7 @@ def count(fix: Fix, project: Project, workspace: Workspace) -> tuple[list[Json],
     ]
     stops = [
         call_moment(call).source.json()
-        for call in project.history.calls  # with those of headless sessions
+        for call in project.history.calls  # headless sessions included
         if call.outcome == "denied" and call.project == project.name and call.ts >= fix.accepted
         if any(message in call.detail for message in messages)
     ]

@@ -1,7 +1,6 @@
 """A next step for each fix that fails, and retirement for one that is no longer needed.
 
-A guard or a gate that a finder proposes, and a model's new wording, are next steps too:
-`comparing` sees to those.
+Guards, gates and new wordings that finders propose become next steps in `comparing`.
 """
 
 from collections.abc import Iterator
@@ -18,17 +17,19 @@ from plantrack.retro.project import Project
 from plantrack.retro.signs import habits
 from plantrack.retro.signs.failures import failures, hint_errors
 
-_FAILS_FROM = 2  # sessions in which its cause came back
+_FAILS_FROM = 2  # the number of sessions with a comeback from which a fix counts as failing
 
 
 def _fails(effect: Effect) -> bool:
-    """Whether to use a saved command is up to the person, so it has no next step."""
+    """Whether the fix's cause keeps coming back. A saved command never counts as failing, since
+    using it is up to the person."""
     comes_back = effect.verdict == HAPPENING and sessions(effect.comebacks) >= _FAILS_FROM
     return comes_back and effect.fix.type != "command"
 
 
 def _hopeless_command(effect: Effect, project: Project) -> list[str]:
-    """The one command that met the cause each time and has never worked, which a guard can stop."""
+    """The words of the command that failed in every comeback and has never worked, so that a guard
+    could stop it. Empty if there is no such command."""
     failed = [one for one in project.once(failures) if one.moment in effect.comebacks]
     actors = {one.actor if one.call.command else "" for one in failed}
     name = actors.pop() if len(actors) == 1 and len(failed) == len(effect.comebacks) else ""
@@ -81,7 +82,7 @@ def find(project: Project, effects: list[Effect], have_a_step: set[str]) -> Iter
         if effect.fix.id in have_a_step or effect.verdict == NOT_IN_FORCE:
             continue
         if effect.fix.type in revision.TYPES:
-            continue  # To take an edit out would bring the old line back.
+            continue  # Retiring an edit would bring the old line back.
         if effect.is_idle:
             yield _retirement(
                 effect, f"It has not applied in {plural(effect.sessions, 'session')}."

@@ -21,7 +21,7 @@ from plantrack.retro.fixes.edits import Edit
 from plantrack.retro.inbox.records import Fix
 from plantrack.retro.workspace import Workspace
 
-_REWORDED = 75  # how alike a line that the person has edited must still be, of 100
+_REWORDED = 75  # similarity, of 100, from which a line that the person edited is the same
 
 
 def _holds(text: str, edit: Edit) -> bool:
@@ -53,7 +53,7 @@ class Reach:
 
     @property
     def removal(self) -> str:
-        """How the fix came to be out of force, or nothing while it is in force."""
+        """A sentence on why the fix is no longer in force. Empty while it is in force."""
         if self._kept or self._is_in_journal or not (self._edits or self._fix.entries):
             return ""
         if self._edits:
@@ -62,7 +62,8 @@ class Reach:
 
     @cached_property
     def _hooked_hosts(self) -> set[str]:
-        """With no hooks in the repository, a plugin may still serve any host."""
+        """The hosts that run our hooks. If the repository has none, all hosts: a plugin may serve
+        any."""
         repo = self._workspace.repo
         return (hooked_hosts(repo) if repo else set()) or set(HOSTS)
 
@@ -85,7 +86,8 @@ class Reach:
         return {name for name in HOSTS if any(self._is_read_by(HOSTS[name], one) for one in files)}
 
     def _is_on_branch(self, branch: str) -> bool:
-        """False only for another branch that exists, and whose files lack the fix."""
+        """Whether sessions on this branch had the fix. That is assumed, unless the branch exists,
+        is not the current one, and its files lack the fix."""
         if branch not in self._on_branch:
             root, ref = str(self._root), f"refs/heads/{branch}"
             tracked = [edit for edit in self._kept if not os.path.isabs(edit.file)]
@@ -97,7 +99,8 @@ class Reach:
         return self._on_branch[branch]
 
     def reaches(self, session: Session) -> bool:
-        """The hooks act at once. A file is read as a session starts."""
+        """Whether the session had the fix. A journal entry acts at once, through the hooks; a line
+        in a file acts only in sessions that start later."""
         if self._is_in_journal and session.host in self._hooked_hosts:
             return True
         if not self._edits:

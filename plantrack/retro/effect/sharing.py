@@ -8,7 +8,7 @@ from plantrack.retro.period import Period
 
 
 def share(period: Period) -> str:
-    """Returns what to tell the person."""
+    """Add this clone's counts for each team fix to the journal. Returns the message to print."""
     repo, chosen = api.require_repo(), period.facts.selection
     if chosen.demo:
         raise PlanTrackError("The demo's counts are invented.", "Leave --demo out.", 2)

@@ -24,7 +24,7 @@ def _clone(workspace: Workspace) -> str:
 
 
 def _latest(fix: Fix, workspace: Workspace) -> dict[str, Share]:
-    """By clone, since each clone has its own sessions."""
+    """The latest counts that were shared for this fix, by the clone that shared them."""
     entry, found = workspace.state.fixes.get(fix.uid), {}
     for clone, shared in entry.counts.items() if entry else ():
         with suppress(msgspec.ValidationError):
@@ -34,7 +34,7 @@ def _latest(fix: Fix, workspace: Workspace) -> dict[str, Share]:
 
 
 def shares(fix: Fix, workspace: Workspace) -> list[Share]:
-    """The latest counts of everyone else."""
+    """The latest counts that each other clone shared for this fix."""
     own = _clone(workspace)
     return [share for clone, share in _latest(fix, workspace).items() if clone != own]
 

@@ -30,7 +30,7 @@ _IDLE, _IDLE_SESSIONS = timedelta(days=30), 10
 
 
 def _by_chance(before: Counts, after: Counts) -> float:
-    """Fisher's exact test: how likely no occurrence is, after a fix that changed nothing."""
+    """The chance of seeing no occurrence after a fix that changed nothing (Fisher's exact test)."""
     total = before.opportunities + after.opportunities
     clear = comb(total - before.occurrences, after.opportunities)
     return clear / comb(total, after.opportunities)
@@ -56,26 +56,27 @@ class Effect:
     project: str
     judged_by: str = FACTS
     verdict: str = UNMEASURABLE
-    why: str = ""  # it is not in force
-    moments: list[Moment] = field(default_factory=list)  # of its cause, before and since
-    comebacks: list[Moment] = field(default_factory=list)  # since, where it was in force
+    why: str = ""  # why the fix is not in force
+    moments: list[Moment] = field(default_factory=list)  # that show its cause, at any time
+    comebacks: list[Moment] = field(default_factory=list)  # those while it was in force
     before: list[Opportunity] = field(default_factory=list)
     after: list[Opportunity] = field(default_factory=list)
-    sessions: int = 0  # since, in which it was in force
-    unreached: int = 0  # since, which it could not reach
+    sessions: int = 0  # sessions since the acceptance that had the fix
+    unreached: int = 0  # sessions since the acceptance that lacked it
     stops: list[Json] = field(default_factory=list)  # the sources of the calls that it stopped
     stopped: int = 0
     reminded: int = 0
-    shared: list[team.Share] = field(default_factory=list)  # by teammates
+    shared: list[team.Share] = field(default_factory=list)  # teammates' counts
     is_idle: bool = False  # it has had no opportunity for a long time
 
     def totals(self) -> tuple[Counts, Counts]:
-        """Before and since, with the counts that teammates shared."""
+        """The counts before and since the acceptance, including those that teammates shared."""
         before = sum((one.before for one in self.shared), Counts.of(self.before))
         return before, sum((one.after for one in self.shared), Counts.of(self.after))
 
     def weeks(self) -> list[Json]:
-        """Counted from the moment of acceptance, so that no week lies on both sides of it."""
+        """The counts for each week. Weeks start at the time of acceptance, so that none spans
+        it."""
         by_week: dict[int, list[Opportunity]] = defaultdict(list)
         for one in self.before + self.after:
             by_week[(one.ts - self.fix.accepted) // _WEEK].append(one)
@@ -128,7 +129,8 @@ def _cited(fix: Fix, project: Project, period: Period) -> list[Moment]:
 
 
 def _read_sessions(fix: Fix, project: Project, period: Period) -> set[str]:
-    """The sessions in which a model looked for the cause. Empty until it has looked since."""
+    """The sessions in which a model looked for the fix's cause. Empty if no model has read since
+    the fix was accepted."""
     notebook = period.ledger.notebook(project.name)
     watch = notebook.watch(fix)
     if watch is None or not (watch.sessions or watch.sources):
@@ -139,7 +141,10 @@ def _read_sessions(fix: Fix, project: Project, period: Period) -> set[str]:
 
 
 def _measure(effect: Effect, project: Project, period: Period) -> tuple[list[Opportunity], bool]:
-    """Set the effect's moments. Returns the opportunities, and whether no form could be missed."""
+    """Find where the fix's cause shows, and store those moments in `effect`.
+
+    Returns the opportunities, and whether the method used would see the cause in any form.
+    """
     fix = effect.fix
     recogniser, cited = recognisers.load(fix.friction), _cited(fix, project, period)
     read = _read_sessions(fix, project, period)
@@ -191,7 +196,7 @@ def _effect(fix: Fix, project: Project, period: Period) -> Effect:
 
 
 def effects(period: Period) -> list[Effect]:
-    """One for each accepted fix."""
+    """Judge every accepted fix of the period's projects."""
     return [
         _effect(fix, project, period)
         for project in period.projects.values()

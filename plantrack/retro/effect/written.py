@@ -17,7 +17,7 @@ _SETTINGS = (".yml", ".yaml", ".json", ".toml", ".ini", ".cfg", ".gitignore", ".
 @dataclass(frozen=True)
 class Record:
     counts: Counts
-    broken: list[Moment]  # or those in which following it did harm
+    broken: list[Moment]  # the moments in which the rule was broken, or did harm
     is_harmful: bool = False
     judged_by: str = FACTS
     kept: list[Moment] = field(default_factory=list)  # those that a model cited
@@ -43,12 +43,13 @@ def _record(recogniser: Recogniser, project: Project) -> Record:
 
 
 def _only_configures(call: Call) -> bool:
-    """Few would say that a change to a workflow or a translation owed a run of the tests."""
+    """Whether the call only edits configuration files, which calls for no run of the tests."""
     return call.kind == "edit" and all(path.endswith(_SETTINGS) for path in call.edited)
 
 
 def by_facts(rule: Rule, project: Project) -> Record | None:
-    """None for a rule that names nothing that a transcript could show."""
+    """How often the rule applied and was broken, counted from the calls with no model. None if the
+    rule names no command or check that a transcript could show."""
     if duty := rule.duty or rule.duty_in_words:
         since = project.since(rule.since)
         calls = [call for call in since.calls if not _only_configures(call)]
@@ -72,7 +73,8 @@ def _could_apply(rule: Rule, moment: Moment) -> bool:
 
 
 def by_model(rule: Rule, project: Project, notebook: Notebook) -> Record | None:
-    """We count the moments that it cited, since the rule was written."""
+    """How often the rule was kept, broken or harmful, counted from the moments that a model cited.
+    Moments from before the rule was written are ignored. None if no moment is left."""
     known, ids = project.once(_by_id), {word: set[str]() for word in ("kept", "broken", "harmful")}
     notes = [note for note in notebook.notes if note.rule == rule.text]
     for note in (one for one in notes if one.kind == "verdict"):
@@ -91,7 +93,8 @@ def by_model(rule: Rule, project: Project, notebook: Notebook) -> Record | None:
 
 
 def choose(facts: Record | None, model: Record | None) -> Record | None:
-    """Facts count more exactly, where they show anything. Only a model sees harm."""
+    """Choose which record of a rule to show: the one counted from calls if the rule ever applied,
+    and otherwise the model's. The model's also wins when it found the rule harmful."""
     if facts and facts.counts.opportunities and not (model and model.is_harmful):
         return facts
     return model or facts

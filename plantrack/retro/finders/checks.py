@@ -39,7 +39,8 @@ def _jobs_named(text: str) -> set[str]:
 
 
 def _catchers(one: Return) -> list[list[str]]:
-    """The checks that are shown to catch this failure: it names their job, or they then failed."""
+    """The commands that would have caught this failure: the checks that the agent ran next and that
+    failed, or that do the job which the failure names."""
     if one.how == "run":
         return [words for words in commands.parse(one.words) if commands.is_check(words)]
     if one.how == "asked":
@@ -56,7 +57,8 @@ def _catchers(one: Return) -> list[list[str]]:
 
 
 def _usual_check(job: str, votes: Counter[str], project: Project) -> str:
-    """The command for a job, unless it covers only a small part of what the project checks."""
+    """The command with most votes for this job (lint, test…), a project's own task by preference.
+    Empty if it covers only a small part of what the project checks."""
     (first, most), *_ = votes.most_common()
     tasks = [name for name in votes if 2 * votes[name] >= most and commands.is_task(name.split())]
     name = max(tasks, key=votes.__getitem__, default=first)
@@ -71,7 +73,8 @@ def _recent_checks(project: Project) -> list[list[str]]:
 
 
 def _checks_for(found: list[Return], project: Project) -> list[str]:
-    """For each job that failed twice, the command that was shown to catch it."""
+    """Up to three commands that would have caught these failures: one for each job that failed at
+    least twice."""
     failures: Counter[str] = Counter()
     votes: dict[str, Counter[str]] = defaultdict(Counter)
     for one in found:
@@ -107,7 +110,7 @@ def _recurs(found: list[Return]) -> bool:
 
 
 def _is_of_another_job(one: Return, names: list[str]) -> bool:
-    """Whether nothing ties this failure to the gate's checks."""
+    """Whether the failure is of a job (lint, test…) that none of the named checks does."""
     jobs = {commands.job(name.split()) for name in names}
     own = _jobs_named(one.words) | set(map(commands.job, _catchers(one)))
     return "all" not in jobs and jobs.isdisjoint(own)
@@ -138,7 +141,8 @@ def _came_back(project: Project) -> Iterator[Finding]:
 
 
 def _skipped(project: Project) -> Iterator[Finding]:
-    """A gate for the written rule about checks that is skipped most, if a quarter of the time."""
+    """Propose a gate for the written rule about checks that is skipped most, if it is skipped at
+    least a quarter of the time."""
     found = []
     for duty, since in dict.fromkeys((one.duty, one.since) for one in project.rules if one.duty):
         recogniser = Skipped(list(duty.checks), duty.before)
@@ -154,7 +158,8 @@ def _skipped(project: Project) -> Iterator[Finding]:
 
 
 def _untried(project: Project) -> Iterator[Finding]:
-    """The person keeps saying that a change does not work, and the agent had run nothing on it."""
+    """Propose a rule when the person keeps reporting that a change does not work, and the agent had
+    run nothing to try it."""
     of_checks = {one.moment for one in project.once(returns)}
     reports = [
         moment

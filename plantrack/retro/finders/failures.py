@@ -37,7 +37,8 @@ class _Group:
         return self.failures[0]
 
     def agreed(self) -> list[Remedy]:
-        """The remedies of one kind that worked in two sessions, or in one for a plain gap."""
+        """The remedy that worked in most sessions, once for each session. Empty unless it worked in
+        two, or in one when the cause is something missing from the machine."""
         failing = {one.actor for one in self.failures}
         votes: dict[tuple[str, str], dict[str, Remedy]] = defaultdict(dict)
         for failure, way in self.remedies.items():
@@ -49,7 +50,8 @@ class _Group:
         return list(best.values()) if len(best) >= least else []
 
     def steps(self) -> list[str]:
-        """The steps that came first in two sessions, or else the commonest. An install leads."""
+        """The preparing commands that mended the failure in two sessions, or else the commonest
+        one. An install comes first."""
         spellings: dict[str, list[str]] = defaultdict(list)
         for way in self.remedies.values():
             if way.kind == "steps":
@@ -62,7 +64,8 @@ class _Group:
 
 
 def _by_cause(project: Project) -> Iterator[_Group]:
-    """Failures with one key, joined with those of the same program that differ in a few words."""
+    """Group the project's failures by cause: the same key, or the same program with a message that
+    differs in a few words."""
     exact: dict[tuple[str, str], list[Failure]] = defaultdict(list)
     for one in project.once(failures):
         # A vague message means another thing for each program that prints it.
@@ -86,7 +89,8 @@ def _by_cause(project: Project) -> Iterator[_Group]:
 
 
 def _by_remedy(groups: Iterator[_Group]) -> list[_Group]:
-    """Causes that one step or one program gets round are one finding."""
+    """Merge the groups of failures that the same preparing step, or the same other program,
+    mends."""
     merged: list[_Group] = []
     by_way: dict[str, _Group] = {}
     for group in sorted(groups, key=lambda group: -len(group.failures)):
@@ -114,7 +118,8 @@ def _with_message(group: list[Failure], most: int = 1) -> str:
 
 
 def _who(group: list[Failure]) -> str:
-    """What failed. Where the message does not say, each command that every failing call ran."""
+    """What failed, as the subject of a sentence: a command, a tool or an MCP server. If the error
+    does not tell which command of a line failed, each one that all the calls ran."""
     first, actor = group[0], commonest(one.actor for one in group)[0]
     if first.call.kind == "read":
         return f"Reading `{first.key.partition(': ')[0]}`"
@@ -173,7 +178,8 @@ def _commits_plainly(call: Call) -> bool:
 
 
 def _about_commit_hooks(group: list[Failure], project: Project) -> str:
-    """Only where the hooks then let the commit through. A broken hook never does."""
+    """The text of a fix for commits that the hooks refused. Empty unless a plain commit usually
+    passed soon after, since a broken hook lets none through."""
     later = (project.history.after(one.call, NEXT_CALLS) for one in group)
     passed = sum(any(map(_commits_plainly, calls)) for calls in later)
     hooks = commonest((name for one in group for name in _HOOK_FAILED.findall(one.call.detail)), 3)
@@ -187,7 +193,8 @@ def _about_commit_hooks(group: list[Failure], project: Project) -> str:
 
 
 def _known_advice(group: list[Failure]) -> str:
-    """What is known to help with this error, whatever the project."""
+    """The stock advice for this kind of error, which holds in any project. Empty if there is
+    none."""
     advice = commands.advice(group[0].call.detail)[0]
     caught = (commands.advice(one.call.detail)[1] for one in group)
     names = commonest(filter(commands.is_plain, caught), 3)
@@ -197,13 +204,14 @@ def _known_advice(group: list[Failure]) -> str:
 
 
 def _is_no_longer_ignored(group: list[Failure], project: Project) -> bool:
-    """The only advice that names paths is about those that git ignored."""
+    """Whether the failures were about paths that git ignored, and git ignores none of them
+    today."""
     paths = {commands.advice(one.call.detail)[1] for one in group} - {""}
     return bool(paths) and project.tree is not None and not any(map(project.tree.ignores, paths))
 
 
 def _runs_of(name: str, project: Project) -> Iterator[Call]:
-    """The calls that ran or installed this program or command, and whose success shows it."""
+    """The successful calls that ran or installed this program or command."""
     for call in project.calls:
         if call.outcome == "ok" and name in call.command:
             is_plain = not hides_failure(call.command) and "activate" not in call.command
@@ -214,7 +222,7 @@ def _runs_of(name: str, project: Project) -> Iterator[Call]:
 
 
 def _is_past(group: list[Failure], project: Project) -> bool:
-    """Whether the gap has been filled: what failed has since been installed, or has worked."""
+    """Whether the failure is over: what was missing has since been installed, written or run."""
     last = max(group, key=lambda one: one.call.ts)
     if last.cause.kind == "module":
         # A module that the agent is writing is missing only until it is written.
@@ -227,7 +235,8 @@ def _is_past(group: list[Failure], project: Project) -> bool:
 
 
 def _is_not_installed(group: list[Failure], project: Project) -> bool:
-    """The agent typed the program's name, and no call has ever run it, by any path or runner."""
+    """Whether the missing program is not installed at all: the agent typed its name each time, and
+    no call has run it by any path or runner."""
     name = group[0].cause.name
 
     def runs_it(call: Call) -> bool:

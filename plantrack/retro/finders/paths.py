@@ -15,7 +15,7 @@ from plantrack.retro.project import Project
 from plantrack.retro.recognisers import Missed
 from plantrack.retro.signs.paths import Miss, misses, opened_next
 
-# A wrong path costs seconds, so two are worth a line of instructions only for a whole folder.
+# A wrong path costs only seconds. So a file must be missed three times, and a folder twice.
 _LEAST = 3
 _GENERAL = {
     "moved": (
@@ -32,7 +32,8 @@ _GENERAL = {
 
 
 def _found_instead(group: list[Miss], project: Project, folders: bool) -> list[str]:
-    """The files, or their folders, that were opened next in at least two sessions."""
+    """The files (or their folders) that the agent opened right after these wrong paths, in at least
+    two sessions."""
     near = posixpath.dirname(min((miss.path for miss in group), key=len))
     votes = {
         (miss.moment.session, posixpath.dirname(path) if folders else path)
@@ -45,7 +46,7 @@ def _found_instead(group: list[Miss], project: Project, folders: bool) -> list[s
 
 
 def _worded(key: str, group: list[Miss], project: Project) -> tuple[str, str]:
-    """The title and the fix."""
+    """The title of the finding for a group of wrong paths, and the text of its fix."""
     kind, _, path = key.partition(":")
     if kind in _GENERAL:
         return _GENERAL[kind]
@@ -89,7 +90,8 @@ def _groups(project: Project) -> dict[str, list[Miss]]:
 
 
 def _is_still_true(kind: str, path: str, project: Project) -> bool:
-    """The absent path may have been made since, and the folder may have been deleted."""
+    """Whether a finding about a path holds in today's checkout: an absent path is still absent, and
+    a folder has not been deleted."""
     if project.tree is None or not path:
         return True
     if kind == "absent":

@@ -1,1 +1,1 @@
-"""The gate: what an accepted proposal becomes, and how it is taken back."""
+"""What an accepted proposal changes, and how that is undone."""

@@ -19,12 +19,14 @@ _ENTRY_KINDS = ("bug", "decision", "pitfall", "guard", "gate")
 
 
 def stored_edits(repo: api.Repo | None, fix: Fix) -> list[Edit]:
-    """A fix from the journal may be anyone's, so its edits are checked first."""
+    """The file edits that the fix made. For a fix from the shared journal, which anyone may have
+    written, only those that PlanTrack could have made."""
     return edits.load(repo if fix.uid else None, fix.edits)
 
 
 def with_its_files(repo: api.Repo, fix: Fix) -> Fix:
-    """The fix with the text of each whole file that it made, which putting it back needs."""
+    """A copy of the fix that also holds the text of each file that it created, so that undo can
+    restore those files."""
     kept = stored_edits(repo, fix)
     for edit in (edit for edit in kept if edit.op == "file"):
         edit.value = files.read_text(f"{repo.root}/{edit.file}")
@@ -52,7 +54,8 @@ class Change:
     def put_in(
         self, fix: Fix, own_edits: list[Edit], entries: list[Json], again: bool = False
     ) -> None:
-        """A fix that is put in `again` keeps the time of its first acceptance."""
+        """Add a fix's edits and journal events to this change. With `again`, the fix keeps the time
+        of its first acceptance."""
         self.edits += own_edits
         self.events += entries
         if fix.uid:
@@ -66,7 +69,8 @@ class Change:
             self.events.append(event | {"uid": fix.uid})
 
     def put_back(self, fix: Fix) -> Fix:
-        """Make a replaced fix again. Returns it with the uids of its new events."""
+        """Add to this change what restores a replaced fix. Returns the fix with its new events'
+        uids."""
         every = api.read_events(self.repo) if self.repo and fix.entries else []
         old = [one for one in every if one["uid"] in fix.entries and one["kind"] in _ENTRY_KINDS]
         uids = {one["uid"]: api.new_event(one["kind"])["uid"] for one in old}
@@ -96,7 +100,7 @@ class Change:
         return found + self._unused_imports(found)
 
     def _unused_imports(self, found: list[Rewrite]) -> list[Rewrite]:
-        """A nested AGENTS.md that a move made takes its imports with it."""
+        """The rewrites that remove the imports of each nested AGENTS.md that `found` deletes."""
         gone = [one.name for one in found if one.name.endswith("/AGENTS.md") and not one.after]
         names = [host.import_file for host in HOSTS.values() if host.import_file]
         files = [path.removesuffix("AGENTS.md") + name for path in gone for name in names]

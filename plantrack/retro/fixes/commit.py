@@ -83,7 +83,7 @@ def _names(root: str, *arguments: str) -> set[str]:
 
 @contextmanager
 def _index_locked(repo: api.Repo) -> Iterator[None]:
-    """Git's own lock is a file that must not exist yet."""
+    """Hold git's lock on the index (the file `index.lock`), after waiting briefly for it."""
     lock, deadline = os.path.join(repo.git_dir, "index.lock"), time.monotonic() + _PATIENCE
     while True:
         try:
@@ -100,7 +100,8 @@ def _index_locked(repo: api.Repo) -> Iterator[None]:
 
 
 def _catch_up(repo: api.Repo, changes: Mapping[str, Change], staged: set[str], draft: str) -> None:
-    """Bring the index up to the new commit, which a hook may have reformatted or added to."""
+    """Update git's real index to match the new commit, which a hook may have reformatted or added
+    to. What the user had staged stays staged."""
     root, index = repo.root, os.path.join(repo.git_dir, "index")
     if os.path.exists(index):
         shutil.copy2(index, draft)  # With its time, by which git tells what it must read again.
@@ -113,7 +114,8 @@ def _catch_up(repo: api.Repo, changes: Mapping[str, Change], staged: set[str], d
 
 
 def _message(root: str, subject: str, body: str) -> str:
-    """In the form of Conventional Commits where the history is, since a hook may insist on it."""
+    """The wrapped commit message. It starts with `chore:` where the history uses Conventional
+    Commits, since a hook may insist on that."""
     recent = git.value(root, "log", "-20", "--no-merges", "--format=%s").splitlines()
     if 2 * sum(bool(re.match(_CONVENTIONAL, one)) for one in recent) > len(recent):
         subject = f"chore: {subject[0].lower()}{subject[1:]}"
@@ -131,7 +133,8 @@ def _head(root: str) -> str:
 def _commit_on(
     root: str, base: str, changes: Mapping[str, Change], message: str, index: str
 ) -> None:
-    """Commit on this parent, with the repository's own hooks, or fail."""
+    """Commit the changes on top of `base`, through a temporary index and with the repository's
+    hooks. Raises NotCommitted if that fails or HEAD has moved."""
     _git(root, "read-tree", base or "--empty", index=index)
     if not _stage(root, changes, index):
         raise NotCommitted("git ignores, or already holds, all that it changes")
@@ -180,7 +183,8 @@ def _commit_with_events(
 def commit_fix(
     repo: api.Repo, rewrites: list[Rewrite], events: list[Json], subject: str, body: str
 ) -> str:
-    """Commit these files and events, and say how that went."""
+    """Commit the fix's files and journal events. Returns a sentence that tells the person the
+    commit's hash, or why there is none."""
     if api.is_private(repo):
         return "Nothing was committed: this installation is private."
     changes: dict[str, Change] = {

@@ -41,7 +41,7 @@ class Amendment(msgspec.Struct, frozen=True):
 
 
 def is_demo() -> bool:
-    """Whether the ids that the person last saw are the demo's."""
+    """Whether the last retro was the demo, so that the ids on screen are the demo's."""
     return ledger.last("retro").demo
 
 
@@ -92,7 +92,9 @@ def _checked_type(type: str) -> str:
 
 
 def _checked_scope(proposal: Proposal, type: str, chosen: str | None) -> str:
-    """Another type comes with its own scope, unless the person chooses one."""
+    """The scope, team or personal, for the proposal as this type: the `chosen` one if the type
+    allows it, and otherwise an error. With no choice, the proposal's own or the type's usual
+    one."""
     usual = PERSONAL if type in ("memory", "environment") else TEAM
     is_fixed = type == "memory" or type in types.ONLY_FOR_THE_TEAM
     if chosen is None:
@@ -104,7 +106,8 @@ def _checked_scope(proposal: Proposal, type: str, chosen: str | None) -> str:
 
 
 def _amended_edit(proposal: Proposal, change: Amendment, type: str) -> Proposal:
-    """Only a rewrite's words can be changed."""
+    """Apply the person's amendment to a rewrite, a remove or a move. Only a rewrite's text can
+    change; anything else is an error."""
     edit, text = proposal.options.revision, inert(change.text or "")
     is_reworded = change.text is not None and text != proposal.text
     if edit is None or type != proposal.type or (is_reworded and type != revision.REWRITE):
@@ -153,7 +156,7 @@ def amended(proposal: Proposal, change: Amendment) -> Proposal:
 
 
 def possible_types(proposal: Proposal) -> list[str]:
-    """The types of fix that its evidence supports."""
+    """The types of fix that this proposal can be accepted as."""
     found = []
     for type, plan in types.PLANNERS.items():
         with suppress(PlanTrackError):
@@ -268,7 +271,8 @@ def _open(history: Ledger, id: str) -> Proposal:
 
 
 def _repository(proposal: Proposal, anywhere: bool) -> api.Repo:
-    """Where to apply it. A fix that changes no repository can be accepted from any folder."""
+    """The repository in which to apply the proposal. That must be the current one, unless the fix
+    is personal or `anywhere` is set."""
     there = checkout(proposal.project) if anywhere or proposal.scope == PERSONAL else None
     if there is None and proposal.type == "memory":
         return api.Repo(os.path.realpath(proposal.project))  # It changes nothing there.
@@ -318,7 +322,7 @@ def accept(
 
 
 def _message(fix: Fix) -> tuple[str, str]:
-    """The subject and the body of the commit. They name no personal fix."""
+    """The subject and the body of the fix's commit. They never quote a personal fix."""
     undo = f"To take it back: plantrack retro undo {fix.id}"
     if fix.replaced and not fix.uid:
         return f"Remove agent {fix.replaced.type}: {fix.replaced.text}", undo
@@ -344,7 +348,7 @@ def reject(id: str, reason: str) -> list[str]:
 
 
 def reopen(id: str) -> list[str]:
-    """Take a rejection back."""
+    """Take back a proposal's rejection. Returns the lines to print."""
     humans_only(f"undo {id}")
     with ledger.changing() as history:
         proposal = _open(history, id)

@@ -48,7 +48,7 @@ class Edit(msgspec.Struct, omit_defaults=True):
         return msgspec.structs.replace(self, revert=True)
 
     def stored(self, repo: api.Repo) -> Json:
-        """As the journal keeps it, with no path of this machine."""
+        """The edit as JSON for the journal, with no absolute path of this machine."""
         file = (
             os.path.relpath(self.file, repo.main or repo.root) if self.is_local(repo) else self.file
         )
@@ -63,7 +63,8 @@ class Edit(msgspec.Struct, omit_defaults=True):
 
 
 def load(repo: api.Repo | None, stored: object) -> list[Edit]:
-    """Stored edits. Those of a journal may be anyone's, and are kept to the repository's files."""
+    """Read stored edits. With a `repo` they come from its shared journal, and any that PlanTrack
+    could not have made is dropped."""
     try:
         found = [edit for edit in msgspec.convert(stored, list[Edit]) if not edit.revert]
     except msgspec.ValidationError:
@@ -112,7 +113,8 @@ def rules(text: str) -> list[str]:
 
 
 def _unformatted(line: str) -> str:
-    """What is left of a line after any Markdown formatter."""
+    """The line without its list marker, spaces and emphasis, so that it compares equal after a
+    Markdown formatter has run."""
     return re.sub(r"^\s*[-+*]|[\s\\*_]", "", line)
 
 
@@ -208,7 +210,8 @@ class Rewrite:
         return text
 
     def change_if_it_can(self, text: str) -> str:
-        """For git's copies of the file, one of which may hold other lines than the work tree."""
+        """Apply the edits to the text, or return it unchanged if the lines to edit are not there.
+        Git's copies of a file may differ from the work tree's."""
         try:
             return self.change(text)
         except LinesChanged:
@@ -236,7 +239,8 @@ def _read(path: Path, name: str) -> str:
 
 
 def rewrites(repo: api.Repo | None, edits: list[Edit]) -> list[Rewrite]:
-    """The files that these edits change. Two names of one file are one rewrite."""
+    """Group the edits by file, and return a Rewrite for each file that they change. Links to one
+    file count as that file."""
     found: dict[Path | str, Rewrite] = {}
     links = git.flat_links(repo.root) if repo and edits else set()
 
@@ -283,7 +287,7 @@ def _write(path: Path, text: str) -> None:
 
 @contextmanager
 def written(changed: list[Rewrite]) -> Iterator[None]:
-    """Write the files, and put them back as they were if that, or the block, fails."""
+    """Write the files, and restore them if a write fails or the `with` block raises."""
     done: list[tuple[Path, str]] = []
     try:
         for rewrite in changed:

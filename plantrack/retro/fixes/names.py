@@ -10,7 +10,8 @@ from plantrack.core.base.text import one_line
 
 
 def name_for(text: str) -> str:
-    """Its first words that say something. Two at least, so that it hides no command of a host."""
+    """Make a command's name from the first meaningful words of its text. It has at least two, so
+    that it hides none of a host's own commands."""
     plain = unicodedata.normalize("NFKD", text.replace("$ARGUMENTS", " ")).lower()
     words = re.findall(r"[a-z]{2,}", re.sub("[\u0300-\u036f]", "", plain))
     telling = list(dict.fromkeys(word for word in words if terms(word)))[:3]
@@ -18,7 +19,8 @@ def name_for(text: str) -> str:
 
 
 def checked(name: str) -> str:
-    """A name that the person chose. It becomes a folder, and every host must accept it."""
+    """Normalise a command name that the person chose, or raise an error if some host would refuse
+    it."""
     name = name.strip().lstrip("/$").lower()
     if len(name) > 64 or name == "pt" or not re.fullmatch(r"[a-z0-9]+(?:-[a-z0-9]+)*", name):
         raise PlanTrackError(

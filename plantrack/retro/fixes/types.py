@@ -54,8 +54,8 @@ class Site:
         return self.repo is not None and os.path.lexists(os.path.join(self.repo.root, file))
 
     def may_import(self, host: Host) -> bool:
-        """An import serves a host's older versions too, but may hide the AGENTS.md files that it
-        reads by itself."""
+        """Whether to add an import of AGENTS.md to this host's own file. An import also serves the
+        host's older versions, but may hide nested AGENTS.md files that it would read by itself."""
         if self.repo is None or host.needs_import(Path(self.repo.root)):
             return True
         return not git.paths(self.repo.root, "ls-files", "-co", "--exclude-standard", "*AGENTS.md")
@@ -88,7 +88,8 @@ def _hosts_in_use(proposal: Proposal) -> list[Host]:
 
 
 def load_remark(proposal: Proposal, site: Site, rewrites: list[Rewrite]) -> list[str]:
-    """What every request loads in each host in use, before and after these changes."""
+    """A remark for the diff: how many tokens of instructions each host loads with every request,
+    before and after these changes."""
     changed = {one.path: one.after for one in rewrites if one.path and one.path.suffix == ".md"}
     if site.repo is None or not changed:
         return []
@@ -129,7 +130,8 @@ def rule(proposal: Proposal, site: Site) -> Plan:
 
 
 def _in_journal(proposal: Proposal, site: Site, *entries: Json) -> Plan:
-    """Only the hooks hand the journal to an agent, so until they are there it is a rule too."""
+    """The plan for a fix that adds these journal entries. Only hooks show the journal to an agent,
+    so where they are not installed it writes a rule too."""
     if proposal.scope == PERSONAL:
         if not site.keeps_personal:
             return memory(proposal, site)
@@ -260,7 +262,8 @@ def learning(proposal: Proposal, site: Site) -> Plan:
 
 @fix_type("retire", lambda proposal: f"fix {proposal.replaces}")
 def retire(proposal: Proposal, site: Site) -> Plan:
-    """It adds nothing. Like any proposal that replaces a fix, it takes that fix out."""
+    """The plan for retiring a fix. It is empty: accepting any proposal removes the fix that it
+    replaces."""
     if not proposal.replaces:
         raise PlanTrackError(f"{proposal.id} is about no fix, so it cannot retire one.")
     return Plan()

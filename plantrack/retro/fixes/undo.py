@@ -47,7 +47,8 @@ def _teammates_fix(id: str) -> tuple[Fix, api.Repo]:
 
 
 def _decisions(history: Ledger, fix: Fix, restored: Fix | None) -> list[Proposal]:
-    """The fix's proposal is open again, and that of the fix which it replaced is accepted."""
+    """The proposals that an undo changes: the undone fix's is open again, and the restored fix's is
+    accepted again."""
     changed = []
     for one in history.proposals:
         if one.fix and (one.id, one.fix.theme) == (fix.id, fix.theme):

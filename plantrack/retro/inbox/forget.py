@@ -38,7 +38,8 @@ def _newer_part(notebook: Notebook, before: datetime | None) -> Notebook:
 
 
 def _forget_evidence(proposal: Proposal, before: datetime | None) -> None:
-    """A wording may quote any of its moments, so it goes with the first that is forgotten."""
+    """Remove the proposal's quotations and sources from before `before`, or all of them. Its
+    wording goes too, unless it was accepted, since that may quote any of them."""
     sources = [*proposal.sources, *(quote.source for quote in proposal.quotes)]
     if before and all(_is_kept(source, before) for source in sources):
         return

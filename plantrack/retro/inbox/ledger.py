@@ -82,7 +82,8 @@ def remember(command: str, selection: Selection) -> None:
 
 
 def _followed(ledger: Ledger) -> Ledger:
-    """Decisions follow a repository that was moved, as its sessions do."""
+    """Rename the ledger's projects by the `[projects]` setting, so that decisions follow a
+    repository that was moved."""
     moved = {
         os.path.expanduser(folder).rstrip("/\\"): os.path.realpath(os.path.expanduser(root))
         for folder, root in settings.load().projects.items()
@@ -94,7 +95,8 @@ def _followed(ledger: Ledger) -> Ledger:
 
 
 def _aside(path: Path, saved: bytes) -> Path:
-    """Where a run that may not write the history leaves it. A later history has another name."""
+    """The temporary file in which a run that cannot write the user folder leaves its history. Its
+    name depends on the `saved` history, so that it is ignored once that has changed."""
     name = hashlib.sha256(bytes(path) + saved).hexdigest()[:24]
     return Path(tempfile.gettempdir(), f"plantrack-retro-{name}.json")
 
@@ -108,7 +110,8 @@ def _waiting(path: Path, saved: bytes) -> bytes:
 
 
 def read(demo: bool = False) -> Ledger:
-    """The demo has a history of its own, so that it uses up no id."""
+    """Read the retro history, and convert an older format. The demo has a separate one, so that it
+    uses up no id."""
     path = _path("demo" if demo else "history")
     try:
         data = files.read_bytes(str(path))
@@ -127,10 +130,10 @@ def read(demo: bool = False) -> Ledger:
 
 @contextmanager
 def changing(demo: bool = False, may_wait: bool = False) -> Iterator[Ledger]:
-    """The history under its lock, written back whole unless the block fails.
+    """Lock and yield the history, and save it afterwards unless the `with` block raises.
 
-    In an agent's sandbox the user folder is read-only. What `may_wait` is then left in the
-    temporary folder, and is taken up by the next command that can write.
+    In an agent's sandbox the user folder is read-only. With `may_wait`, the history is then left in
+    the temporary folder, for the next command that can write.
     """
     path = _path("demo" if demo else "history")
     try:
@@ -164,9 +167,10 @@ def _save(ledger: Ledger, path: Path) -> None:
 
 @contextmanager
 def deciding(ledger: Ledger, decided: list[Proposal]) -> Iterator[None]:
-    """Write decisions down before they are carried out, and take them back if that fails.
+    """Save the decided proposals before the `with` block carries them out, and restore the earlier
+    ones if it raises.
 
-    So a user folder that is full stops a fix before it has changed anything.
+    A full disk thus stops a fix before it has changed anything.
     """
     before, changed = ledger.proposals, {proposal.id: proposal for proposal in decided}
     ledger.proposals = [changed.get(proposal.id, proposal) for proposal in before]

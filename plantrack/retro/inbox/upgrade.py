@@ -27,7 +27,7 @@ def history(old: Json) -> Json:
 
 
 def _hide_secrets(proposal: Json) -> None:
-    """Those releases hid less than this one."""
+    """Redact the stored proposal's texts again, since earlier releases hid fewer secrets."""
     for key in ("theme", "text"):
         proposal[key] = redact(proposal.get(key, ""))
     proposal["notes"] = list(map(redact, proposal.get("notes", [])))
@@ -36,7 +36,7 @@ def _hide_secrets(proposal: Json) -> None:
 
 
 def _note(proposal: Json) -> Json:
-    """A model's open finding was kept as its proposal alone."""
+    """Build a model's note from a format 1 proposal, which was the only record of that finding."""
     proposal["note"] = "n-" + proposal["id"]
     options = proposal.get("options", {})
     return {

@@ -34,12 +34,12 @@ _LABELS = {"shell": "ran by hand", "review": "reviewer", "interruption": "interr
 
 
 def restored(text: str) -> str:
-    """Undo what `short` does to `@`, in a model's answer."""
+    """Turn `＠` back into `@` in a model's answer. `short` replaced it in the digest."""
     return text.replace("＠", "@")
 
 
 def short(text: str, size: int, end: int = 0) -> str:
-    """One line of about `size` bytes, of which the last `end` are the text's own end.
+    """Shorten the text to one line of about `size` bytes, keeping its last `end` bytes.
 
     Hosts replace `@notes.md` in a prompt with that file, so it is written `＠notes.md`.
     """
@@ -78,7 +78,8 @@ def _call(call: Call, size: int = _CALL) -> str:
 
 
 def _worked_next(failed: Call, history: History) -> str:
-    """The next call of the same tool that worked, unless it was the very same call."""
+    """Describe what worked after the failed call: the next successful call, and the next of the
+    same tool. A plain retry is left out."""
     later = [call for call in history.after(failed, NEXT_CALLS) if call.outcome == "ok"]
     alike = [call for call in later if call.tool == failed.tool]
     found = dict.fromkeys(_call(call, 80) for call in [*later[:1], *alike[:1]])
@@ -134,7 +135,8 @@ def _joined(parts: dict[str, str]) -> str:
 
 
 def brief_line(moment: Moment, history: History) -> str:
-    """For `--llm`: nothing that the agent said, and nothing that the person pasted."""
+    """The moment's line for `--llm`. It leaves out what the agent said and what the person
+    pasted."""
     if moment.kind in _FAILED:
         return _joined(_of_failure(moment, history, brief=True))
     said = short(own_words(moment.text), _BRIEFLY_TYPED)
@@ -152,7 +154,8 @@ def _is_noise(moment: Moment, history: History) -> bool:
 
 
 def worth_reading(moments: Iterable[Moment], history: History) -> list[Moment]:
-    """Without noise, and with a call that fails alike again and again in one turn only once."""
+    """The moments that a model should read: without noise such as `/clear`, and with only the first
+    of the identical failures in one turn."""
     kept, seen = [], set()
     for moment in moments:
         if moment.kind in _FAILED:
@@ -167,7 +170,8 @@ def worth_reading(moments: Iterable[Moment], history: History) -> list[Moment]:
 
 
 def lines(moments: list[Moment], history: History) -> list[tuple[Moment, str]]:
-    """A long prompt that recurs is given once and whole, and then by the id of that one."""
+    """Pair each moment with its line of the digest. A long prompt that recurs is given whole the
+    first time, and then shortened, with the id of the first."""
 
     def start(moment: Moment) -> str:
         return one_line(moment.text)[:_SAME_START]

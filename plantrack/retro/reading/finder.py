@@ -35,7 +35,7 @@ def _seen(draft: Finding, note: Note) -> set[str]:
 
 
 def _draft_behind(note: Note, drafts: list[Finding]) -> Finding | None:
-    """The draft that the note mostly is, and whose key, details and later moments it takes."""
+    """The offline draft that shares most of its moments with the model's note, if any."""
 
     def shared(draft: Finding) -> int:
         return len(draft.ids.intersection(note.moments))
@@ -50,10 +50,11 @@ def _draft_behind(note: Note, drafts: list[Finding]) -> Finding | None:
 
 
 def _recogniser(text: str, moments: list[Moment], project: Project) -> Recogniser | None:
-    """For a finding that only a model saw: its errors, or else the words of its evidence."""
+    """A recogniser for a finding that only a model saw: by its errors if all its moments are like
+    failures, and otherwise by the words that the person typed."""
     failed = [one for one in project.once(failures) if one.moment in moments]
     keys = {digest(one.key) for one in failed}
-    if len(failed) == len(moments) > 2 * len(keys):
+    if len(failed) == len(moments) and len(failed) > 2 * len(keys):
         return Failed(sorted(keys), sorted({one.actor for one in failed if not one.call.command}))
     about = subject(text)
     closest = (
@@ -66,7 +67,7 @@ def _recogniser(text: str, moments: list[Moment], project: Project) -> Recognise
 
 
 def _add_guard(finding: Finding, command: str) -> str:
-    """Give the finding this guard, or say why not."""
+    """Attach a guard for the command to the finding. Returns why that was not possible, or ""."""
     pattern = patterns.stored(command) if commands.is_plain(command) else None
     if pattern is None:
         return "it is not one plain command"
@@ -77,7 +78,8 @@ def _add_guard(finding: Finding, command: str) -> str:
 
 
 def _add_gate(finding: Finding, note: Note, project: Project) -> str:
-    """Give the finding the gate that the note suggests, or say why not."""
+    """Attach the gate that the note suggests to the finding. Returns why that was not possible, or
+    ""."""
     check, before = note.check, note.before or checks.DONE
     parts = checks.parts(check)
     pattern = patterns.stored(before) if commands.is_plain(before) else None
@@ -137,7 +139,7 @@ def _is_supported(found: Finding) -> bool:
 
 
 def _is_settled(draft: Finding, notes: list[Note]) -> bool:
-    """Whether the model took or dropped most of what it saw of this draft."""
+    """Whether the model has used or dropped most of the draft's moments that it was shown."""
     touching = [note for note in notes if not draft.ids.isdisjoint(note.moments)]
     seen = {id for note in touching for id in _seen(draft, note)}
     settled = {id for note in touching for id in note.moments}

@@ -109,7 +109,8 @@ class _Writer:
             note.place, note.rule = found.place.strip(), self.rules[found.place.strip()]
 
     def _about_rule(self, kind: str, type: str, place: str, evidence: list[str]) -> Note:
-        """A later edit of a rule takes the place of an earlier one. Its verdicts add up."""
+        """Add a note about the written rule at `place`. It replaces an earlier edit of that rule,
+        or an earlier verdict of the same type, and keeps that one's moments."""
         note = self._add(kind, self.cited(evidence), "")
         note.type, note.place, note.rule = type, place, self.rules[place]
         for other in self.notebook.notes[:-1]:
@@ -133,7 +134,8 @@ class _Writer:
             self._about_rule("verdict", word, place, verdict.evidence)
 
     def start_judging(self) -> None:
-        """A new reading of some moments replaces what earlier ones made of them."""
+        """Prepare for new verdicts on the rules: remove this part's moments from the earlier
+        verdicts."""
         workspace = self.plan.period.workspace(self.project.name)
         self.notebook.judged_rules = rules.mark(self.project, workspace)
         read = {moment.id for moment in self.part.moments}
@@ -209,7 +211,8 @@ def _take_edits(edits: list[Edit], writers: list[_Writer]) -> Iterator[Json]:
 
 
 def take(answer: Answer, plan: Plan, parts: list[Part], ledger: Ledger) -> list[Json]:
-    """Write down the answer to these parts, one a project. Returns what was refused, and why."""
+    """Check the model's answer and store it in the notebooks. `parts` has one part for each
+    project. Returns the items that were refused, each with the reason."""
     writers = [_Writer(plan, part, ledger) for part in parts]
     refused, edits = [], list(answer.edits or [])
     for found in answer.proposals:

@@ -49,7 +49,8 @@ def draft_id(draft: Finding) -> str:
 
 
 def _earlier(period: Period, project: str, deep: bool) -> list[Json]:
-    """The accepted fixes first. A brief reading is told of those alone."""
+    """The `earlier` list of a request: the accepted fixes and, if `deep`, the rejected proposals,
+    open findings and leads."""
     rows = [
         {"id": fix.id, "status": "accepted", "since": f"{fix.accepted:%Y-%m-%d}", "text": fix.text}
         | ({"theme": fix.reason} if fix.reason and deep else {})
@@ -122,7 +123,8 @@ class Plan:
         return notebook.read if self.deep else notebook.read | notebook.skimmed
 
     def _lines(self, moments: list[Moment]) -> list[Line]:
-        """Session by session, since sessions that run side by side are unreadable when mixed."""
+        """Each moment with its digest line, ordered by session: sessions that ran side by side are
+        unreadable when mixed."""
         by_session: dict[str, list[Moment]] = defaultdict(list)
         for moment in moments:
             by_session[moment.session].append(moment)
@@ -140,7 +142,8 @@ class Plan:
         return [one for one in friction if one.id in cited or self.period.is_current(one)]
 
     def _parts(self, project: Project) -> list[Part]:
-        """All its moments if they fit one part. Otherwise only those that are unread."""
+        """Split the project's digest into parts: one with all moments if they fit, and otherwise as
+        many as the unread moments need."""
         moments = self._wanted(project)
         whole = Part(project.name, self._lines(moments), partial=False)
         if self.request(whole).tokens <= self._size:
@@ -177,7 +180,8 @@ class Plan:
         return Request(INSTRUCTIONS, json.dumps(self.data(part), ensure_ascii=False), SCHEMA)
 
     def most_tokens(self, part: Part) -> int:
-        """A later part grows by what the earlier ones find."""
+        """The most tokens that the part's request can have. A later part of a project also carries
+        the findings of the earlier ones."""
         is_later = any(one.project == part.project for one in self.parts[: self.parts.index(part)])
         return self.request(part).tokens + (int(self._size * _EARLIER) if is_later else 0)
 
@@ -190,7 +194,8 @@ class Plan:
         ]
 
     def apply_caps(self, price: Callable[[int], float | None] | None = None) -> None:
-        """Keep the newest parts that the caps allow. With no `price`, we make no call to cap."""
+        """Drop the oldest parts until the rest fit the caps on tokens, calls and dollars. With no
+        `price`, the person's own agent reads, and only tokens are capped."""
         kept: list[Part] = []
         tokens, dollars = 0, 0.0
         most_usd = settings.load().deep.max_usd if self.deep else float("inf")
@@ -219,7 +224,8 @@ class Plan:
         }
 
     def joined(self) -> list[Part]:
-        """Each project's parts as one, for an agent that can hold them all."""
+        """The parts, merged into one for each project, for an agent that can read them all at
+        once."""
         whole = []
         for project, own in groupby(self.parts, lambda part: part.project):
             parts = list(own)
@@ -234,7 +240,7 @@ def _newest(part: Part) -> datetime:
 
 
 def _cut(every: list[Line], room: float) -> Iterator[list[Line]]:
-    """Pieces of at most so many tokens, the newest first."""
+    """Split the lines into pieces of at most `room` tokens, and yield the newest first."""
     end, used = len(every), 0
     for at in reversed(range(len(every))):
         opens_session = at == 0 or every[at - 1][0].session != every[at][0].session

@@ -20,7 +20,8 @@ _LINE = 4 * MOST_CHARACTERS  # bytes: a rule is never cut a second time
 
 
 def _remarks(passage: Passage, rule: Rule | None, project: Project, vetter: Vetter) -> list[str]:
-    """What the model cannot see for itself."""
+    """Facts to show a model beside a rule: its dead paths, a section's size, the date it was
+    written, and whether a guard or gate enforces it."""
     found = [redact(fault.text) for fault in vetter.files.dead_in(passage)]
     if passage.kind == "heading":
         lines = lines_of(vetter.files.documents[passage.file].text)
@@ -34,7 +35,8 @@ def _remarks(passage: Passage, rule: Rule | None, project: Project, vetter: Vett
 
 
 def without_remarks(text: str) -> str:
-    """A model may copy them into a rewritten rule."""
+    """Remove our bracketed remarks, such as `[enforced]`, which a model may copy into a rewritten
+    rule."""
     return re.sub(r" \[(?:since [\d-]+|enforced|\d+ tokens)\]", "", text)
 
 
@@ -58,7 +60,8 @@ def _of_file(document: Document, project: Project, vetter: Vetter) -> Iterator[s
 
 
 def rows(project: Project, workspace: Workspace) -> list[str]:
-    """What is always loaded comes first, in case not all fits."""
+    """The project's written rules for a model, one a line. Those that are always loaded come first,
+    in case not all fit."""
     vetter = workspace.vetter(project)
     documents = vetter.files.documents if vetter else {}
     told = {rule.file for rule in project.rules}
@@ -83,5 +86,5 @@ def texts(project: Project, workspace: Workspace) -> dict[str, str]:
 
 
 def mark(project: Project, workspace: Workspace) -> str:
-    """It changes when the words of any rule do."""
+    """A hash of all the rules' texts, which changes when any rule does."""
     return digest(*sorted(texts(project, workspace).values()))

@@ -16,7 +16,7 @@ from plantrack.retro.reading.task import INSTRUCTIONS, SCHEMA, Answer, parsed
 
 
 def forget_answers() -> None:
-    """The client's cached answers quote transcripts too."""
+    """Delete the model's cached answers, which quote transcripts."""
     shutil.rmtree(Path(user_dir(), "answers"), ignore_errors=True)
 
 
@@ -34,8 +34,8 @@ def _keep(answer: Answer, plan: Plan, parts: list[Part], is_briefed: bool = Fals
 
 
 def by_model(plan: Plan, client: Client, tell: Callable[[str], None], refused: list[Json]) -> None:
-    """Each part is read with the findings of the earlier ones in view, and is kept at once, so
-    that a run which is stopped goes on where it was. What is refused is added to `refused`."""
+    """Send each part to the model, and store each answer as it arrives, so that a stopped run can
+    go on. Items of the answers that fail our checks are appended to `refused`."""
     for number, part in enumerate(plan.parts, 1):
         request = plan.request(part)
         tell(f"Reading part {number} of {len(plan.parts)}: about {request.tokens:,} tokens…")
@@ -43,7 +43,8 @@ def by_model(plan: Plan, client: Client, tell: Callable[[str], None], refused: l
 
 
 def brief(plan: Plan, number: int | None = None) -> Json:
-    """The task for the person's own agent: one part, or each project's parts as one."""
+    """The task for the person's own agent, as JSON: part `number`, or else all parts. It records
+    which moments and rules were handed out."""
     parts = plan.joined() if number is None else [plan.parts[number - 1]]
     with ledger.changing(plan.period.facts.selection.demo, may_wait=True) as history:
         for part in parts if plan.deep else ():

@@ -40,7 +40,8 @@ class Failure:
 
 
 def says_nothing(moment: Moment) -> bool:
-    """Whether a failed call is no friction at all, so that a model need not read it either."""
+    """Whether a failed call is mere noise, such as an edit tool's slip, polling CI or a search with
+    no match."""
     call = moment.calls[0]
     if moment.kind != "tool_error":
         return False
@@ -118,7 +119,8 @@ def commonest(values: Iterable[str], most: int = 1) -> list[str]:
 
 
 def _particular(cause: Cause, causes: list[Cause]) -> str:
-    """The cause's phrase, with what tells it from other errors. `…` stands for any text."""
+    """The part of the error message that identifies it: its phrase, and a file name that all like
+    errors share. `…` stands for any text."""
     if cause.phrase and cause.line.endswith("....Failed"):
         return f"{cause.phrase}…Failed"  # pre-commit prints the hook's name when it passes too.
     alike = [other.line for other in causes if other.phrase == cause.phrase]
@@ -130,7 +132,8 @@ def _particular(cause: Cause, causes: list[Cause]) -> str:
 
 
 def hint_errors(moments: list[Moment]) -> list[str]:
-    """The few parts of their messages by which a hook can know 80% of these failures."""
+    """Up to four pieces of error messages at which a hook should give the hint. Empty unless they
+    match 80% of these moments."""
     causes = [call_cause(moment.calls[0]) for moment in moments if moment.kind == "tool_error"]
     # That a file is missing or a command timed out does not say which.
     telling = [

@@ -46,7 +46,8 @@ class _Branches:
         return self._changed[call.session if branch in ("", "main", "master") else branch]
 
     def ran(self, call: Call, line: Line, where: Places) -> None:
-        """A file that a tool generated shows only when it is staged by name."""
+        """Record what a shell call did: a new branch, and the files that it wrote or staged by
+        name."""
         for run in line.runs:
             starts = run.command.name in ("git checkout", "git switch") and run.words[2:3]
             if starts and run.words[2] in ("-b", "-c") and run.words[3:]:
@@ -70,7 +71,8 @@ class _Branches:
 
 
 def _replay(gate: checks.Gate, project: Project) -> Iterator[_Occasion]:
-    """The calls of each checkout in their order, as the hooks would have met them."""
+    """Replay the project's calls through the gate, and yield each gated call or turn with whether
+    it would have passed."""
     replay, roots = Replay(gate), {call.root for call in project.calls}
     branches, is_about_files = _Branches(gate, project), bool(gate.changed or gate.when)
     turns: dict[tuple[str, int], _Occasion] = {}
@@ -105,7 +107,8 @@ def _replay(gate: checks.Gate, project: Project) -> Iterator[_Occasion]:
 
 
 def names_a_file(globs: list[str], project: Project) -> bool:
-    """In the checkout, or among those that the agent edited: a changeset lasts until a release."""
+    """Whether a glob matches a file in the checkout or one that the agent edited. A changeset, for
+    example, exists only until a release."""
     edited = (path for call in project.calls for path in call.edited)
     paths = chain(project.tree.files if project.tree else (), edited)
     return any(checks.matches(globs, path) for path in paths)
@@ -158,7 +161,8 @@ def _changes_code(call: Call) -> bool:
 
 
 def _is_in_scratch_folder(call: Call) -> bool:
-    """An agent that tries something out commits in a repository of its own."""
+    """Whether the call's last command ran outside the checkout, as when an agent tries something in
+    a scratch repository."""
     where = Places(call.cwd, [call.root])
     last = commands.read(call.command, call.shell).runs[-1]
     folder = where.absolute(last.folder)
@@ -191,7 +195,8 @@ def occasions(duty: Duty, project: Project) -> Iterator[tuple[Call, bool]]:
 
 
 def whole(name: str, project: Project) -> str:
-    """The command as it checks the whole project: `go test ./...`, and not one test of it."""
+    """The way in which the agent usually runs this check on the whole project: `go test ./...` for
+    `go test`."""
     if commands.is_task(name.split()):
         return name
     calls = [call for call in project.calls if name in call.command][-_RECENT_RUNS:]

@@ -44,7 +44,7 @@ def _requests(project: Project) -> dict[tuple[str, int], str]:
 
 
 def asked_for(pattern: Json, call: Call, project: Project) -> bool:
-    """Whether the request in hand had spelled this call out."""
+    """Whether the person's prompt before this call asked for that very command."""
     line = project.history.previous_prompt(call.file, call.line)
     text = project.once(_requests).get((call.file, line), "")
     runs = commands.pattern_of(pattern).runs_in(commands.read(call.command, call.shell))
@@ -73,7 +73,8 @@ def backtest(pattern: Json, project: Project, protests: Iterable[Moment] = ()) -
 
 
 def stops(one: Json, other: Json) -> bool:
-    """Whether the first pattern stops the plain form of the second."""
+    """Whether a guard with the pattern `one` would stop the command or path that `other`
+    describes."""
     named = patterns.describe(other)
     wanted = commands.pattern_of(one)
     return one == other or wanted.is_in(named) or wanted.covers([named.rstrip("/") + "/x", named])

@@ -43,7 +43,8 @@ def _known(words: list[str]) -> list[Habit]:
 
 
 def _about_command(words: list[str], text: str) -> Habit | None:
-    """What the text objects to in this command, the most precise reading first."""
+    """The habit that the person's `text` objects to in this command: a known risky one, the wrong
+    tool, a flag, or the command itself. None if it names none."""
     program = program_of(words[0])
     head = [program, *commands.head(words)[1:]]
     said = " ".join(say.code_words(text)).split()
@@ -84,7 +85,8 @@ def _editing(glob: str) -> Habit:
 
 
 def _just_edited(moment: Moment) -> Habit | None:
-    """What "that file" is, when there is no doubt."""
+    """The habit of editing the one file, or generated folder, that the agent had just edited: what
+    a remark means by "that file". None if there were several."""
     paths = {path for call in moment.calls for path in call.edited}
     globs = {_generated_folder(path) or path for path in paths}
     return _editing(globs.pop()) if len(globs) == 1 and all(map(_is_nameable, paths)) else None
@@ -138,7 +140,8 @@ def objection(moment: Moment) -> Habit | None:
 
 
 def _is_wordless(moment: Moment) -> bool:
-    """A rejection with no reason, or a bare "not again": the action alone says what was wrong."""
+    """Whether the moment objects without saying to what: a rejection with no reason, or a bare "not
+    again"."""
     if moment.kind == "rejection":
         # Whatever the reason ("the billing job needs it"), a risky command was refused.
         ran = commands.parse(moment.calls[-1].command)
@@ -170,7 +173,7 @@ def _refused_again(moments: list[Moment]) -> set[Moment]:
 
 
 def _suspects(moment: Moment) -> Iterator[Habit]:
-    """What a wordless refusal may be about."""
+    """The habits that a wordless objection may be aimed at, judged by the agent's last call."""
     # After a push or a clean build, a bare "nope" says that the fix did not work.
     if moment.kind == "correction" and moment.signs & _PUSHBACK <= {"refusal"}:
         return

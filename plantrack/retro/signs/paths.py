@@ -31,7 +31,7 @@ class Miss:
 
     @property
     def keys(self) -> list[str]:
-        """What it may be grouped by: its kind, or its path and the folders above."""
+        """The keys by which it may be grouped: its path and each folder above, or else its kind."""
         if not self.path:
             return [self.kind]
         above = [] if self.kind == "shallow" else _above(self.path)
@@ -58,14 +58,15 @@ def _by_name(project: Project) -> dict[str, list[str]]:
 
 
 def _lacks(path: str, project: Project) -> str:
-    """The folder under which this very path does exist, if there is just one."""
+    """The folder that is missing from the start of the path, if the path exists under exactly
+    one."""
     namesakes = project.once(_by_name).get(posixpath.basename(path), []) if "/" in path else []
     inside = [one for one in namesakes if one.endswith(f"/{path}") and not posixpath.isabs(one)]
     return inside[0].removesuffix(f"/{path}") if len(inside) == 1 else ""
 
 
 def _named(call: Call, line: str) -> str:
-    """The path of the call that its error is about."""
+    """The path, among those that the call names, that this line of its error is about."""
     if call.kind in ("read", "edit"):
         return call.target
     if call.kind == "search":

@@ -30,7 +30,7 @@ class Remedy:
 
 
 def culprit(call: Call) -> list[str]:
-    """The words of the command that failed, where a call ran several."""
+    """The words of the command that most likely failed, among those that the call ran."""
     ran, cause = commands.parse(call.command), call_cause(call)
     acting = [words for words in ran if not commands.is_search(words)] or ran
     said = subject(cause.line)
@@ -55,7 +55,8 @@ def _flags(words: list[str]) -> list[str]:
 
 
 def _other_way(words: list[str], later: list[str], cause: Cause) -> Remedy | None:
-    """How the later command does what the first could not, if it is the same job."""
+    """The remedy, if the `later` command does the job of the failed one (`words`) in another
+    way."""
     tried, named = commands.head(words), commands.head(later)
 
     def instead(*worked: str) -> Remedy:
@@ -89,7 +90,8 @@ def _other_way(words: list[str], later: list[str], cause: Cause) -> Remedy | Non
 
 
 def _same_command(failed: Call, words: list[str], call: Call, later: list[str]) -> Remedy | None:
-    """What differs, now that the same command has worked."""
+    """The remedy when the failed command later worked: a prefix that was added, a flag that was
+    dropped, or a plain retry."""
     name = commands.name(words)
     before, after = (
         re.sub(r"^cd /\S+ && ", "", one.command).partition(name)[0] for one in (failed, call)
@@ -113,7 +115,8 @@ def _after_command(failed: Call, later: list[Call]) -> Remedy | None:
         if call.edited and cause.kind not in _OUTSIDE_THE_CODE:
             return Remedy("edit")
         # It may fail for its own reasons, as a test does, and still show the way to run it.
-        got_on = call.outcome == "error" and call_cause(call).kind == "code" != cause.kind
+        fails_in_the_code = call.outcome == "error" and call_cause(call).kind == "code"
+        got_on = fails_in_the_code and cause.kind != "code"
         if call.outcome != "ok" and not got_on:
             continue
         hidden = hides_failure(call.command)
@@ -156,7 +159,7 @@ def _after_tool(failed: Call, later: list[Call]) -> Remedy | None:
 
 
 def _repeats_a_step(found: Remedy, failed: Call, history: History) -> bool:
-    """Whether all its steps had just been taken, so that the call failed in spite of them."""
+    """Whether the agent had already taken all the remedy's steps just before the call failed."""
     earlier = history.calls_in(failed.file, 0, failed.line - 1)[-NEXT_CALLS:]
     done = (call.command for call in earlier if call.outcome == "ok")
     taken = {commands.spelled(words) for script in done for words in commands.parse(script)}

@@ -103,7 +103,8 @@ def _return(moment: Moment, history: History) -> Return | None:
 
 
 def returns(project: Project) -> list[Return]:
-    """A failed run of CI counts once, however often the agent looks at it before its next edit."""
+    """The moments at which work came back with a failing or missing check. A failed CI run counts
+    once, however often the agent looks at it before its next edit."""
     found, seen = [], set()
     for moment in project.moments:
         one = _return(moment, project.history)

@@ -42,7 +42,8 @@ def said_again(wanted: list[list[str]], project: Project) -> list[Moment]:
 
 
 def may_object(moment: Moment) -> bool:
-    """Whether it answers the agent with more than "thanks" or "commit and push"."""
+    """Whether the person's answer to the agent could be an objection: it says more than "thanks" or
+    "commit and push"."""
     answers = moment.kind == "rejection" or "acted" in moment.signs
     is_routine = moment.kind == "prompt" and subject(moment.text) <= stems("routine_words")
     return moment.typed and answers and not is_routine

@@ -64,14 +64,16 @@ def _is_request(group: list[Sentence], project: Project) -> bool:
 
 
 def _close_ones(group: list[Sentence]) -> list[Sentence]:
-    """Those that share two words with the most typical: "write tests" is not "write the plan"."""
+    """The sentences that share two words with the group's most typical one. This parts "write
+    tests" from "write the plan"."""
     middle = centre(group)
     typical = max(group, key=lambda one: round(cosine(one, middle), 6)).vector.keys()
     return [one for one in group if len(typical & one.vector.keys()) >= min(2, len(typical))]
 
 
 def _joined(groups: list[list[Sentence]]) -> list[list[Sentence]]:
-    """The lines of one pasted routine, and two wordings of one request, are one group."""
+    """Merge groups that come from the same prompts, as the lines of a pasted routine do, or that
+    are two wordings of one request."""
     joined: list[tuple[list[Sentence], set[Moment], frozenset[str]]] = []
     for group in groups:
         moments = {one.moment for one in group}
@@ -88,7 +90,8 @@ def _joined(groups: list[list[Sentence]]) -> list[list[Sentence]]:
 
 
 def _examples(group: list[Sentence]) -> list[str]:
-    """The prompt that holds most of the group's lines, or else its two most typical wordings."""
+    """Quotations that show the group: the prompt that holds most of its sentences, or else its two
+    most typical wordings."""
     fullest, lines = Counter(one.moment for one in group).most_common(1)[0]
     if lines >= 2:
         start = min(fullest.text.find(one.text[:12]) for one in group if one.moment is fullest)
@@ -101,7 +104,8 @@ def _examples(group: list[Sentence]) -> list[str]:
 
 
 def _costs_something(typed: list[Sentence]) -> bool:
-    """A word or two is typed in no time, and in a long pasted text it is only a label."""
+    """Whether typing this again and again is a real burden. A word or two is not, unless it is a
+    correction; nor is a short label in a long pasted text."""
     own = sum(len(one.text) for one in typed)
     is_label = 10 * own < sum(len(moment.text) for moment in {one.moment for one in typed})
     is_short = median(len(one.text.encode()) for one in typed) < 20

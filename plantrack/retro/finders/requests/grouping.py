@@ -72,7 +72,8 @@ def cosine(sentence: Sentence, other: Vector) -> float:
 
 
 def strength(group: Sequence[Sentence]) -> float:
-    """One for each session that says just what the others say, and less for one that says more."""
+    """Score how strongly the group recurs. Each session adds up to 1: the closer its best sentence
+    is to the group's centre, the more."""
     middle, best = centre(group), defaultdict[str, float](float)
     for sentence in group:
         session = sentence.moment.session
@@ -98,9 +99,10 @@ def _by_pair(every: list[Sentence]) -> dict[tuple[str, str], list[Sentence]]:
 
 
 def groups(every: list[Sentence]) -> Iterator[list[Sentence]]:
-    """The strongest group first. A sentence is in one group at most."""
+    """Cluster similar sentences that recur across sessions, and yield the strongest group first. A
+    sentence is in one group at most."""
     by_pair = _by_pair(every)
-    # No seed is stronger than it is large, so its strength is worked out only in its turn.
+    # A seed's size bounds its strength, so the strength is computed only when it reaches the top.
     queue = [(-float(min(len(seed), _SAMPLE)), pair, 0) for pair, seed in by_pair.items()]
     heapq.heapify(queue)
     taken: set[Sentence] = set()

@@ -18,7 +18,8 @@ _NAMES_ONE = re.compile(r"[^\s(\"'`]*(?:\d|://)(?:[^\s,;:)\"'`]*\w)?")  # a numb
 
 
 def _as_routine(moment: Moment, core: set[str]) -> str:
-    """The whole prompt, less "ok, great". Empty unless two of its steps hold the group's words."""
+    """The prompt as the text of a saved command, without fillers such as "ok, great". Empty unless
+    it has two steps that hold the group's `core` words."""
     if moment.kind != "prompt" or len(moment.text) > _LONGEST or is_question(moment.text):
         return ""
     text = as_instruction(one_line(moment.text))
@@ -29,7 +30,7 @@ def _as_routine(moment: Moment, core: set[str]) -> str:
 
 
 def _with_argument(text: str, others: list[str]) -> str:
-    """The one number or link that the other wordings lack becomes the command's argument."""
+    """Replace the one number or link that the `others` lack with `$ARGUMENTS`."""
     own = {word for word in _NAMES_ONE.findall(text) if not any(word in one for one in others)}
     return text.replace(own.pop(), "$ARGUMENTS") if len(own) == 1 else text
 

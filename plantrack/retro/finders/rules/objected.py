@@ -40,7 +40,8 @@ def finding(habit: Habit, moments: list[Moment]) -> Finding:
 
 
 def _stands(habit: Habit, moment: Moment) -> bool:
-    """Whether one remark is enough: it chooses a tool, or says "never"."""
+    """Whether this one remark makes a lasting rule: it chooses one tool over another, or says
+    "always" or "never"."""
     parts = say.sentences(moment.text)
     if any(cues.has("not_standing", part) for part in parts):
         return False
@@ -74,7 +75,8 @@ def _recurs(objection: Objection, project: Project) -> bool:
 
 
 def _is_refuted(objection: Objection, project: Project) -> bool:
-    """Whether the person also asks for it, or the repository is built with that very tool."""
+    """Whether the objection is contradicted: the person later asked for that command, or the
+    repository is built with that very tool."""
     habit, tree = objection.habit, project.tree
     if habit.instead and tree and commands.is_chosen(habit.name, habit.instead, tree.named):
         return True
@@ -88,7 +90,8 @@ def _is_refuted(objection: Objection, project: Project) -> bool:
 
 
 def _worded(objection: Objection, project: Project) -> Habit:
-    """With what to do instead, where the person named it and the agent then did it."""
+    """The objection's habit with the best text for a rule: one that names the command to use
+    instead, if the person named it and the agent then ran it, or else the person's own sentence."""
     habit = objection.habit
     if habit in HABITS or habit.instead:
         return habit
@@ -120,7 +123,8 @@ def find(project: Project) -> Iterator[Finding]:
 
 
 def broken_rules(project: Project) -> Iterator[Finding]:
-    """A guard for each rule that was broken twice, or once and to the person's protest."""
+    """Propose a guard for each written ban that was broken twice, or once with the person
+    objecting."""
     guarded = list(project.guards)
     for rule in project.rules:
         for habit in rule.forbids:

@@ -1,4 +1,5 @@
-"""What the person said should stand, in a sentence that makes sense alone.
+"""Rules that the person stated as lasting ("always…", "never…"), in a sentence that makes sense
+alone.
 
 Any other sentence is about its task, however often it comes, and is never made a rule.
 """
@@ -94,7 +95,8 @@ def _is_order(sentence: _Sentence) -> bool:
 
 
 def _groups(project: Project) -> list[list[_Sentence]]:
-    """Orders that say the same. One that stands comes first in its group."""
+    """Group the orders that the person typed by what they say. In each group, one that is stated as
+    lasting comes first."""
     typed = (one for one in project.moments if one.typed and "resent" not in one.signs)
     orders = [one for moment in typed for one in _sentences(moment) if _is_order(one)]
     orders = sorted(filter(_makes_sense_alone, orders), key=lambda one: not one.stands)
@@ -110,7 +112,8 @@ def find(project: Project) -> Iterator[Finding]:
 
 
 def repeated_bans(project: Project) -> Iterator[Finding]:
-    """A ban that does not say that it stands is a pattern, once it is a correction twice."""
+    """Report a ban as a pattern, with no fix, when the person made it as a correction in two
+    sessions and never called it lasting."""
     for group in project.once(_groups):
         corrections = [one.moment for one in group if one.moment.kind != "prompt"]
         # "No verify" may be an answer or a flag. It takes two words, or a name from the code.
