@@ -1,7 +1,7 @@
 """Take a shell's start-up warnings and a runner's banner out of the output of failed calls.
 
-Only a failure's output is stored, so such a line is known by this: it opens the output of several
-programs, which then go on to end in different ways.
+Such a line is recognised because it opens the output of several programs, which then end in
+different ways.
 """
 
 from collections import defaultdict

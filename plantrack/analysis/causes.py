@@ -143,7 +143,8 @@ class Cause(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
     @property
     def phrase(self) -> str:
-        """The longest stretch of the line that its repeats share, and that can stand in a rule."""
+        """The longest piece of the error's line that its repeats share, fit to quote in a rule.
+        Empty if that is too short to identify it."""
         if self.signature in self.line and "`" not in self.signature:
             return self.signature
         parts = re.split(r"<(?:n|id|path|url)>|`|\S*…", self.signature)
@@ -167,7 +168,8 @@ def _line_of(match: re.Match[str]) -> str:
 
 
 def cause(output: str, program: str = "") -> Cause:
-    """The cause in a failed call's output. `program` is the one that a shell call ran."""
+    """Find the line of a failed call's output that names the cause, and classify it. `program` is
+    what a shell call ran; it is empty for a built-in tool."""
     text = _FRAME.sub("", printable(output))
     head, mark, reasons = (_TASK.sub("", text) if program else text).partition("* What went wrong:")
     # Gradle marks its reasons as others mark the commands that they echo.

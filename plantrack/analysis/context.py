@@ -11,7 +11,8 @@ _LINES = 2**32  # more than a file has
 def _nearest(
     prompts: pl.Series, rows: pl.DataFrame, name: str, *columns: pl.Expr, after: bool = False
 ) -> pl.DataFrame:
-    """For each prompt's place, the closest of these rows in its file, its line as `NAME_line`."""
+    """For each prompt, the closest of `rows` before it in the same file, or `after` it. The result
+    has that row's `columns`, and its line as `NAME_line`."""
     places = rows["place"]
     at = places.search_sorted(prompts, side="left" if after else "right").cast(pl.Int64)
     at = at if after else at - 1

@@ -55,7 +55,7 @@ def _names_command() -> pl.Expr:
     ran = pl.col("ran")
 
     def words_after(command: pl.Expr) -> pl.Expr:
-        """Null for the many prompts that follow no such command, which no search then reads."""
+        """The prompt's words where `command` holds, and otherwise null, which searches skip."""
         return pl.when(command).then("words")
 
     flag = r" --?[A-Za-z][\w-]*"
@@ -82,7 +82,7 @@ def _names_command() -> pl.Expr:
 
 
 def signs(facts: Facts) -> pl.LazyFrame:
-    """The prompts in their context, with one true-or-false column a sign."""
+    """The prompts in their context, with a Boolean column for each sign of a correction."""
     own = pl.col("text").str.replace_all(PASTED, "").str.strip_chars()
     said = pl.col("said").fill_null("")
     rows = in_context(facts).with_columns(
@@ -120,7 +120,7 @@ def signs(facts: Facts) -> pl.LazyFrame:
 
 
 def scored(facts: Facts) -> pl.DataFrame:
-    """`signs`, with each prompt's `score` and whether it is a `correction`."""
+    """The prompts with their signs, their `score`, and whether each is a `correction`."""
     score = pl.sum_horizontal(pl.col(name) * weight for name, weight in WEIGHTS.items())
     # Until the agent has done something there is nothing to correct.
     rows = signs(facts).with_columns(score=pl.when("acted").then(score).otherwise(0.0))

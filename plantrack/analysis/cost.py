@@ -47,7 +47,8 @@ class Meter:
         )
 
     def cost(self, spans: Iterable[Span], most: int | None = None) -> Cost:
-        """The cost of the first `most` steps of each span. A step in two spans counts once."""
+        """The turns, minutes, tokens and dollars of the spans, counting the first `most` steps of
+        each. A step that lies in two spans counts once."""
         steps = sorted({step for span in spans for step in self._steps(span)[:most]})
         turns, seconds, tokens, prices = (column.to_list() for column in self._amounts[steps])
         return Cost(

@@ -45,7 +45,8 @@ def _prompts(scores: pl.DataFrame) -> list[Json]:
 
 
 def _call_table(facts: Facts, marks: list[Json]) -> pl.DataFrame:
-    """Whether each call is a subagent's, and then the fields of its `Call`."""
+    """The calls as a table: a column `nested`, true for a subagent's, and then the fields of
+    `Call`."""
     rows = facts.calls.with_columns(
         pl.col(pl.String).fill_null(""),
         result_line=pl.coalesce("result_line", "line"),
@@ -66,7 +67,7 @@ class Session(NamedTuple):
 
 
 class History:
-    """A window, and what came before it."""
+    """The facts from `since` to the window's end, indexed as conversations."""
 
     def __init__(self, facts: Facts, since: datetime | None = None) -> None:
         self.window = facts.window
@@ -93,7 +94,8 @@ class History:
 
     @cached_property
     def unmanned(self) -> set[str]:
-        """Headless sessions of one prompt: a script ran them, and nobody answered the agent."""
+        """The ids of headless sessions with a single prompt, in which no person answered the
+        agent."""
         rows = self.scored.group_by("session").agg(pl.col("scripted").all(), pl.len())
         followed_up = {mark["session"] for mark in self.marks if mark["kind"] == "command"}
         return set(rows.filter("scripted", pl.col("len") == 1)["session"]) - followed_up

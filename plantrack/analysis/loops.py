@@ -12,7 +12,8 @@ _COLUMNS = ("kind", "session", "project", "file", "ts", "first", "last", "lines"
 
 
 def _reported(prompts: pl.LazyFrame) -> pl.LazyFrame:
-    """The person keeps saying that it does not work, with at most one other prompt between."""
+    """The loops in which the person reports a failure three times or more, with at most one other
+    prompt between two reports."""
     # "Won't that break on Windows?" foresees a failure, and reports none.
     seen = pl.col("symptom") & ~pl.col("text").str.contains(r"[?？]\s*$")
     failure = pl.col("correction") & pl.any_horizontal("persists", seen, "pasted_error")
@@ -38,7 +39,8 @@ def _reported(prompts: pl.LazyFrame) -> pl.LazyFrame:
 
 
 def _retried(calls: pl.LazyFrame) -> pl.LazyFrame:
-    """One command fails on each of several runs in a row. The loop ends when it passes."""
+    """The loops in which one command fails three times or more in a row. A loop ends when it
+    passes."""
     ran = calls.filter(pl.col("kind") == "shell", pl.col("outcome").is_in(["ok", "error"]))
     failed = pl.col("outcome") == "error"
     command = pl.col("target").str.replace_all(r"^cd \S+ && | *2>&1| *\| *(?:head|tail)\b.*$", "")

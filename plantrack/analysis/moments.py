@@ -57,7 +57,8 @@ def _prompt(history: History, row: Json) -> Moment:
 
 
 def _failure(history: History, call: Call) -> Moment:
-    """It costs the turns up to the tool's next success, within the same request."""
+    """The moment of a failed call. Its span runs to the tool's next success, or to the next
+    prompt."""
     last = history.next_prompt(call.file, call.result_line) - 1
     later = (c for c in history.after(call, 50) if c.tool == call.tool and c.outcome == "ok")
     last = min(last, next((one.line for one in later), last))
@@ -92,7 +93,7 @@ def _rejection(history: History, call: Call) -> Moment:
 def _mark(history: History, row: Json) -> Moment:
     calls = _recent(history, row["file"], row["line"])
     kind = row["kind"]
-    # What a check run by hand cost is the answer to the prompt that hands its output back.
+    # A command run by hand costs the agent's answer to the next prompt, which brings its output.
     start = history.next_prompt(row["file"], row["line"]) if kind == "shell" else row["line"]
     return Moment(
         id=_MARKS[kind] + digest(row["id"]),
@@ -107,7 +108,7 @@ def _mark(history: History, row: Json) -> Moment:
 
 
 def call_moment(call: Call) -> Moment:
-    """An ordinary call, as evidence of a habit."""
+    """Wrap any call as a moment, so that it can be cited as evidence."""
     source = Source(call.host, call.session, call.file, call.line, call.ts)
     text = one_line(call.action[:1000], 200)
     return Moment(call_id(call), "call", source, call.project, text, calls=(call,))

@@ -17,7 +17,7 @@ _WORKTREE = re.compile(r".*/\.?worktrees/[^/]+(?=/|$)")
 
 
 def digest(*parts: str) -> str:
-    """A short name for these parts, the same on every run."""
+    """A short, stable hash of these strings."""
     return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:10]
 
 
@@ -94,7 +94,7 @@ class Call(msgspec.Struct, frozen=True, gc=False):
 
     @property
     def action(self) -> str:
-        """What it does, without its tool's name."""
+        """What the call acts on: its command, or its files relative to the repository."""
         files = self.kind in ("edit", "read")
         return ", ".join(map(self.relative, self.target.splitlines())) if files else self.target
 
@@ -150,7 +150,8 @@ class Moment(msgspec.Struct, frozen=True, eq=False, gc=False):
 
     @property
     def signal(self) -> str:
-        """Its id in `extract`."""
+        """The id under which `extract` lists it: its group's if it has one, and otherwise its
+        own."""
         return self.group or self.id
 
     @property

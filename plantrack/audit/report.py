@@ -42,7 +42,8 @@ _UNJUDGED: Json = {
 
 
 def _file(document: Document, usage: list[tuple[str, str, int, int]]) -> Json:
-    """It is written to the cache once a session, and read from there by each later request."""
+    """The report's row for one instruction file: its tokens, its hosts and what it cost. The cost
+    assumes one cache write in each session, and a cache read by each later request."""
     own, each = [row for row in usage if row[0] in document.hosts], []
     for host, model, turns, starts in own:
         sent = load.tokens_sent(document.text, HOSTS[host])
@@ -61,7 +62,8 @@ def _file(document: Document, usage: list[tuple[str, str, int, int]]) -> Json:
 
 
 def _offer(rule: Rule, project: Project, state: api.State) -> str:
-    """The command that would enforce the rule, unless something does already."""
+    """The `plantrack guard add` or `gate add` command that would enforce the rule. Empty if there
+    is none, or if it is enforced already."""
     if rule.duty:
         check = " && ".join(gates.whole(one, project) for one in rule.duty.checks)
         if covers_jobs([gate.check for gate in state.gates.live() if not gate.when], check):
@@ -76,8 +78,8 @@ def _offer(rule: Rule, project: Project, state: api.State) -> str:
 
 
 def _rules(files: Instructions, period: Period, name: str, ids: dict[str, str]) -> Iterator[Json]:
-    """The facts are those of the window, and of the hosts that read the rule. A model's verdict
-    is that of its last reading."""
+    """The report's row for each rule: its verdict, from the window's calls or a model's last
+    reading, and the command that would enforce it."""
     whole, state = period.project(name), period.workspace(name).state
     window, notebook = whole.since(period.window.start), period.ledger.notebook(name)
     offered: list[str] = []
@@ -102,7 +104,8 @@ def _rules(files: Instructions, period: Period, name: str, ids: dict[str, str]) 
 
 
 def _edits(period: Period, name: str, refused: list[Json]) -> list[Proposal]:
-    """Put the edits in the retro's inbox, and leave the rest of it alone."""
+    """Find the edits to the instruction files, store them in the retro's inbox, and return them.
+    The rest of the inbox is left alone."""
     found = revising.find(period, period.project(name), [], refused)
     if not found:
         return []
@@ -116,7 +119,7 @@ def _edits(period: Period, name: str, refused: list[Json]) -> list[Proposal]:
 
 
 def _usage(facts: Facts) -> list[tuple[str, str, int, int]]:
-    """For each host and model, its requests and its sessions."""
+    """For each host and model: the two names, the number of requests and the number of sessions."""
     turns = facts.turns.filter(pl.col("agent").is_null(), pl.col("model").is_not_null())
     counts = turns.group_by("host", "model").agg(pl.len(), pl.col("session").n_unique())
     return sorted(counts.collect().rows())
@@ -127,7 +130,8 @@ def _name(repo: api.Repo, period: Period) -> str:
 
 
 def plan(repo: api.Repo, period: Period) -> Plan:
-    """The retro's own reading, of this repository. Rules that have changed are read afresh."""
+    """Plan a model's reading of this repository for `audit --deep`. If the rules have changed since
+    the last one, moments that were read are read again."""
     name = _name(repo, period)
     project, notebook = period.project(name), period.ledger.notebook(name)
     period.projects = {name: project}

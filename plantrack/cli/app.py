@@ -53,7 +53,8 @@ class _Root(TyperGroup):
 
 
 def _hide_type_of_flags(command: Any) -> None:
-    """Typer would print `<bool>` after each."""
+    """Stop typer from printing `<bool>` after each flag in the help of this command and its
+    subcommands."""
     for option in command.get_params(typer.Context(command, help_option_names=_HELP)):
         if getattr(option, "is_flag", False):
             option.metavar = ""

@@ -5,7 +5,7 @@ from plantrack.render.figures import dollars
 
 
 def terms(client: Client, most_usd: float | None) -> str:
-    """Where it goes, who pays, and the most that it can cost."""
+    """Sentences that say where the data goes, who pays, and the most that it can cost."""
     said = f"They go to {client.destination}. {client.route.payer}"
     if client.route.is_free:
         return said

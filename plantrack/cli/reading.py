@@ -18,7 +18,8 @@ _QUIET_SECONDS = 0.5
 
 
 def read(selection: Selection, reach: Reach = "window", explain: bool = True) -> Facts:
-    """Load facts. Progress, warnings, and with `explain` why there are none, go to stderr."""
+    """Load the selected facts, with progress and warnings on stderr. With `explain`, also say why
+    if there are none."""
     with _watching() as watcher:
         facts = load(selection, reach, watcher)
     for warning in facts.report.warnings():
@@ -33,7 +34,8 @@ def tell(text: str) -> None:
 
 
 def nothing_found(facts: Facts) -> str:
-    """Where we looked, and what to try."""
+    """The message for a selection with no session: where PlanTrack looked, and which flags to
+    try."""
     report, selection = facts.report, facts.selection
     scope = f" for {one_line(facts.repository)}" if facts.repository else ""
     scope += f" from {selection.host}" if selection.host else ""
@@ -62,7 +64,8 @@ def _remark(place: str) -> str:
 
 @contextmanager
 def _watching() -> Iterator[Watcher]:
-    """A bar for a scan that lasts, on a terminal only."""
+    """Yield a watcher that shows a progress bar once a scan has lasted half a second, on a
+    terminal."""
     shown = sys.stderr.isatty() and not os.environ.get("NO_COLOR")
     began = time.monotonic()
     told = False

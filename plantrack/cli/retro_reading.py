@@ -42,7 +42,8 @@ def _terms(plan: Plan, client: Client) -> str:
 
 
 def _fit(plan: Plan, client: Client | None = None) -> None:
-    """Cut the plan down to what is new and within the caps. An agent's brief has no client."""
+    """Cut the plan down to the caps, and say what was left out. With a `client`, projects that have
+    nothing new are dropped too."""
     if client:
         plan.keep_unread()
     plan.apply_caps(client.usd_for if client else None)
@@ -84,7 +85,8 @@ def print_requests(plan: Plan, via: str | None) -> None:
 
 
 def by_agent(plan: Plan, path: Path) -> Json:
-    """Take the answer of the person's own agent. Returns what the report says of the reading."""
+    """Read the agent's answer from a file (`-` is stdin) and store it. Returns the report's `deep`
+    and `dropped` entries."""
     try:
         data = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
         # Agents like to wrap their JSON in a code fence.
@@ -117,7 +119,8 @@ def _without_model(error: PlanTrackError) -> Json:
 
 
 def on_request(plan: Plan, via: str | None, yes: bool) -> Json:
-    """For `--deep` and `--llm`. A person who types `--llm` has agreed by that."""
+    """Have a model read, for `--deep` or `--llm`, once consent is there. Returns the report's
+    `deep` and `dropped` entries. If the model fails, it says so and the retro goes on offline."""
     try:
         if plan.deep and routes.find(via, plan.limits) is None:
             raise ModelError(
@@ -162,7 +165,8 @@ def _agrees(client: Client) -> bool:
 
 
 def on_offer(plan: Plan) -> Json:
-    """For plain `retro` on a terminal. With no route, or nothing new, it says nothing."""
+    """Offer the model's reading for plain `retro` on a terminal, and run it if the person agrees.
+    It does nothing if no route is set up or nothing is new."""
     plan.keep_unread()
     try:
         route = routes.find(None, plan.limits) if plan.parts else None

@@ -55,7 +55,8 @@ class ModelFlags:
 
 
 def either(own: Selection, parent: Selection) -> Selection:
-    """The flags may stand before a subcommand or after it."""
+    """The subcommand's own selection if it was given any flag, and otherwise the parent
+    command's."""
     return parent if own == Selection() else own
 
 

@@ -66,7 +66,8 @@ Command = Callable[..., None]
 
 
 def choosing(default_days: int | None) -> Callable[[Command], Command]:
-    """Give a command all these options in the place of its parameter `selection`."""
+    """A decorator that replaces a command's parameter `selection` with the options that choose
+    transcripts: `--days`, `--until`, `--transcripts` and the rest."""
 
     def chosen(
         days: Days = None,

@@ -7,7 +7,8 @@ _TOKENS = ("input", "output", "cache_read", "cache_write")
 
 
 def of_session(session: str, transcript: str) -> dict[str, Any]:
-    """Empty when the transcript is gone, or holds no reply yet."""
+    """A session's tokens, cost, peak context, subagents and tool errors. Empty if its transcript is
+    gone or holds no reply yet."""
 
     import polars as pl
 

@@ -46,7 +46,7 @@ _SETTLED_NS = 100_000_000
 
 @contextmanager
 def fresh(repo: Repo, progress: Progress = lambda count: None) -> Iterator[sqlite3.Connection]:
-    """The index of the work tree as it is now, uncommitted changes included."""
+    """Bring the index up to date with the work tree, uncommitted changes included, and yield it."""
     require_extra()
     path = map_lookup.index_path(repo)
     try:
@@ -96,7 +96,8 @@ def _refreshed(repo: Repo, path: str, progress: Progress) -> sqlite3.Connection:
 
 
 def _basis() -> str:
-    """Changes with the code and the queries that make an index."""
+    """A hash of the code and the queries that build an index. When it changes, the index is
+    rebuilt."""
     stamps = [
         (entry.name, entry.stat().st_size, entry.stat().st_mtime_ns)
         for folder in (languages.FOLDER, languages.FOLDER / "queries")
@@ -113,7 +114,7 @@ def _is_built(database: sqlite3.Connection, basis: str) -> bool:
 
 
 def _create(database: sqlite3.Connection, basis: str) -> None:
-    """Summaries were paid for, and outlive the rest."""
+    """Make the index's tables afresh. The model's summaries were paid for, and are kept."""
     for table in _REBUILT:
         database.execute(f"DROP TABLE IF EXISTS {table}")
     for statement in SCHEMA.split(";"):

@@ -43,7 +43,8 @@ class Modules:
                 self._endings[language.family, "/".join(parts[start:])].append(name)
 
     def find(self, module: str, importer: str, language: Language) -> list[str]:
-        """No file, for a module from outside the project."""
+        """The project's files that an import of `module` in `importer` names. Empty for an outside
+        module."""
         key = (module, posixpath.dirname(importer), language.name)
         if module.startswith(("self", "super")):
             key = (module, importer, language.name)
@@ -74,7 +75,7 @@ class Modules:
         return self._dotted(re.split(r"::|[.\\]", module), importer, language)
 
     def _included(self, module: str, importer: str, language: Language) -> list[str]:
-        """`"cart.h"` is that header, and not the `cart.c` beside the file that includes it."""
+        """The header file that a C `#include` names. `"cart.h"` is never the `cart.c` beside it."""
         name = module.strip("<>")
         beside = posixpath.normpath(posixpath.join(posixpath.dirname(importer), name))
         if module.startswith("<") and "/" not in name:

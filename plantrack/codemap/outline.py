@@ -53,7 +53,8 @@ class Outline(Struct, array_like=True):
     module: str = ""  # of a manifest: the import path of its folder
 
     def qualified(self, index: int) -> str:
-        """`Class.method`, or `outer.inner`."""
+        """The definition's name with that of the one around it: `Class.method`, or
+        `outer.inner`."""
         index = self._named(index)
         if index == TOP:
             return ""
@@ -86,7 +87,7 @@ _VAGUE = re.compile(r"var|auto|any|unknown|(?:\w+\.)?Any|object|mixed|[A-Z]\d?|N
 
 
 def expression(text: str) -> Expression:
-    """The chain of names that ends this code."""
+    """Split code into its chain of names: `a.b(x).c` gives `("a", "b()", "c")`."""
     if ".await" in text:
         text = re.sub(r"\.await\b(?!\()", "", text)
     if _PLAIN.fullmatch(text):
@@ -104,7 +105,8 @@ def expression(text: str) -> Expression:
 
 
 def _collapsed(text: str) -> str:
-    """Arguments and initialisers become a zero byte, type arguments nothing, and an index a one."""
+    """Collapse the text's brackets: `(…)` and `{…}` become byte 0, `[…]` byte 1, and `<…>` is
+    dropped."""
     marks = {"(": "\0", "{": "\0", "[": "\1"}
     for _ in range(12):
         text, count = _INNERMOST.subn(lambda match: marks.get(match[0][0], ""), text)

@@ -174,7 +174,8 @@ class _Builder:
         self._ends.append(node.end_byte)
 
     def _signature(self, node: Node, name: Node, kind: str) -> str:
-        """The line of its name, up to its body. A constant's value may be a secret."""
+        """A definition's signature: its code up to the body, redacted and on one line. A constant's
+        value is left out, since it may be a secret."""
         start = max(node.start_byte, name.start_byte - name.start_point.column)
         body = name.end_byte if kind == "constant" else _body_start(node, name)
         text = self._code[start : min(body or node.end_byte, start + 2_000)].decode(

@@ -113,7 +113,7 @@ class Resolver:
         return self._outlines[symbol.file].definitions[symbol.at]
 
     def targets(self, file: str, call: Call) -> tuple[list[Symbol], int]:
-        """What a call may reach, and how sure that is."""
+        """The definitions that a call may reach, and how certain that is."""
         name, family = call.callee[-1].removesuffix("()"), self.names(file).language.family
         value = self._evaluate(call.callee, file, call.scope)
         if isinstance(value, Module):
@@ -144,12 +144,14 @@ class Resolver:
         return self._by_name([] if language.includes else added, callee[-2], name)
 
     def _is_namespace(self, name: str, file: str, scope: int) -> bool:
-        """In `shop::audit()`, a name that nothing in sight defines."""
+        """Whether the name is probably a namespace, as in `shop::audit()`: nothing in scope defines
+        it."""
         plain = name.isidentifier() and name != "std" and self._look_up(name, file, scope) is None
         return plain and self.names(file).language.reach == "anywhere"
 
     def _by_name(self, methods: list[Symbol], receiver: str, name: str) -> tuple[list[Symbol], int]:
-        """A method called on a value of unknown type."""
+        """Guess which of these methods a call on a value of unknown type reaches, and how certain
+        that is."""
         owners = {(one.file, self.definition(one).owner): one for one in methods}
         # People name a variable after its class.
         hint = receiver.replace("_", "").lower()
@@ -176,7 +178,7 @@ class Resolver:
         return self._overriding[method]
 
     def _is_promise(self, method: Symbol) -> bool:
-        """Whether it is an interface's."""
+        """Whether the method is only declared, by an interface."""
         scope = self.definition(method).scope
         return scope != TOP and self.definition(Symbol(method.file, scope)).kind == "interface"
 
@@ -231,7 +233,7 @@ class Resolver:
         return self._called(value) if part.endswith("()") else value
 
     def _called(self, value: Value) -> Value:
-        """What calling a value gives. A class and its instances are one here."""
+        """The value that calling this value returns. A class stands for its instances too."""
         if not isinstance(value, Symbol):
             return None
         one = self.definition(value)
@@ -250,7 +252,8 @@ class Resolver:
         return None
 
     def _look_up(self, name: str, file: str, scope: int) -> tuple[Value] | None:
-        """None when nothing has this name; else its value, which may be unknown."""
+        """Look a name up from this scope outwards. Returns its value in a tuple, where None is an
+        unknown value; or None if nothing has that name."""
         names, start = self.names(file), scope
         while scope != TOP:
             one = names.outline.definitions[scope]
@@ -280,7 +283,7 @@ class Resolver:
         return (None,) if bindings else None
 
     def _in_file(self, name: str, file: str) -> tuple[Value] | None:
-        """A name as other files can import it from this one."""
+        """Look a name up among those that the file defines or imports at its top level."""
         key, names = (file, name), self.names(file)
         if key in self._active:
             return None
@@ -381,7 +384,7 @@ class Resolver:
         return next(filter(None, inherited), own)
 
     def _bases(self, symbol: Symbol) -> list[Symbol | None]:
-        """None stands for a base from outside the project."""
+        """The base classes of a class, with None for each that is outside the project."""
         family, one = self.names(symbol.file).language.family, self.definition(symbol)
         extensions = self._loose.get((family, one.name), []) if one.kind != "extension" else []
         values = [

@@ -67,7 +67,8 @@ def find(database: sqlite3.Connection, query: str, limit: int) -> Json:
 
 
 def callers(database: sqlite3.Connection, repo: Repo, symbol: str) -> Json:
-    """`symbol` is NAME, CLASS.NAME, or either after `FILE:`."""
+    """The definitions of a symbol, each with its callers. `symbol` is NAME or CLASS.NAME, perhaps
+    after `FILE:`."""
     file, _, name = _text(symbol).replace("::", ".").rpartition(":")
     path = _indexed(database, repo, file) if file else None
     rows = database.execute(
@@ -114,7 +115,8 @@ def impact(database: sqlite3.Connection, repo: Repo, file: str, depth: int) -> J
 
 
 def _indexed(database: sqlite3.Connection, repo: Repo, file: str) -> str:
-    """A file as the index names it, given from here or from the repository's root."""
+    """The path under which the index holds a file that was given from here or from the repository's
+    root. Raises an error if it is not in the map."""
     for path in (repo.relative(_text(file)), _text(file)):
         row = database.execute("SELECT skipped FROM files WHERE path = ?", (path,)).fetchone()
         if row and row[0]:

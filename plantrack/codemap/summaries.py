@@ -46,7 +46,8 @@ class Batch:
 
 
 def plan(database: sqlite3.Connection, client: Client) -> tuple[list[Batch], int]:
-    """The requests that the caps allow, the most used files first; and how many files wait."""
+    """Batch the files that lack a summary into requests, the most used files first and as many as
+    the caps allow. Returns the batches, and the number of files that lack one."""
     waiting = database.execute(
         "SELECT path, shape FROM files WHERE path IN (SELECT path FROM definitions) "
         "AND path NOT IN (SELECT path FROM summaries) "
@@ -103,7 +104,7 @@ def _summaries(answer: Json, batch: Batch) -> dict[str, str]:
 
 
 def write(database: sqlite3.Connection, client: Client, batch: Batch) -> int:
-    """Ask, and keep the summaries. A useless answer is not cached, so the next run asks anew."""
+    """Ask the model for the batch's summaries, store them, and return how many there were."""
     texts = _summaries(client.ask(batch.request, partial(_summaries, batch=batch)), batch)
     database.execute("BEGIN IMMEDIATE")
     for path, text in texts.items():

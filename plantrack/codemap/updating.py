@@ -134,7 +134,7 @@ def _store(
 
 
 def index_terms(database: sqlite3.Connection, path: str) -> None:
-    """The words by which a prompt or a search finds this file. Those of its name weigh most."""
+    """Store the words by which a search finds this file. Those of its name weigh most."""
     folder, _, name = path.rpartition("/")
     texts = database.execute(
         "SELECT name FROM definitions WHERE path = ?1 "
@@ -155,7 +155,7 @@ def _outlines(database: sqlite3.Connection, path: str | None = None) -> dict[str
 
 
 def _visible(outline: Outline) -> set[tuple[str, str, str]]:
-    """What other files can depend on, each with its name first."""
+    """The parts of an outline that other files can depend on, each as (name, owner, details)."""
     definitions = outline.definitions
     found = {("*", "module", outline.module)}
     for at, one in enumerate(definitions):
@@ -174,7 +174,8 @@ def _visible(outline: Outline) -> set[tuple[str, str, str]]:
 def _concerned(
     database: sqlite3.Connection, before: dict[str, Outline], after: dict[str, Outline]
 ) -> set[str] | None:
-    """The changed files, and those that use a name whose meaning changed. None is all of them."""
+    """The files whose calls must be linked again: the changed ones, and those that use a name whose
+    meaning changed. None means all files."""
     names = {one[0] for path in after for one in _visible(before[path]) ^ _visible(after[path])}
     if not names:
         return set(after)

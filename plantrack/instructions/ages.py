@@ -12,7 +12,8 @@ _BLAMED = re.compile(r"(?m)^([0-9a-f]{40,64}) \d+ (\d+)(?: \d+)?\n(?:.*\n)*?auth
 
 
 def _times(root: Path, file: str) -> dict[int, float]:
-    """By line. A line that was moved or indented keeps its age. None for an untracked file."""
+    """When each line of the file was last changed, by line number, from `git blame`. Moving or
+    indenting a line is no change. Empty for an untracked file."""
     blamed = git.run(str(root), "blame", "--line-porcelain", "-w", "-M", "-C", "--", file) or ""
     return {
         int(number): int(seconds) if commit.strip("0") else (root / file).stat().st_mtime
@@ -21,9 +22,9 @@ def _times(root: Path, file: str) -> dict[int, float]:
 
 
 def dated(rules: list[Rule], root: Path, file: str) -> list[Rule]:
-    """The rules of one file, each since the last change to any of its lines.
+    """The rules of one file, each with `since` set to the last change of any of its lines.
 
-    A line that is not yet committed dates from the last time that the file was saved.
+    A line that is not yet committed dates from when the file was last saved.
     """
     times = _times(root, file) if rules else {}
     found = []

@@ -10,7 +10,8 @@ _TASK_FILES = ("package.json", "Makefile", "justfile", "mise.toml")
 
 
 def faults(text: str, tree: Tree, file: str = "AGENTS.md") -> list[str]:
-    """A repository that defines no task at all says nothing of the commands that ran in it."""
+    """A sentence for each path or script that the text names and the repository lacks. Scripts are
+    not checked in a repository that has never had a file of tasks."""
     document = Document(file, text, posixpath.dirname(file))
     found = list(paths.faults(document, tree))
     if any(tree.has(name) or tree.had(name) for name in _TASK_FILES):

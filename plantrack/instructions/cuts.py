@@ -15,7 +15,8 @@ _LEAST_PATHS = 3  # in a section whose heading names no folder
 
 
 def _folder_of(heading: Passage, vetter: Vetter) -> str:
-    """The folder that a section is about: its heading names it, or it holds all that is named."""
+    """The one folder that the section under this heading is about, or "". The heading names it, or
+    it holds every path that the section names."""
     files, tree = vetter.files, vetter.files.tree
     own = range(heading.first, heading.end + 1)
     rules = [rule for rule in files.rules if rule.file == heading.file and rule.first in own]
@@ -32,7 +33,8 @@ def _folder_of(heading: Passage, vetter: Vetter) -> str:
 
 
 def find(vetter: Vetter) -> Iterator[Revision]:
-    """Rules that are said twice or enforced, and sections that concern one folder."""
+    """Edits that shorten what every request loads: remove rules that are said twice or enforced,
+    and move sections that concern one folder."""
     files = vetter.files
     repeats = {fault.place for fault in statements.duplicates(files.rules, files.documents)}
     for passage in files.passages.values():

@@ -40,12 +40,13 @@ class Document:
 
     @property
     def passages(self) -> list[Passage]:
-        """None in an imported file of another kind, such as `package.json`."""
+        """The file's Markdown passages. Empty for an imported file that is no prose, such as
+        `package.json`."""
         return passages.read(self.text, self.path) if self.path.endswith(PROSE) else []
 
     @property
     def is_conditional(self) -> bool:
-        """A rule file that names the paths it is for is loaded only with them."""
+        """Whether its front matter limits it to some paths, so that it is loaded only with them."""
         head = passages.front_matter(self.text)
         scoped = re.search(r"(?m)^(?:paths|applyTo):(.*)", head)
         return scoped is not None and scoped[1].strip(" \"'") not in ("**", "**/*")
@@ -61,7 +62,8 @@ class _Search:
         self.found: dict[Path, Document] = {}
 
     def document(self, name: str, folder: str) -> Document | None:
-        """Each file is one document, under however many names it is linked."""
+        """The document at this path, or None if there is no such file in the repository. Links to
+        one file give the same document."""
         path = Path(os.path.realpath(self.root / name))
         exists = bool(self.changed[path]) if path in self.changed else os.path.isfile(path)
         if not exists or not path.is_relative_to(self.root):
@@ -100,7 +102,7 @@ class _Search:
 def find(
     root: Path, listed: list[str], changed: Mapping[Path, str] | None = None
 ) -> list[Document]:
-    """The root's files, and the nested ones among the `listed` paths.
+    """Find the instruction files: those of the root, and the nested ones among the `listed` paths.
 
     `changed` holds texts to read in place of those on disk, by their real paths.
     """
@@ -121,7 +123,8 @@ def find(
 
 
 def named_and_not_loaded(found: list[Document]) -> Iterator[tuple[Host, Passage]]:
-    """Where a host's own file sends the agent to an AGENTS.md that the host does not load."""
+    """Each host that does not load AGENTS.md although its own file mentions it, with that
+    passage."""
     shared = next((one for one in found if one.path == "AGENTS.md"), None)
     for host in HOSTS.values():
         if shared is None or host.name in shared.hosts:

@@ -19,7 +19,7 @@ class LinesChanged(PlanTrackError):
 
 
 class LineEdit(msgspec.Struct, frozen=True, omit_defaults=True):
-    """Lines are given without their ends."""
+    """A replacement of some lines of a file. Lines are held without their line ends."""
 
     old: list[str]
     new: list[str]
@@ -103,7 +103,8 @@ def replacing(text: str, first: int, last: int, new: list[str]) -> LineEdit:
 
 
 def can_apply(text: str, edit: LineEdit) -> bool:
-    """Where a rule stood twice and one copy has gone, the other must not be taken for it."""
+    """Whether the edit's old lines stand in the text as often as when it was made. If a rule stood
+    twice and one copy has gone, the other must not be taken for it."""
     return 0 < len(_Text(text).find(edit.old)) == edit.copies
 
 
@@ -128,7 +129,7 @@ def apply(text: str, edit: LineEdit) -> str:
 
 
 def _gap(file: _Text, edit: LineEdit) -> int:
-    """Where removed lines belong: beside the nearest of their neighbours that is still there."""
+    """The index at which to put removed lines back: beside the nearest of their old neighbours."""
     marks = list(map(_mark, file.lines))
     for distance in range(_AROUND):
         for side, step in ((edit.above, 1), (edit.below, -1)):
@@ -181,7 +182,8 @@ def append(text: str, lines: list[str], head: list[str]) -> str:
 
 
 def take_back(text: str, lines: list[str], head: list[str]) -> str:
-    """Undo `append`, unless those lines have changed. A file that is only its head goes."""
+    """Remove the paragraph that `append` added, unless it has changed. If only the `head` is left,
+    the result is empty, so that the file is deleted."""
     file = _Text(text)
     starts = file.find(lines)
     if not starts:

@@ -16,7 +16,8 @@ def tokens(text: str) -> int:
 
 
 def tokens_sent(text: str, host: Host) -> int:
-    """Of one file, less what the host hides or cuts off."""
+    """The tokens of one instruction file that the host really sends, less what it hides or cuts
+    off."""
     sent = tokens(passages.without_comments(text) if host.loading.hides_comments else text)
     if host.loading.cuts_at_limit:
         return min(sent, host.instruction_limit() // _BYTES_A_TOKEN)
@@ -29,7 +30,8 @@ def _text(path: Path, changed: Mapping[Path, str]) -> str:
 
 
 def _of_skills(root: Path, host: Host, changed: Mapping[Path, str]) -> int:
-    """A skill's name and description are in every request, unless only a person may call it."""
+    """The tokens that the skills' names and descriptions add to each of the host's requests. A
+    skill that only a person may call adds none."""
     heads = set()
     for folder in (Path(os.path.realpath(root / name)) for name in host.skill_dirs):
         new = (path for path in changed if path.parent.parent == folder)
@@ -42,7 +44,8 @@ def _of_skills(root: Path, host: Host, changed: Mapping[Path, str]) -> int:
 def per_host(
     root: Path, hosts: list[Host], changed: Mapping[Path, str] | None = None
 ) -> dict[str, int]:
-    """The repository's files, its skills' descriptions, and the person's own file.
+    """The tokens of instructions that each host sends with every request: the repository's files,
+    its skills' descriptions and the person's own file.
 
     `changed` holds texts to count in place of those on disk, by their real paths.
     """

@@ -16,7 +16,7 @@ MOST_CHARACTERS = 1000  # of a rule's text
 
 
 def shown(text: str) -> str:
-    """As a report or a model may see it."""
+    """The text as a report or a model may see it: redacted, on one line and shortened."""
     return one_line(redact(text[: 2 * MOST_CHARACTERS]), MOST_CHARACTERS)
 
 
@@ -26,7 +26,8 @@ def _rule(passage: Passage, text: str, last: int) -> Rule:
 
 
 def _of_block(lines: list[Passage]) -> Iterator[Rule]:
-    """A block of commands is one rule, if what stands above it says when to run them."""
+    """Make one rule of a block of shell commands, if the line or heading above says when to run
+    them."""
     typed = (re.sub(r"(?:^|\s)#.*|^\$ |`", "", line.source).strip() for line in lines)
     commands, first = list(filter(None, typed)), lines[0]
     if commands and first.is_shell:
@@ -51,7 +52,7 @@ def rules_in(text: str, name: str) -> Iterator[Rule]:
 
 
 def with_context(rules: list[Rule]) -> list[Rule]:
-    """Each rule, knowing which programs any of them calls for."""
+    """The rules, each with `in_use` set to the programs that any of them tells the agent to run."""
     in_use = frozenset(
         code.partition(" ")[0]
         for rule in rules

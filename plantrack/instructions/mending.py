@@ -56,7 +56,8 @@ def removal(passage: Passage, document: Document, reason: str) -> Revision:
 
 
 def mendings(document: Document, faults: list[Fault]) -> Iterator[Revision]:
-    """Follow a path that was renamed, and remove a line that only names a deleted script."""
+    """The edits that git's history justifies: rewrite a path that was renamed, and remove a line
+    that only names a deleted script."""
     by_place: dict[str, list[Fault]] = defaultdict(list)
     for fault in faults:
         by_place[fault.place].append(fault)

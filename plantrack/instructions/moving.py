@@ -41,7 +41,9 @@ def _slug(text: str) -> str:
 
 
 def _to_folder(move: Move, folder: str, document: Document, hosts: list[Host], tree: Tree) -> None:
-    """The nested file has the name of the one that it comes from, so the same hosts read it."""
+    """Aim the move at an instruction file in `folder`, named as the source is so that the same
+    hosts read it, and add the imports that they need. Raises an error if a host would not read
+    it."""
     name = posixpath.basename(document.path)
     name = name if name in ("CLAUDE.md", "GEMINI.md") else "AGENTS.md"
     move.files = [f"{folder}/{name}"]
@@ -56,7 +58,7 @@ def _to_folder(move: Move, folder: str, document: Document, hosts: list[Host], t
 
 
 def _skill_files(name: str, hosts: list[Host]) -> list[str]:
-    """As few folders as serve every host."""
+    """The paths at which to write a skill, as few as will let every host find it."""
     folders: list[str] = []
     for host in sorted(hosts, key=lambda host: len(host.skill_dirs)):
         if not set(folders) & set(host.skill_dirs):
@@ -70,7 +72,8 @@ def _reads_rule_files(host: Host) -> bool:
 
 
 def _relinked(lines: list[str], source: str, destination: str) -> list[str]:
-    """A relative link must lead to the same file from the new folder."""
+    """The lines with their relative links rewritten, so that they lead to the same files from the
+    destination."""
 
     def rebased(link: re.Match[str]) -> str:
         path, mark, anchor = link[1].partition("#")
@@ -83,7 +86,7 @@ def _relinked(lines: list[str], source: str, destination: str) -> list[str]:
 
 
 def _with_context(passage: Passage, lines: list[str]) -> list[str]:
-    """A rule takes its heading and its condition along."""
+    """The lines to move, with the rule's heading and introducing line put before them."""
     own = textwrap.dedent("\n".join(lines)).split("\n")
     if passage.kind == "heading":
         return own
@@ -92,7 +95,8 @@ def _with_context(passage: Passage, lines: list[str]) -> list[str]:
 
 
 def _aim(move: Move, target: Target, document: Document, hosts: list[Host], tree: Tree) -> str:
-    """Choose the files. Returns when to read them, if a host has to be told."""
+    """Set the move's destination files. Returns the start of a pointer line, such as "Before
+    working in `web/`", or "" if every host finds the files by itself."""
     name = target.name.strip().removeprefix("./")
     folder = re.sub(r"/(?:\*\*(?:/\*)?)?$", "", name)
     all_find_it = all(host.loading.on_demand for host in hosts)
@@ -116,9 +120,10 @@ def _aim(move: Move, target: Target, document: Document, hosts: list[Host], tree
 def plan(
     passage: Passage, target: Target, document: Document, hosts: list[Host], tree: Tree
 ) -> tuple[LineEdit, Move]:
-    """Move a passage with all that hangs on it, for these hosts. Raises if one would lose it.
+    """Plan to move a passage, with its sub-items or section, to the target.
 
-    The edit takes its lines out, and may leave one that points to them.
+    Returns the edit of the source file, which may leave a line that points to the new place, and
+    the move. Raises an error if one of the hosts would lose the rule.
     """
     first, last = passage.first, max(passage.last, passage.end)
     if passage.kind in ("row", "code"):

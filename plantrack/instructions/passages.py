@@ -23,7 +23,8 @@ _MARKER = re.compile(r"<!-- plantrack:(?:(start|state|rules)|end|state-end|rules
 
 
 def _comment(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """A closed comment is the only HTML: people wrap their rules in tags such as `<important>`."""
+    """A block rule for the parser that treats only a closed comment as HTML, since people wrap
+    their rules in tags such as `<important>`."""
     at = state.bMarks[start] + state.tShift[start]
     is_comment = state.src.startswith("<!--", at) and at < state.env["last_comment_end"]
     return is_comment and html_block(state, start, end, silent)
@@ -56,7 +57,8 @@ class Passage:
 
     @property
     def is_generated(self) -> bool:
-        """PlanTrack's own instructions are nobody's rules."""
+        """Whether it is part of the text that PlanTrack itself writes, which holds nobody's
+        rules."""
         return self.section in ("start", "state")
 
     @property
@@ -65,7 +67,7 @@ class Passage:
 
     @property
     def text(self) -> str:
-        """Without the marks of bold type."""
+        """Its source without the marks of bold type."""
         if self.kind == "code":
             return self.source
         parts = re.split(r"(`[^`]*`)", self.source)
@@ -102,7 +104,8 @@ class Passage:
 
 
 def lines_of(text: str) -> list[str]:
-    """As Markdown and editors count them: `str.splitlines` also breaks at a form feed."""
+    """Split text into lines at CR, LF and CRLF only. `str.splitlines` also breaks at a form
+    feed."""
     return re.split(r"\r\n|\r|\n", text.removeprefix("\ufeff"))
 
 
@@ -247,7 +250,8 @@ def _lines(token: Token) -> range:
 
 @lru_cache(maxsize=64)
 def read(text: str, file: str) -> list[Passage]:
-    """Each diff of a retro asks again what the files load, at 0.1 s a reading of 40 KB."""
+    """Parse a Markdown text into passages. The result is remembered, since each diff of a retro
+    reads the same files again, at 0.1 s for 40 KB."""
     text = "\n".join(lines_of(text))
     text = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text)
     tokens = _BLOCKS.parse(text, {"last_comment_end": text.rfind("-->")})

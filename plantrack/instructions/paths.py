@@ -31,7 +31,8 @@ def is_placeholder(named: str) -> bool:
 
 
 def _places(named: str, document: Document) -> list[str]:
-    """What it may mean: a path from the file's own folder, or from any folder above that."""
+    """The paths that the name may mean: relative to the document's folder, or to any folder above
+    it."""
     folders = [posixpath.dirname(document.path), document.folder]
     while folders[-1]:
         folders.append(posixpath.dirname(folders[-1]))
@@ -57,7 +58,7 @@ def _former(named: str, document: Document, tree: Tree) -> list[str]:
 
 
 def _is_likely_meant(named: str, document: Document, tree: Tree) -> bool:
-    """For a path that git never had under this very name."""
+    """Whether a name that git never had is still probably meant as a path of this repository."""
     path = posixpath.normpath(named)
     parent, name = posixpath.split(path)
     if not parent:
@@ -85,7 +86,8 @@ def _respelled(named: str, old: str, new: str, document: Document) -> str:
 
 
 def fate(named: str, document: Document, tree: Tree) -> tuple[str, bool]:
-    """What git shows of a missing path: how to write its new name, or that it was deleted."""
+    """What git's history says of a missing path: its new name (or ""), and whether it was
+    deleted."""
     former = _former(named, document, tree)
     if len(former) != 1:
         return "", False

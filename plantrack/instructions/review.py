@@ -44,7 +44,7 @@ class Instructions:
 
     @cached_property
     def passages(self) -> dict[str, Passage]:
-        """By place."""
+        """Every passage of every file, by its place (FILE:LINE)."""
         return {one.place: one for file in self.documents.values() for one in file.passages}
 
     def find(self, text: str, place: str) -> Passage | None:

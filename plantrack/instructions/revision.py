@@ -50,7 +50,8 @@ class Revision(msgspec.Struct, omit_defaults=True):
         return file == self.file and 0 <= int(line) - self.edit.line < len(self.edit.old)
 
     def clashes(self, other: "Revision") -> bool:
-        """Whether one of the two changes the other's lines, or its twin."""
+        """Whether the two edits cannot both be made: one changes the other's lines, or the
+        duplicate rule that the other relies on."""
         for one, another in ((self, other), (other, self)):
             if one._covers(another.place) or (another.twin and one._covers(another.twin.place)):
                 return True
@@ -66,7 +67,8 @@ def replacing(passage: Passage, document: Document, new: list[str]) -> LineEdit:
 
 
 def laid_out(text: str, old: list[str]) -> list[str]:
-    """New words with the old lines' list marker and indentation, and wrapped if those were."""
+    """Lay the text out as the old lines were: with their list marker and indentation, and wrapped
+    if they were."""
     marker = _MARKER.match(old[0])
     start = marker[0] if marker else ""
     text = re.sub(r"^(?:(?:[-*+]|\d+[.)]|#+) )?(?:\[.\] )?", "", text)

@@ -97,7 +97,8 @@ class Rule:
 
     @cached_property
     def duty_in_words(self) -> Duty | None:
-        """For "Before committing, ensure that tests pass": its checks are jobs, such as `test`."""
+        """The checks that the rule asks for in words, as "Before committing, ensure that tests
+        pass" does. They are jobs, such as `test`, and not commands."""
         if self.duty or self.is_scoped or self._has_only_if():
             return None
         for sentence in sentences_of(self.text):
@@ -131,7 +132,8 @@ def _checks(text: str) -> tuple[str, ...]:
 
 
 def _occasion(text: str) -> str | None:
-    """The command before which the text wants something done."""
+    """The command before which the text wants something done: "" for the end of the work, and None
+    if it names no occasion."""
     return next((command for cue, command in _OCCASIONS.items() if cues.has(cue, text)), None)
 
 
@@ -172,7 +174,8 @@ def _declares(rule: str, tool: str) -> bool:
 
 
 def only_names(text: str, tool: str) -> bool:
-    """Whether a short remark holds up a tool, with no complaint about it: "it's a pnpm repo"."""
+    """Whether a short remark names the tool as the one to use, with no complaint about it: "it's a
+    pnpm repo"."""
     complains = is_question(text) or any(cues.has(name, text) for name in ("symptom", "persists"))
     brief = len(text.split()) <= 10
     return brief and not complains and _names_tool(text, tool) and not forbids(text, tool, reach=2)

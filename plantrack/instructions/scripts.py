@@ -29,7 +29,8 @@ def _texts(tree: Tree, *names: str) -> list[str]:
 
 
 def _npm(tree: Tree) -> Tasks:
-    """Some package managers also run the programs of a dependency."""
+    """The names that `npm run` and its like may be given: every package.json's scripts and
+    dependencies, since some package managers run a dependency's program too. None if unknown."""
     found: set[str] = set()
     for text in _texts(tree, "package.json"):
         if (package := files.parse_object(text.encode())) is None:
@@ -95,7 +96,8 @@ def _known(lister: Callable[[Tree], Tasks], tree: Tree) -> Tasks:
 
 
 def _was_deleted(task: str, sources: tuple[str, ...], tree: Tree) -> bool:
-    """Whether the last commit to touch its definition took it out, and defined nothing new."""
+    """Whether git shows that the task was deleted: the last commit to touch its definition removed
+    it, and added no other task, which would suggest a rename."""
     defines = rf'^[[:space:]]*("|\[tasks\."?)?{task}"?[]:]'
     files = [f":(glob)**/{name}" for name in sources]
     options = ("-1", "--patch", "--unified=0", "--format=", f"-G{defines}")

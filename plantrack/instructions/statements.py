@@ -46,13 +46,14 @@ def is_order(rule: Rule) -> bool:
 
 
 def _words(rule: Rule) -> str:
-    """Less case, punctuation and emphasis. Code keeps its signs."""
+    """The rule's words without case, punctuation or opening emphasis such as "IMPORTANT". Code
+    spans stay as they are."""
     found = re.findall(r"`[^`]*`|\w+", cues.fold(rule.text))
     return _EMPHASIS.sub("", " ".join(found))
 
 
 def _meet(one: Document, other: Document) -> bool:
-    """Whether a host has both files in view at once."""
+    """Whether some host has both files loaded at the same time."""
     if one is other:
         return True
     loaded_always = {*one.hosts, *other.hosts}
@@ -69,7 +70,8 @@ def _is_general(rule: Rule, document: Document) -> bool:
 
 
 def _share_a_subject(one: Rule, other: Rule, found: Documents) -> bool:
-    """The same words under "Server" and under "Client" are two rules."""
+    """Whether two rules apply to the same thing: they stand under the same heading, or one is
+    general. The same words under "Server" and under "Client" are two rules."""
     if (one.heading, one.condition) == (other.heading, other.condition):
         return True
     return any(_is_general(rule, found[rule.file]) for rule in (one, other))

@@ -28,7 +28,8 @@ def _ends_with(path: str, tail: str) -> bool:
 
 
 class Tree:
-    """Paths are looked up by any tail, since instructions often leave the start out."""
+    """A checkout's files and their history. A path is looked up by its last parts, since
+    instructions often leave the start out."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -49,7 +50,8 @@ class Tree:
 
     @cached_property
     def _without_types(self) -> dict[str, list[str]]:
-        """`src/cart` for `src/cart.ts`, and `.env` for `.env.example`, by their last parts."""
+        """Every file's path without its extension (`src/cart` for `src/cart.ts`), indexed by its
+        last part."""
         found: dict[str, list[str]] = defaultdict(list)
         for file in self.files:
             stem = posixpath.splitext(file.replace(".d.ts", ".ts"))[0]
@@ -75,7 +77,8 @@ class Tree:
 
     @cached_property
     def _gone(self) -> dict[str, dict[str, str]]:
-        """By its last part, each path that is gone, with the last commit to delete from it."""
+        """The paths that git once had, indexed by their last part, each with the last commit that
+        deleted something there."""
         options = ("--diff-filter=D", "--no-renames", "--name-only", "--format=/%H", f"-{_COMMITS}")
         found: dict[str, dict[str, str]] = defaultdict(dict)
         commit = ""
@@ -96,7 +99,8 @@ class Tree:
         return bool(self.former(tail))
 
     def _next_name(self, path: str) -> str:
-        """Of a file, or of a folder most of whose files went to the same place."""
+        """The path's name after the commit that removed it, or "" if it was not renamed. A folder
+        counts as renamed if most of its files went to one place."""
         commit = self._gone.get(posixpath.basename(path), {}).get(path)
         options = ("--find-renames=60%", "--diff-filter=DR", "--name-status", "--format=")
         rows = iter(git.paths(str(self.root), "show", *options, commit) if commit else ())
@@ -126,7 +130,7 @@ class Tree:
         return git.run(str(self.root), *search) is not None
 
     def _is_out_of_sight(self, path: str) -> bool:
-        """Git lists nothing inside a submodule or a linked folder."""
+        """Whether the path lies inside a submodule or a linked folder, where git lists nothing."""
         folders = list(_with_folders(path))[:-1]
         return any(one in self._leaves for one in folders)
 
@@ -135,7 +139,8 @@ class Tree:
         return {file.rstrip("/") for file in self.files}
 
     def may_hold(self, named: str, folder: str) -> bool:
-        """Whether it is here in some form, or lies where git would not list it."""
+        """Whether the path may exist: it is here in some form, or it lies where git would not list
+        it."""
         path = posixpath.normpath(named)
         beside = posixpath.normpath(posixpath.join(folder, named))
         if beside.startswith("..") or _BUILT & set(path.split("/")):
@@ -147,7 +152,8 @@ class Tree:
         return False
 
     def lacks(self, named: str, folder: str) -> bool:
-        """Whether it is neither here, nor something that a build would make."""
+        """Whether the path is surely missing: it is not here, and git would not ignore it, as it
+        does what a build makes."""
         if self.may_hold(named, folder):
             return False
         parent, name = posixpath.split(posixpath.normpath(named))

@@ -33,7 +33,8 @@ class Suggestion:
 
 
 class Vetter:
-    """`revision` raises a `PlanTrackError` that says why a suggestion is refused."""
+    """Turns suggested edits of rules into revisions. An unsafe one raises a `PlanTrackError` that
+    says why."""
 
     def __init__(
         self, files: Instructions, hosts: set[str], enforcer: Callable[[Rule], str]
@@ -67,7 +68,7 @@ class Vetter:
         return Revision(MOVE, passage.place, edit, text, reason, move)
 
     def _live_names(self, passage: Passage) -> list[str]:
-        """Its code and its links, less what is dead."""
+        """The passage's code spans and links, except those that name a dead path or script."""
         dead = [fault.named for fault in self.files.dead_in(passage)]
         names = passage.code_spans + passage.links + re.findall(r"https?://\S*\w", passage.prose)
         return [name for name in names if not any(one in name for one in dead)]
@@ -105,7 +106,8 @@ class Vetter:
         return has_names and len(words & subject(other)) >= max(_SAID_AGAIN * len(words), 1)
 
     def as_repeat(self, passage: Passage) -> Revision | None:
-        """Its removal, if another rule says all that it does, to every host that loads it."""
+        """An edit that removes the passage, if another rule says all the same to every host that
+        loads it. Otherwise None."""
         hosts = set(self.files.readers(passage.file)) & self.hosts
         for other in self.files.rules:
             is_loaded = other.file == passage.file or (
@@ -125,7 +127,8 @@ class Vetter:
         return None
 
     def is_enforced(self, passage: Passage) -> bool:
-        """Whether a guard or a gate does all that it asks, and tells the agent all that it says."""
+        """Whether a guard or a gate enforces the passage's rule, with a message that says all that
+        the passage does."""
         rule = self._rules.get(passage.place)
         message = self.enforcer(rule) if rule else ""
         return bool(message) and self._says_all(message, passage)

@@ -36,7 +36,8 @@ class Knowledge:
 
     @cached_property
     def names(self) -> set[str]:
-        """Outside its files, only a change to one of these can go against it."""
+        """The code names that it mentions. Outside its own files, only a change to one can go
+        against it."""
         return {name for _, name in self.symbols}.union(*map(_names, self.points))
 
     def covers(self, path: str) -> bool:
@@ -90,7 +91,8 @@ def _has(text: str, word: str) -> bool:
 
 
 def _describes(point: str, change: Revalued) -> bool:
-    """Whether plain words mean this name: "the retry count stays at 4" for `retryMax = 4`."""
+    """Whether the sentence means the changed name in plain words, as "the retry count stays at 4"
+    means `retryMax = 4`."""
     parts = re.findall(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}", change.name)
     own = [part.lower()[:4] for part in parts if part.lower() not in ("default", "max", "min")]
     return _has(point, change.old) and any(re.search(rf"\b{part}", point.lower()) for part in own)
@@ -130,7 +132,8 @@ def _revalued(known: Knowledge, file: FileChange) -> Iterator[tuple[int, str, st
 
 
 def _changed_values(known: Knowledge, file: FileChange) -> Iterator[tuple[int, str, str]]:
-    """The same for values that span several lines, which are too long to quote."""
+    """The changes to multi-line values that the knowledge is about: each as its line, what changed,
+    and the point that it goes against."""
     path = file.old_path
     applies = known.covers(path) or not (known.globs or known.symbols)
     for full_name, line in file.changed_values.items():
@@ -141,7 +144,8 @@ def _changed_values(known: Knowledge, file: FileChange) -> Iterator[tuple[int, s
 
 
 def _conflicts(known: Knowledge, file: FileChange) -> Iterator[tuple[int, str, str]]:
-    """Each line that goes against it, what that line does, and the point that it goes against."""
+    """The changes in a file that go against the knowledge: each as its line, what that line does,
+    and the point that it goes against."""
     path = file.old_path
     if known.names.isdisjoint(file.names) and not known.covers(path):
         return

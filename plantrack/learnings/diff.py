@@ -112,7 +112,7 @@ class FileChange:
 
     @cached_property
     def changed_values(self) -> dict[str, Line]:
-        """The names whose values change below their first line, each with the first such line."""
+        """The names whose multi-line values change, each with the first changed line."""
         untouched = {line.text for line in self.lines if line.sign == " "}
         # A value whose own first line is new, gone or different is no change within it.
         standing = {found["name"] for found in map(_opens_value, untouched) if found}
@@ -121,7 +121,7 @@ class FileChange:
 
     @cached_property
     def names(self) -> set[str]:
-        """What gets a new value, and every definition around a changed line."""
+        """The names that get a new value, and those of every definition around a changed line."""
         named = [*(one.name for one in self.revalued), *self.changed_values]
         revalued = {learnings.last_name(name) for name in named}
         return revalued.union(*(line.within for line in self.changed))
@@ -160,7 +160,8 @@ def _opens_value(text: str) -> re.Match[str] | None:
 
 
 def _numbered(rows: list[str]) -> Iterator[Line]:
-    """Indentation tells where a definition ends, in every language that people format."""
+    """Turn a diff's rows into numbered lines that know the definitions around them. Indentation
+    tells where a definition ends, in any language."""
     number = 1
     scopes: dict[str, list[tuple[int, str]]] = {"+": [], "-": []}
     values: dict[str, list[tuple[int, str]]] = {"+": [], "-": []}

@@ -36,7 +36,7 @@ class Draft:
 
     @property
     def notice(self) -> str:
-        """A line for the author of a draft that is not saved as it was typed."""
+        """A line that tells the author that a secret was hidden in the draft, or "" if none was."""
         return f"\n{NOTICE}" if any(redact(text) != text for text in self.texts) else ""
 
 
@@ -45,14 +45,16 @@ def _clean(text: str) -> str:
 
 
 def new_id(title: str) -> str:
-    """The random end keeps two people's files apart when they merge."""
+    """An id for a new learning: the date, the title's first words, and a random end that keeps two
+    people's files apart."""
     plain = unicodedata.normalize("NFKD", _clean(title)).encode("ascii", "ignore").decode().lower()
     words = re.findall(r"[a-z0-9]+", plain)[:6]
     return "-".join([date.today().isoformat(), *(word[:16] for word in words), os.urandom(2).hex()])
 
 
 def text(draft: Draft, caller: api.Caller, project: str = "") -> str:
-    """Values are quoted as JSON, which is YAML too, so no title can add a field."""
+    """The learning as a Markdown file with front matter. Values are quoted as JSON, which is YAML
+    too, so that no title can add a field."""
 
     def quoted(value: str) -> str:
         return json.dumps(_clean(value), ensure_ascii=False)

@@ -25,7 +25,7 @@ def is_set_up() -> bool:
 
 
 def _base_url() -> tuple[str, str]:
-    """The URL, and where it was set."""
+    """The API's base URL, and the name of the setting or variable that it comes from."""
     chosen = settings.load().llm
     if chosen.base_url and chosen.via != "openai":
         return chosen.base_url, "llm.base_url"
@@ -89,7 +89,7 @@ class MessagesApi:
         return text
 
     def _post(self, request: Request) -> tuple[str, str]:
-        """The reason for which the model stopped, and its text."""
+        """Send the request to the Messages API. Returns the stop reason and the answer's text."""
         import anthropic
 
         secret = os.environ[self._credential].strip()

@@ -42,7 +42,8 @@ def is_set_up() -> bool:
 
 
 def _schema_argument(schema: Json) -> str:
-    """No flag takes the schema from a file. JSON's escapes hide what cmd.exe would act on."""
+    """The schema as one command-line argument, since no flag takes a file. Characters that cmd.exe
+    would act on are written as JSON escapes."""
     compact = json.dumps(schema, separators=(",", ":"))
     return re.sub(r"[&|<>^%!() ]", lambda found: f"\\u{ord(found[0]):04x}", compact)
 

@@ -86,7 +86,8 @@ def _table(settings: Json, key: str) -> dict[str, str]:
 
 
 class Setup:
-    """`status` is what `claude auth status` printed. It also knows of settings kept in no file."""
+    """The person's set-up of `claude`. `status` is the output of `claude auth status`, which also
+    reflects settings that are kept in no file."""
 
     def __init__(self, status: Json | None = None) -> None:
         self._status = status or {}
@@ -130,7 +131,7 @@ class Setup:
         return Recipient("claude", "gateway", address, f"the gateway at {address}, {_THROUGH}")
 
     def credential(self) -> str:
-        """What `claude` signs a request with, in the order in which it prefers them."""
+        """The name of the credential that `claude` would use, or "" for its own log-in."""
         if self._cloud:
             return f"your {self._cloud.account} credentials"
         for variable in ("ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY"):

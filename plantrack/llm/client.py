@@ -21,7 +21,8 @@ _LONGEST_PAUSE = 60
 
 
 class Client:
-    """Counts its calls: make one for each command. Get consent before the first `ask`."""
+    """Sends requests by one route, and counts them against the cap. Make one for each command, and
+    get consent before the first `ask`."""
 
     def __init__(self, route: Route) -> None:
         self.route = route

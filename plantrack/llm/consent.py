@@ -57,7 +57,8 @@ def is_given(recipient: Recipient, extent: Extent) -> bool:
 
 
 def can_ask() -> bool:
-    """Some agents run their commands in a terminal, and can answer a question in it."""
+    """Whether a person is there to answer: stdin is a terminal, and the caller is no agent. Some
+    agents run their commands in a terminal."""
     return not caller.is_agent() and sys.stdin.isatty()
 
 

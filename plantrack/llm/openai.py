@@ -40,19 +40,21 @@ class _Reply(msgspec.Struct):
 
     @property
     def tokens_read(self) -> int:
-        """0 where the server does not say."""
+        """The prompt tokens that the server says it read, or 0 if it does not say."""
         return (self.usage.prompt_tokens or 0) if self.usage else 0
 
 
 def is_set_up(limits: Limits) -> bool:
-    """A key alone may be there for another program, so a model of its own must be named too."""
+    """Whether the OpenAI route is set up: a key or an address, and a model that is not Claude. A
+    key alone may be there for another program."""
     if not limits.model or "claude" in limits.model:
         return False
     return bool(os.environ.get(_KEY) or os.environ.get(_URL))
 
 
 def _base_url() -> tuple[str, str]:
-    """The URL, and where it was set. Unless llm.via says so, llm.base_url may be Claude's."""
+    """The server's base URL, and the setting or variable that it comes from. `OPENAI_BASE_URL` wins
+    unless `llm.via` is "openai", since `llm.base_url` may be meant for Claude."""
     chosen = settings.load().llm
     if chosen.base_url and (chosen.via == "openai" or not os.environ.get(_URL)):
         return chosen.base_url, "llm.base_url"
@@ -142,7 +144,8 @@ class ChatCompletions:
             raise failures.not_json() from error
 
     def _was_cut(self, body: Json, tokens_read: int) -> bool:
-        """Ollama drops what does not fit its context, and only its count of tokens shows that."""
+        """Whether the server silently dropped a part of the prompt, as Ollama does, judged by the
+        number of tokens that it read. A doubtful count is checked with a second request."""
         system, user = body["messages"]
         size = len((system["content"] + user["content"]).encode())
         if not tokens_read:

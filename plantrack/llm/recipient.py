@@ -16,7 +16,8 @@ class Recipient:
 
 
 def address_of(url: str, source: str) -> str:
-    """One spelling of a URL, without the password or the query, which may hold a key."""
+    """The URL in one normal spelling, without its password or query, which may hold a key. Raises
+    an error that names `source` if it is no web address."""
     try:
         parts = urlsplit(url.strip())
         is_valid = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0

@@ -44,14 +44,14 @@ class Route(Protocol):
         """Raise a `ModelError` if a key, a program or a package is missing."""
 
     def payload(self, request: Request) -> Json:
-        """Exactly what leaves PlanTrack."""
+        """The exact data that `send` would send, as `--dry-run` shows it."""
 
     def send(self, request: Request) -> str:
-        """The text of the model's answer."""
+        """Send the request, and return the text of the model's answer."""
 
 
 def setting(limits: Limits, key: str) -> str:
-    """Where the person changes one of these limits."""
+    """The setting's name and file, for a message: `deep.timeout in …/settings.toml`."""
     return f"{type(limits).__name__.lower()}.{key} in {settings.path()}"
 
 
@@ -61,5 +61,6 @@ def default_model(limits: Limits) -> str:
 
 
 def effort(limits: Limits) -> str:
-    """Thinking counts against the answer's cap. At the API's default, `high`, it can fill it."""
+    """The thinking effort to ask for: "medium", or "low" under a small output cap. Thinking counts
+    against that cap, and the API's default of "high" can fill it."""
     return "medium" if limits.max_output_tokens >= _ROOM_TO_THINK else "low"

@@ -36,7 +36,8 @@ def _first_set_up(limits: Limits) -> str | None:
 
 
 def _api_would_bypass_claudes_provider(limits: Limits) -> bool:
-    """Someone whose sessions go to a cloud or a gateway may still have a stray API key."""
+    """Whether the API route would go straight to Anthropic while the person's `claude` uses a cloud
+    or a gateway, as happens with a stray API key."""
     if not api.is_set_up():
         return False
     is_direct = api.MessagesApi(limits).recipient.provider == "anthropic"

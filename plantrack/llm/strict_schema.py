@@ -30,7 +30,8 @@ class StrictSchema:
         return strict
 
     def restore(self, answer: Any) -> Any:
-        """The answer as the original schema describes it."""
+        """Drop the nulls that stand for absent optional keys, so that the answer fits the original
+        schema."""
         if isinstance(answer, list):
             return [self.restore(item) for item in answer]
         if not isinstance(answer, dict):

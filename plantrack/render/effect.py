@@ -35,7 +35,8 @@ def _counts(fix: Json) -> str:
 
 
 def change(fix: Json) -> str:
-    """What the verdict rests on."""
+    """Sentences that explain a fix's verdict: its counts before and since, and whose sessions it
+    covers."""
     if fix["why"]:
         return str(fix["why"])
     if not fix["measurable"]:

@@ -10,7 +10,7 @@ _BARS = "▁▂▃▄▅▆▇█"
 
 
 def count(value: float | None) -> str:
-    """`842`, `9,310`, `12.4k`, `3.1M`."""
+    """Format a number shortly: `842`, `9,310`, `12.4k`, `3.1M`."""
     if value is None:
         return MISSING
     if value < 10_000:
@@ -31,7 +31,7 @@ def dollars(value: float | None) -> str:
 
 
 def duration(minutes: float | None) -> str:
-    """`40 s`, `12 min`, `3 h 05`, `140 h`."""
+    """Format minutes for a person: `40 s`, `12 min`, `3 h 05`, `140 h`."""
     if minutes is None:
         return MISSING
     if 0 < minutes < 1:
@@ -51,7 +51,8 @@ def decimal(value: float | None) -> str:
 
 
 def sparkline(values: Sequence[float | None], width: int = 14) -> str:
-    """A bar a value, from zero; more values than `width` are averaged in equal runs."""
+    """A text chart with one bar for each value. More values than `width` are averaged in equal
+    runs."""
     size = max(-(-len(values) // width), 1)
     runs = [
         [value for value in values[start : start + size] if value is not None]

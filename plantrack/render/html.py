@@ -11,7 +11,8 @@ from plantrack.render import figures
 
 
 def templates() -> Path:
-    """A wheel holds them inside the package, and a checkout beside it."""
+    """The folder of the HTML templates: inside the package in a wheel, and beside it in a
+    checkout."""
     package = Path(__file__).resolve().parent.parent
     return package / "reports" if (package / "reports").is_dir() else package.parent / "reports"
 
@@ -41,6 +42,7 @@ def page(template: str, **context: object) -> str:
 
 
 def _printable(value: object) -> object:
-    """Escaping leaves control characters in, and a terminal may yet print this page."""
+    """Remove control characters from a plain string in a template, since HTML escaping leaves them
+    in."""
     is_plain = isinstance(value, str) and not isinstance(value, Markup)
     return text.printable(str(value)) if is_plain else value

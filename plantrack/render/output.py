@@ -21,7 +21,8 @@ def check_one_format(as_json: bool, md: Path | None, html: Path | None) -> None:
 
 
 def print_json(document: object) -> None:
-    """ASCII only, so that no locale can garble it and no text can drive a terminal."""
+    """Print the document as indented JSON, in ASCII so that no locale garbles it and no text can
+    drive a terminal."""
     text = json.dumps(document, default=_plain, allow_nan=False)
     # Given an indent, the standard library uses its slow encoder. msgspec adds one quickly, unless
     # a file's name is not valid text.

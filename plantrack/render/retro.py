@@ -30,7 +30,8 @@ def weight(proposal: Json) -> str:
 
 
 def kind(proposal: Json) -> str:
-    """Its type and its target, and what else the person should know before deciding."""
+    """A proposal's type and target in a few words, with the fix that it replaces and whether a
+    model worded it."""
     said = f"{proposal['type']}, for {proposal['target']}"
     if "replaces" in proposal and proposal["type"] != "retire":
         said += f", in place of {proposal['replaces']}"
@@ -64,7 +65,7 @@ def quiet(report: Json) -> str:
 
 
 def examples(finding: Json, most: int = 2) -> list[Json]:
-    """Its latest quotations that differ."""
+    """The finding's latest quotations, up to `most`, with no two alike."""
     return list({said(quote): quote for quote in finding["quotes"]}.values())[-most:]
 
 
@@ -119,7 +120,7 @@ def _proposal(page: Page, proposal: Json, named: bool) -> None:
 
 
 def proposal(shown: Json, diff: str) -> None:
-    """One proposal with all its evidence, and what accepting it would change."""
+    """Print one proposal with all its evidence, and the diff of what accepting it would change."""
     page = Page()
     page.line(f"{shown['theme']} ({shown['status']})", "bold", indent=0)
     _proposal(page, shown, named=True)

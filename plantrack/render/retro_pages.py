@@ -75,6 +75,6 @@ def markdown(report: Json) -> str:
 
 
 def page(report: Json, around: Callable[[Json], list[Json]]) -> str:
-    """`around` gives the steps of the conversation around a source."""
+    """The retro as one HTML page. `around` gives the conversation around a source."""
     helpers = {"words": retro, "effect": effect, "signals": signals, "name_of": name_of}
     return html.page("retro.html.j2", report=report, around=around, **helpers)

@@ -28,7 +28,7 @@ class Page:
         self.labelled("", text, style, indent)
 
     def labelled(self, label: str, text: str, style: str = "", indent: int = 2) -> None:
-        """A paragraph that hangs from its label."""
+        """Print a wrapped paragraph after a label, with its later lines indented to match."""
         margin = indent + len(label)
         lines = terminal.text(text, style).wrap(self.console, max(self.console.width - margin, 20))
         for number, line in enumerate(lines):
@@ -39,7 +39,7 @@ class Page:
             self.console.print(lead + line, soft_wrap=True)
 
     def unwrapped(self, text: str, style: str = "", indent: int = 2) -> None:
-        """For a path or a diff, which must stay whole to be clicked or read."""
+        """Print a line without wrapping it, for a path or a diff that must stay whole."""
         self.console.print(terminal.text(" " * indent + text, style), soft_wrap=True)
 
 

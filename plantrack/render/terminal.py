@@ -16,7 +16,8 @@ def _is_plain() -> bool:
 
 
 def console(width: int | None = None) -> Console:
-    """No markup, emoji codes or highlighting, and no style off a terminal or with NO_COLOR."""
+    """A rich console that reads no markup or emoji codes, and has no colour off a terminal or with
+    NO_COLOR."""
     return Console(
         markup=False,
         emoji=False,

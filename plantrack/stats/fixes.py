@@ -26,7 +26,8 @@ def first_accepted(repo: api.Repo | None) -> datetime | None:
 
 
 def needs_all_history(repo: api.Repo | None) -> bool:
-    """Whether there is a fix to judge. `verdicts` says so when that cannot be told."""
+    """Whether any accepted fix must be judged, which takes the whole history. False if the retro's
+    history cannot be read; `verdicts` reports that."""
     try:
         return first_accepted(repo) is not None
     except PlanTrackError:
@@ -34,7 +35,8 @@ def needs_all_history(repo: api.Repo | None) -> bool:
 
 
 def verdicts(facts: Facts, repo: api.Repo | None) -> tuple[list[Fix], list[str]]:
-    """The verdicts, or else a warning: no other figure depends on the retro's history."""
+    """The fixes' verdicts and a list of warnings. If the retro's history cannot be read, there is a
+    warning and no verdict."""
     try:
         return effects(facts, repo), []
     except PlanTrackError as error:

@@ -53,7 +53,8 @@ class Hit(TypedDict):
 
 
 def _folded(texts: pl.Series) -> pl.Series:
-    """One spelling for letters that are wide, joined, decomposed or Turkish. Case is kept."""
+    """Normalise the texts for searching: one spelling for letters that are wide, joined, decomposed
+    or Turkish. Case is kept."""
     places = (texts.str.len_bytes() != texts.str.len_chars()).arg_true()  # ASCII needs nothing.
     plain = texts.gather(places).str.normalize("NFKC").str.replace_many(_SAME_LETTERS)
     return texts.clone().scatter(places, plain)
@@ -64,7 +65,8 @@ def _fold(text: str) -> str:
 
 
 def terms_of(query: str) -> list[str]:
-    """Its words. A script without spaces gives each pair of neighbouring characters."""
+    """The words to search for. A script without spaces gives each pair of neighbouring
+    characters."""
     if len(query) > MOST_CHARACTERS:
         raise PlanTrackError(
             f"That text has over {MOST_CHARACTERS:,} characters.", "Give a few of its words.", 2
@@ -81,7 +83,8 @@ def terms_of(query: str) -> list[str]:
 
 
 def search(facts: Facts, query: str, limit: int) -> list[Hit]:
-    """The best first. A text that was repeated shows once, at its latest."""
+    """Search past sessions' texts for the query, and return the best hits first. A repeated text
+    shows once, at its latest."""
     terms = terms_of(query)
     texts = _texts(facts).collect()
     texts = texts.with_columns(folded=_folded(texts["text"]))
@@ -158,7 +161,8 @@ def _texts(facts: Facts) -> pl.LazyFrame:
 
 
 def _matched(texts: pl.Series, terms: list[str]) -> tuple[list[str], pl.DataFrame]:
-    """The terms that some text holds: the pattern of each, and its worth in each text."""
+    """Match the terms against the texts. For those that some text holds, returns their patterns,
+    and a column each that is 1 for an exact match and less for a typo."""
     frame, text = texts.to_frame("text").lazy(), col("text")
     patterns = {term: _exactly(term) for term in terms}
     exact = frame.select(text.str.contains(patterns[term]).alias(f"_{term}") for term in terms)
@@ -182,13 +186,14 @@ def _matched(texts: pl.Series, terms: list[str]) -> tuple[list[str], pl.DataFram
 
 
 def _exactly(term: str) -> str:
-    """A long word may lie inside an identifier. A short one would lie inside too many words."""
+    """A pattern for the term as it is spelt. A long term may lie inside another word, and a short
+    one must stand alone."""
     is_short = len(term) <= 3 and term.isascii()
     return rf"(?i)(?-u:\b){term}s?(?-u:\b)|_{term}|{term}_" if is_short else f"(?i){term}"
 
 
 def _nearly(term: str) -> str:
-    """The word, give or take one letter, or two that are swapped."""
+    """A pattern for the term with one typo: a letter added, dropped or changed, or two swapped."""
     cuts = [(term[:at], term[at:]) for at in range(len(term))]
     forms = [f"{head}[^ -@]?{tail[1:]}" for head, tail in cuts]
     forms += [f"{head}[^ -@]{tail}" for head, tail in cuts]

@@ -20,7 +20,8 @@ _DRAWN = 6
 
 
 def build(facts: Facts, repo: api.Repo | None, itemised: bool = True) -> Stats:
-    """`facts` must reach back over the window before theirs. `repo` has the journal.
+    """Build the whole stats document. `facts` must also cover the window before, and `repo` holds
+    the journal.
 
     Unless `itemised`, the lists of `spend` stay empty: naming a fortnight's commands takes a
     second, and the first screen does not show them.

@@ -12,7 +12,8 @@ _FROM_TRANSCRIPT = ("tokens", "cost_usd", "unpriced_tokens", "context_peak", "su
 
 
 def in_window(repo: api.Repo | None, facts: Facts) -> list[Foreign]:
-    """Those that started in the window, the latest first."""
+    """Summaries of the sessions that the hooks recorded and that started in the window, latest
+    first."""
     return [
         summary
         for summary in reversed(history.summaries(repo) if repo else [])
@@ -22,7 +23,8 @@ def in_window(repo: api.Repo | None, facts: Facts) -> list[Foreign]:
 
 
 def with_usage(summaries: list[Foreign], by_session: list[Session]) -> list[Foreign]:
-    """A session whose transcript is unknown has no figures, rather than zeros."""
+    """Add each session's tokens and cost from its transcript to its summary. They are None, and not
+    zero, if the transcript is unknown."""
     usage: dict[object, Foreign] = {record["session"]: record for record in by_session}
     return [
         {**summary, **{key: usage.get(summary["session"], {}).get(key) for key in _FROM_TRANSCRIPT}}

@@ -18,7 +18,8 @@ _CANDIDATES = 8
 
 
 def choose(facts: Facts, typed: str) -> tuple[str, Facts]:
-    """The one session whose id starts so, and its facts."""
+    """The id and the facts of the one session whose id starts with `typed`. Raises an error if
+    there is none, or more than one."""
     ids = pl.concat(
         rows.select("session") for rows in (facts.loaded["marks"], facts.loaded["turns"])
     ).unique()
@@ -61,7 +62,8 @@ def tell(facts: Facts, session: str) -> Story:
 
 
 def _requests(facts: Facts, prompts: pl.DataFrame) -> list[pl.LazyFrame]:
-    """What the person asked, each with the turns that followed it."""
+    """Frames with a row for each prompt and slash command, with the cost and the peak context of
+    the turns that followed it."""
     kind = pl.when("correction").then(pl.lit("correction")).otherwise(pl.lit("prompt"))
     commands = facts.marks.filter(col("kind") == "command").sort("file", "line")
     said = [

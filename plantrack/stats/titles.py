@@ -47,7 +47,8 @@ def titles(facts: Facts, sessions: Iterable[str]) -> dict[str, str]:
 
 
 def resume_commands(facts: Facts, sessions: Iterable[str]) -> dict[str, str]:
-    """For those of the sessions whose transcript still exists."""
+    """The shell command that resumes each of the sessions, for those whose transcript still
+    exists."""
     wanted = col("session").is_in(pl.Series(list(sessions), dtype=pl.String).implode())
     starts = (facts.everywhere or facts.loaded)["marks"].filter(wanted, col("kind") == "start")
     commands = {}

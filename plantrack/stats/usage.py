@@ -105,7 +105,7 @@ def by_session(rows: pl.DataFrame, titles: dict[str, str]) -> list[Session]:
 
 
 def by_day(rows: pl.DataFrame, window: Window) -> list[Day]:
-    """Every day of the window, the idle ones too."""
+    """The usage and friction of every day of the window, idle days included."""
     local_day = col("ts").dt.convert_time_zone(local_zone().key).dt.date()
     busy = {sums["day"]: sums for sums in _grouped(rows.with_columns(day=local_day), "day")}
     idle = _total(rows.clear())
@@ -178,7 +178,8 @@ def _spending(sums: Sums) -> Spending:
 
 
 def _friction(sums: Sums) -> Friction:
-    """Rates leave scripted sessions out: nobody was there to be annoyed."""
+    """The friction figures from these sums. Rates leave out scripted sessions, which nobody
+    attended."""
     prompts = sums["attended_prompts"]
 
     def rate(name: str) -> float | None:
@@ -204,7 +205,7 @@ def _share(part: int, whole: int) -> float | None:
 
 
 def _costliest_first(records: list[S]) -> list[S]:
-    """Ties keep their order."""
+    """Sort the records by cost, the highest first. Ties keep their order."""
 
     def size(one: S) -> tuple[float, int]:
         return one["cost_usd"] or 0, one["unpriced_tokens"]

@@ -60,7 +60,8 @@ def read(script: str, shell: str = flow.BASH) -> Line:
 
 @lru_cache(maxsize=8192)
 def _read(script: str, shell: str) -> Line:
-    """Several finders read the same lines. On Monday's run this saves about five seconds."""
+    """Parse a shell line, and remember the result. Several finders read the same lines, and this
+    saves about five seconds in a retro of 1 GB."""
     return flow.read(script, shell)
 
 
@@ -79,7 +80,8 @@ def every(script: str) -> list[list[str]]:
 
 
 def parse(script: str) -> list[list[str]]:
-    """The commands of a script that do something."""
+    """The words of each command of a script, leaving out incidental ones such as `cd` and
+    `echo`."""
     runs = [run for run in read(script).runs if run.command.name not in kinds.INCIDENTAL]
     return [run.words for run in runs if run.words[0].strip()]
 
@@ -113,7 +115,8 @@ def is_check(words: list[str]) -> bool:
 
 
 def covers_jobs(checks: Iterable[str], wanted: str) -> bool:
-    """Whether these checks do most of the jobs of that one, which may be several commands."""
+    """Whether the `checks` do most of the jobs (lint, test…) that the command line `wanted`
+    does."""
     done = {job(words) for check in checks for words in parse(check)}
     jobs = set(map(job, parse(wanted)))
     return bool(done) and ("all" in done or 2 * len(jobs & done) > len(jobs) or not jobs)
@@ -121,7 +124,7 @@ def covers_jobs(checks: Iterable[str], wanted: str) -> bool:
 
 @lru_cache(maxsize=65536)
 def may_name_check(text: str) -> bool:
-    """A quick screen: without one of these words, a text neither runs nor names a check."""
+    """Whether the text holds a word such as "test" or "lint". Without one, it names no check."""
     return _CHECK_WORD.search(text) is not None
 
 
@@ -146,19 +149,21 @@ def prepares(words: list[str]) -> bool:
 
 
 def is_test(words: list[str]) -> bool:
-    """A task such as `test:e2e` is left out: it may do more than test."""
+    """Whether the command only runs tests. A task such as `test:e2e` may do more, and does not
+    count."""
     tasks = _command(words).tasks[:1]
     is_plain_task = all(re.fullmatch(r"tests?(:(unit|ci))?", task) for task in tasks)
     return job(words) == "test" and is_plain_task
 
 
 def job(words: list[str]) -> str:
-    """What a check is for: two commands with one job are two ways to do it."""
+    """The kind of check that the command is, such as "lint" or "test", or else its program's
+    name."""
     return kinds.job(_command(words)) or shell_commands.program(head(words)[-1])
 
 
 def is_slip(message: str) -> bool:
-    """Whether an edit failed for a reason that the next call mends."""
+    """Whether an edit tool's error is a passing slip, such as text that was not found."""
     return re.search(_KNOWN["slips"], message[:200]) is not None
 
 
@@ -167,12 +172,13 @@ def reports_ci(words: list[str]) -> bool:
 
 
 def overrides(words: list[str]) -> set[str]:
-    """The words with which a command forces its way."""
+    """The words of the command that force its way past a safeguard, such as `--force` or `sudo`."""
     return set(words).intersection(_KNOWN["overrides"])
 
 
 def advice(message: str) -> tuple[str, str]:
-    """What is known to help with this error, if anything, and the name in it that it concerns."""
+    """The stock advice for this error message, and the name in the message that it concerns. Both
+    are empty if there is none."""
     for part, text in _KNOWN["advice"].items():
         if found := re.search(part, message):
             return text, found[1] if found.re.groups else ""
@@ -185,7 +191,8 @@ def is_task(words: list[str]) -> bool:
 
 
 def spelled(words: list[str]) -> str:
-    """As much of a command's start as can stand in a rule: no quoted text, no long line."""
+    """The command as a rule may quote it: its words up to the first that is quoted text or
+    unusual."""
     plain = list(takewhile(lambda word: " " not in word and is_plain(word), words))
     while plain and len(plain) < len(words) and plain[-1].startswith("-"):
         plain.pop()
@@ -193,7 +200,8 @@ def spelled(words: list[str]) -> str:
 
 
 def takes_many_targets(words: list[str]) -> bool:
-    """Whether more words after it could run more tasks, so that `make test …` could deploy."""
+    """Whether the runner takes further words as more tasks, so that `make test …` could also
+    deploy."""
     command = _command(words)
     return "many-tasks" in command.tool.traits or command.name.split(" ")[0] in ("just", "mise")
 
@@ -221,7 +229,8 @@ def is_known(words: list[str]) -> bool:
 
 
 def is_plain(text: str) -> bool:
-    """Whether words from a transcript can stand in a rule or a setting as they are."""
+    """Whether the text is short and has no special character, and so is safe in a rule or a
+    setting."""
     return re.fullmatch(r"[\w ./@:+=*\[\]{}~-]{1,100}", text) is not None
 
 

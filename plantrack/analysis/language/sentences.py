@@ -36,7 +36,8 @@ def is_question(sentence: str) -> bool:
 
 
 def code_words(text: str) -> list[str]:
-    """Flags, paths, identifiers and whatever stands in backticks."""
+    """The words of the text that look like code: flags, paths, identifiers and anything in
+    backticks."""
     return [quoted or bare for quoted, bare in _CODE.findall(text)]
 
 
@@ -88,7 +89,8 @@ def asks_to_run(text: str, command: str) -> bool:
 
 
 def _refuses(words: list[str]) -> bool:
-    """Whether an opening "no" is a sigh. To drop any other would turn a ban into its opposite."""
+    """Whether the sentence's opening "no" is an interjection, as in "no use tabs", and not a ban,
+    as in "no tabs"."""
     sentence = " ".join(words)
     if not words[1].replace("'", "").rstrip(",").isalpha() or words[2].lower() == "of":
         return False
@@ -96,14 +98,15 @@ def _refuses(words: list[str]) -> bool:
 
 
 def as_instruction(sentence: str) -> str:
-    """The person's sentence without its sighs: "no, I told you, use tabs" is "Use tabs."."""
+    """Turn a person's sentence into a rule by dropping its fillers: "no, I told you, use tabs"
+    becomes "Use tabs." """
     words = sentence.split()
     filler = cues.whole("filler")
     while True:
         lengths = range(min(8, len(words) - 2), 0, -1)
         starts = ((n, cues.fold(" ".join(words[:n])).strip(",.:;!- ")) for n in lengths)
         drop = next((n for n, start in starts if not start or filler.fullmatch(start)), 0)
-        # "No, use tabs" and "no use tabs" sigh, and "No tabs" forbids.
+        # In "No, use tabs" the "no" is a filler, and in "No tabs" it forbids.
         bare_no = drop == 1 and words[0].lower() == "no"
         waits = drop == 1 and words[0].lower() == "wait" and words[1] in ("for", "until")
         if not drop or waits or (bare_no and not _refuses(words)):
@@ -118,7 +121,8 @@ def as_instruction(sentence: str) -> str:
 
 
 def _orders_for_good(sentence: str) -> bool:
-    """A symptom or a feature may start with "always" too, so a way of working must follow."""
+    """Whether the sentence has "always" or "never" and then a way of working. "It always crashes"
+    does not."""
     rest = cues.without("lasting", sentence)
     return rest != cues.fold(sentence) and cues.has(
         "work", as_instruction(rest.strip(" ,:") + " .")
@@ -144,8 +148,8 @@ def without_home(text: str) -> str:
 
 
 def inert(text: str, mentions: bool = False) -> str:
-    """A fix's text as one line that cannot close a marked section, nor import a file unless it
-    may hold `@` mentions."""
+    """Make a fix's text safe to write into an instruction file: one redacted line that cannot close
+    a marked section. Unless `mentions` is set, `@path` is quoted, so that it imports nothing."""
     line = one_line(without_home(redact(text)))
     line = line.replace("<!--", "<!-\u2011").replace("-->", "\u2011->")
     if mentions:

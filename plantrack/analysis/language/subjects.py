@@ -45,7 +45,8 @@ def terms(text: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=65536)
 def _terms_in(piece: str) -> tuple[str, ...]:
-    """Those of what stands between two spaces, which recurs far more often than a text does."""
+    """The terms in one space-free piece of text. Pieces recur far more often than whole texts
+    do."""
     common = cues.words("common")
     found: list[str] = []
     for word in _WORD.finditer(cues.fold(_LINK.sub(" ", piece))):
@@ -59,7 +60,7 @@ def _terms_in(piece: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=8)
 def stems(name: str) -> Subject:
-    """A list of plain words of the cue files, as `terms` would give them."""
+    """The stems of the words in the cue list of this name."""
     return frozenset(map(stem, cues.words(name)))
 
 
@@ -76,7 +77,8 @@ def same_thing(one: Subject, other: Subject, least: int = 2) -> bool:
 def grouped(
     items: Iterable[T], about: Callable[[T], Subject], same: Callable[[T, T], bool]
 ) -> list[list[T]]:
-    """Each item joins the first group whose first item it is the `same` as."""
+    """Group the items: each joins the first group whose first item is the `same`, or starts a new
+    one. Only items that share a word of their subject (`about`) are compared."""
     groups: list[list[T]] = []
     by_word: dict[str, list[list[T]]] = defaultdict(list)
     for item in items:
@@ -92,7 +94,8 @@ def grouped(
 
 
 def typos(counts: Counter[str]) -> dict[str, str]:
-    """The words that were typed once or twice, each one slip away from a much commoner word."""
+    """Map each likely typo to its right spelling: a word seen once or twice that is one slip away
+    from a much commoner word."""
     usual: dict[tuple[str, int], list[str]] = defaultdict(list)  # by a slip's start and length
     for word, count in counts.most_common(_SPELLINGS):
         if count >= 3 and len(word) >= _TYPO_LETTERS:

@@ -87,7 +87,8 @@ def forget(
 
 
 def _forget_quotes(project: str | None, before: datetime | None) -> None:
-    """The retro's history and the model's cached answers quote the same transcripts."""
+    """Delete what the retro's history and the model's cached answers quote from the forgotten
+    facts."""
     from plantrack.retro.inbox.forget import forget as forget_findings
     from plantrack.retro.reading.session import forget_answers
 

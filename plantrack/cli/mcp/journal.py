@@ -23,7 +23,8 @@ def tools() -> list[Tool]:
 
 
 def _is_offered(form: Command) -> bool:
-    """Commands that work on the repository itself, such as `config`, stay with the person."""
+    """Whether to offer the command as an MCP tool. Human-only commands are not, nor those that work
+    on the repository itself, such as `config`."""
     on_journal = form.mode in ("read", "write") or form.name == "status"
     return on_journal and not form.human_only and form.name not in _PERSONS_WORDS
 

@@ -62,7 +62,7 @@ class Review(App[None]):
         yield Static(text(_KEYS), id="keys")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """While a question is open, the keys are its own."""
+        """Turn the screen's keys off while a question's window is open."""
         return len(self.screen_stack) == 1
 
     @property
@@ -129,7 +129,8 @@ class Review(App[None]):
         self._show()
 
     def _can_change(self) -> bool:
-        """A pattern has no fix until the person words one, which this then asks for."""
+        """Whether the chosen finding is open and has a fix. If not, say why, or ask for a pattern's
+        fix."""
         if self._stored.status != "open":
             self._say(f"{self._stored.id} is {self._stored.status}. Press u to undo that.")
         elif not self._amended(self._stored).worded:

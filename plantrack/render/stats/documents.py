@@ -29,7 +29,8 @@ def _tables(stats: Stats) -> list[Table]:
 
 
 def markdown(stats: Stats, titles: bool) -> str:
-    """Sessions' titles quote prompts, which nobody expects to post in a folded table."""
+    """The stats as Markdown. Sessions' titles quote prompts, so they are left out unless
+    `titles`."""
     if not titles:
         stats = stats.copy()
         stats["by_session"] = [session.copy() for session in stats["by_session"]]

@@ -13,7 +13,8 @@ NOTHING = "No past session holds those words. Try fewer of them."
 
 
 def lines(hits: Sequence[Hit], style: bool = True) -> Iterator[str]:
-    """A session's hits stand together, in the place of its best."""
+    """The lines that show the hits, grouped by session. Sessions come in the order of their best
+    hits."""
     sessions: dict[str, list[Hit]] = {}
     for hit in hits:
         sessions.setdefault(hit["source"]["session"], []).append(hit)

@@ -100,7 +100,7 @@ def _figure(line: Line, compared: bool) -> str:
 
 
 def _leaders(stats: Stats) -> list[Table]:
-    """The first rows of the two widest breakdowns that say something."""
+    """Short tables of the top rows of up to two breakdowns, for the first screen."""
     tables = []
     for by in view.telling(stats, ("project", "host", "model", "tool"))[:2]:
         table = view.table(stats, by, _TOP)
@@ -113,7 +113,7 @@ def _leaders(stats: Stats) -> list[Table]:
 
 
 def _abreast(tables: list[Table]) -> list[str]:
-    """One or two tables of two figures each."""
+    """Lay one or two narrow tables out side by side, as lines."""
     blocks = [
         [_short(*row) for row in [[table.title, *table.heads[1:]], *table.rows]] for table in tables
     ]
@@ -130,7 +130,7 @@ def _short(name: str, first: str, second: str) -> str:
 
 
 def _fitted(name: str, width: int, keep_end: bool = False) -> str:
-    """The name in exactly `width` cells."""
+    """Pad or cut the name to exactly `width` terminal cells. With `keep_end`, its start is cut."""
     if cell_len(name) <= width:
         return set_cell_size(name, width)
     if keep_end:

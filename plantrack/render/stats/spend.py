@@ -31,7 +31,7 @@ _EVENTS = {
 
 
 def cost(stats: Stats) -> list[Bar]:
-    """The parts that are not nothing, the largest first."""
+    """The parts of the cost that are above zero, as bars, the largest first."""
     parts = stats["spend"]["parts"]
     bars = [Bar(_COST[name], usd, dollars(usd)) for name, usd in parts.items() if usd > 0]
     return sorted(bars, key=lambda bar: -bar.value)
@@ -44,7 +44,8 @@ def time(stats: Stats) -> list[Bar]:
 
 
 def shares(title: str, unit: str, bars: list[Bar], most: int | None = None) -> Table:
-    """Beyond `most` rows, the smallest parts are summed in the last."""
+    """A table of the bars with each one's share of the total. Beyond `most` rows, the rest are
+    summed in the last."""
     total = sum(bar.value for bar in bars)
     if most and len(bars) > most:
         rest = sum(bar.value for bar in bars[most - 1 :])

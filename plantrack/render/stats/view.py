@@ -105,7 +105,7 @@ JOURNAL = (
 
 
 def _branch(name: str | None) -> str:
-    """Its end, where one branch differs from the next."""
+    """A branch's name in at most 12 characters. It keeps the end, where branches differ."""
     name = one_line(name or MISSING)
     return name if len(name) <= 12 else "…" + name[-11:]
 
@@ -208,9 +208,10 @@ def _line(stats: Record, part: str, figure: Figure, compared: bool) -> Line:
 
 
 def _change(figure: Figure, now: float | None, before: float | None, enough: bool) -> str:
-    """Rates change by points. Amounts change by a share of what they were, unless that was little.
+    """How a figure changed since the window before: "+12%", "−0.4 pt" or "same".
 
-    `enough` says whether the window before had enough sessions to be a base.
+    Rates change by points. An amount changes by a percentage, unless its base was small or the
+    window before had not `enough` sessions.
     """
     if now is None or before is None:
         return ""
@@ -233,7 +234,8 @@ def _is_small_base(figure: Figure, before: float, moved: float) -> bool:
 
 
 def telling(stats: Stats, breakdowns: Sequence[str]) -> list[str]:
-    """A breakdown by project, host or branch with one row would only repeat the totals."""
+    """The breakdowns that are worth showing. One by project, host or branch needs two rows, since
+    one would only repeat the totals."""
     return [
         by for by in breakdowns if len(_rows(stats, by)) > (by in ("project", "host", "branch"))
     ]
@@ -279,7 +281,7 @@ def _session_name(record: Record, short_id: str) -> str:
 
 
 def short_ids(sessions: Sequence[str]) -> dict[str, str]:
-    """The start of each id, longer where two start alike, as those that hold a time do."""
+    """Map each session id to a short start of it, which is longer where two start alike."""
     short = {id: id[:8] for id in sessions}
     for length in (13, 19, None):
         uses = Counter(short.values())
@@ -300,7 +302,7 @@ def _project_names(projects: list[str]) -> list[str]:
 
 
 def hooked_sessions(stats: Stats, limit: int | None = None) -> Table:
-    """The sessions that the hooks saw."""
+    """A table of the latest sessions that the hooks recorded."""
     records: Sequence[Record] = stats["sessions"]
     rows = [
         [
@@ -341,7 +343,7 @@ def _short_time(text: str | None) -> str:
 
 
 def captures(stats: Stats) -> str:
-    """`3 bugs (1 by an agent), 2 decisions`."""
+    """The journal's new entries in words: `3 bugs (1 by an agent), 2 decisions`."""
     return ", ".join(
         plural(by["human"] + by["agent"], kind)
         + (f" ({by['agent']:,} by an agent)" if by["agent"] else "")
@@ -350,7 +352,8 @@ def captures(stats: Stats) -> str:
 
 
 def notes(stats: Stats) -> list[str]:
-    """What a reader must know to take the figures for what they are."""
+    """Caveats to print under the figures, such as missing history, unpriced models and skipped
+    lines."""
     said = []
     if not stats["has_data"]:
         said.append("No data: no session is known in this window.")

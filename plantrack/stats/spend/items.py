@@ -46,8 +46,8 @@ def loaded(facts: Facts, ledger: Ledger) -> pl.DataFrame:
 
 
 def results(ledger: Ledger, least_tokens: int = 0) -> pl.DataFrame:
-    """The results that cost something in the window, each read with its `path`, each run with its
-    `command`."""
+    """The tool results that cost something in the window. A read has its `path`, and a shell call
+    the name of its `command`."""
     target = col("target")
 
     def inside(folder: str) -> pl.Expr:
@@ -98,7 +98,8 @@ def _named(calls: pl.DataFrame, weight: str) -> pl.DataFrame:
 
 
 def _name(script: str) -> str:
-    """`cd web && npm run lint 2>&1 | tail` is `npm run lint`. A chain keeps each of its links."""
+    """A short name for a shell line: `cd web && npm run lint 2>&1 | tail` is `npm run lint`.
+    Several commands are joined with " + "."""
     ran = commands.parse(script)
     working = [words for words in ran if not commands.is_search(words)] or ran[:1]
     names = list(dict.fromkeys(map(commands.name, working)))

@@ -54,7 +54,8 @@ def place_in(facts: Facts) -> pl.Expr:
 
 
 def split(facts: Facts) -> Ledger:
-    """Sessions count from their first line: what was read before the window is still paid for."""
+    """Split the window's cost into its parts. Sessions are followed from their first line, since
+    what entered the context before the window is still paid for in it."""
     turns, steps, calls = _steps(facts.whole_sessions(facts.window))
     counted = within(facts.window)
     rates = col("new_rate", "old_rate", "cache_rewrites", "output_usd")
@@ -126,7 +127,8 @@ def _room(size: pl.Expr) -> pl.Expr:
 
 
 def _before_next(rows: pl.DataFrame, steps: pl.DataFrame) -> pl.DataFrame:
-    """The rows that a request of their file follows, with its number as `step`."""
+    """Give each row, as `step`, the index of the next request in its file. Rows with none are
+    dropped."""
     places = steps["place"]
     rows = rows.with_columns(step=places.search_sorted(rows["place"], side="right"))
     rows = rows.filter(col("step") < steps.height)
@@ -134,7 +136,8 @@ def _before_next(rows: pl.DataFrame, steps: pl.DataFrame) -> pl.DataFrame:
 
 
 def _grown(steps: pl.LazyFrame) -> pl.LazyFrame:
-    """What each request added to the *body*: the context beyond the start-up."""
+    """Add columns for how much each request's context grew beyond the start-up, and how much of
+    that was tool results."""
     opening = (col("first_context") == 0) | (col("first_context") == col("context"))
     # A fork's first requests are copies, and count in the session that it came from.
     measured = pl.when(opening).then(col("context") - col("heard_bytes") // BYTES_A_TOKEN)
@@ -171,7 +174,8 @@ def _grown(steps: pl.LazyFrame) -> pl.LazyFrame:
 
 
 def _priced(steps: pl.LazyFrame) -> pl.LazyFrame:
-    """What each request paid for a new token, for an old one, and for a cache that had expired."""
+    """Add columns for the price that each request paid for a new token and for an old one, and for
+    rewriting an expired cache."""
     new = col("growth") + col("startup_tokens") * col("first")
     fresh = col("context") - col("cache_read")
     read_usd = col("cost_usd") - col("output_usd")
@@ -198,7 +202,8 @@ def _priced(steps: pl.LazyFrame) -> pl.LazyFrame:
 
 
 def _charged(steps: pl.LazyFrame) -> pl.LazyFrame:
-    """Charge the tokens that entered at each request with all that they went on to cost."""
+    """Give each request its cost by part. Tokens are charged to the request at which they entered,
+    with all that later requests paid to carry them."""
     weighted = col("old_rate") * col("left")
     later = (weighted.cum_sum(reverse=True).over("stretch") - weighted) / col("left")
     spoken_tokens = col("growth") - col("result_tokens") - col("unknown_tokens")

@@ -66,7 +66,8 @@ class _Spent:
 
 
 def find(facts: Facts) -> list[Saving]:
-    """At most one of each kind, the largest share first."""
+    """Up to three costs that one change would cut, the largest first and at most one of each
+    kind."""
     split = ledger.split(facts)
     spent = _Spent(facts, split, items.results(split, _LARGE_TOKENS))
     finders = (_unused, _large_read, _long_output, _cold_cache) if split.usd else ()
@@ -76,7 +77,8 @@ def find(facts: Facts) -> list[Saving]:
 
 
 def _costliest(rows: pl.DataFrame, key: str, amount: str, enough: pl.Expr) -> pl.DataFrame:
-    """The rows of the costliest group that has `enough`, within one project."""
+    """Group the rows by project and `key`, and return those of the group with the highest `amount`
+    among the groups for which `enough` holds."""
     rows = rows.drop_nulls(key).filter(enough.over("project", key))
     rows = rows.with_columns(total=pl.sum(amount).over("project", key).round(9))
     ranked = rows.sort("total", key, "project", descending=True)
@@ -118,7 +120,8 @@ def _unused(spent: _Spent) -> Iterator[Saving]:
 
 
 def _used(facts: Facts) -> set[tuple[str, str]]:
-    """What was ever called, also before the window."""
+    """The MCP servers, plugins and skills that were ever called, as (kind, name), in all
+    history."""
     whole = facts.history()
     names = pl.concat(
         [
@@ -157,7 +160,8 @@ def _large_read(spent: _Spent) -> Iterator[Saving]:
 
 
 def _long_output(spent: _Spent) -> Iterator[Saving]:
-    """Reading and searching files is the agent's work, whatever it prints."""
+    """A saving for the command or MCP tool whose long output cost most. Commands that only read or
+    search files are left out."""
     large = spent.large
     works = [
         kind == "shell" and not all(map(commands.is_search, commands.parse(script)))
@@ -182,7 +186,8 @@ def _long_output(spent: _Spent) -> Iterator[Saving]:
 
 
 def _cold_cache(spent: _Spent) -> Iterator[Saving]:
-    """Only where the person came back: a pause that a tool made is not theirs to avoid."""
+    """A saving for the times that the person came back to a long session after its cache had
+    expired. Pauses that a tool made are left out."""
     rows = spent.ledger.steps.filter(
         col("cache_rewrites") > 0,
         col("room") == 0,

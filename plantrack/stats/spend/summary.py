@@ -84,7 +84,8 @@ def _slowest(runs: pl.DataFrame) -> list[Slow]:
 
 
 def _curve(ledger: Ledger, session: str) -> Curve:
-    """The context at each request. Of many, the largest in each of equal runs."""
+    """The size of the session's context over time. Beyond 60 requests, each point is the largest of
+    a run of them."""
     steps = ledger.steps.filter("counted", col("session") == session).sort("ts", "place")
     run = (pl.int_range(pl.len()) * _POINTS // pl.len()).alias("run")
     points = steps.group_by(run, maintain_order=True).agg(pl.first("ts"), pl.max("context"))

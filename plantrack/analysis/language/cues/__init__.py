@@ -58,7 +58,7 @@ _NEVER = r"[^\s\S]"
 
 @lru_cache(maxsize=32768)
 def fold(text: str) -> str:
-    """Lower case, with no accents and no apostrophes."""
+    """The text in lower case, with no accents and no apostrophes."""
     text = unicodedata.normalize("NFKD", text).lower()
     for old, new in _FOLDS if _UNFOLDED.search(text) else ():
         text = re.sub(old, new, text)
@@ -96,7 +96,8 @@ def _alternatives(cues: list[str], spaced: bool) -> list[str]:
 
 @cache
 def pattern(name: str, table: str = "cues") -> str:
-    """One list of every language as a single expression, for `re` and polars alike."""
+    """One regular expression for the cue list of this name in all languages. It suits `re` and
+    polars."""
     parts = [
         part
         for language in _languages().values()
@@ -132,11 +133,11 @@ def _joined(name: str) -> str:
 
 @cache
 def whole(name: str) -> re.Pattern[str]:
-    """The cues of a list, to be matched against all of a folded word or phrase."""
+    """A pattern of the list's cues with no word boundaries, for a full match of a folded phrase."""
     return re.compile(_joined(name))
 
 
 @cache
 def words(name: str) -> frozenset[str]:
-    """The folded words of a list that holds no expressions."""
+    """The folded words of a cue list whose entries are plain words."""
     return frozenset(_joined(name).split("|"))
