@@ -349,9 +349,8 @@ class Resolver:
             whole = self._local(posixpath.splitext(posixpath.basename(file))[0], file, TOP)
             if language.implicit and whole and isinstance(whole[0], Symbol):
                 return self._in_class(whole[0], name, set())
-        inner = Module(
-            f"{module.name}{'.' * (not module.name.endswith('.'))}{name}", module.importer
-        )
+        dot = "" if module.name.endswith(".") else "."
+        inner = Module(f"{module.name}{dot}{name}", module.importer)
         if "/" in module.name or not (files := self._files(inner)):
             return None
         return (self._among(files, name) if language.reach == "anywhere" else None) or (inner,)

@@ -43,7 +43,8 @@ def run(words: list[str], home: str = "", usage: Usage | None = None) -> int:
         if call.form.mode == "write" and not isinstance(error, Refusal):
             error.remedy += f"\nNot saved: {' '.join(words)}"
         raise
-    more = _from_package(repo, reply.then + ["--json"] * call.wants_json) if reply.then else ""
+    flags = ["--json"] if call.wants_json else []
+    more = _from_package(repo, reply.then + flags) if reply.then else ""
     if call.wants_json:
         found = {reply.then[1]: files.parse_object(more.encode())} if reply.then else {}
         print(json.dumps({**as_json(reply), **found}, indent=2))
@@ -118,7 +119,11 @@ def overview(everything: bool, has_package: bool) -> str:
             *textwrap.wrap(f"Also: {', '.join(one for one in table if one not in _FIRST)}.", 80),
         ]
     )
-    others = ["From the package: stats, retro, doctor, learn, check-diff and more."] * has_package
+    others = (
+        ["From the package: stats, retro, doctor, learn, check-diff and more."]
+        if has_package
+        else []
+    )
     usage = "Usage: plantrack COMMAND [--help]     (`plantrack help --all` describes each)"
     return "\n".join([usage, "", *listed, *rest, *others])
 

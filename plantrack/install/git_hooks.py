@@ -89,7 +89,9 @@ def _put_one(changes: Changes, where: Place, name: str) -> None:
 def remove(changes: Changes) -> None:
     repo, where = changes.repo, place(changes.repo)
     places = [Place(Path(repo.common_dir, "hooks")), _husky(changes)]
-    for one in {one.folder: one for one in places + [where] * (not where.is_global)}.values():
+    if not where.is_global:
+        places.append(where)
+    for one in {one.folder: one for one in places}.values():
         for script in (path for name in NAMES for path in one.scripts(name) if path.is_file()):
             with changes.reporting(script):
                 _remove_one(changes, script)

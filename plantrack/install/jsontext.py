@@ -43,7 +43,7 @@ def rewrite(text: str, value: Json) -> str:
     """`value` as JSON, keeping the spelling and layout of all that `text` already says."""
     start = _skip(text, 0)
     if start == len(text):
-        return text + "\n" * ("//" in text) + _Layout("  ", "\n").dump(value, "") + "\n"
+        return text + ("\n" if "//" in text else "") + _Layout("  ", "\n").dump(value, "") + "\n"
     indent = re.search(r'\n([ \t]+)"', text)
     layout = _Layout(indent[1] if indent else "  ", line_ending(text))
     end = _DECODER.raw_decode(_plain(text), start)[1]

@@ -105,7 +105,8 @@ def replacing(text: str, first: int, last: int, new: list[str]) -> LineEdit:
 def can_apply(text: str, edit: LineEdit) -> bool:
     """Whether the edit's old lines stand in the text as often as when it was made. If a rule stood
     twice and one copy has gone, the other must not be taken for it."""
-    return 0 < len(_Text(text).find(edit.old)) == edit.copies
+    copies = len(_Text(text).find(edit.old))
+    return copies > 0 and copies == edit.copies
 
 
 def holds(text: str, lines: list[str]) -> bool:

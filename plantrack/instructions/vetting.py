@@ -113,7 +113,8 @@ class Vetter:
             is_loaded = other.file == passage.file or (
                 not other.is_scoped and hosts <= set(self.files.documents[other.file].hosts)
             )
-            is_as_wide = not other.is_limited or other.condition == passage.lead_in != ""
+            has_same_condition = bool(other.condition) and other.condition == passage.lead_in
+            is_as_wide = not other.is_limited or has_same_condition
             agrees = is_negative(other.text) == is_negative(passage.text)
             if other.place == passage.place or not (is_loaded and is_as_wide and agrees):
                 continue

@@ -5,7 +5,7 @@ from plantrack.core.base.text import one_line, plural
 
 
 def _joined(lines: list[str]) -> str:
-    return "\n".join("  " * line.startswith(" ") + one_line(line) for line in lines)
+    return "\n".join(("  " if line.startswith(" ") else "") + one_line(line) for line in lines)
 
 
 def overview(report: Json) -> str:
@@ -33,7 +33,7 @@ def found(report: Json) -> str:
     if report["files"]:
         lines.append("Files about this:")
         lines += [
-            f" {one['file']}" + f": {one['summary']}" * bool(one["summary"])
+            f" {one['file']}" + (f": {one['summary']}" if one["summary"] else "")
             for one in report["files"]
         ]
     return _joined(lines) or "Nothing in the code map matches."

@@ -12,12 +12,14 @@ from plantrack.transcripts.projects import name_of
 def _prose(text: str) -> str:
     """Escaped text in which the code spans are still code."""
     parts = re.split(r"`([^`]+)`", text)
-    return "".join(
-        md_code(part)
-        if at % 2
-        else " " * part.startswith(" ") + md(part) + " " * (len(part) > 1 and part.endswith(" "))
-        for at, part in enumerate(parts)
-    )
+    return "".join(md_code(part) if at % 2 else _spaced(part) for at, part in enumerate(parts))
+
+
+def _spaced(text: str) -> str:
+    """The text escaped for Markdown, with the space that it had at either end."""
+    before = " " if text.startswith(" ") else ""
+    after = " " if len(text) > 1 and text.endswith(" ") else ""
+    return before + md(text) + after
 
 
 def _section(title: str, items: list[str]) -> list[str]:

@@ -209,4 +209,4 @@ def _excerpt(text: str, folded: str, match: str | None) -> str:
     start = max(before - _EXCERPT // 4, 0) if len(text) > _EXCERPT else 0
     if start:
         start = max(text.find(" ", start, before), start)
-    return "…" * bool(start) + one_line(text[start : start + 4 * _EXCERPT], _EXCERPT)
+    return ("…" if start else "") + one_line(text[start : start + 4 * _EXCERPT], _EXCERPT)

@@ -168,7 +168,8 @@ def _activity(sums: Sums) -> Activity:
 
 def _spending(sums: Sums) -> Spending:
     read = sums["input"] + sums["cache_read"] + sums["cache_write"]
-    nothing_priced = 0 < sums["unpriced_tokens"] == read + sums["output"]
+    total = read + sums["output"]
+    nothing_priced = total > 0 and sums["unpriced_tokens"] == total
     return Spending(
         tokens=cast(Tokens, {name: sums[name] for name in TOKENS}),
         cost_usd=None if nothing_priced else dollars(sums["cost_usd"]),

@@ -12,7 +12,7 @@ from ..checkout.repo import Repo
 from ..model import events
 
 
-def level(repo: Repo) -> None:
+def synchronise(repo: Repo) -> None:
     """Give each of the two what it lacks. The caller holds the lock."""
     if repo.backup == repo.local:
         return

@@ -136,7 +136,8 @@ def decide(
         resembles=[one.uid for one in like[:20]],
     )
     replaces = f", in place of {state.label(old)}" if old else ""
-    lines = [f"Decision {event['id']} recorded{' and pinned' * pin}{replaces}: {one_line(text)}"]
+    done = "recorded and pinned" if pin else "recorded"
+    lines = [f"Decision {event['id']} {done}{replaces}: {one_line(text)}"]
     for one in like[:_LIKE_SHOWN]:
         lines.append(f"It resembles {one_line(line(state, one), 200)}{signature(one)}")
     if like:
@@ -174,7 +175,7 @@ def decisions(state: State, caller: Caller, everything: bool = False) -> Reply:
         successor = label_of(state, one.superseded_by[-1]) if one.superseded_by else None
         pinned, others = bool(one.pinned_by) and one.is_live, like.get(one.uid, [])
         marks = (
-            f"superseded by {successor}" if successor else "pinned" * pinned,
+            f"superseded by {successor}" if successor else ("pinned" if pinned else ""),
             f"resembles {' and '.join(others[:_LIKE_SHOWN])}" if others else "",
         )
         lines.append(line(state, one, *marks) + _at(one) + signature(one))

@@ -40,7 +40,7 @@ def markdown(stats: Stats, titles: bool) -> str:
     sections = view.sections(stats)
     compared = view.is_compared(sections)
     for name, lines in sections.items():
-        heads = [name, "now", *["before", "change"] * compared, "by day"]
+        heads = [name, "now", *(["before", "change"] if compared else []), "by day"]
         parts.append(_grid(heads, [_cells(line, compared) for line in lines]))
     for table in _story(stats) + spend.parts(stats):
         parts.append(_grid([table.title, *table.heads[1:]], _escaped(table)))

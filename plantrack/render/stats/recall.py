@@ -23,7 +23,8 @@ def lines(hits: Sequence[Hit], style: bool = True) -> Iterator[str]:
         best = found[0]
         day = figures.moment(datetime.fromisoformat(best["source"]["ts"] or ""))[:10]
         about = [name_of(best["project"] or ""), best["source"]["host"], session[:13]]
-        yield from [""] * bool(number)
+        if number:
+            yield ""
         yield (
             paint(f"{day}  {one_line(best['title'] or '(untitled)')}", "bold")
             + paint(f"  {one_line(' · '.join(filter(None, about)))}", "dim")

@@ -46,7 +46,7 @@ def _summary(stats: Stats) -> list[str]:
     compared = view.is_compared(sections)
     lines: list[str] = []
     for name, figures_of in sections.items():
-        heads = f"{'now':>10}" + f"{'before':>10}{'change':>10}" * compared
+        heads = f"{'now':>10}" + (f"{'before':>10}{'change':>10}" if compared else "")
         heads += "  by day" if figures_of[0].days else ""
         title = (
             painted(name, "bold")

@@ -236,9 +236,8 @@ def _is_small_base(figure: Figure, before: float, moved: float) -> bool:
 def telling(stats: Stats, breakdowns: Sequence[str]) -> list[str]:
     """The breakdowns that are worth showing. One by project, host or branch needs two rows, since
     one would only repeat the totals."""
-    return [
-        by for by in breakdowns if len(_rows(stats, by)) > (by in ("project", "host", "branch"))
-    ]
+    least_rows = {"project": 2, "host": 2, "branch": 2}
+    return [by for by in breakdowns if len(_rows(stats, by)) >= least_rows.get(by, 1)]
 
 
 def _rows(stats: Record, by: str) -> Sequence[Record]:

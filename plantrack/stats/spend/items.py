@@ -105,4 +105,4 @@ def _name(script: str) -> str:
     names = list(dict.fromkeys(map(commands.name, working)))
     if not names:
         return next(iter(script.rpartition("&&")[2].split()), OTHERS)[:60]
-    return " + ".join(names[:3])[:120] + " + …" * (len(names) > 3)
+    return " + ".join(names[:3])[:120] + (" + …" if len(names) > 3 else "")
