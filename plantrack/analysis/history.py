@@ -93,7 +93,7 @@ class History:
         return loop_costs(self.facts, self.scored, self.meter)
 
     @cached_property
-    def unmanned(self) -> set[str]:
+    def unattended(self) -> set[str]:
         """The ids of headless sessions with a single prompt, in which no person answered the
         agent."""
         rows = self.scored.group_by("session").agg(pl.col("scripted").all(), pl.len())

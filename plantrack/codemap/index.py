@@ -39,7 +39,7 @@ CREATE TABLE IF NOT EXISTS summaries (path TEXT PRIMARY KEY, shape TEXT, text TE
 _REBUILT = ("meta", "files", "parsed", "definitions", "links", "depends", "terms")
 # Other people's code, and PlanTrack's own copy of its engine.
 _LEFT_OUT = ("/node_modules/", "/vendor/", "/.claude/hooks/", "/.plantrack/", "/site-packages/")
-_PATIENCE_SECONDS = 300
+_WAIT_SECONDS = 300
 # A file written this recently could be written again without its time moving.
 _SETTLED_NS = 100_000_000
 
@@ -78,7 +78,7 @@ def require_extra() -> None:
 
 
 def _refreshed(repo: Repo, path: str, progress: Progress) -> sqlite3.Connection:
-    database = sqlite3.connect(path, timeout=_PATIENCE_SECONDS, isolation_level=None)
+    database = sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None)
     try:
         basis = _basis()
         if not _is_built(database, basis) or changes(repo, database) != Changes({}, []):

@@ -40,7 +40,7 @@ class Binding(Struct, array_like=True, frozen=True, gc=False):
     written_in: int  # the scope in which to read `value`
 
 
-class Call(Struct, array_like=True, frozen=True, gc=False):
+class CallSite(Struct, array_like=True, frozen=True, gc=False):
     scope: int
     callee: Expression
     line: int

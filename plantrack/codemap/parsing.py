@@ -30,7 +30,7 @@ from plantrack.codemap.outline import (
     TYPES,
     UNKNOWN,
     Binding,
-    Call,
+    CallSite,
     Definition,
     Import,
     Outline,
@@ -84,7 +84,7 @@ def _matches(language: Language, code: bytes, within: Node | None = None) -> lis
     return found
 
 
-def parse(language: Language, code: bytes) -> tuple[Outline, list[Call]]:
+def parse(language: Language, code: bytes) -> tuple[Outline, list[CallSite]]:
     if language.unread:
         code = re.sub(language.unread.encode(), lambda match: b" " * len(match[0]), code)
     return _Builder(language, code).build(_matches(language, code))
@@ -109,10 +109,10 @@ class _Builder:
         self._starts: list[int] = []
         self._ends: list[int] = []
 
-    def build(self, matches: list[Match]) -> tuple[Outline, list[Call]]:
+    def build(self, matches: list[Match]) -> tuple[Outline, list[CallSite]]:
         for match in self._merged_definitions(matches):
             self._define(match)
-        calls: dict[tuple[int, int], Call] = {}
+        calls: dict[tuple[int, int], CallSite] = {}
         for match in matches:
             if callee := match.get("call") or match.get("call.name"):
                 calls[callee.byte_range] = self._call(match, callee)
@@ -184,13 +184,13 @@ class _Builder:
         text = one_line(redact(text if body else text.partition("\n")[0])).rstrip(" {:=")
         return one_line(text.replace("( ", "(").replace(", )", ")"), _SIGNATURE)
 
-    def _call(self, match: Match, node: Node) -> Call:
+    def _call(self, match: Match, node: Node) -> CallSite:
         name = self._text(match, "call.name")
         callee = (name,) if name else expression(self._text(match, "call"))
         if "receiver" in match:
             callee = (*expression(self._text(match, "receiver")), *callee)
         line = node.end_point.row if "." in self._text(match, "call") else node.start_point.row
-        return Call(self._scope(node), callee, line + 1)
+        return CallSite(self._scope(node), callee, line + 1)
 
     def _bind(self, match: Match) -> None:
         capture = "field" if "field" in match else "variable"

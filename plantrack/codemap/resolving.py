@@ -18,7 +18,7 @@ from plantrack.codemap.outline import (
     TYPES,
     UNKNOWN,
     Binding,
-    Call,
+    CallSite,
     Definition,
     Expression,
     Import,
@@ -112,7 +112,7 @@ class Resolver:
     def definition(self, symbol: Symbol) -> Definition:
         return self._outlines[symbol.file].definitions[symbol.at]
 
-    def targets(self, file: str, call: Call) -> tuple[list[Symbol], int]:
+    def targets(self, file: str, call: CallSite) -> tuple[list[Symbol], int]:
         """The definitions that a call may reach, and how certain that is."""
         name, family = call.callee[-1].removesuffix("()"), self.names(file).language.family
         value = self._evaluate(call.callee, file, call.scope)
@@ -162,7 +162,7 @@ class Resolver:
             return [], POSSIBLE
         if name.lower() not in _COMMON:
             originals = [one for one in owners.values() if not self._overrides(one, name)]
-            concrete = [one for one in originals if not self._is_promise(one)]
+            concrete = [one for one in originals if not self._is_abstract(one)]
             if len(concrete) == 1 or len(originals) == 1:
                 return concrete or originals, LIKELY
         return (list(owners.values()) if len(owners) <= _MOST_POSSIBLE else []), POSSIBLE
@@ -173,11 +173,11 @@ class Resolver:
             bases = filter(None, self._bases(own) if own else ())
             found = filter(None, (self._in_class(base, name, set()) for base in bases))
             self._overriding[method] = any(
-                isinstance(value, Symbol) and not self._is_promise(value) for (value,) in found
+                isinstance(value, Symbol) and not self._is_abstract(value) for (value,) in found
             )
         return self._overriding[method]
 
-    def _is_promise(self, method: Symbol) -> bool:
+    def _is_abstract(self, method: Symbol) -> bool:
         """Whether the method is only declared, by an interface."""
         scope = self.definition(method).scope
         return scope != TOP and self.definition(Symbol(method.file, scope)).kind == "interface"

@@ -15,7 +15,7 @@ from multiprocessing import get_context
 import msgspec
 
 from plantrack.codemap import languages
-from plantrack.codemap.outline import TOP, TYPES, Call, Outline
+from plantrack.codemap.outline import TOP, TYPES, CallSite, Outline
 from plantrack.codemap.resolving import Resolver
 from plantrack.core.checkout.repo import Repo
 from plantrack.core.recall import map_lookup
@@ -38,7 +38,7 @@ class Read(msgspec.Struct):
     digest: str
     skipped: str = ""  # why the file is not in the map
     outline: Outline | None = None  # None when the content is what the index has
-    calls: list[Call] = []
+    calls: list[CallSite] = []
 
 
 def apply(repo: Repo, database: sqlite3.Connection, changes: Changes, progress: Progress) -> None:
@@ -199,7 +199,7 @@ def _concerned(
 def _link(database: sqlite3.Connection, paths: Iterable[str] | None) -> None:
     outlines = _outlines(database)
     resolver = Resolver(outlines)
-    decode = msgspec.msgpack.Decoder(list[Call]).decode
+    decode = msgspec.msgpack.Decoder(list[CallSite]).decode
     for path in filter(languages.of, sorted(outlines if paths is None else paths)):
         [blob] = database.execute("SELECT calls FROM parsed WHERE path = ?", (path,)).fetchone()
         links = set(_links(resolver, outlines, path, decode(blob)))
@@ -213,7 +213,7 @@ def _link(database: sqlite3.Connection, paths: Iterable[str] | None) -> None:
 
 
 def _links(
-    resolver: Resolver, outlines: dict[str, Outline], path: str, calls: list[Call]
+    resolver: Resolver, outlines: dict[str, Outline], path: str, calls: list[CallSite]
 ) -> Iterator[tuple[str, int, str, str, str, int]]:
     for call in calls:
         targets, certainty = resolver.targets(path, call)

@@ -8,7 +8,7 @@ from .actions.sessions import commands as session_commands
 from .arguments import Grammar, Words
 from .base import limits
 from .base.errors import Refusal
-from .runner import Call
+from .runner import Invocation
 from .topics import (
     amendments,
     bugs,
@@ -45,7 +45,7 @@ def forms_of(name: str) -> list[Command]:
     return COMMANDS.get(ALIASES.get(name, name), [])
 
 
-def parse(typed: str | list[str]) -> Call:
+def parse(typed: str | list[str]) -> Invocation:
     """Read a command from a shell's words or a prompt's line."""
     limits.check_text(len(typed) if isinstance(typed, str) else sum(map(len, typed)))
     words = Words(typed)
@@ -58,6 +58,6 @@ def parse(typed: str | list[str]) -> Call:
         if arguments is None:
             continue
         if form.about is None or form.about.is_id(arguments["entry_id"]):
-            return Call(form, arguments, grammar.doubt)
+            return Invocation(form, arguments, grammar.doubt)
     usage = "\n".join(f"  {form.usage}" for form in forms)
     raise Refusal(f"That is not how {forms[0].name} is used. Usage:\n{usage}", status=2)

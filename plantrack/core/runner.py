@@ -27,7 +27,7 @@ _VERBATIM = ("uid", "kind", "id", "ref", "files", "commits", "checkout")
 _OUT_OF_REACH = (errno.EACCES, errno.EPERM, errno.EROFS)
 
 
-class Call:
+class Invocation:
     """A command with its arguments."""
 
     def __init__(self, form: Command, arguments: dict[str, Any], doubt: str = "") -> None:
@@ -37,7 +37,7 @@ class Call:
         self.arguments = arguments
 
 
-def run(repo: Repo, caller: Caller, call: Call, uid: str = "") -> Reply:
+def run(repo: Repo, caller: Caller, call: Invocation, uid: str = "") -> Reply:
     """Run a command. Given a uid for its first event, it runs at most once."""
     form, arguments = call.form, call.arguments
     repo.refuse_if_cut_off()
@@ -97,7 +97,7 @@ def transact(
             if lines:
                 files.append_lines(os.path.join(folder, "events.jsonl"), lines, locked=True)
             if folder == repo.local:
-                backup.level(repo)
+                backup.synchronise(repo)
     except OSError as error:
         activity.record_failure(repo, "write", error)
         raise PlanTrackError(
@@ -122,7 +122,7 @@ def carry_over(repo: Repo) -> None:
                     lines = [line for line in files.read_bytes(spare).split(b"\n") if line]
                     files.append_lines(repo.log, lines, locked=True)
                     os.unlink(spare)
-            backup.level(repo)
+            backup.synchronise(repo)
     except (OSError, PlanTrackError):
         return
 

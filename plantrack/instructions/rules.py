@@ -141,7 +141,7 @@ def _occasion(text: str) -> str | None:
 _STEP = re.compile(r"(?:\[.\] )?`[^`]+`(?:(?:,| and|, and) `[^`]+`)*[^`]*")
 _RUN = re.compile(r"(?i)(?:\[.\] )?(?:always |first,? |then )?(?:run|ensure|make sure|\w+ with)\b")
 _JOBS = {"test": r"\btests\b|\btest suite", "lint": r"\blint", "types": r"\btype[- ]?check"}
-_TELLING = ("--no-verify", "--amend")
+_COMMIT_ONLY_FLAGS = ("--no-verify", "--amend")
 _NO_PUSH = re.compile(
     r"(?:never|dont|do not) (?:commit or |directly |`?git )*push`? (?:\w+ )?to (?:the )?"
     r"`?(main|master)"
@@ -255,7 +255,7 @@ def forbidden(rule: str) -> list[Habit]:
             " ".join([habit.pattern["command"][-1], flag]) for flag in habit.pattern.get("any", [])
         ]
         # Only git's commit has these two, and "force-push" is its own name.
-        spellings += [one for one in habit.pattern.get("any", []) if one in _TELLING]
+        spellings += [one for one in habit.pattern.get("any", []) if one in _COMMIT_ONLY_FLAGS]
         spellings += ["force-push", "force push"] if habit.name == "git push --force" else []
         named = any(forbids(rule, spelling) for spelling in [habit.name, *spellings] if spellings)
         named |= cues.has(f"instead of {habit.name}", rule, "topics") and not is_negative(rule)

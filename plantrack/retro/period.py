@@ -43,10 +43,10 @@ class Period:
         if facts.repository:
             self.project(facts.repository)
         for moment in moments(history):
-            if moment.session not in history.unmanned:
+            if moment.session not in history.unattended:
                 self.project(moment.project).moments.append(moment)
         for call in sorted(history.calls, key=lambda call: call.ts):
-            if call.session not in history.unmanned:
+            if call.session not in history.unattended:
                 self.project(call.project).calls.append(call)
         self.projects = dict(sorted(self.projects.items()))
         for project in self.projects.values():

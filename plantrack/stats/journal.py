@@ -15,7 +15,7 @@ Record = dict[str, Any]  # a line of the journal or of the local activity
 CAPTURES = ("bug", "decision", "pitfall", "question", "note", "attempt", "thread", "checkpoint")
 
 
-class History:
+class JournalHistory:
     """A repository's events and local activity, each with its time in seconds."""
 
     def __init__(self, repo: api.Repo | None) -> None:

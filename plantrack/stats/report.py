@@ -7,9 +7,9 @@ from polars import col
 from plantrack.core import api
 from plantrack.core.actions.plans import timeline
 from plantrack.stats import activity, fixes, sessions, usage
-from plantrack.stats.journal import History
+from plantrack.stats.journal import JournalHistory
 from plantrack.stats.shapes import Scanned, Stats
-from plantrack.stats.spend import ledger, summary
+from plantrack.stats.spend import costs, summary
 from plantrack.stats.titles import titles
 from plantrack.transcripts import Facts, Window, prices
 from plantrack.transcripts.facts import within
@@ -31,9 +31,9 @@ def build(facts: Facts, repo: api.Repo | None, itemised: bool = True) -> Stats:
     rows = activity.table(whole)
     now = rows.filter(within(window))
     before = rows.filter(within(previous)) if previous else rows.clear()
-    history = History(repo)
+    history = JournalHistory(repo)
     by_session = usage.by_session(now, titles(whole, now["session"].unique()))
-    split, minutes = ledger.split(whole.narrow(window)), usage.minutes_by_party(now)
+    split, minutes = costs.split(whole.narrow(window)), usage.minutes_by_party(now)
     if itemised:
         drawn = [one["session"] for one in by_session[:_DRAWN]]
         spend = summary.itemised(whole.narrow(window), split, minutes, drawn)

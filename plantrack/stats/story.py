@@ -9,7 +9,7 @@ from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.base.text import one_line, plural
 from plantrack.stats.activity import CONTEXT
 from plantrack.stats.shapes import Event, Story
-from plantrack.stats.spend.ledger import Ledger, dollars, split
+from plantrack.stats.spend.costs import CostSplit, dollars, split
 from plantrack.stats.titles import resume_commands, titles
 from plantrack.transcripts import Facts
 from plantrack.transcripts.selection import iso
@@ -87,7 +87,7 @@ def _requests(facts: Facts, prompts: pl.DataFrame) -> list[pl.LazyFrame]:
     return [unasked, asked.join(followed, on="request", how="left", maintain_order="left")]
 
 
-def _costly_events(facts: Facts, prompts: pl.DataFrame, ledger: Ledger) -> list[pl.LazyFrame]:
+def _costly_events(facts: Facts, prompts: pl.DataFrame, parts: CostSplit) -> list[pl.LazyFrame]:
     loops = loop_costs(facts, prompts)
     told = [
         f"{one_line(command, 200)} failed {plural(len(lines), 'time')} in a row"
@@ -106,7 +106,7 @@ def _costly_events(facts: Facts, prompts: pl.DataFrame, ledger: Ledger) -> list[
         loops.lazy().select(
             "ts", "cost_usd", kind=pl.lit("loop"), text=pl.Series(told, dtype=pl.String)
         ),
-        ledger.steps.lazy()
+        parts.steps.lazy()
         .filter(col("cache_rewrites") > 0)
         .select(
             "ts",

@@ -12,7 +12,7 @@ from plantrack.transcripts import Facts, Window, names
 from plantrack.transcripts.readers import READERS
 
 _LENGTH = 80
-_TELLING = 15  # characters: "hi" and "go on" name no session
+_LEAST_CHARACTERS = 15  # characters: "hi" and "go on" name no session
 
 
 def titles(facts: Facts, sessions: Iterable[str]) -> dict[str, str]:
@@ -21,7 +21,7 @@ def titles(facts: Facts, sessions: Iterable[str]) -> dict[str, str]:
     whole = facts.narrow(Window()).where(wanted)
     text, when = col("text").str.slice(0, 4 * _LENGTH), col("ts").cast(pl.Int64)
     asked = {
-        "rank": 2 + (text.str.len_chars() < _TELLING).cast(pl.Int32),
+        "rank": 2 + (text.str.len_chars() < _LEAST_CHARACTERS).cast(pl.Int32),
         "when": when,
         "place": col("line"),
     }

@@ -19,7 +19,7 @@ from plantrack.stats.shapes import (
     Tool,
     Usage,
 )
-from plantrack.stats.spend.ledger import dollars
+from plantrack.stats.spend.costs import dollars
 from plantrack.transcripts import Window
 from plantrack.transcripts.selection import iso, local_zone
 

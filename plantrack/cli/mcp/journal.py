@@ -59,4 +59,4 @@ def _run(form: Command, repo: api.Repo, caller: api.Caller, given: dict[str, Any
         for name, value in given.items()
         if value is not False
     }
-    return runner.run(repo, caller, runner.Call(form, arguments)).text
+    return runner.run(repo, caller, runner.Invocation(form, arguments)).text

@@ -27,7 +27,7 @@ def _folder(repo: Repo) -> str:
     return repo.in_local("cache", "running")
 
 
-class Call:
+class RunningCall:
     """`data` holds what the line's reading found, and never the line itself."""
 
     def __init__(self, repo: Repo, name: str) -> None:
@@ -138,10 +138,12 @@ def _at_start(attempt: Attempt, results: Results) -> Json:
     }
 
 
-def calls(repo: Repo) -> list[Call]:
+def calls(repo: Repo) -> list[RunningCall]:
     """Those of every session that may still count."""
     names = files.names_in(_folder(repo))
-    return [Call(repo, name) for name in names if "." not in name and name + _EDITED not in names]
+    return [
+        RunningCall(repo, name) for name in names if "." not in name and name + _EDITED not in names
+    ]
 
 
 def prune(repo: Repo) -> None:

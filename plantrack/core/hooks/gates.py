@@ -46,10 +46,10 @@ def stop(hook: Hook, entries: list[Json]) -> tuple[str, str] | None:
     return None
 
 
-def _own_call(hook: Hook) -> running.Call:
+def _own_call(hook: Hook) -> running.RunningCall:
     """Where a host gives its calls no id, the command stands for one."""
     key = [hook.session, hook.subagent, hook.text("tool_use_id") or hook.command]
-    return running.Call(hook.repo, hashlib.sha256(files.encode(key)).hexdigest()[:20])
+    return running.RunningCall(hook.repo, hashlib.sha256(files.encode(key)).hexdigest()[:20])
 
 
 def attempts(hook: Hook) -> list[Attempt]:

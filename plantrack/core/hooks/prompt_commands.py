@@ -13,7 +13,7 @@ from ..base.text import printable
 from ..checkout import activity, caller, installed_package
 from ..checkout.caller import Caller
 from ..model.state import State
-from ..runner import Call
+from ..runner import Invocation
 from ..topics import commands
 from .call import Hook
 
@@ -65,7 +65,7 @@ def _outcome(hook: Hook, who: Caller, prefix: str, text: str, uid: str) -> str |
     if call is None and prefix == "/pt":
         limits.check_text(len(text))
         doubt = _did_you_mean(who.cli, name)
-        call = Call(command_table.forms_of("note")[0], {"text": text}, doubt)
+        call = Invocation(command_table.forms_of("note")[0], {"text": text}, doubt)
     if call is None:
         return None
     reply = runner.run(hook.repo, who, call, uid)
@@ -96,7 +96,7 @@ def _is_a_sentence(forms: Sequence[commands.Command], words: list[str]) -> bool:
     return needs_id and len(words) > 2 and not meant
 
 
-def _if_clearly_a_command(text: str, words: list[str]) -> Call | None:
+def _if_clearly_a_command(text: str, words: list[str]) -> Invocation | None:
     """`/pt bugs` and `/pt attempts b1` are commands, but `/pt search is slow` is a note."""
     try:
         call = command_table.parse(text)

@@ -13,7 +13,7 @@ from ..model import events
 
 
 def synchronise(repo: Repo) -> None:
-    """Give each of the two what it lacks. The caller holds the lock."""
+    """Copy missing events both ways between the journal and its backup. Hold the lock first."""
     if repo.backup == repo.local:
         return
     diverged = not repo.log_holds_backup()

@@ -81,7 +81,7 @@ def keep_reverted(repo: Repo) -> None:
         repo.prepare()
         with Lock(repo.local):
             files.append_lines(repo.log, [files.encode(event) for event in lost], locked=True)
-            backup.level(repo)
+            backup.synchronise(repo)
 
 
 def is_ignored(repo: Repo) -> bool:

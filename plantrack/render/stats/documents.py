@@ -25,7 +25,7 @@ _CHARTS = (
 def _tables(stats: Stats) -> list[Table]:
     hooked = [view.hooked_sessions(stats, _TOP)] if stats["sessions"] else []
     breakdowns = ("project", "host", "branch", "model", "tool", "skill", "subagent", "session")
-    return [view.table(stats, by, _TOP) for by in view.telling(stats, breakdowns)] + hooked
+    return [view.table(stats, by, _TOP) for by in view.informative(stats, breakdowns)] + hooked
 
 
 def markdown(stats: Stats, titles: bool) -> str:
@@ -98,7 +98,7 @@ def page(stats: Stats) -> str:
         details=spend.details(stats, _TOP),
         curves=spend.curves(stats),
         captured=view.captures(stats),
-        mishaps=_mishaps(stats),
+        setbacks=_setbacks(stats),
         fixes=view.fixes(stats),
         tables=_tables(stats),
         days=view.table(stats, "day"),
@@ -106,7 +106,7 @@ def page(stats: Stats) -> str:
     )
 
 
-def _mishaps(stats: Stats) -> list[tuple[str, int, str]]:
+def _setbacks(stats: Stats) -> list[tuple[str, int, str]]:
     keys = ("corrections", "tool_errors", "rejections", "interruptions", "denials")
     counts = {key.replace("_", " ").capitalize(): view.value(stats["usage"], key) for key in keys}
     return [(name, number, figures.count(number)) for name, number in counts.items()]

@@ -25,7 +25,7 @@ def show(stats: Stats, by: str | None = None) -> None:
     period = f" · {view.period(stats)}"
     lines = [painted(_fitted(view.title(stats), WIDTH - len(period)).rstrip(), "bold") + period]
     if by == "spend":
-        lines += _abreast(spend.parts(stats))
+        lines += _side_by_side(spend.parts(stats))
         lines += [line for table in spend.details(stats, _DETAILS) for line in _table(table)]
     elif by:
         lines += _table(view.table(stats, by))
@@ -66,7 +66,7 @@ def _summary(stats: Stats) -> list[str]:
     if stats["sessions"]:
         lines += _table(view.hooked_sessions(stats, _LATEST))
     if stats["has_data"]:
-        lines += [*_abreast(spend.parts(stats, _PARTS)), *_abreast(_leaders(stats))]
+        lines += [*_side_by_side(spend.parts(stats, _PARTS)), *_side_by_side(_leaders(stats))]
         lines += ["", painted(_MORE, "dim")]
     return lines
 
@@ -86,7 +86,7 @@ def _story(stats: Stats) -> list[str]:
         curve = figures.sparkline([bar.value for bar in bars], 60)
         peak = max(bars, key=lambda bar: bar.value).shown
         lines.append(f"Context {painted(curve, 'blue')} peak {peak}")
-    lines += [*_table(spend.story(story)), *_abreast(spend.parts(stats))]
+    lines += [*_table(spend.story(story)), *_side_by_side(spend.parts(stats))]
     lines += [line for table in spend.details(stats, _TOP)[2:] for line in _table(table)]
     return [*lines, "", f"Resume: {one_line(story['resume'])}"] if story["resume"] else lines
 
@@ -102,7 +102,7 @@ def _figure(line: Line, compared: bool) -> str:
 def _leaders(stats: Stats) -> list[Table]:
     """Short tables of the top rows of up to two breakdowns, for the first screen."""
     tables = []
-    for by in view.telling(stats, ("project", "host", "model", "tool"))[:2]:
+    for by in view.informative(stats, ("project", "host", "model", "tool"))[:2]:
         table = view.table(stats, by, _TOP)
         shown = 1 if by == "tool" else table.heads.index("tokens")
         heads, *rows = ([row[0], row[shown], row[-1]] for row in [table.heads, *table.rows])
@@ -112,7 +112,7 @@ def _leaders(stats: Stats) -> list[Table]:
     return tables
 
 
-def _abreast(tables: list[Table]) -> list[str]:
+def _side_by_side(tables: list[Table]) -> list[str]:
     """Lay one or two narrow tables out side by side, as lines."""
     blocks = [
         [_short(*row) for row in [[table.title, *table.heads[1:]], *table.rows]] for table in tables

@@ -233,7 +233,7 @@ def _is_small_base(figure: Figure, before: float, moved: float) -> bool:
     return moved >= _MOST_TIMES * before
 
 
-def telling(stats: Stats, breakdowns: Sequence[str]) -> list[str]:
+def informative(stats: Stats, breakdowns: Sequence[str]) -> list[str]:
     """The breakdowns that are worth showing. One by project, host or branch needs two rows, since
     one would only repeat the totals."""
     least_rows = {"project": 2, "host": 2, "branch": 2}

@@ -8,7 +8,9 @@ from plantrack.retro.inbox.records import Fix
 from plantrack.retro.project import Project
 from plantrack.retro.workspace import Workspace
 
-_TELLING = 60  # how many characters of a guard's message identify its refusals in a transcript
+_MESSAGE_START = (
+    60  # how many characters of a guard's message identify its refusals in a transcript
+)
 
 
 def count(fix: Fix, project: Project, workspace: Workspace) -> tuple[list[Json], int, int]:
@@ -18,7 +20,7 @@ def count(fix: Fix, project: Project, workspace: Workspace) -> tuple[list[Json],
     and the hints, but it keeps only the latest.
     """
     state = workspace.state
-    messages = [guard.text[:_TELLING] for guard in state.guards.some(fix.entries)]
+    messages = [guard.text[:_MESSAGE_START] for guard in state.guards.some(fix.entries)]
     messages += [
         f"must add or change {any_of(gate.changed)}" if gate.changed else f"`{gate.check}`"
         for gate in state.gates.some(fix.entries)

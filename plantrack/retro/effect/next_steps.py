@@ -27,7 +27,7 @@ def _fails(effect: Effect) -> bool:
     return comes_back and effect.fix.type != "command"
 
 
-def _hopeless_command(effect: Effect, project: Project) -> list[str]:
+def _never_working_command(effect: Effect, project: Project) -> list[str]:
     """The words of the command that failed in every comeback and has never worked, so that a guard
     could stop it. Empty if there is no such command."""
     failed = [one for one in project.once(failures) if one.moment in effect.comebacks]
@@ -52,7 +52,7 @@ def _stronger(effect: Effect, project: Project) -> Finding:
         replaces=fix.id,
     )
     is_hint = fix.type in ("pitfall", "environment") and bool(fix.entries)
-    if fix.type != "hook" and (command := _hopeless_command(effect, project)):
+    if fix.type != "hook" and (command := _never_working_command(effect, project)):
         found.type, found.fix, found.details = "hook", fix.text, Details(guard={"command": command})
     elif fix.type in ("rule", "skill") and not fix.replaced and hint_errors(effect.comebacks):
         found.type, found.fix = "pitfall", fix.text  # a hint comes at the moment of the error

@@ -23,13 +23,13 @@ HAPPENING, NOT_IN_FORCE = "still happening", "not in force"
 EARLY, UNMEASURABLE = "too early to tell", "not measurable"
 
 _LEAST_OPPORTUNITIES = 5  # for `worked`; four times as many if all are in one session
-_BY_CHANCE = 0.05
-_MISSED = 1.5  # how many fewer occurrences than expected make good news
+_SIGNIFICANCE = 0.05
+_LEAST_DROP = 1.5  # how many fewer occurrences than expected make good news
 _WEEK = timedelta(days=7)
 _IDLE, _IDLE_SESSIONS = timedelta(days=30), 10
 
 
-def _by_chance(before: Counts, after: Counts) -> float:
+def _p_value(before: Counts, after: Counts) -> float:
     """The chance of seeing no occurrence after a fix that changed nothing (Fisher's exact test)."""
     total = before.opportunities + after.opportunities
     clear = comb(total - before.occurrences, after.opportunities)
@@ -39,15 +39,15 @@ def _by_chance(before: Counts, after: Counts) -> float:
 def verdict(before: Counts, after: Counts, sees_all: bool = True) -> str:
     expected = before.rate * after.opportunities
     if after.occurrences:
-        is_rarer = after.rate <= before.rate / 2 and expected - after.occurrences >= _MISSED
+        is_rarer = after.rate <= before.rate / 2 and expected - after.occurrences >= _LEAST_DROP
         return IMPROVED if is_rarer else HAPPENING
     if not sees_all and (after.unsure or not before.occurrences):
         return UNMEASURABLE
     least = _LEAST_OPPORTUNITIES if after.sessions > 1 else 4 * _LEAST_OPPORTUNITIES
-    is_proven = after.opportunities >= least and _by_chance(before, after) < _BY_CHANCE
+    is_proven = after.opportunities >= least and _p_value(before, after) < _SIGNIFICANCE
     if is_proven and sees_all and not after.unsure:
         return WORKED
-    return NOT_SEEN if expected >= _MISSED and after.opportunities >= least else EARLY
+    return NOT_SEEN if expected >= _LEAST_DROP and after.opportunities >= least else EARLY
 
 
 @dataclass

@@ -15,7 +15,7 @@ _SETTINGS = (".yml", ".yaml", ".json", ".toml", ".ini", ".cfg", ".gitignore", ".
 
 
 @dataclass(frozen=True)
-class Record:
+class RuleRecord:
     counts: Counts
     broken: list[Moment]  # the moments in which the rule was broken, or did harm
     is_harmful: bool = False
@@ -38,8 +38,8 @@ class Record:
         }
 
 
-def _record(recogniser: Recogniser, project: Project) -> Record:
-    return Record(Counts.of(recogniser.opportunities(project)), recogniser.occurrences(project))
+def _record(recogniser: Recogniser, project: Project) -> RuleRecord:
+    return RuleRecord(Counts.of(recogniser.opportunities(project)), recogniser.occurrences(project))
 
 
 def _only_configures(call: Call) -> bool:
@@ -47,7 +47,7 @@ def _only_configures(call: Call) -> bool:
     return call.kind == "edit" and all(path.endswith(_SETTINGS) for path in call.edited)
 
 
-def by_facts(rule: Rule, project: Project) -> Record | None:
+def by_facts(rule: Rule, project: Project) -> RuleRecord | None:
     """How often the rule applied and was broken, counted from the calls with no model. None if the
     rule names no command or check that a transcript could show."""
     if duty := rule.duty or rule.duty_in_words:
@@ -72,7 +72,7 @@ def _could_apply(rule: Rule, moment: Moment) -> bool:
     return is_later and (not rule.hosts or moment.source.host in rule.hosts)
 
 
-def by_model(rule: Rule, project: Project, notebook: Notebook) -> Record | None:
+def by_model(rule: Rule, project: Project, notebook: Notebook) -> RuleRecord | None:
     """How often the rule was kept, broken or harmful, counted from the moments that a model cited.
     Moments from before the rule was written are ignored. None if no moment is left."""
     known, ids = project.once(_by_id), {word: set[str]() for word in ("kept", "broken", "harmful")}
@@ -89,10 +89,10 @@ def by_model(rule: Rule, project: Project, notebook: Notebook) -> Record | None:
     bad = harmful or broken
     kept = [moment for moment in kept if moment not in bad]
     met = [Opportunity(one.source.ts, one.session, one in bad) for one in bad + kept]
-    return Record(Counts.of(met), bad, bool(harmful), MODEL, kept) if met else None
+    return RuleRecord(Counts.of(met), bad, bool(harmful), MODEL, kept) if met else None
 
 
-def choose(facts: Record | None, model: Record | None) -> Record | None:
+def choose(facts: RuleRecord | None, model: RuleRecord | None) -> RuleRecord | None:
     """Choose which record of a rule to show: the one counted from calls if the rule ever applied,
     and otherwise the model's. The model's also wins when it found the rule harmful."""
     if facts and facts.counts.opportunities and not (model and model.is_harmful):

@@ -27,10 +27,10 @@ from plantrack.retro.fixes.edits import Rewrite
 # A file's text before and after. An empty text is no file.
 Change = Callable[[str], str]
 _CONVENTIONAL = r"(?:feat|fix|docs|chore|refactor|test|build|ci|perf|style|revert)(?:\(.*\))?!?: "
-_PATIENCE = 3.0  # seconds behind another git command
+_WAIT_SECONDS = 3.0  # seconds behind another git command
 _TRIES = 10
 # Git reads the index a moment before it locks it. One that read the old index must meet our lock.
-_LINGER = 0.05
+_HOLD_LOCK_SECONDS = 0.05
 
 
 class NotCommitted(PlanTrackError):
@@ -84,7 +84,7 @@ def _names(root: str, *arguments: str) -> set[str]:
 @contextmanager
 def _index_locked(repo: api.Repo) -> Iterator[None]:
     """Hold git's lock on the index (the file `index.lock`), after waiting briefly for it."""
-    lock, deadline = os.path.join(repo.git_dir, "index.lock"), time.monotonic() + _PATIENCE
+    lock, deadline = os.path.join(repo.git_dir, "index.lock"), time.monotonic() + _WAIT_SECONDS
     while True:
         try:
             open(lock, "x").close()
@@ -110,7 +110,7 @@ def _catch_up(repo: api.Repo, changes: Mapping[str, Change], staged: set[str], d
     if clean := [f":(literal){path}" for path in sorted(committed - staged)]:
         _git(root, "reset", "--quiet", "HEAD", "--", *clean, index=draft)
     os.replace(draft, index)
-    time.sleep(_LINGER)
+    time.sleep(_HOLD_LOCK_SECONDS)
 
 
 def _message(root: str, subject: str, body: str) -> str:

@@ -21,7 +21,7 @@ from plantrack.instructions import revision
 from plantrack.retro.fixes import commit, edits, names, types
 from plantrack.retro.fixes.change import Change, with_its_files
 from plantrack.retro.fixes.edits import Rewrite
-from plantrack.retro.fixes.types import Plan, Site
+from plantrack.retro.fixes.types import Destination, FixPlan
 from plantrack.retro.inbox import ledger
 from plantrack.retro.inbox.ledger import Ledger
 from plantrack.retro.inbox.records import PERSONAL, TEAM, Fix, Proposal
@@ -160,7 +160,7 @@ def possible_types(proposal: Proposal) -> list[str]:
     found = []
     for type, plan in types.PLANNERS.items():
         with suppress(PlanTrackError):
-            plan(amended(proposal, Amendment(type=type)), Site(None))
+            plan(amended(proposal, Amendment(type=type)), Destination(None))
             found.append(type)
     return found
 
@@ -200,14 +200,14 @@ def preview(proposal: Proposal) -> str:
         return ""
     change = Change(None if is_demo() else checkout(proposal.project))
     try:
-        plan = types.PLANNERS[proposal.type](proposal, Site.of(change.repo))
+        plan = types.PLANNERS[proposal.type](proposal, Destination.of(change.repo))
         if old := _replaced(proposal, ledger.read(is_demo())):
             change.take_out(old, "")
             plan.remarks.append(f"It takes out fix {old.id} ({old.type}): {old.text}")
         change.edits += plan.edits
         rewrites = change.rewrites()
         lines = [line for rewrite in rewrites for line in rewrite.diff()]
-        plan.remarks += types.load_remark(proposal, Site.of(change.repo), rewrites)
+        plan.remarks += types.load_remark(proposal, Destination.of(change.repo), rewrites)
     except PlanTrackError as error:
         return f"@ {error.message}"
     if plan.entries:
@@ -233,7 +233,7 @@ def _check_budget(rewrites: list[Rewrite]) -> None:
             )
 
 
-def _fix(proposal: Proposal, plan: Plan, replaced: Fix | None) -> Fix:
+def _fix(proposal: Proposal, plan: FixPlan, replaced: Fix | None) -> Fix:
     friction = proposal.friction
     if proposal.type == "command":
         saved = Saved(types.command_name(proposal), friction.get("wordings", []))
@@ -290,7 +290,7 @@ def accept(
     with ledger.changing() as history:
         proposal = amended(_open(history, id), amendment or Amendment())
         repo = _repository(proposal, anywhere)
-        plan = types.PLANNERS[proposal.type](proposal, Site.of(repo))
+        plan = types.PLANNERS[proposal.type](proposal, Destination.of(repo))
         change, old = Change(repo), _replaced(proposal, history)
         fix = _fix(proposal, plan, old)
         if old:

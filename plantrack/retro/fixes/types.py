@@ -25,7 +25,7 @@ from plantrack.retro.inbox.records import PERSONAL, Proposal
 
 
 @dataclass
-class Plan:
+class FixPlan:
     edits: list[Edit] = field(default_factory=list)
     # Journal events that have no id yet.
     entries: list[Json] = field(default_factory=list)
@@ -34,7 +34,7 @@ class Plan:
 
 
 @dataclass(frozen=True)
-class Site:
+class Destination:
     """Where a fix is applied. With no repository at hand, a plan can only be shown."""
 
     repo: api.Repo | None
@@ -43,7 +43,7 @@ class Site:
     keeps_personal: bool = False  # its hooks are new enough never to share a personal event
 
     @classmethod
-    def of(cls, repo: api.Repo | None) -> "Site":
+    def of(cls, repo: api.Repo | None) -> "Destination":
         if repo is None:
             return cls(None)
         hooked = hooks_installed(repo)
@@ -61,7 +61,7 @@ class Site:
         return not git.paths(self.repo.root, "ls-files", "-co", "--exclude-standard", "*AGENTS.md")
 
 
-Planner = Callable[[Proposal, Site], Plan]
+Planner = Callable[[Proposal, Destination], FixPlan]
 PLANNERS: dict[str, Planner] = {}
 _TARGETS: dict[str, Callable[[Proposal], str]] = {}
 
@@ -87,7 +87,7 @@ def _hosts_in_use(proposal: Proposal) -> list[Host]:
     return used or [HOSTS["claude"]]
 
 
-def load_remark(proposal: Proposal, site: Site, rewrites: list[Rewrite]) -> list[str]:
+def load_remark(proposal: Proposal, site: Destination, rewrites: list[Rewrite]) -> list[str]:
     """A remark for the diff: how many tokens of instructions each host loads with every request,
     before and after these changes."""
     changed = {one.path: one.after for one in rewrites if one.path and one.path.suffix == ".md"}
@@ -109,12 +109,12 @@ def _needs(proposal: Proposal, option: str, what: str) -> None:
 
 
 @fix_type("rule", "AGENTS.md")
-def rule(proposal: Proposal, site: Site) -> Plan:
+def rule(proposal: Proposal, site: Destination) -> FixPlan:
     if proposal.scope == PERSONAL:
         return memory(proposal, site)
     if site.private and site.repo:
-        return Plan([Edit("rule", api.private_instructions(site.repo), proposal.text)])
-    plan, used = Plan([Edit("rule", "AGENTS.md", proposal.text)]), _hosts_in_use(proposal)
+        return FixPlan([Edit("rule", api.private_instructions(site.repo), proposal.text)])
+    plan, used = FixPlan([Edit("rule", "AGENTS.md", proposal.text)]), _hosts_in_use(proposal)
     for host in HOSTS.values():
         if (
             site.may_import(host)
@@ -129,20 +129,20 @@ def rule(proposal: Proposal, site: Site) -> Plan:
     return plan
 
 
-def _in_journal(proposal: Proposal, site: Site, *entries: Json) -> Plan:
+def _in_journal(proposal: Proposal, site: Destination, *entries: Json) -> FixPlan:
     """The plan for a fix that adds these journal entries. Only hooks show the journal to an agent,
     so where they are not installed it writes a rule too."""
     if proposal.scope == PERSONAL:
         if not site.keeps_personal:
             return memory(proposal, site)
-        return Plan(entries=[entry | {"personal": True} for entry in entries], personal=True)
-    plan = Plan() if site.hooked else rule(proposal, site)
+        return FixPlan(entries=[entry | {"personal": True} for entry in entries], personal=True)
+    plan = FixPlan() if site.hooked else rule(proposal, site)
     plan.entries += entries
     return plan
 
 
 @fix_type("decision", "the journal")
-def decision(proposal: Proposal, site: Site) -> Plan:
+def decision(proposal: Proposal, site: Destination) -> FixPlan:
     return _in_journal(proposal, site, api.new_event("decision", text=proposal.text))
 
 
@@ -152,7 +152,7 @@ def _pitfall(proposal: Proposal, **more: str) -> Json:
 
 
 @fix_type("pitfall", "the journal")
-def pitfall(proposal: Proposal, site: Site) -> Plan:
+def pitfall(proposal: Proposal, site: Destination) -> FixPlan:
     plan = _in_journal(proposal, site, _pitfall(proposal))
     if errors := proposal.options.errors:
         plan.remarks.append(f"The agent is given it when an error says {listed(errors, 'or')}.")
@@ -160,16 +160,16 @@ def pitfall(proposal: Proposal, site: Site) -> Plan:
 
 
 @fix_type("environment", "the journal")
-def environment(proposal: Proposal, site: Site) -> Plan:
+def environment(proposal: Proposal, site: Destination) -> FixPlan:
     missing = proposal.options.missing
     gap = f"`{missing}` is missing where the agent runs" if missing else proposal.text
     bug = api.new_event("bug", text=gap, severity="normal")
     return _in_journal(proposal, site, bug, _pitfall(proposal, until=bug["uid"]))
 
 
-def _enforced(proposal: Proposal, site: Site, entry: Json) -> Plan:
+def _enforced(proposal: Proposal, site: Destination, entry: Json) -> FixPlan:
     needs_no_line = proposal.options.written and proposal.scope != PERSONAL
-    plan = Plan(entries=[entry]) if needs_no_line else _in_journal(proposal, site, entry)
+    plan = FixPlan(entries=[entry]) if needs_no_line else _in_journal(proposal, site, entry)
     if backtest := proposal.options.backtest:
         plan.remarks.append(backtest.summary)
     if not site.hooked:
@@ -178,7 +178,7 @@ def _enforced(proposal: Proposal, site: Site, entry: Json) -> Plan:
 
 
 @fix_type("hook", "the journal's guards")
-def hook(proposal: Proposal, site: Site) -> Plan:
+def hook(proposal: Proposal, site: Destination) -> FixPlan:
     for option in ("guard", "backtest"):
         _needs(proposal, option, "command or file that a guard could match")
     guard = api.new_event("guard", pattern=proposal.options.guard, message=proposal.text)
@@ -186,7 +186,7 @@ def hook(proposal: Proposal, site: Site) -> Plan:
 
 
 @fix_type("gate", "the journal's gates")
-def gate(proposal: Proposal, site: Site) -> Plan:
+def gate(proposal: Proposal, site: Destination) -> FixPlan:
     _needs(proposal, "gate", "check that a gate could wait for")
     options = proposal.options
     fields: Json = {"check": options.check, "before": options.before}
@@ -199,7 +199,7 @@ def command_name(proposal: Proposal) -> str:
 
 
 @fix_type("command", lambda proposal: f"/{command_name(proposal)}")
-def command(proposal: Proposal, site: Site) -> Plan:
+def command(proposal: Proposal, site: Destination) -> FixPlan:
     name, hosts = command_name(proposal), _hosts_in_use(proposal)
     saved = [host.saved_command(name, proposal.text) for host in hosts]
     taken = next((one.file for one in saved if site.has(one.file)), None)
@@ -211,19 +211,19 @@ def command(proposal: Proposal, site: Site) -> Plan:
         )
     texts = {one.file: one.text for one in saved}
     calls = ", ".join(f"{one.call} in {host.title}" for one, host in zip(saved, hosts, strict=True))
-    return Plan([Edit("file", *pair) for pair in texts.items()], remarks=[f"Type {calls}."])
+    return FixPlan([Edit("file", *pair) for pair in texts.items()], remarks=[f"Type {calls}."])
 
 
 @fix_type("memory", "your own instructions, outside the repository")
-def memory(proposal: Proposal, site: Site) -> Plan:
+def memory(proposal: Proposal, site: Destination) -> FixPlan:
     files = [str(host.user_instructions()) for host in _hosts_in_use(proposal)]
-    return Plan([Edit("rule", file, proposal.text) for file in files], personal=True)
+    return FixPlan([Edit("rule", file, proposal.text) for file in files], personal=True)
 
 
 @fix_type("skill", lambda proposal: proposal.options.skill_file)
-def skill(proposal: Proposal, site: Site) -> Plan:
+def skill(proposal: Proposal, site: Destination) -> FixPlan:
     _needs(proposal, "skill_file", "skill or subagent file of this repository")
-    return Plan([Edit("rule", proposal.options.skill_file, proposal.text)])
+    return FixPlan([Edit("rule", proposal.options.skill_file, proposal.text)])
 
 
 def _allowances(proposal: Proposal, private: bool = False) -> list[Allowance]:
@@ -235,18 +235,18 @@ def _allowances(proposal: Proposal, private: bool = False) -> list[Allowance]:
 
 
 @fix_type("permission", lambda proposal: ", ".join(one.file for one in _allowances(proposal)))
-def permission(proposal: Proposal, site: Site) -> Plan:
+def permission(proposal: Proposal, site: Destination) -> FixPlan:
     _needs(proposal, "allow", "read-only or test command that ran often and was never rejected")
     found = _allowances(proposal, site.private)
     changes = [
         Edit("item" if one.json_path else "line", one.file, one.entry, list(one.json_path))
         for one in found
     ]
-    return Plan(changes, remarks=[one.grants for one in found])
+    return FixPlan(changes, remarks=[one.grants for one in found])
 
 
 @fix_type("learning", ".plantrack/learnings/")
-def learning(proposal: Proposal, site: Site) -> Plan:
+def learning(proposal: Proposal, site: Destination) -> FixPlan:
     _needs(proposal, "touches", "file or folder")
     title = one_line(proposal.text, 80).rstrip(".")
     draft = write.Draft(
@@ -261,12 +261,12 @@ def learning(proposal: Proposal, site: Site) -> Plan:
 
 
 @fix_type("retire", lambda proposal: f"fix {proposal.replaces}")
-def retire(proposal: Proposal, site: Site) -> Plan:
+def retire(proposal: Proposal, site: Destination) -> FixPlan:
     """The plan for retiring a fix. It is empty: accepting any proposal removes the fix that it
     replaces."""
     if not proposal.replaces:
         raise PlanTrackError(f"{proposal.id} is about no fix, so it cannot retire one.")
-    return Plan()
+    return FixPlan()
 
 
 def _place(proposal: Proposal) -> str:
@@ -288,7 +288,7 @@ def _check_twin(revision: Revision, root: Path) -> None:
 @fix_type(REWRITE, _place)
 @fix_type(REMOVE, _place)
 @fix_type(MOVE, _place)
-def revise(proposal: Proposal, site: Site) -> Plan:
+def revise(proposal: Proposal, site: Destination) -> FixPlan:
     revision = proposal.options.revision
     if revision is None or site.repo is None:
         raise PlanTrackError(
@@ -296,7 +296,7 @@ def revise(proposal: Proposal, site: Site) -> Plan:
         )
     _check_twin(revision, Path(site.repo.root))
     move = revision.move
-    plan = Plan([Edit("moved" if move else "lines", revision.file, lines=revision.edit)])
+    plan = FixPlan([Edit("moved" if move else "lines", revision.file, lines=revision.edit)])
     if move:
         plan.edits += [Edit("append", one, "\n".join(move.lines), move.head) for one in move.files]
         plan.edits += [Edit("import", file) for file in move.imports]

@@ -81,7 +81,7 @@ def remember(command: str, selection: Selection) -> None:
         files.save_cache(str(_path(f"last-{command}")), msgspec.json.encode(chosen))
 
 
-def _followed(ledger: Ledger) -> Ledger:
+def _with_moved_projects(ledger: Ledger) -> Ledger:
     """Rename the ledger's projects by the `[projects]` setting, so that decisions follow a
     repository that was moved."""
     moved = {
@@ -94,16 +94,16 @@ def _followed(ledger: Ledger) -> Ledger:
     return ledger
 
 
-def _aside(path: Path, saved: bytes) -> Path:
+def _pending_path(path: Path, saved: bytes) -> Path:
     """The temporary file in which a run that cannot write the user folder leaves its history. Its
     name depends on the `saved` history, so that it is ignored once that has changed."""
     name = hashlib.sha256(bytes(path) + saved).hexdigest()[:24]
     return Path(tempfile.gettempdir(), f"plantrack-retro-{name}.json")
 
 
-def _waiting(path: Path, saved: bytes) -> bytes:
+def _pending_history(path: Path, saved: bytes) -> bytes:
     with suppress(OSError):
-        aside = _aside(path, saved)
+        aside = _pending_path(path, saved)
         if os.name == "nt" or aside.lstat().st_uid == os.getuid():
             return aside.read_bytes()
     return b""
@@ -115,12 +115,14 @@ def read(demo: bool = False) -> Ledger:
     path = _path("demo" if demo else "history")
     try:
         data = files.read_bytes(str(path))
-        data = _waiting(path, data) or data
+        data = _pending_history(path, data) or data
         found = msgspec.json.decode(data) if data else {}
         version = found.get("version", FORMAT)
         if version not in (1, FORMAT):
             raise PlanTrackError(f"{path} was written by a newer PlanTrack.", "Upgrade this one.")
-        return _followed(msgspec.convert(upgrade.history(found) if version == 1 else found, Ledger))
+        return _with_moved_projects(
+            msgspec.convert(upgrade.history(found) if version == 1 else found, Ledger)
+        )
     except (OSError, msgspec.DecodeError, AttributeError, KeyError, TypeError) as error:
         raise PlanTrackError(
             f"The retro history {path} cannot be read: {error}.",
@@ -148,7 +150,7 @@ def changing(demo: bool = False, may_wait: bool = False) -> Iterator[Ledger]:
         ledger = read(demo)
         yield ledger
         with suppress(OSError):
-            aside = _aside(path, files.read_bytes(str(path)))
+            aside = _pending_path(path, files.read_bytes(str(path)))
             files.replace(str(aside), msgspec.json.encode(ledger, order="deterministic"), 0o600)
         return
     with Lock(str(path.parent), patience=30):
@@ -162,7 +164,7 @@ def _save(ledger: Ledger, path: Path) -> None:
     if data != saved:
         files.replace(str(path), data, 0o600)
     with suppress(OSError):
-        _aside(path, saved).unlink()
+        _pending_path(path, saved).unlink()
 
 
 @contextmanager
@@ -185,4 +187,4 @@ def deciding(ledger: Ledger, decided: list[Proposal]) -> Iterator[None]:
 
 
 def exists() -> bool:
-    return _path("history").exists() or bool(_waiting(_path("history"), b""))
+    return _path("history").exists() or bool(_pending_history(_path("history"), b""))

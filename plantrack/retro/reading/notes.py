@@ -20,7 +20,7 @@ from plantrack.retro.inbox.records import Note, Watch
 from plantrack.retro.reading import rules
 from plantrack.retro.reading.digest import restored
 from plantrack.retro.reading.parts import Part, Plan, draft_id
-from plantrack.retro.reading.task import TYPES, VERDICTS, Answer, Edit, Found, Verdict
+from plantrack.retro.reading.task import TYPES, VERDICTS, Answer, Found, RuleEdit, Verdict
 
 _LONGEST_TEXT = 500
 _MOST_LEADS = 150
@@ -121,7 +121,7 @@ class _Writer:
                 self.notebook.notes.remove(other)
         return note
 
-    def edit(self, edit: Edit) -> None:
+    def edit(self, edit: RuleEdit) -> None:
         note = self._about_rule(
             "edit", edit.type.strip().lower(), edit.place.strip(), edit.evidence
         )
@@ -189,7 +189,7 @@ def _fault(found: Found) -> str:
     return ""
 
 
-def _edit_fault(edit: Edit, writers: list[_Writer]) -> str:
+def _edit_fault(edit: RuleEdit, writers: list[_Writer]) -> str:
     if edit.type.strip().lower() not in revision.TYPES:
         return f"there is no edit of the type {one_line(edit.type, 20)}"
     if not writers:
@@ -199,7 +199,7 @@ def _edit_fault(edit: Edit, writers: list[_Writer]) -> str:
     return "its text is too long" if len(edit.text) > 2 * MOST_CHARACTERS else ""
 
 
-def _take_edits(edits: list[Edit], writers: list[_Writer]) -> Iterator[Json]:
+def _take_edits(edits: list[RuleEdit], writers: list[_Writer]) -> Iterator[Json]:
     for edit in edits:
         own = [one for one in writers if edit.place.strip() in one.rules]
         own = [one for one in own if one.cited(edit.evidence)][:1] or own
@@ -219,7 +219,7 @@ def take(answer: Answer, plan: Plan, parts: list[Part], ledger: Ledger) -> list[
         if (type := found.type.strip().lower()) in revision.TYPES:
             text = found.text if type == revision.REWRITE else ""
             fields = {"place": found.place, "reason": found.theme, "text": text}
-            edits.append(Edit(type=type, evidence=found.evidence, **fields))
+            edits.append(RuleEdit(type=type, evidence=found.evidence, **fields))
             continue
         writer = next((one for one in writers if one.cited(found.evidence)), None)
         unknown = f"it cites unknown evidence ({one_line(', '.join(found.evidence), 60) or 'none'})"

@@ -148,7 +148,7 @@ class Verdict(msgspec.Struct):
     evidence: list[str]
 
 
-class Edit(msgspec.Struct, kw_only=True):
+class RuleEdit(msgspec.Struct, kw_only=True):
     type: Annotated[str, msgspec.Meta(examples=list(revision.TYPES))]
     place: str
     reason: str = ""
@@ -163,7 +163,7 @@ class Answer(msgspec.Struct):
     recurred: list[Recurrence] | None = None  # None when the model did not look
     leads: list[Lead] = []
     verdicts: list[Verdict] | None = None
-    edits: list[Edit] | None = None
+    edits: list[RuleEdit] | None = None
 
 
 SCHEMA = answer_schema(

@@ -116,8 +116,8 @@ def _after_command(failed: Call, later: list[Call]) -> Remedy | None:
             return Remedy("edit")
         # It may fail for its own reasons, as a test does, and still show the way to run it.
         fails_in_the_code = call.outcome == "error" and call_cause(call).kind == "code"
-        got_on = fails_in_the_code and cause.kind != "code"
-        if call.outcome != "ok" and not got_on:
+        got_further = fails_in_the_code and cause.kind != "code"
+        if call.outcome != "ok" and not got_further:
             continue
         hidden = hides_failure(call.command)
         if hidden and any(c.outcome == "error" and call_cause(c) == cause for c in later[at:]):

@@ -4,7 +4,7 @@ import polars as pl
 from polars import col
 
 from plantrack.analysis.language import commands
-from plantrack.stats.spend.ledger import BYTES_A_TOKEN, THREAD, Ledger, place_in
+from plantrack.stats.spend.costs import BYTES_A_TOKEN, THREAD, CostSplit, place_in
 from plantrack.transcripts import Facts
 
 NOT_ITEMISED = "not itemised"
@@ -13,10 +13,10 @@ OTHERS = "(other commands)"
 _TIMEOUT_SECONDS = 630  # a little over what hosts usually let a command run
 
 
-def loaded(facts: Facts, ledger: Ledger) -> pl.DataFrame:
+def loaded(facts: Facts, split: CostSplit) -> pl.DataFrame:
     """One row for each thing that each conversation started with, with its `tokens` and `usd`."""
     threads = (
-        ledger.steps.lazy()
+        split.steps.lazy()
         .group_by(thread=THREAD)
         .agg(pl.first("session", "project", "ts", "startup_tokens"), pl.sum("startup"))
         .filter(col("startup") > 0)
@@ -45,7 +45,7 @@ def loaded(facts: Facts, ledger: Ledger) -> pl.DataFrame:
     )
 
 
-def results(ledger: Ledger, least_tokens: int = 0) -> pl.DataFrame:
+def results(split: CostSplit, least_tokens: int = 0) -> pl.DataFrame:
     """The tool results that cost something in the window. A read has its `path`, and a shell call
     the name of its `command`."""
     target = col("target")
@@ -56,7 +56,7 @@ def results(ledger: Ledger, least_tokens: int = 0) -> pl.DataFrame:
 
     # Relative, so that a file is the same in each worktree.
     path = pl.coalesce(inside("cwd"), inside("project"), target)
-    rows = ledger.results.filter(col("usd") > 0, col("tokens") >= least_tokens).with_columns(
+    rows = split.results.filter(col("usd") > 0, col("tokens") >= least_tokens).with_columns(
         path=pl.when(col("kind") == "read", target != "").then(path)
     )
     return _named(rows.collect(), "usd")

@@ -10,8 +10,8 @@ from polars import col
 from plantrack.analysis.language import commands
 from plantrack.core.base.text import one_line, plural
 from plantrack.stats import activity
-from plantrack.stats.spend import items, ledger
-from plantrack.stats.spend.ledger import Ledger
+from plantrack.stats.spend import costs, items
+from plantrack.stats.spend.costs import CostSplit
 from plantrack.transcripts import Facts
 
 MOST = 3
@@ -45,7 +45,7 @@ class Saving(TypedDict):
 @dataclass(frozen=True)
 class _Spent:
     facts: Facts
-    ledger: Ledger
+    split: CostSplit
     large: pl.DataFrame  # of the tools' results
 
     def saving(
@@ -59,7 +59,7 @@ class _Spent:
             lever=lever,
             usd=round(usd, 6),
             minutes=None,
-            share=round(usd / self.ledger.usd, 4),
+            share=round(usd / self.split.usd, 4),
             occurrences=rows.height,
             sessions=rows["session"].n_unique(),
         )
@@ -68,7 +68,7 @@ class _Spent:
 def find(facts: Facts) -> list[Saving]:
     """Up to three costs that one change would cut, the largest first and at most one of each
     kind."""
-    split = ledger.split(facts)
+    split = costs.split(facts)
     spent = _Spent(facts, split, items.results(split, _LARGE_TOKENS))
     finders = (_unused, _large_read, _long_output, _cold_cache) if split.usd else ()
     found = [one for finder in finders for one in finder(spent)]
@@ -90,7 +90,7 @@ def _tokens(count: object) -> str:
 
 
 def _unused(spent: _Spent) -> Iterator[Saving]:
-    loaded = items.loaded(spent.facts, spent.ledger)
+    loaded = items.loaded(spent.facts, spent.split)
     # What the latest sessions no longer load has been dealt with.
     latest = col("ts").rank("dense", descending=True).over("project") <= _REPEATS
     offered = loaded.with_columns(latest=latest).filter(col("kind").is_in(list(_UNUSED)))
@@ -188,7 +188,7 @@ def _long_output(spent: _Spent) -> Iterator[Saving]:
 def _cold_cache(spent: _Spent) -> Iterator[Saving]:
     """A saving for the times that the person came back to a long session after its cache had
     expired. Pauses that a tool made are left out."""
-    rows = spent.ledger.steps.filter(
+    rows = spent.split.steps.filter(
         col("cache_rewrites") > 0,
         col("room") == 0,
         col("context") - col("startup_tokens") >= _LONG_SESSION_TOKENS,

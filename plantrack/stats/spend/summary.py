@@ -5,7 +5,7 @@ from polars import col
 
 from plantrack.stats.shapes import Curve, Loaded, Point, Results, Slow, Spend, Time, ToolResults
 from plantrack.stats.spend import items
-from plantrack.stats.spend.ledger import Ledger, dollars
+from plantrack.stats.spend.costs import CostSplit, dollars
 from plantrack.transcripts import Facts
 from plantrack.transcripts.selection import iso
 
@@ -14,10 +14,10 @@ _POINTS = 60
 _SESSIONS = col("session").n_unique().alias("sessions")
 
 
-def totals(ledger: Ledger, minutes: dict[str, float]) -> Spend:
+def totals(split: CostSplit, minutes: dict[str, float]) -> Spend:
     """The parts of the cost and of the time, with empty lists."""
     return Spend(
-        parts=ledger.parts,
+        parts=split.parts,
         startup=[],
         tool_results=ToolResults(by_tool=[], by_file=[], by_command=[]),
         time=Time(parts=minutes, slowest_commands=[]),
@@ -25,19 +25,19 @@ def totals(ledger: Ledger, minutes: dict[str, float]) -> Spend:
     )
 
 
-def itemised(facts: Facts, ledger: Ledger, minutes: dict[str, float], drawn: list[str]) -> Spend:
+def itemised(facts: Facts, split: CostSplit, minutes: dict[str, float], drawn: list[str]) -> Spend:
     """The parts and the things behind them, with a curve of the context for each of `drawn`."""
-    results = items.results(ledger)
+    results = items.results(split)
     return Spend(
-        parts=ledger.parts,
-        startup=_startup(items.loaded(facts, ledger)),
+        parts=split.parts,
+        startup=_startup(items.loaded(facts, split)),
         tool_results=ToolResults(
             by_tool=_results(results, "tool"),
             by_file=_results(results, "path"),
             by_command=_results(results, "command"),
         ),
         time=Time(parts=minutes, slowest_commands=_slowest(items.runs(facts))),
-        context=[curve for session in drawn if (curve := _curve(ledger, session))["points"]],
+        context=[curve for session in drawn if (curve := _curve(split, session))["points"]],
     )
 
 
@@ -83,10 +83,10 @@ def _slowest(runs: pl.DataFrame) -> list[Slow]:
     ]
 
 
-def _curve(ledger: Ledger, session: str) -> Curve:
+def _curve(split: CostSplit, session: str) -> Curve:
     """The size of the session's context over time. Beyond 60 requests, each point is the largest of
     a run of them."""
-    steps = ledger.steps.filter("counted", col("session") == session).sort("ts", "place")
+    steps = split.steps.filter("counted", col("session") == session).sort("ts", "place")
     run = (pl.int_range(pl.len()) * _POINTS // pl.len()).alias("run")
     points = steps.group_by(run, maintain_order=True).agg(pl.first("ts"), pl.max("context"))
     return Curve(

@@ -94,7 +94,7 @@ def _produced(state: State, session: Session, metrics: Json, edited: list[str]) 
 
 
 def _pattern(session: Session, metrics: Json) -> str:
-    """The commonest mishap, if there was one."""
+    """The commonest setback, if there was one."""
     seen = [
         (metrics["rejected_fixes"], "a fix was rejected"),
         (session.count("attempt_refused"), "a failed attempt was proposed again"),

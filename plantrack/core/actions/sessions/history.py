@@ -12,7 +12,7 @@ from ...checkout.repo import Repo
 from ...model import events
 from ...model.state import Event
 
-# What each mishap costs out of 100, and the most that its kind can cost.
+# What each setback costs out of 100, and the most that its kind can cost.
 HEALTH = {"compactions": (10, 30), "stops": (5, 25), "rejected_fixes": (10, 30), "died": (15, 15)}
 _STOPS = ("attempt_refused", "guard_stop")
 
@@ -34,7 +34,7 @@ class Session:
         return [one for one in found if all(one.get(key) == want for key, want in fields.items())]
 
     def summary(self) -> Json:
-        mishaps = {
+        setbacks = {
             "compactions": self.count("compaction"),
             # Gemini's blocked commits are stops of the guard hook too, and must count once.
             "stops": self.count("commit_blocked")
@@ -54,13 +54,13 @@ class Session:
             "minutes": round(max(seconds, 0) / 60, 1),
             "commits": self.count("commit"),
             "tasks_closed": len({event.get("ref") for event in done}),
-            **mishaps,
-            "health": health({**mishaps, "died": int(self.status == "died")}),
+            **setbacks,
+            "health": health({**setbacks, "died": int(self.status == "died")}),
         }
 
 
-def health(mishaps: dict[str, int]) -> int:
-    return 100 - sum(min(mishaps[name] * cost, most) for name, (cost, most) in HEALTH.items())
+def health(setbacks: dict[str, int]) -> int:
+    return 100 - sum(min(setbacks[name] * cost, most) for name, (cost, most) in HEALTH.items())
 
 
 def summaries(repo: Repo) -> list[Json]:

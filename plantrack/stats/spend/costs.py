@@ -31,7 +31,7 @@ _ABOUT_A_CALL = ("session", "project", "cwd", "tool", "kind", "target", "ranged"
 
 
 @dataclass(frozen=True)
-class Ledger:
+class CostSplit:
     """Amounts are dollars, and count the requests in the window alone."""
 
     # Each request of a main conversation, with `startup`, `tool_results` and so on: see `_charged`.
@@ -53,7 +53,7 @@ def place_in(facts: Facts) -> pl.Expr:
     return number.cast(pl.Int64) * 2**32 + col("line")
 
 
-def split(facts: Facts) -> Ledger:
+def split(facts: Facts) -> CostSplit:
     """Split the window's cost into its parts. Sessions are followed from their first line, since
     what entered the context before the window is still paid for in it."""
     turns, steps, calls = _steps(facts.whole_sessions(facts.window))
@@ -73,7 +73,7 @@ def split(facts: Facts) -> Ledger:
     whole = dict(paid.group_by("part").agg(pl.sum("cost_usd")).iter_rows())
     shared = each.select(pl.sum(*set(PARTS).intersection(each.columns))).row(0, named=True)
     parts = {name: dollars(whole.get(name, 0.0) + shared.get(name, 0.0)) for name in PARTS}
-    return Ledger(each, results, float(paid["cost_usd"].sum()), parts)
+    return CostSplit(each, results, float(paid["cost_usd"].sum()), parts)
 
 
 def _steps(facts: Facts) -> tuple[pl.DataFrame, pl.LazyFrame, pl.DataFrame]:
