@@ -18,7 +18,7 @@ FOREIGN = (
     "COPILOT",
     "GEMINI",
     "OPENCODE",
-    "PI_CODING",
+    "PI_",
     "CURSOR",
     "ANTHROPIC",
     "OPENAI",

@@ -1,6 +1,7 @@
 """What PlanTrack needs to know about a host. Each host is a module with a `Host` in it."""
 
 import os
+import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -51,6 +52,8 @@ class Host(ABC):
     hooks: Hooks
     after_init: str  # what the user has to do, once
     loading = Loading()
+    # What shows that a repository uses it. A host that has these is set up only where it is used.
+    marks: tuple[str, ...] = ()
     # The file that must import AGENTS.md for this host to read it, if any.
     import_file: str | None = None
     # Globs, relative to the repository, of the instructions that the host loads.
@@ -79,6 +82,12 @@ class Host(ABC):
     def obstacle(self, root: Path) -> Obstacle | None:
         """What still keeps the hooks from running in a repository, as far as files can tell."""
 
+    def is_on_this_machine(self) -> bool:
+        return self.home().exists() or shutil.which(self.name) is not None
+
+    def is_used(self, root: Path) -> bool:
+        return self.is_on_this_machine() or any((root / mark).exists() for mark in self.marks)
+
     def untrusted(self) -> Obstacle:
         lack = "has not been told to trust this folder, and loads no hooks until then"
         return Obstacle(f"{self.title} {lack}.", f"In {self.title}, {self.after_init}")
@@ -91,8 +100,8 @@ class Host(ABC):
         """Whether `import_file` must be there. Where it need not, making it may do harm."""
         return False
 
-    def user_instructions(self) -> Path:
-        """The file that the host loads for this user in every project."""
+    def user_instructions(self) -> Path | None:
+        """The file that the host loads for this user in every project, if it has one."""
         return self.home() / "AGENTS.md"
 
     def memory_files(self, root: Path) -> list[Path]:
@@ -109,6 +118,11 @@ class Host(ABC):
     def already_allows(self, root: Path, words: list[str]) -> bool:
         """Whether the user's or the project's settings let this command run without asking."""
         return False
+
+
+def first_of(*names: str) -> Callable[[Path], tuple[str, ...]]:
+    """For a host that reads only the first of these files that it finds."""
+    return lambda root: (next((one for one in names if (root / one).is_file()), "AGENTS.md"),)
 
 
 def folder(variable: str, default: str) -> Path:

@@ -11,12 +11,8 @@ from plantrack.core.base.files import Json
 from plantrack.core.checkout.repo import Repo
 from plantrack.core.dialects.base import field
 from plantrack.hosts import saved
-from plantrack.hosts.base import Allowance, Host, Loading, Obstacle, folder, read
+from plantrack.hosts.base import Allowance, Host, Loading, Obstacle, first_of, folder, read
 from plantrack.hosts.hooks import Entry, Hooks
-
-
-def _instruction_names(root: Path) -> tuple[str, ...]:
-    return ("AGENTS.override.md",) if (root / "AGENTS.override.md").is_file() else ("AGENTS.md",)
 
 
 class Codex(Host):
@@ -26,7 +22,7 @@ class Codex(Host):
     skill_dirs = (".agents/skills", ".codex/skills")
     overriding_file = "AGENTS.override.md"
     # It reads no folder below the one that it starts in, and may list a skill by its name alone.
-    loading = Loading(_instruction_names, cuts_at_limit=True)
+    loading = Loading(first_of("AGENTS.override.md", "AGENTS.md"), cuts_at_limit=True)
     # It revokes its trust in a hook whose command, matcher or timeout changes: change them rarely.
     hooks = Hooks(
         "codex",

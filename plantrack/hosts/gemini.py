@@ -67,8 +67,7 @@ class Gemini(Host):
         return self.home() / "GEMINI.md"
 
     def saved_command(self, name: str, prompt: str) -> saved.Saved:
-        # Its transcript keeps the text and not the name, by which a use is known.
-        body = f"{saved.inert(prompt).replace('$ARGUMENTS', '{{args}}')}\n\n(/{name})"
+        body = saved.with_its_name(prompt, name).replace("$ARGUMENTS", "{{args}}")
         fields = {"description": saved.description(saved.inert(prompt)), "prompt": body}
         lines = [
             f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in fields.items()

@@ -1,11 +1,18 @@
-"""How PlanTrack's hooks are written in a host's settings."""
+"""How PlanTrack's hooks are written for a host: in its settings, or as its plugin."""
 
+import json
 from dataclasses import dataclass
+from pathlib import Path
 
+from plantrack.core import dialects
 from plantrack.core.base.files import Json
+from plantrack.core.setup.bundle import NOTICE
 
 LAUNCHER = ".claude/hooks/pt.py"
 SCRIPT = ".claude/hooks/pt.sh"  # finds a Python for the launcher
+_ALIAS = f"alias.plantrack=!. {SCRIPT}"
+GIT_ARGUMENTS = ("-c", _ALIAS, "plantrack")  # before a hook's name and its host's
+DESCRIPTION = "Write to PlanTrack's journal without disturbing the agent"
 
 
 def mentions_ours(text: str) -> bool:
@@ -32,17 +39,52 @@ class Hooks:
     extra_word: str = ""  # for the script
     per_second: int = 1
     named: bool = False  # it shows a running hook's name, or else its whole command line
+    is_flat: bool = False  # an event lists hooks and not groups of them, and the file has a version
 
     def command(self, hook: str) -> str:
         """One line for sh and PowerShell alike. Git runs an alias at the root, from any subfolder,
         and with its own sh on Windows. It exits 0, since 2 means "block" to every host."""
-        start = f' -C "${self.project_variable}"' if self.project_variable else ""
+        # PowerShell has no such variable, and 5.1 drops an empty argument: so it is never empty.
+        name = self.project_variable
+        start = f' -C "${{{name}:+${name}/}}."' if name else ""
         words = f"{hook} {self.host} {self.extra_word}".strip()
-        return f"git{start} -c 'alias.plantrack=!. {SCRIPT}' plantrack {words}; exit 0"
+        return f"git{start} -c '{_ALIAS}' plantrack {words}; exit 0"
 
     def group(self, entry: Entry) -> Json:
         timeout = entry.seconds * self.per_second
         hook = {"type": "command", "command": self.command(entry.hook), "timeout": timeout}
         if self.named:
             hook = {"name": entry.hook.replace("hook", "plantrack"), **hook}
-        return {**({"matcher": entry.matcher} if entry.matcher else {}), "hooks": [hook]}
+        matcher = {"matcher": entry.matcher} if entry.matcher else {}
+        return {**matcher, **hook} if self.is_flat else {**matcher, "hooks": [hook]}
+
+
+@dataclass(frozen=True)
+class Plugin(Hooks):
+    """For a host that has no hooks: a file of JavaScript that passes its events to ours."""
+
+    entries: tuple[Entry, ...] = (
+        Entry("", "hook-context"),
+        Entry("", "hook-subagent"),
+        Entry("", "hook-prompt", 60),
+        Entry("", "hook-guard"),
+        Entry("", "hook-filelog"),
+        Entry("", "hook-precompact", 60),
+        Entry("", "hook-stop"),
+        Entry("", "hook-end", 10),
+    )
+
+    def text(self) -> str:
+        dialect = dialects.named(self.host)
+        setup = {
+            "host": self.host,
+            "git": GIT_ARGUMENTS,
+            "seconds": {entry.hook: entry.seconds for entry in self.entries},
+            "tools": [*dialect.shell_tools, *dialect.read_tools, *dialect.edit_tools],
+            "description": DESCRIPTION,
+            "unsaved": "PlanTrack did not answer: `plantrack doctor` says why. Not saved:",
+        }
+        head = f"// {NOTICE} @generated\n/* eslint-disable */\n// @ts-nocheck\n"
+        folder = Path(__file__).with_name("plugins")
+        code = [(folder / f"{name}.js").read_text("utf-8") for name in ("relay", self.host)]
+        return "\n".join([f"{head}const SETUP = {json.dumps(setup, indent=2)};\n", *code])

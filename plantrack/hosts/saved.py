@@ -18,14 +18,29 @@ class Saved:
 
 def inert(prompt: str) -> str:
     """Hosts run what follows a `!` in such a file, read in `@{path}`, and replace `$1`."""
-    return re.sub(r"(?<=[!@])(?=[`{])|(?<=\$)(?=[\d{])|(?<=```)(?=!)", " ", prompt)
+    return re.sub(r"(?<=[!@])(?=[`{])|(?<=\$)(?=[\d{@])|(?<=```)(?=!)", " ", prompt)
 
 
 def description(prompt: str) -> str:
     return one_line(re.sub(r"[`<>]", "", prompt.replace("$ARGUMENTS", "…")), 100)
 
 
+def with_its_name(prompt: str, name: str) -> str:
+    """For a host whose transcript keeps the text and not the name, by which a use is known."""
+    return f"{inert(prompt)}\n\n(/{name})"
+
+
 def skill(name: str, body: str, *settings: str) -> str:
-    about = json.dumps(description(body), ensure_ascii=False)
-    head = [f"# {SAVED}", f"name: {name}", f"description: {about}", *settings]
-    return "\n".join(["---", *head, "---", "", body, ""])
+    return _markdown(body, f"name: {name}", _described(body), *settings)
+
+
+def template(file: str, name: str, prompt: str) -> Saved:
+    return Saved(file, _markdown(with_its_name(prompt, name), _described(prompt)), f"/{name}")
+
+
+def _described(prompt: str) -> str:
+    return f"description: {json.dumps(description(prompt), ensure_ascii=False)}"
+
+
+def _markdown(body: str, *settings: str) -> str:
+    return "\n".join(["---", f"# {SAVED}", *settings, "---", "", body, ""])

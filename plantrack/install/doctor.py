@@ -1,21 +1,17 @@
 """Check an installation, and give the remedy for each fault."""
 
-import json
 import os
 import shutil
-import subprocess
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Literal
 
 from plantrack.core.base import files, times
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.base.text import one_line, plural
 from plantrack.core.checkout import activity, config
 from plantrack.core.checkout.repo import Repo
-from plantrack.core.hooks import PROBE
 from plantrack.core.hooks.start import why_unshared
 from plantrack.core.journal import replay, share
 from plantrack.core.model import events
@@ -24,25 +20,13 @@ from plantrack.core.recall import block, hook_cache
 from plantrack.core.setup import git_hooks
 from plantrack.core.version import VERSION
 from plantrack.hosts import HOSTS
-from plantrack.hosts.base import Host
 from plantrack.hosts.claude import CLAUDE
 from plantrack.hosts.codex import CODEX
-from plantrack.hosts.hooks import LAUNCHER, SCRIPT, Hooks
-from plantrack.install import doctor_guards, engine, host_hooks, ignored, manifest, marked, setup
+from plantrack.hosts.hooks import LAUNCHER
+from plantrack.install import doctor_guards, doctor_hosts, engine, ignored, manifest, marked, setup
 from plantrack.install.changes import Changes
+from plantrack.install.check import INIT, UPDATE, Check
 from plantrack.install.git_hooks import by_hand
-
-Status = Literal["ok", "warn", "fail"]
-_INIT = "Run `plantrack init`."
-_UPDATE = "Run `plantrack update`."
-
-
-@dataclass(frozen=True)
-class Check:
-    name: str
-    status: Status
-    message: str
-    remedy: str = ""
 
 
 def examine(repo: Repo | None, transcripts: bool = True) -> list[Check]:
@@ -69,26 +53,26 @@ def examine(repo: Repo | None, transcripts: bool = True) -> list[Check]:
             found.append(Check(name, "fail", str(error), "Fix that file's permissions."))
     if repo and os.path.exists(config.plugin_mark(repo)):
         # `init` would also share the private notes, and `update` mends the same things.
-        return [replace(one, remedy=one.remedy.replace(_INIT, _UPDATE)) for one in found]
+        return [replace(one, remedy=one.remedy.replace(INIT, UPDATE)) for one in found]
     return found
 
 
 def _installation(repo: Repo) -> Iterator[Check]:
     chosen = manifest.load(repo) or manifest.load(repo, private=False)
     if engine.is_old_launcher(files.read_text(os.path.join(repo.root, LAUNCHER))):
-        yield Check("engine", "fail", "PlanTrack 1.x is installed here.", f"{_INIT} It takes over.")
+        yield Check("engine", "fail", "PlanTrack 1.x is installed here.", f"{INIT} It takes over.")
         return
     if chosen is None and os.path.exists(config.plugin_mark(repo)):
         yield Check("engine", "ok", "The plugin serves this repository, privately.")
         return
     if chosen is None:
-        yield Check("engine", "fail", "PlanTrack is not installed here.", _INIT)
+        yield Check("engine", "fail", "PlanTrack is not installed here.", INIT)
         return
     private = manifest.load(repo, private=True) is not None
     yield _engine(repo, chosen.wrapper)
     if os.environ.get("PLANTRACK_OFF", "") not in ("", "0"):
         yield Check("hooks", "warn", "PLANTRACK_OFF silences every hook.", "Unset it.")
-    yield from _hosts(repo, [HOSTS[name] for name in chosen.hosts if name in HOSTS], private)
+    yield from doctor_hosts.examine(repo, chosen.hosts, private)
     yield from _instructions(repo, chosen.hosts, private)
     if repo.git_dir:
         yield _git_hooks(repo)
@@ -99,87 +83,22 @@ def _engine(repo: Repo, wrapper: str) -> Check:
     folder = setup.engine_folder(repo)
     version, changes = engine.version_in(folder), Changes(repo)
     if version is None:
-        return Check("engine", "fail", "The vendored engine is missing.", _UPDATE)
+        return Check("engine", "fail", "The vendored engine is missing.", UPDATE)
     if engine.is_newer(version, VERSION):
         message = f"The engine is {version}, and this package only {VERSION}."
         return Check("engine", "warn", message, "Upgrade the package.")
     if version != VERSION:
         return Check(
-            "engine", "warn", f"The engine is {version}; this package has {VERSION}.", _UPDATE
+            "engine", "warn", f"The engine is {version}; this package has {VERSION}.", UPDATE
         )
     engine.put(changes, folder)
     if changes.pending:
         return Check(
-            "engine", "warn", f"The engine's files differ from those of {VERSION}.", _UPDATE
+            "engine", "warn", f"The engine's files differ from those of {VERSION}.", UPDATE
         )
     if hook_cache.wrapper(repo) == "plantrack":
-        return Check("engine", "fail", f"The wrapper ./{wrapper} is missing.", _INIT)
+        return Check("engine", "fail", f"The wrapper ./{wrapper} is missing.", INIT)
     return Check("engine", "ok", f"Version {version}, as the package.")
-
-
-def _hosts(repo: Repo, hosts: list[Host], private: bool) -> Iterator[Check]:
-    tried: dict[str, Check] = {}  # Hooks that serve two hosts are run once.
-    for host in hosts:
-        owner = host.hooks.host
-        if owner not in tried:
-            tried[owner] = _hooks(repo, host.hooks, setup.hook_file(owner, private))
-        in_use = host.home().exists() or shutil.which(host.name)
-        obstacle = host.obstacle(Path(repo.root)) if in_use or host is CLAUDE else None
-        if tried[owner].status == "ok" and obstacle:
-            status: Status = "fail" if obstacle.is_fault else "warn"
-            yield Check(host.name, status, obstacle.message, obstacle.remedy)
-        elif tried[owner].status == "ok" or owner == host.name:
-            yield replace(tried[owner], name=host.name)
-    if CLAUDE in hosts and repo.git_dir and tried[CLAUDE.name].status == "ok":
-        personal = [Path(root, CLAUDE.hooks.private_file) for root in (repo.root, repo.main)]
-        if not any(SCRIPT in files.read_text(str(path)) for path in personal):
-            message = "On this clone, no hook runs when Claude Code is started in a subfolder."
-            yield Check(CLAUDE.name, "warn", message, _INIT)
-
-
-def _hooks(repo: Repo, hooks: Hooks, name: str) -> Check:
-    root = Path(repo.root)
-    text = files.read_text(str(root / name))
-    try:
-        found = host_hooks.installed(text, name)
-    except PlanTrackError as error:
-        return Check(hooks.host, "fail", error.message, error.remedy)
-    wanted = [(entry.event, hooks.group(entry)) for entry in hooks.entries]
-    if not found and config.is_private(repo) and root / name in Changes(repo).tracked:
-        message = f"No hooks: {name} is tracked, and this installation is private."
-        return Check(hooks.host, "warn", message, "Have that agent run `./plantrack status`.")
-    wrong = [
-        event for event, group in [*wanted, *found] if (found + wanted).count((event, group)) != 2
-    ]
-    if wrong:
-        message = (
-            f"In {name}, hooks are missing, doubled or changed: {', '.join(dict.fromkeys(wrong))}."
-        )
-        return Check(hooks.host, "fail", message, _INIT)
-    silent = [entry.hook for entry in hooks.entries if not _answers(repo, hooks, entry.hook)]
-    if silent:
-        remedy = f"See that `python3` is Python 3.9 or later. {_UPDATE}"
-        return Check(
-            hooks.host, "fail", f"These hooks gave no answer: {', '.join(silent)}.", remedy
-        )
-    return Check(hooks.host, "ok", f"{len(wanted)} hooks ran and answered.")
-
-
-def _answers(repo: Repo, hooks: Hooks, hook: str) -> bool:
-    """Run a hook's command line as its host would, with a payload that changes nothing."""
-    ignored = ("CLAUDE_PROJECT_DIR", "PLANTRACK_OFF")
-    try:
-        done = subprocess.run(
-            ["sh", "-c", hooks.command(hook)],
-            cwd=repo.root,
-            env={key: value for key, value in os.environ.items() if key not in ignored},
-            input=json.dumps({PROBE: True, "cwd": repo.root}).encode(),
-            capture_output=True,
-            timeout=60,
-        )
-    except (OSError, subprocess.TimeoutExpired):
-        return False
-    return f"{PROBE} {hook}".encode() in done.stdout
 
 
 def _instructions(repo: Repo, hosts: list[str], private: bool) -> Iterator[Check]:
@@ -190,14 +109,12 @@ def _instructions(repo: Repo, hosts: list[str], private: bool) -> Iterator[Check
         one for one in imports if not marked.has_import(files.read_text(f"{repo.root}/{one}"))
     ]
     if marked.INSTRUCTIONS.body(text) is None:
-        yield Check("instructions", "fail", "AGENTS.md has lost its PlanTrack section.", _INIT)
+        yield Check("instructions", "fail", "AGENTS.md has lost its PlanTrack section.", INIT)
     elif marked.OLD_STATE.body(text) is not None:
-        yield Check(
-            "instructions", "warn", "AGENTS.md holds a stale state of PlanTrack 1.x.", _INIT
-        )
+        yield Check("instructions", "warn", "AGENTS.md holds a stale state of PlanTrack 1.x.", INIT)
     elif lacking:
         message = f"The import of AGENTS.md is missing from {' and '.join(lacking)}."
-        yield Check("instructions", "fail", message, _INIT)
+        yield Check("instructions", "fail", message, INIT)
     else:
         where = "Handed over at each start" if private else "In AGENTS.md"
         yield Check(
@@ -238,7 +155,7 @@ def _git_hooks(repo: Repo) -> Check:
     version, where = engine.version_in(git_hooks.home(repo)), git_hooks.place(repo)
     if lacking or version is None or not (git_hooks.home(repo) / "hook").exists():
         names = " and ".join(lacking or git_hooks.NAMES)
-        remedy = by_hand(where) if where.is_global and version else _INIT
+        remedy = by_hand(where) if where.is_global and version else INIT
         if config.is_private(repo) and where.folder / names.split()[0] in Changes(repo).tracked:
             return Check(
                 "git hooks",
@@ -248,7 +165,7 @@ def _git_hooks(repo: Repo) -> Check:
             )
         return Check("git hooks", "fail", f"Not installed on this clone: {names}.", remedy)
     if engine.is_newer(engine.version_in(setup.engine_folder(repo)), version):
-        return Check("git hooks", "warn", f"They still run the engine {version}.", _UPDATE)
+        return Check("git hooks", "warn", f"They still run the engine {version}.", UPDATE)
     return Check("git hooks", "ok", "pre-commit and post-commit are installed.")
 
 

@@ -1,5 +1,6 @@
 """PlanTrack's entries in a host's hook settings, beside the user's own."""
 
+from itertools import filterfalse
 from typing import Any
 
 from plantrack.core.base.errors import PlanTrackError
@@ -29,7 +30,7 @@ def installed(text: str, name: str) -> list[tuple[str, Json]]:
         (event, group)
         for event, groups in events.items()
         for group in (groups if isinstance(groups, list) else [])
-        if any(map(is_ours, _hooks_in(group)))
+        if any(map(is_ours, [group, *_hooks_in(group)]))
     ]
 
 
@@ -49,6 +50,8 @@ def with_hooks(text: str, name: str, hooks: Hooks) -> str:
         events[event] = groups if is_right and groups.count(group) == 1 else [*others, group]
     if str(settings.get("description")).startswith("PlanTrack"):
         del settings["description"]
+    if hooks.is_flat:
+        settings.setdefault("version", 1)
     return jsontext.rewrite(text, {**settings, "hooks": events})
 
 
@@ -62,6 +65,8 @@ def without_hooks(text: str, name: str, found_empty: list[str]) -> str:
         del settings["hooks"]
     if is_ours(settings.get("statusLine")):
         del settings["statusLine"]
+    if settings == {"version": 1}:
+        settings.clear()
     left = jsontext.rewrite(text, settings)
     return left if left.strip() != "{}" or name in found_empty else ""
 
@@ -128,7 +133,7 @@ def _without_ours(events: dict[str, Any], keep: list[str]) -> dict[str, Any]:
 
 def _others(groups: list[Any]) -> list[Any]:
     found = []
-    for group in groups:
+    for group in filterfalse(is_ours, groups):
         theirs = [hook for hook in _hooks_in(group) if not is_ours(hook)]
         if theirs == _hooks_in(group):
             found.append(group)

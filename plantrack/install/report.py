@@ -7,7 +7,7 @@ from plantrack.core.checkout import config
 from plantrack.hosts import HOSTS
 from plantrack.install import manifest
 from plantrack.install.changes import Changes
-from plantrack.install.doctor import Check
+from plantrack.install.check import Check
 
 
 def told(changes: Changes, dry_run: bool, nothing: str) -> str:

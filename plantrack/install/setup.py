@@ -13,9 +13,9 @@ from plantrack.core.recall.hook_cache import WRAPPERS
 from plantrack.core.setup import bundle
 from plantrack.core.setup.instructions import instructions
 from plantrack.core.version import VERSION
-from plantrack.hosts import HOOKS, HOSTS
+from plantrack.hosts import HOOKS, HOSTS, SETTINGS
 from plantrack.hosts.claude import CLAUDE
-from plantrack.hosts.hooks import LAUNCHER, SCRIPT, mentions_ours
+from plantrack.hosts.hooks import LAUNCHER, SCRIPT, Plugin, mentions_ours
 from plantrack.install import (
     engine,
     git_hooks,
@@ -54,10 +54,20 @@ def hooks_installed(repo: Repo) -> bool:
     return bool(hooked_hosts(repo)) and engine.version_in(engine_folder(repo)) is not None
 
 
+def usual_hosts(repo: Repo) -> list[str]:
+    """What `init` sets up when it is given no hosts. An earlier choice of fewer hosts stands."""
+    optional = [host for host in HOSTS.values() if host.marks]
+    always = [name for name in ALL_HOSTS if name not in {host.name for host in optional}]
+    before = manifest.load(repo)
+    if before and not set(always) <= set(before.hosts):
+        return before.hosts
+    return always + [host.name for host in optional if host.is_used(Path(repo.root))]
+
+
 def init(
     repo: Repo, hosts: Sequence[str] = (), private: bool = False, statusline: bool = False
 ) -> Changes:
-    changes = _install(repo, hosts, private, statusline)
+    changes = _install(repo, hosts or usual_hosts(repo), private, statusline)
     if os.path.exists(config.plugin_mark(repo)) and not changes.private:
         if caller.is_agent():
             changes.notes.append(config.STILL_PRIVATE)
@@ -100,7 +110,10 @@ def update(repo: Repo) -> Changes:
             f"The engine here is {vendored}, and this package only {VERSION}: that is a downgrade.",
             "Upgrade the package first.",
         )
-    changes = _install(repo, (), private=False, statusline=False)
+    before = manifest.load(repo)
+    changes = _install(
+        repo, before.hosts if before else usual_hosts(repo), private=False, statusline=False
+    )
     if os.path.exists(config.plugin_mark(repo)) and not changes.private:
         changes.notes.append(config.STILL_PRIVATE)
     return changes
@@ -139,7 +152,7 @@ def _chosen(changes: Changes, hosts: Sequence[str]) -> Manifest:
     before = manifest.load(changes.repo, changes.private)
     # Hooks of PlanTrack 1.x must go from every host, asked for or not.
     wired = [one.host for one in HOOKS.values() if _mentions_launcher(changes.root / one.file)]
-    wanted = {*hosts, *wired, *(before.hosts if before else () if hosts else ALL_HOSTS)}
+    wanted = {*hosts, *wired, *(before.hosts if before else ())}
     wanted |= {HOSTS[host].hooks.host for host in wanted if host in HOSTS}
     names = [before.wrapper, *WRAPPERS] if before else WRAPPERS
     wrapper = next((name for name in names if _is_free(changes.root / name)), None)
@@ -166,7 +179,7 @@ def _put_files(changes: Changes, chosen: Manifest) -> None:
     for name, text in _generated(chosen, changes.private).items():
         with changes.reporting(name):
             _put_generated(changes, name, text)
-    for host in filter(HOOKS.__contains__, chosen.hosts):
+    for host in filter(SETTINGS.__contains__, chosen.hosts):
         name = hook_file(host, changes.private)
         with changes.reporting(name):
             before = changes.read(name) or ""
@@ -252,6 +265,7 @@ def _generated(chosen: Manifest, private: bool) -> dict[str, str]:
     found = {f"{host.skill_dirs[0]}/plantrack-retro/SKILL.md": skill for host in hosts}
     found[SCRIPT] = texts.HOOK_SCRIPT
     found |= {host.command_file: texts.SLASH_COMMAND for host in hosts if host.command_file}
+    found |= {one.hooks.file: one.hooks.text() for one in hosts if isinstance(one.hooks, Plugin)}
     if "deepcode" in chosen.hosts:
         home = f"{FOLDER}/local/AGENTS.md" if private else "AGENTS.md"
         skill = texts.deep_code_skill(f"./{chosen.wrapper}", home)
@@ -346,7 +360,7 @@ def _remove_files(changes: Changes, chosen: Manifest) -> None:
             with changes.reporting(name):
                 changes.write(name, None)
     for name in [
-        one for hooks in HOOKS.values() for one in (hooks.file, hooks.private_file) if one
+        one for hooks in SETTINGS.values() for one in (hooks.file, hooks.private_file) if one
     ]:
         empty = chosen.found_empty
         changes.edit(

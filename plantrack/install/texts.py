@@ -1,6 +1,7 @@
 """The small files that `init` writes."""
 
 from plantrack.core.setup.bundle import NOTICE
+from plantrack.hosts.hooks import DESCRIPTION
 
 # Git runs it at the root of the repository: see `Hooks.command`.
 HOOK_SCRIPT = f"""\
@@ -40,8 +41,8 @@ exit 1
 WINDOWS_WRAPPER = f'@rem {NOTICE}\r\n@python "%~dp0.claude/hooks/pt.py" %*\r\n'
 
 # The hook keeps `/pt …` from the model, which so reads this only when the hook did not run.
-_SLASH_HEAD = """\
-description: Write to PlanTrack's journal without disturbing the agent
+_SLASH_HEAD = f"""\
+description: {DESCRIPTION}
 argument-hint: bug|decide|focus|park|status|help …
 disable-model-invocation: true
 ---

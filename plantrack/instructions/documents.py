@@ -48,6 +48,8 @@ class Document:
     def is_conditional(self) -> bool:
         """Whether its front matter limits it to some paths, so that it is loaded only with them."""
         head = passages.front_matter(self.text)
+        if self.path.endswith(".mdc"):  # This format's rules must ask to be always loaded.
+            return not re.search(r"(?m)^alwaysApply:\s*true", head)
         scoped = re.search(r"(?m)^(?:paths|applyTo):(.*)", head)
         return scoped is not None and scoped[1].strip(" \"'") not in ("**", "**/*")
 

@@ -24,7 +24,9 @@ def tokens_sent(text: str, host: Host) -> int:
     return sent
 
 
-def _text(path: Path, changed: Mapping[Path, str]) -> str:
+def _text(path: Path | None, changed: Mapping[Path, str]) -> str:
+    if path is None:
+        return ""
     real = Path(os.path.realpath(path))
     return changed[real] if real in changed else read(real)
 

@@ -133,7 +133,7 @@ class Workspace:
     def _personal_files(self) -> Iterator[tuple[Path, str, tuple[str, ...]]]:
         for host in HOSTS.values():
             remembered = host.memory_files(Path(self.project)) if self.root else []
-            for path in (host.user_instructions(), *remembered):
+            for path in filter(None, (host.user_instructions(), *remembered)):
                 yield path, str(path).replace(str(Path.home()), "~", 1), (host.name,)
         if self.repo:
             yield Path(api.private_instructions(self.repo)), ".plantrack/local/AGENTS.md", ()

@@ -148,7 +148,7 @@ def test_hosts_can_be_chosen_and_added_later(repo, plantrack):
 
     hosts = json.loads((repo / ".plantrack/install.json").read_text())["hosts"]
     assert hosts == ["claude", "codex", "deepcode"]
-    assert "There is no host cursor" in plantrack("init", "--hosts", "cursor", status=2).stderr
+    assert "There is no host aider" in plantrack("init", "--hosts", "aider", status=2).stderr
 
 
 def test_a_private_installation_shows_nothing_to_git(repo, git, human):

@@ -30,7 +30,10 @@ def init(
     context: typer.Context,
     hosts: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAMES", help=f"Among {', '.join(NAMES)}, deepcode. Default: all."),
+        typer.Option(
+            metavar="NAMES",
+            help=f"Among {', '.join(NAMES)}, deepcode. Default: the usual, and those in use.",
+        ),
     ] = None,
     private: Annotated[
         bool, typer.Option("--private", help="Leave nothing for git to see.")

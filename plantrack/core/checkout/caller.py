@@ -9,13 +9,12 @@ from ..base import files
 from ..dialects.base import is_set
 from .repo import Repo
 
-# Of agents that have no hooks: our own variable, OpenCode's, pi's and Cursor's.
-_OTHER_MARKS = ("PLANTRACK_AGENT", "OPENCODE", "PI_CODING_AGENT", "CURSOR_AGENT")
+_OWN_MARK = "PLANTRACK_AGENT"  # for an agent that has no hooks
 
 
 def _marked_hosts() -> list[str]:
     hosts = [one.name for one in dialects.every() if one.is_in_agents_shell()]
-    return hosts + ["" for mark in _OTHER_MARKS if is_set(mark)]
+    return [*hosts, ""] if is_set(_OWN_MARK) else hosts
 
 
 def is_agent() -> bool:
@@ -24,7 +23,7 @@ def is_agent() -> bool:
 
 def as_human() -> dict[str, str]:
     """This process's environment, without the marks of an agent."""
-    marks = {*_OTHER_MARKS, *(mark for one in dialects.every() for mark in one.agent_marks)}
+    marks = {_OWN_MARK, *(mark for one in dialects.every() for mark in one.agent_marks)}
     return {name: value for name, value in os.environ.items() if name not in marks}
 
 

@@ -6,7 +6,7 @@ from ..base.files import Json
 from .base import Dialect
 
 # Where two hosts could be meant, the later one is: the first is the default.
-NAMES = ("claude", "codex", "gemini", "copilot")
+NAMES = ("claude", "codex", "gemini", "copilot", "opencode", "pi", "cursor")
 
 
 def named(name: str) -> Dialect:

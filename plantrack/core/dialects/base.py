@@ -39,6 +39,7 @@ class Dialect:
 
     lends_hooks = False  # other programs run the hooks of its settings too
     runs_hooks_of = ""  # the host whose settings this one reads
+    own_hooks_file = ""  # where it has our hooks too, so that the borrowed ones are not needed
 
     shell_tools: tuple[str, ...] = ("Bash", "PowerShell")
     read_tools: tuple[str, ...] = ("Read",)

@@ -37,7 +37,8 @@ class Claude(Dialect):
         return [os.path.join(started, ".claude", "settings.json"), *personal]
 
     def recognises(self, payload: Json) -> bool:
-        return "timestamp" not in payload
+        """By the lack of what the programs that borrow its hooks add."""
+        return not payload.keys() & {"timestamp", "workspace_roots", "cursor_version"}
 
     def encoded(self, answer: Answer) -> bytes:
         if answer.hook == "hook-context" and not answer.notice:

@@ -53,14 +53,20 @@ def run(name: str, host: str, home: str, plugin: str = "") -> None:
         elif payload.get(PROBE):
             from ..recall import block
 
-            hook.tell(f"{PROBE} {name} {len(block.compose(repo, hook.hot))}")
-        else:
+            print(PROBE, name, len(block.compose(repo, hook.hot)), flush=True)
+        elif host in ("", hook.host) or not _has_own_hooks(hook):
             _handle(hook, handle, name)
         sys.stdout.buffer.write(hook.answer(name))
         sys.stdout.flush()
     except Exception as error:
         if repo:
             activity.record_failure(repo, name, error)
+
+
+def _has_own_hooks(hook: Hook) -> bool:
+    """Whether a host that has borrowed another's hook makes the same call from its own file."""
+    name = hook.dialect.own_hooks_file
+    return bool(name) and b"hooks/pt.sh" in files.read_bytes(os.path.join(hook.repo.root, name))
 
 
 def _handle(hook: Hook, handle: Callable[[Hook], None], name: str) -> None:

@@ -65,12 +65,12 @@ class Reach:
         """The hosts that run our hooks. If the repository has none, all hosts: a plugin may serve
         any."""
         repo = self._workspace.repo
-        return (hooked_hosts(repo) if repo else set()) or set(HOSTS)
+        owners = hooked_hosts(repo) if repo else set()
+        return {name for name, host in HOSTS.items() if host.hooks.host in owners} or set(HOSTS)
 
     def _is_read_by(self, host: Host, file: str) -> bool:
-        personal = [one.user_instructions().as_posix() for one in HOSTS.values()]
-        if file in personal:
-            return file == host.user_instructions().as_posix()
+        if Path(file) in [one.user_instructions() for one in HOSTS.values()]:
+            return Path(file) == host.user_instructions()
         if file != "AGENTS.md" or self._workspace.root is None:
             return True
         if host.overriding_file and (self._root / host.overriding_file).is_file():

@@ -216,7 +216,13 @@ def command(proposal: Proposal, site: Destination) -> FixPlan:
 
 @fix_type("memory", "your own instructions, outside the repository")
 def memory(proposal: Proposal, site: Destination) -> FixPlan:
-    files = [str(host.user_instructions()) for host in _hosts_in_use(proposal)]
+    paths = [host.user_instructions() for host in _hosts_in_use(proposal)]
+    files = list(dict.fromkeys(str(path) for path in paths if path))
+    if not files:
+        raise PlanTrackError(
+            "Your agent keeps personal rules in its settings, and in no file.",
+            f"Add this one there, then: plantrack retro reject {proposal.id} -m 'added by hand'",
+        )
     return FixPlan([Edit("rule", file, proposal.text) for file in files], personal=True)
 
 
