@@ -8,20 +8,22 @@ _TOKENS = ("input", "output", "cache_read", "cache_write")
 
 def of_session(session: str, transcript: str) -> dict[str, Any]:
     """A session's tokens, cost, peak context, subagents and tool errors. Empty if its transcript is
-    gone or holds no reply yet."""
+    gone or holds no count of tokens."""
 
     import polars as pl
 
     from plantrack.transcripts import Selection, load
+    from plantrack.transcripts.readers import READERS
+    from plantrack.transcripts.scan import databases
 
     path = Path(transcript)
-    if not transcript or not path.is_file():
+    if not transcript or not (path.is_file() or databases.split(transcript)):
         return {}
     # Claude Code and Gemini keep a session's subagents in a folder of its name.
     folders = [one for one in (path.with_suffix(""), path.parent / session) if one.is_dir()]
     facts = load(Selection(transcripts=(path, *dict.fromkeys(folders))))
     turns, calls = facts.turns.collect(), facts.calls.collect()
-    if turns.is_empty():
+    if turns.is_empty() or not READERS[turns["host"][0]].measures:
         return {}
     context = pl.col("input") + pl.col("cache_read") + pl.col("cache_write")
     priced = turns["cost_usd"].null_count() == 0

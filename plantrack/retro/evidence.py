@@ -1,6 +1,5 @@
 """What happened around a moment, told from the stored facts: a transcript is never shown raw."""
 
-import os
 from bisect import bisect_left
 from dataclasses import replace
 from functools import cache, partial
@@ -16,6 +15,7 @@ from plantrack.core.base.files import Json
 from plantrack.retro.episodes import episodes
 from plantrack.retro.inbox import ledger
 from plantrack.transcripts import Facts, Selection, load
+from plantrack.transcripts.scan import databases
 
 _BEFORE, _AFTER = 4, 3
 _MOMENTS = 5
@@ -28,7 +28,7 @@ def _steps(history: History, file: str) -> list[Json]:
     steps += [(line, "agent", text) for line, text in turns.select("line", "text").collect().rows()]
     for call in history.calls_in(file, 0):
         steps.append((call.line, "call", call.description))
-        if call.outcome not in ("ok", "pending"):
+        if call.outcome not in ("ok", "pending", "unknown"):
             steps.append((call.result_line, call.outcome, call.detail))
     for mark in history.marks_in(file):
         if mark["kind"] != "start":
@@ -53,7 +53,7 @@ def _around(moment: Moment, history: History) -> Json:
     source = moment.source.json()
     return {
         "source": source,
-        "file_exists": history.facts.selection.demo or os.path.exists(moment.file),
+        "file_exists": history.facts.selection.demo or databases.exists(moment.file),
         "steps": Conversations(history).around(source),
     }
 
@@ -88,7 +88,7 @@ def search(id: str, chosen: Selection) -> Json | None:
     places = [chosen]
     if not (chosen.demo or chosen.transcripts):
         last = ledger.last("signals")
-        paths = tuple(Path(path) for path in last.transcripts if os.path.exists(path))
+        paths = tuple(Path(path) for path in last.transcripts if databases.exists(path))
         places = [chosen, replace(chosen, all_projects=True)]
         if last.demo or paths:
             places.insert(0, replace(chosen, demo=last.demo, transcripts=paths))
@@ -102,7 +102,7 @@ def _quoted(id: str) -> Json | None:
     for quote in (quote for proposal in ledger.read().proposals for quote in proposal.quotes):
         if quote.id == id:
             step = {"line": quote.source["line"], "kind": quote.kind, "text": quote.text}
-            exists = quote.kind == "review" or os.path.exists(quote.source["file"])
+            exists = quote.kind == "review" or databases.exists(quote.source["file"])
             moment = {"source": quote.source, "file_exists": exists, "steps": [step]}
             return {
                 "schema": 1,

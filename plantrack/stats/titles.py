@@ -10,6 +10,7 @@ from polars import col
 from plantrack.core.base.text import one_line
 from plantrack.transcripts import Facts, Window, names
 from plantrack.transcripts.readers import READERS
+from plantrack.transcripts.scan import databases
 
 _LENGTH = 80
 _LEAST_CHARACTERS = 15  # characters: "hi" and "go on" name no session
@@ -56,7 +57,7 @@ def resume_commands(facts: Facts, sessions: Iterable[str]) -> dict[str, str]:
         starts.select("session", "host", "cwd", "file").collect().rows()
     ):
         resume = READERS[host].resume if host in READERS else ""
-        if resume and os.path.exists(file) and not session.startswith("-"):
+        if resume and databases.exists(file) and not session.startswith("-"):
             # Hosts look for a session among those of the current folder.
             there = f"cd {shlex.quote(cwd)} && " if cwd and cwd != os.getcwd() else ""
             commands[session] = f"{there}{resume} {shlex.quote(session)}"

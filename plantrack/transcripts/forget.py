@@ -15,6 +15,7 @@ from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.checkout import hooked_repos, session_copies
 from plantrack.transcripts import assembly, forget_mark, projects
 from plantrack.transcripts.loading import current_repository
+from plantrack.transcripts.scan import databases
 from plantrack.transcripts.schema import TABLES
 from plantrack.transcripts.store import access, segments, tables
 from plantrack.transcripts.store.index import Damaged, DiskStore, Snapshot, Store, unusable
@@ -75,7 +76,9 @@ def _some(store: Store, name: str | None, before: datetime | None, dry: bool) ->
         _delete(store, unwanted, paths)
         access.remove("damaged-*")
         _delete_copies(sources.repositories.values(), project, before)
-    return Forgotten(project, hits.n_unique(["table", "id"]), sum(map(os.path.exists, paths)))
+    return Forgotten(
+        project, hits.n_unique(["table", "id"]), sum(map(databases.exists, map(os.fsdecode, paths)))
+    )
 
 
 def _delete(store: Store, unwanted: pl.Expr, paths: list[bytes]) -> None:

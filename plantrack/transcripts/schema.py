@@ -66,7 +66,7 @@ CALLS: Columns = COMMON | {
     # Otherwise a short form of the main argument.
     "target": pl.String(),
     # ok, error, rejected (by a person), denied (by a policy or hook), interrupted,
-    # cancelled (a parallel call failed), pending (no result yet)
+    # cancelled (a parallel call failed), pending (no result yet), unknown (the host records none)
     "outcome": pl.String(),
     # error, denied: the result, up to 2,000 + 4,000 characters. rejected: the person's reason.
     "detail": pl.String(),

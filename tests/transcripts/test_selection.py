@@ -36,7 +36,7 @@ def test_given_transcripts_have_no_window_unless_one_is_asked_for():
         (["--until", "01/02/2026"], 2, "Write a date such as"),
         (["--until", "0001-01-01"], 2, "Write a date such as"),
         (["--days", "0"], 2, "Give 1 to"),
-        (["--host", "cursor"], 2, "claude, codex, gemini"),
+        (["--host", "aider"], 2, "claude, codex, gemini"),
         (["--demo", "--transcripts", "."], 2, "Give one of them"),
         (["--json", "--md", "x"], 2, "Give one of them"),
         (["--transcripts", "nowhere"], 1, "nowhere does not exist"),

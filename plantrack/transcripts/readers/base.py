@@ -2,9 +2,11 @@
 
 import hashlib
 import os
+import re
+import sqlite3
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
@@ -65,6 +67,26 @@ class Notes(msgspec.Struct, omit_defaults=True):
     scripted: bool | None = None  # set when a later line shows what holds for the whole file
 
 
+class Database(ABC):
+    """How to query the sessions of a host that keeps them in SQLite."""
+
+    @abstractmethod
+    def recognises(self, connection: sqlite3.Connection) -> bool:
+        """Whether the database has this host's tables."""
+
+    @abstractmethod
+    def changes(self, connection: sqlite3.Connection) -> Iterator[tuple[str, int, int]]:
+        """For each table and session: its id, its rows, and their last change in milliseconds."""
+
+    @abstractmethod
+    def records(self, connection: sqlite3.Connection, session: str) -> Iterator[str]:
+        """The session as JSON records for the host's reader."""
+
+    @abstractmethod
+    def subagents(self, connection: sqlite3.Connection, session: str) -> set[str]:
+        """The ids of the sessions that this one started, at any depth."""
+
+
 S = TypeVar("S", bound=State)
 
 
@@ -75,6 +97,10 @@ class Reader(ABC, Generic[S]):
     version: ClassVar[int]  # raise it when rows change: files are then read again
     patterns: ClassVar[tuple[str, ...]]  # names of the transcripts in the host's folders
     look_alikes: ClassVar[tuple[str, ...]] = ()  # expressions for the ends of other logs' paths
+    export_start: ClassVar[re.Pattern[bytes] | None] = None  # of a `.json` file of any name
+    database: ClassVar[Database | None] = None
+    # Whether the host records more than words and calls: tokens, results, times and compactions.
+    measures: ClassVar[bool] = True
     names_file: ClassVar[str] = ""  # in a folder above the transcripts: the sessions' names
     resume: ClassVar[str] = ""  # the command that opens a session again, before its id
     decoder: ClassVar["msgspec.json.Decoder[Any]"]

@@ -65,8 +65,7 @@ def advance(path: str, stamp: Stamp, cursor: Cursor, budget: int) -> Pass:
 
 
 def _advance(path: str, stamp: Stamp, cursor: Cursor, budget: int) -> Pass:
-    with lines.opened(path) as (file, compressed, document):
-        resumable = not compressed and not document
+    with lines.opened(path) as (file, document, resumable):
         restarted = not (resumable and _resume(file, stamp, cursor))
         if restarted:
             cursor = Cursor(host=cursor.host or lines.recognise(path))
@@ -78,7 +77,7 @@ def _advance(path: str, stamp: Stamp, cursor: Cursor, budget: int) -> Pass:
         if document:
             _read_document(file, reader, cursor)
             ended = True
-        elif compressed:
+        elif not resumable:
             if not _read_lines(file, reader, cursor, limits.UNPACKED_BYTES):
                 _skip(cursor, lines.TOO_FAR, cursor.line + 1)
             ended = True

@@ -1,4 +1,4 @@
-"""Find transcript files, without opening them."""
+"""Find transcripts: files by their names, and the sessions that a database lists."""
 
 import fnmatch
 import os
@@ -11,11 +11,14 @@ from pathlib import Path
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.hosts import HOSTS
 from plantrack.transcripts.readers import READERS
+from plantrack.transcripts.scan import databases
 from plantrack.transcripts.scan.cursor import Stamp
 
 _PATTERNS = {pattern for reader in READERS.values() for pattern in reader.patterns}
 _OTHER_LOGS = "|".join(end for reader in READERS.values() for end in reader.look_alikes)
 _LOOK_ALIKE = re.compile(f"/(?:{_OTHER_LOGS})$")
+_EXPORT_STARTS = [reader.export_start for reader in READERS.values() if reader.export_start]
+_ROW_BYTES = 2_000  # about what a database's row holds, for batches and the progress bar
 
 
 @dataclass
@@ -34,11 +37,13 @@ def of_hosts(only: str | None, more: Iterable[str]) -> Found:
             found.unreadable[folder] = "listed in settings.toml, but not there"
     for name in [only] if only else READERS:
         reader = READERS[name]
-        for path in [
-            *HOSTS[name].transcript_dirs(),
-            *filter(os.path.isdir, reader.other_folders()),
-        ]:
-            _add_folder(found, os.path.abspath(path), reader.patterns, name)
+        places = [*HOSTS[name].transcript_dirs(), *filter(os.path.isdir, reader.other_folders())]
+        for path in map(os.path.abspath, places):
+            if reader.database and os.path.isfile(path):
+                found.places.append(path)
+                _add_database(found, path)
+            else:
+                _add_folder(found, path, reader.patterns, name)
     return found
 
 
@@ -48,6 +53,12 @@ def of_paths(paths: Iterable[Path]) -> Found:
     for path in (os.path.abspath(os.path.expanduser(path)) for path in paths):
         if os.path.isdir(path):
             _add_folder(found, path, _PATTERNS, None)
+        elif in_database := databases.split(path):
+            found.places.append(path)
+            _add_database(found, *in_database)
+        elif os.path.isfile(path) and databases.is_one(path):
+            found.places.append(path)
+            _add_database(found, path)
         elif os.path.isfile(path):
             found.places.append(path)
             found.files[path] = (_stamp(os.stat(path)), None)
@@ -69,7 +80,10 @@ def _add_folder(found: Found, folder: str, patterns: Iterable[str], host: str | 
     found.places.append(folder)
     wanted = re.compile("|".join(map(fnmatch.translate, patterns)), re.IGNORECASE)
     for entry in _walk(folder, found, {os.path.realpath(folder)}):
-        if wanted.match(entry.name) and not is_look_alike(entry.path):
+        is_wanted = wanted.match(entry.name) or (host is None and _is_export(entry))
+        if is_wanted and entry.name.endswith(".db") and entry.is_file():
+            _add_database(found, entry.path)
+        elif is_wanted and not is_look_alike(entry.path):
             try:
                 status = entry.stat()
             except OSError as error:
@@ -77,6 +91,31 @@ def _add_folder(found: Found, folder: str, patterns: Iterable[str], host: str | 
                 continue
             if stat.S_ISREG(status.st_mode):
                 found.files[entry.path] = (_stamp(status), host)
+
+
+def _is_export(entry: os.DirEntry[str]) -> bool:
+    """People name an export as they like, so its first bytes have to tell."""
+    if not entry.name.lower().endswith(".json") or not entry.is_file():
+        return False
+    try:
+        with open(entry.path, "rb") as file:
+            start = file.read(400).replace(b"\0", b"")  # PowerShell's `>` writes UTF-16.
+    except OSError:
+        return False
+    return any(pattern.search(start) for pattern in _EXPORT_STARTS)
+
+
+def _add_database(found: Found, path: str, only: str = "") -> None:
+    """Add each of its sessions, or `only` that one and its subagents."""
+    try:
+        sessions = databases.sessions(path)
+        wanted = sessions.keys() & databases.family(path, only) if only else sessions
+    except OSError as error:
+        found.unreadable[path] = error.strerror or "unreadable"
+        return
+    for session in wanted:
+        host, rows, changed = sessions[session]
+        found.files[session] = (Stamp(rows * _ROW_BYTES, changed * 10**6 % 2**63, 0), host)
 
 
 def _walk(folder: str, found: Found, linked: set[str]) -> Iterator[os.DirEntry[str]]:

@@ -13,7 +13,7 @@ from plantrack.transcripts import limits
 
 _LAID_OUT = re.compile(r"\A\s*\[|^\{ *\r?\n", re.MULTILINE)
 _START_BYTES = 256
-_HEADER = re.compile(r'[^{\[]*(\{[^{\[]*"messages"\s*:\s*\[)')
+_HEADER = re.compile(r'[^{\[]*(\{(?:[^{\[]*|\s*"info"\s*:.*?)"messages"\s*:\s*\[)', re.DOTALL)
 # No string holds a line break, so after damage a brace that starts a line is a safe place.
 _NEXT = re.compile(r"[\s,\[\]]*+\{")
 _NEXT_LINE = re.compile(r"\n[ \t]*+\{")

@@ -14,7 +14,7 @@ import zstandard
 from plantrack.transcripts import limits
 from plantrack.transcripts.readers import READERS
 from plantrack.transcripts.readers.base import Reader
-from plantrack.transcripts.scan import documents
+from plantrack.transcripts.scan import databases, documents
 
 _BUFFER = 2**17
 _ZSTD = b"\x28\xb5\x2f\xfd"
@@ -30,20 +30,24 @@ TORN = "an unfinished last line"
 
 class Opened(NamedTuple):
     file: "io.BufferedReader[Any]"
-    compressed: bool
     document: bool  # it must be read whole
+    resumable: bool = False  # a later pass can go on from where this one stops
 
 
 @contextmanager
 def opened(path: str) -> Iterator[Opened]:
+    if in_database := databases.split(path):
+        yield Opened(io.BufferedReader(io.BytesIO(databases.lines(*in_database))), False)
+        return
     with io.BufferedReader(io.FileIO(path), _BUFFER) as file:
         if not (start := file.peek(4)).startswith(_ZSTD):
-            yield Opened(file, False, documents.is_one(start))
+            is_document = documents.is_one(start)
+            yield Opened(file, is_document, resumable=not is_document)
             return
         stream: Any = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
         try:
             unpacked = io.BufferedReader(stream, _BUFFER)
-            yield Opened(unpacked, True, documents.is_one(unpacked.peek(1)))
+            yield Opened(unpacked, documents.is_one(unpacked.peek(1)))
         except zstandard.ZstdError as error:
             raise OSError(0, "damaged zstd data") from error
 
@@ -87,7 +91,7 @@ def read_record(reader: Reader[Any], record: Any) -> str | None:
 
 def recognise(path: str) -> str | None:
     """The host that wrote this file, from its content."""
-    with opened(path) as (file, _, document):
+    with opened(path) as (file, document, _):
         if document:
             records = (record for _, record in documents.records(file.read(limits.DOCUMENT_BYTES)))
         else:

@@ -1,0 +1,23 @@
+"""What a tool's arguments say of its call, in hosts that record them as a JSON object."""
+
+import os
+import re
+
+from plantrack.transcripts.readers.base import text_of
+
+_ABSOLUTE = re.compile(r"[/\\~]|[A-Za-z]:")  # on whichever system the session ran
+
+
+def target_of(kind: str, arguments: object, names: str, cwd: str | None) -> str:
+    """The first of the space-separated names that the call has. A file gets its full path."""
+    if not isinstance(arguments, dict):
+        return ""
+    target = text_of(next(filter(None, map(arguments.get, names.split())), ""))
+    if kind in ("edit", "read") and target and not _ABSOLUTE.match(target):
+        return os.path.join(cwd or "", target)
+    return target
+
+
+def is_ranged(arguments: object) -> bool:
+    """Whether a read asks for a part of its file."""
+    return isinstance(arguments, dict) and bool(arguments.get("offset") or arguments.get("limit"))
