@@ -17,6 +17,8 @@ _QUIET = {"corrections": 2, "rejections": 2, "interruptions": 4, "tool_errors": 
 def cost(figure: Json) -> str:
     if not figure["turns"]:
         return "no measured cost"
+    if not figure["tokens"]:
+        return f"{plural(figure['turns'], 'turn')}, of unknown cost"
     parts = [plural(figure["turns"], "turn"), figures.duration(figure["minutes"])]
     parts += [f"{figures.count(figure['tokens'])} tokens"]
     return ", ".join(

@@ -58,11 +58,16 @@ class Recogniser(msgspec.Struct, tag_field="kind", frozen=True):
 
     def at_risk(self, project: Project) -> set[str]:
         """The sessions in which the cause could have come up."""
-        return {call.session for call in project.calls}
+        return {call.session for call in _with_results(project.calls)}
 
     def alike(self, project: Project) -> Iterable[Moment]:
         """Moments that may have the same cause, though they are no occurrences."""
         return ()
+
+
+def _with_results(calls: Iterable[Call]) -> list[Call]:
+    """A call whose host records no result may have failed, or been stopped, or neither."""
+    return [call for call in calls if call.outcome != "unknown"]
 
 
 class Failed(Recogniser, tag="failure", frozen=True):
@@ -76,7 +81,8 @@ class Failed(Recogniser, tag="failure", frozen=True):
         """The sessions with any shell call, or a call of the same tools. Any shell call counts,
         because a fix may steer the agent to another program."""
         tools = tuple(self.tools)
-        return {one.session for one in project.calls if one.command or one.tool.startswith(tools)}
+        calls = _with_results(project.calls)
+        return {one.session for one in calls if one.command or one.tool.startswith(tools)}
 
     def alike(self, project: Project) -> Iterable[Moment]:
         """Other failures of the same programs, unless they come from faults in the project's
@@ -107,7 +113,7 @@ class Did(Recogniser, tag="habit", frozen=True):
     asks: bool = False  # fine when asked for, so it counts only where the person objected
 
     def _unasked(self, project: Project) -> list[Call]:
-        found = habits.matching(self.pattern, project.calls)
+        found = _with_results(habits.matching(self.pattern, project.calls))
         return [call for call in found if not habits.asked_for(self.pattern, call, project)]
 
     def occurrences(self, project: Project) -> list[Moment]:
@@ -134,7 +140,7 @@ class Did(Recogniser, tag="habit", frozen=True):
                 None, (commands.head(self.pattern.get("command") or [""]), self.instead.split())
             )
             calls = [c for name in names for c in habits.matching({"command": name}, project.calls)]
-        counted = dict.fromkeys(call for call in calls if call not in asked)
+        counted = dict.fromkeys(call for call in _with_results(calls) if call not in asked)
         return [Opportunity(call.ts, call.session, call.id in unwanted) for call in counted]
 
 

@@ -9,10 +9,13 @@ from plantrack import settings
 from plantrack.analysis.corrections import scored
 from plantrack.analysis.loops import loop_costs
 from plantrack.transcripts import Facts
+from plantrack.transcripts.readers import READERS
 
 TOKENS = ("input", "output", "cache_read", "cache_write")
 CONTEXT = col("input") + col("cache_read") + col("cache_write")  # the tokens that a turn read
 _LABELS = ("session", "host", "project", "scripted", "agent", "agent_type", "branch", "skill")
+# Whether a row's host records tokens, results and times. If not, its zeros mean "unknown".
+MEASURED = col("host").is_in([name for name, reader in READERS.items() if reader.measures])
 _KIND, _OUTCOME = col("kind"), col("outcome")
 
 
@@ -29,7 +32,7 @@ def table(facts: Facts) -> pl.DataFrame:
             *(*_LABELS, "ts", "model", *TOKENS, "cost_usd"),
             turns=1,
             unpriced_tokens=pl.sum_horizontal(TOKENS) * col("cost_usd").is_null(),
-            context=CONTEXT,
+            context=pl.when(MEASURED).then(CONTEXT),
             split=col("first_context").is_not_null(),
         ),
         facts.calls.select(
@@ -81,6 +84,7 @@ def pauses(facts: Facts) -> pl.LazyFrame:
     running = pl.min_horizontal("active_minutes", col("ran").clip(0))
     return (
         pl.concat(every)
+        .filter(MEASURED)
         .sort("session", "ts", maintain_order=True)
         .with_columns(active_minutes=pl.when(is_same_session).then(pause).otherwise(0))
         .with_columns(

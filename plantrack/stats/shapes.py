@@ -16,7 +16,7 @@ class Tokens(TypedDict):
 
 
 class Spending(TypedDict):
-    tokens: Tokens
+    tokens: Tokens | None  # None, here and below, where the host does not record it
     cost_usd: float | None
     unpriced_tokens: int
     cache_hit_rate: float | None
@@ -25,14 +25,14 @@ class Spending(TypedDict):
 class Activity(Spending):
     prompts: int
     tool_calls: int
-    tool_errors: int
-    denials: int
+    tool_errors: int | None
+    denials: int | None
     corrections: int
-    rejections: int
+    rejections: int | None
     interruptions: int
-    compactions: int
+    compactions: int | None
     turns: int
-    active_minutes: float
+    active_minutes: float | None
     context_peak: int | None
     subagents: int
     tool_error_rate: float | None
@@ -47,9 +47,9 @@ class Friction(TypedDict):
     rejections_per_100_prompts: float | None
     interruptions_per_100_prompts: float | None
     retry_loops: int
-    retry_minutes: float
-    retry_tokens: int
-    retry_cost_usd: float
+    retry_minutes: float | None
+    retry_tokens: int | None
+    retry_cost_usd: float | None
 
 
 class Journal(TypedDict):
@@ -94,9 +94,9 @@ class Model(Spending):
 class Tool(TypedDict):
     tool: str
     tool_calls: int
-    tool_errors: int
-    rejections: int
-    denials: int
+    tool_errors: int | None
+    rejections: int | None
+    denials: int | None
     tool_error_rate: float | None
 
 

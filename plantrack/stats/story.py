@@ -77,7 +77,7 @@ def _requests(facts: Facts, prompts: pl.DataFrame) -> list[pl.LazyFrame]:
         .group_by("request")
         .agg(
             cost_usd=pl.when(col("cost_usd").count() > 0).then(pl.sum("cost_usd")),
-            context=CONTEXT.filter(col("agent").is_null()).max(),
+            context=CONTEXT.filter(col("agent").is_null(), CONTEXT > 0).max(),
         )
     )
     # A session may start with work that nobody typed, such as a plan that was handed over.

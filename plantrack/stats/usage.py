@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast
 import polars as pl
 from polars import col
 
-from plantrack.stats.activity import TOKENS
+from plantrack.stats.activity import MEASURED, TOKENS
 from plantrack.stats.shapes import (
     Activity,
     Day,
@@ -24,6 +24,7 @@ from plantrack.transcripts import Window
 from plantrack.transcripts.selection import iso, local_zone
 
 S = TypeVar("S", bound=Spending)
+T = TypeVar("T")
 Sums = dict[str, Any]  # one row of `_SUMS`
 
 _FILLED_DAYS = 732  # in a longer window, days without activity are left out
@@ -37,6 +38,9 @@ _ATTENDED = col("prompts", "corrections", "rejections", "interruptions").filter(
 _SUMS = (
     pl.sum(*_AMOUNTS),
     _ATTENDED.sum().name.prefix("attended_"),
+    col("prompts").filter(MEASURED & ~col("scripted")).sum().alias("rejectable_prompts"),
+    col("tool_calls").filter(MEASURED).sum().alias("calls_with_results"),
+    ((pl.len() > 0) & ~MEASURED.any()).alias("unmeasured"),
     pl.max("context").alias("context_peak"),
     col("session").filter(col("agent").is_null()).n_unique().alias("sessions"),
     col("agent").drop_nulls().n_unique().alias("subagents"),
@@ -133,10 +137,10 @@ def by_tool(rows: pl.DataFrame) -> list[Tool]:
         Tool(
             tool=sums["tool"],
             tool_calls=sums["tool_calls"],
-            tool_errors=sums["tool_errors"],
-            rejections=sums["rejections"],
-            denials=sums["denials"],
-            tool_error_rate=_share(sums["tool_errors"], sums["tool_calls"]),
+            tool_errors=_known(sums, sums["tool_errors"]),
+            rejections=_known(sums, sums["rejections"]),
+            denials=_known(sums, sums["denials"]),
+            tool_error_rate=_share(sums["tool_errors"], sums["calls_with_results"]),
         )
         for sums in _grouped(rows.drop_nulls("tool_calls"), "tool")
     ]
@@ -151,18 +155,18 @@ def _activity(sums: Sums) -> Activity:
     return {
         "prompts": sums["prompts"],
         "tool_calls": sums["tool_calls"],
-        "tool_errors": sums["tool_errors"],
-        "denials": sums["denials"],
+        "tool_errors": _known(sums, sums["tool_errors"]),
+        "denials": _known(sums, sums["denials"]),
         "corrections": sums["corrections"],
-        "rejections": sums["rejections"],
+        "rejections": _known(sums, sums["rejections"]),
         "interruptions": sums["interruptions"],
-        "compactions": sums["compactions"],
+        "compactions": _known(sums, sums["compactions"]),
         "turns": sums["turns"],
         **_spending(sums),
-        "active_minutes": _tenths(sums["active_minutes"]),
+        "active_minutes": _known(sums, _tenths(sums["active_minutes"])),
         "context_peak": sums["context_peak"],
         "subagents": sums["subagents"],
-        "tool_error_rate": _share(sums["tool_errors"], sums["tool_calls"]),
+        "tool_error_rate": _share(sums["tool_errors"], sums["calls_with_results"]),
     }
 
 
@@ -171,8 +175,8 @@ def _spending(sums: Sums) -> Spending:
     total = read + sums["output"]
     nothing_priced = total > 0 and sums["unpriced_tokens"] == total
     return Spending(
-        tokens=cast(Tokens, {name: sums[name] for name in TOKENS}),
-        cost_usd=None if nothing_priced else dollars(sums["cost_usd"]),
+        tokens=_known(sums, cast(Tokens, {name: sums[name] for name in TOKENS})),
+        cost_usd=None if nothing_priced else _known(sums, dollars(sums["cost_usd"])),
         unpriced_tokens=sums["unpriced_tokens"],
         cache_hit_rate=_share(sums["cache_read"], read),
     )
@@ -181,20 +185,24 @@ def _spending(sums: Sums) -> Spending:
 def _friction(sums: Sums) -> Friction:
     """The friction figures from these sums. Rates leave out scripted sessions, which nobody
     attended."""
-    prompts = sums["attended_prompts"]
 
-    def rate(name: str) -> float | None:
+    def rate(name: str, prompts: int = sums["attended_prompts"]) -> float | None:
         return round(100 * sums[f"attended_{name}"] / prompts, 1) if prompts else None
 
     return Friction(
         corrections_per_100_prompts=rate("corrections"),
-        rejections_per_100_prompts=rate("rejections"),
+        rejections_per_100_prompts=rate("rejections", sums["rejectable_prompts"]),
         interruptions_per_100_prompts=rate("interruptions"),
         retry_loops=sums["retry_loops"],
-        retry_minutes=_tenths(sums["retry_minutes"]),
-        retry_tokens=sums["retry_tokens"],
-        retry_cost_usd=dollars(sums["retry_cost_usd"]),
+        retry_minutes=_known(sums, _tenths(sums["retry_minutes"])),
+        retry_tokens=_known(sums, sums["retry_tokens"]),
+        retry_cost_usd=_known(sums, dollars(sums["retry_cost_usd"])),
     )
+
+
+def _known(sums: Sums, figure: T) -> T | None:
+    """None where all the rows come from hosts that do not record the figure."""
+    return None if sums["unmeasured"] else figure
 
 
 def _tenths(minutes: float) -> float:

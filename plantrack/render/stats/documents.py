@@ -109,7 +109,7 @@ def page(stats: Stats) -> str:
 def _setbacks(stats: Stats) -> list[tuple[str, int, str]]:
     keys = ("corrections", "tool_errors", "rejections", "interruptions", "denials")
     counts = {key.replace("_", " ").capitalize(): view.value(stats["usage"], key) for key in keys}
-    return [(name, number, figures.count(number)) for name, number in counts.items()]
+    return [(name, number or 0, figures.count(number)) for name, number in counts.items()]
 
 
 def _chart(stats: Stats, figure: Figure, tone: str) -> tuple[str, list[Bar], str]:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from plantrack.core.base import times
 from plantrack.core.base.text import one_line, plural
+from plantrack.hosts import HOSTS
 from plantrack.render import figures
 from plantrack.render.effect import TONES
 from plantrack.render.figures import MISSING, count, decimal, dollars, duration, percent
@@ -372,6 +373,11 @@ def notes(stats: Stats) -> list[str]:
         said.append(
             f"Scripted, in usage but not in the rates of friction: "
             f"{plural(scripted['sessions'], 'session')}, {shown(scripted, COST)}."
+        )
+    for host in (one for one in stats["by_host"] if one["tokens"] is None):
+        said.append(
+            f"{HOSTS[host['host']].title} records no tokens, times or results of tools, so those "
+            f"figures and their rates leave out its {plural(host['sessions'], 'session')}."
         )
     if unsplit := stats["spend"]["parts"]["not_split"]:
         said.append(
