@@ -3,7 +3,7 @@
 import pytest
 
 from tests.real.mock import Mock
-from tests.real.programs import Claude, Codex, Copilot, Gemini
+from tests.real.programs import PROGRAMS, Claude, Codex, Copilot, Gemini, OpenCode, OpenCode2, Pi
 from tests.support.journal import human
 
 __all__ = ["human"]
@@ -34,3 +34,26 @@ def gemini(repo, home, mock):
 @pytest.fixture
 def copilot(repo, home, mock):
     return Copilot(repo, home, mock)
+
+
+@pytest.fixture
+def opencode(repo, home, mock):
+    return OpenCode(repo, home, mock)
+
+
+@pytest.fixture
+def opencode2(repo, home, mock):
+    return OpenCode2(repo, home, mock)
+
+
+@pytest.fixture
+def pi(repo, home, mock):
+    return Pi(repo, home, mock)
+
+
+@pytest.fixture(params=PROGRAMS)
+def program(request, repo, plantrack):
+    """Each program in turn, after an `init` that has had to notice it."""
+    found = request.getfixturevalue(request.param)
+    plantrack("init")
+    return found

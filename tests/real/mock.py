@@ -222,7 +222,10 @@ def _openai(mock, body):
 
 
 def _chat(mock, body):
-    step = mock.next_step(body, bool(body.get("tools")))
+    # OpenCode 2.x sends its tools with a request for a summary, and wants this heading in it.
+    summarising = "## Objective" in text_of(body["messages"][-1:]) and "<template>" in text_of(body)
+    step = mock.next_step(body, bool(body.get("tools")) and not summarising)
+    step = say(f"## Objective\n- {SUMMARY}") if summarising else step
     number, given = len(mock.requests), step.arguments
     if step.kind == "say":
         delta, stop = {"content": given["text"]}, "stop"

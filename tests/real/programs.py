@@ -15,6 +15,7 @@ import pyte
 import pytest
 
 BIN = Path(__file__).parents[2] / ".ci" / "tools" / "node_modules" / ".bin"
+PROGRAMS = ["claude", "codex", "gemini", "copilot", "opencode", "opencode2", "pi"]  # as fixtures
 KEY = "dummy-key-for-the-loopback-mock"
 PATIENCE = 120
 ROWS, COLUMNS = 50, 160
@@ -23,17 +24,19 @@ UNSEEN = re.compile(rb"\x1b\[(?:[<=>][0-?]*[ -/]*[@-~]|[0-?]*[ -/]*[cmnpqu])")
 UNFINISHED = re.compile(rb"\x1b(?:\[[ -?]*)?\Z|\Z")
 
 
-def require(found, what):
+def require(found, what, remedy="npm install --prefix .ci/tools"):
     if not found:
-        reason = f"{what} is not installed: run `npm install --prefix .ci/tools`"
+        reason = f"{what} is not installed: run `{remedy}`"
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
 
 
 class Program:
     name = ""
+    package = ""  # for a program whose command another package has too
 
     def __init__(self, repo, home, mock):
-        require((BIN / self.name).exists() and shutil.which("node"), self.name)
+        self.path = BIN.parent / self.package if self.package else BIN / self.name
+        require(self.path.exists() and shutil.which("node"), self.name)
         self.repo, self.home, self.mock = repo, home, mock
         folders = [Path(sys.executable).parent, Path(shutil.which("node")).parent]
         self.env = {
@@ -51,7 +54,7 @@ class Program:
     def _run(self, arguments, steps, cwd):
         self.mock.play(*steps)
         done = subprocess.run(
-            [BIN / self.name, *arguments],
+            [self.path, *arguments],
             cwd=cwd or self.repo,
             env=self.env,
             stdin=subprocess.DEVNULL,
@@ -69,7 +72,7 @@ class Program:
     def command(self, *arguments):
         """A command of the program that calls no model, and must succeed."""
         done = subprocess.run(
-            [BIN / self.name, *arguments],
+            [self.path, *arguments],
             cwd=self.repo,
             env=self.env,
             stdin=subprocess.DEVNULL,
@@ -81,7 +84,7 @@ class Program:
     @contextlib.contextmanager
     def _terminal(self, arguments, ready):
         child = pexpect.spawn(
-            str(BIN / self.name), arguments, cwd=self.repo, env=self.env, dimensions=(ROWS, COLUMNS)
+            str(self.path), arguments, cwd=self.repo, env=self.env, dimensions=(ROWS, COLUMNS)
         )
         try:
             terminal = Terminal(child)
@@ -297,3 +300,80 @@ class Copilot(Program):
     @property
     def transcripts(self):
         return self.home / ".copilot" / "session-state"
+
+
+class OpenCode(Program):
+    name = "opencode"
+    package = "opencode-ai/bin/opencode.exe"
+    _options = ()
+
+    def __init__(self, repo, home, mock):
+        super().__init__(repo, home, mock)
+        self.env |= {
+            "OPENCODE_DISABLE_AUTOUPDATE": "1",
+            "OPENCODE_DISABLE_MODELS_FETCH": "1",
+            "npm_config_offline": "true",  # It installs its plugins' types at each start.
+        }
+        self.configure()
+
+    def configure(self, **more):
+        provider = {
+            "npm": "@ai-sdk/openai-compatible",
+            "options": {"baseURL": f"{self.mock.url}/v1", "apiKey": KEY},
+            "models": {"gpt-4.1": {"limit": {"context": 200_000, "output": 8_000}}},
+        }
+        settings = {"model": "mock/gpt-4.1", "provider": {"mock": provider}, "snapshot": False}
+        (self.home / ".config/opencode").mkdir(parents=True, exist_ok=True)
+        (self.home / ".config/opencode/opencode.json").write_text(json.dumps(settings | more))
+
+    def run(self, prompt, *steps, resume=False, cwd=None, options=()):
+        again = ["--continue"] * resume
+        return self._run(["run", *self._options, *again, *options, prompt], steps, cwd)
+
+    @contextlib.contextmanager
+    def terminal(self):
+        with self._terminal(list(self._options), "gpt-4.1") as terminal:
+            terminal.pause(1)
+            yield terminal
+
+    @property
+    def transcripts(self):
+        return self.home / ".local/share/opencode"
+
+
+class OpenCode2(OpenCode):
+    package = "@opencode/cli/bin/opencode.exe"
+    _options = ("--standalone",)  # Else it leaves a server running.
+
+
+class Pi(Program):
+    name = "pi"
+
+    def __init__(self, repo, home, mock):
+        super().__init__(repo, home, mock)
+        self.env["PATH"] = f"{BIN.parents[1]}/.venv/node/bin{os.pathsep}{self.env['PATH']}"
+        version = subprocess.check_output(["node", "-v"], env=self.env, text=True)
+        require([*map(int, re.findall(r"\d+", version))] >= [22, 19], "Node 22.19", ".ci/run")
+        self.env |= {"PI_OFFLINE": "1", "NODE_COMPILE_CACHE": str(BIN.parent / ".cache/node")}
+        provider = {"baseUrl": f"{mock.url}/v1", "api": "openai-completions", "apiKey": KEY}
+        defaults = {"defaultProvider": "mock", "defaultModel": "gpt-4.1"}
+        settings = {
+            "models": {"providers": {"mock": provider | {"models": [{"id": "gpt-4.1"}]}}},
+            "settings": defaults | {"compaction": {"keepRecentTokens": 1}},
+            "trust": {str(repo): True},
+        }
+        (home / ".pi/agent").mkdir(parents=True, exist_ok=True)
+        for name, content in settings.items():
+            (home / f".pi/agent/{name}.json").write_text(json.dumps(content))
+
+    def run(self, prompt, *steps, resume=False, cwd=None, options=()):
+        return self._run([*["--continue"] * resume, *options, "-p", prompt], steps, cwd)
+
+    @contextlib.contextmanager
+    def terminal(self):
+        with self._terminal([], "plantrack.js") as terminal:
+            yield terminal
+
+    @property
+    def transcripts(self):
+        return self.home / ".pi/agent/sessions"

@@ -10,12 +10,6 @@ from tests.real.mock import say, shell, write
 from tests.support.journal import unsigned
 
 
-@pytest.fixture(params=["claude", "codex", "gemini", "copilot"])
-def program(request, repo, plantrack):
-    plantrack("init")
-    return request.getfixturevalue(request.param)
-
-
 def bugs(plantrack):
     found = json.loads(plantrack("bugs", "--json").stdout)["bugs"]
     return [(bug["text"], bug["status"], bug["by"]) for bug in found]
@@ -87,3 +81,13 @@ def test_the_environment_alone_refuses_an_agents_verdict(program, plantrack, rep
 
     assert "Only a person may use `verify`." in mock.last
     assert bugs(plantrack) == [("the avatar is lost", "to_verify", "human")]
+
+
+@pytest.mark.parametrize("program", ["opencode", "opencode2", "pi"], indirect=True)
+def test_a_plugin_blocks_nothing_when_the_engine_fails(program, repo, mock):
+    (repo / ".claude/hooks/pt.py").write_text("print('{ no JSON'); raise SystemExit(2)\n")
+
+    program.run("build it", write(repo / "a.py", "x\n"), shell("touch ran"), say("done"))
+
+    assert (repo / "a.py").exists() and (repo / "ran").exists()
+    assert "no JSON" not in mock.everything

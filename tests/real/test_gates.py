@@ -8,12 +8,6 @@ from plantrack.core import api
 from tests.real.mock import say, shell, tool, write
 
 
-@pytest.fixture(params=["claude", "codex", "gemini", "copilot"])
-def program(request, repo, plantrack):
-    plantrack("init")
-    return request.getfixturevalue(request.param)
-
-
 def test_a_push_is_stopped_until_the_check_passes_and_an_error_brings_its_hint(
     program, repo, human, mock, git
 ):
@@ -93,6 +87,10 @@ def test_a_check_that_fails_opens_nothing_however_its_line_ends(program, repo, p
     assert mock.last.count("that run does not count: the pipe hides its exit status") == 1
 
 
+# OpenCode 1.x and pi run nothing in the background.
+@pytest.mark.parametrize(
+    "program", ["claude", "codex", "gemini", "copilot", "opencode2"], indirect=True
+)
 @pytest.mark.parametrize("passes", [True, False])
 def test_a_check_that_outlasts_the_hosts_wait_counts_when_it_ends(program, repo, pushes, passes):
     (repo / "slow.flag").touch()
@@ -105,6 +103,7 @@ def test_a_check_that_outlasts_the_hosts_wait_counts_when_it_ends(program, repo,
         "codex": tool("exec_command", cmd="sh check.sh", yield_time_ms=300),
         "gemini": tool("run_shell_command", command="sh check.sh", is_background=True),
         "copilot": tool("bash", command="sh check.sh", description="Check", mode=mode),
+        "opencode": tool("shell", command="sh check.sh", background=True),
     }[program.name]
     looks = [tool("list_background_processes")] if program.name == "gemini" else []
 

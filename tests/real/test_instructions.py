@@ -8,6 +8,7 @@ import pytest
 from plantrack.hosts import HOSTS
 from plantrack.instructions import documents
 from tests.real.mock import read, shell, text_of, tool, write
+from tests.real.programs import PROGRAMS
 from tests.support.claude import Session
 
 
@@ -17,7 +18,7 @@ def put(repo, files):
         (repo / name).write_text(text)
 
 
-@pytest.mark.parametrize("name", ["claude", "codex", "gemini", "copilot"])
+@pytest.mark.parametrize("name", PROGRAMS)
 def test_we_know_which_files_a_host_loads_and_when(name, request, repo, mock):
     starts = {
         "AGENTS.md": "<!-- an aside -->\n\n@docs/imported.md\n\n",
@@ -30,13 +31,14 @@ def test_we_know_which_files_a_host_loads_and_when(name, request, repo, mock):
     put(repo, {file: f"{starts.get(file, '')}MARK={file}=\n" for file in every} | {"web/a": "a"})
 
     look = shell("cat web/a") if name == "codex" else read(repo / "web/a")
-    request.getfixturevalue(name).run("go", look)
+    program = request.getfixturevalue(name)
+    program.run("go", look)
 
     first, last = (set(re.findall(r"MARK=(\S+)=", text_of(mock.turns[at]))) for at in (0, -1))
     found = documents.find(repo, every)
-    assert first == {one.path for one in found if name in one.hosts}
-    assert last - first == {one.path for one in found if name in one.later_hosts}
-    assert ("an aside" not in mock.last) == HOSTS[name].loading.hides_comments
+    assert first == {one.path for one in found if program.name in one.hosts}
+    assert last - first == {one.path for one in found if program.name in one.later_hosts}
+    assert ("an aside" not in mock.last) == HOSTS[program.name].loading.hides_comments
 
 
 RULE = "Use the design tokens for every colour, and never a literal one, in pages and in tests."

@@ -9,7 +9,7 @@ import pytest
 
 from plantrack.hosts import HOSTS
 from tests.real.mock import shell
-from tests.real.programs import BIN
+from tests.real.programs import BIN, PROGRAMS
 from tests.support.claude import Session
 
 RULE = "Never run `git add -A` or `git add .`: stage the files that you changed, by name."
@@ -102,6 +102,26 @@ def test_a_correction_given_to_two_hosts_is_one_rule_that_reaches_all_three(
         assert RULE in mock.last, program.name
 
 
+def test_a_lesson_from_opencodes_sessions_stops_the_same_command_in_pi_and_claude(
+    repo, opencode2, pi, claude, mock, plantrack, git
+):
+    plantrack("init")
+    for said in ("no, never git add -A", "no, not add -A: stage files by name"):
+        opencode2.run("commit this", shell("git add -A"))
+        opencode2.run(said, resume=True)
+    git("reset", "-q")
+
+    [proposal] = json.loads(plantrack("retro", "--json").stdout)["proposals"]
+    plantrack("retro", "accept", proposal["id"], "--as", "hook")
+
+    assert {quote["source"]["host"] for quote in proposal["quotes"]} == {"opencode"}
+    (repo / ".env").write_text("not for git\n")
+    for program in (pi, claude):
+        program.run("stage it", shell("git add -A"))
+        assert f"{RULE} (guard" in mock.last, program.name
+        assert git("diff", "--cached", "--name-only") == ""
+
+
 def test_a_permission_lets_claude_run_that_command_and_no_other(repo, claude, plantrack):
     (repo / "Makefile").write_text("test:\n\ttouch tested\ndeploy:\n\ttouch deployed\n")
     for _ in range(8):
@@ -132,7 +152,7 @@ def test_codex_reads_the_permission_that_is_written_for_it(repo, codex, tmp_path
     assert (decision("npm", "test", "cart"), decision("npm", "publish")) == ("allow", None)
 
 
-@pytest.mark.parametrize("name", ["claude", "codex", "gemini", "copilot"])
+@pytest.mark.parametrize("name", PROGRAMS)
 def test_a_saved_command_is_listed_and_runs(repo, mock, plantrack, request, name):
     program = request.getfixturevalue(name)
     for number in (11, 12, 13):
@@ -146,6 +166,14 @@ def test_a_saved_command_is_listed_and_runs(repo, mock, plantrack, request, name
         with program.terminal() as terminal:
             terminal.type(call)
             terminal.wait_for_text("● ok")
+            terminal.quit("/exit")
+    elif name == "opencode":
+        program.run("hello")
+        program.run("99", resume=True, options=["--command", "triage-issue-read"])
+    elif name == "opencode2":
+        with program.terminal() as terminal:
+            terminal.type(call)
+            terminal.wait_until(lambda: mock.turns)
             terminal.quit("/exit")
     else:
         program.run("hello")
