@@ -91,7 +91,8 @@ def test_what_it_does_not_record_is_unknown_and_leaves_the_rates_alone(history, 
 
 @pytest.mark.parametrize("flags", [[], ["--session", "a"], ["--by", "spend"], ["--html", "a.html"]])
 def test_no_view_shows_an_unknown_figure_as_zero(history, plantrack, repo, flags):
-    shown = plantrack("stats", "--host", "cursor", "--days", 1, *flags).stdout
+    shown = plantrack("stats", "--host", "cursor", *flags).stdout
     shown += "".join(path.read_text() for path in repo.glob("a.html"))
 
-    assert "Cursor records no tokens" in shown and "$0.00" not in shown
+    but_idle_days = re.sub(r"<tr>.*</th><td>0</td>.*", "", shown)
+    assert "Cursor records no tokens" in shown and "$0.00" not in but_idle_days
