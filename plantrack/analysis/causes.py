@@ -214,6 +214,8 @@ def _may_be_content(found: Cause, call: Call) -> bool:
     if found.line in call.command:
         return True
     speakers = {run.command.program for run in line.runs} | {"fatal", "(eval)"}
+    if found.kind == "program" and found.name in speakers:
+        return False
     speaker = found.line.partition(":")[0].rpartition("/")[2]
     return _shows_files(line) and speaker not in speakers and not speaker.endswith("sh")
 

@@ -74,6 +74,12 @@ def _complete(finding: Finding, project: Project) -> None:
         finding.notes.append(details.backtest.summary)
 
 
+def _is_mended_by(edits: list[Finding], finding: Finding) -> bool:
+    """Whether a model's edit of a rule cites most of this offline finding's moments."""
+    cited = {id for edit in edits for id in edit.ids}
+    return finding.found_by != MODEL and 2 * len(finding.ids & cited) > len(finding.moments)
+
+
 def run(period: Period, found: dict[str, list[Finding]], effects: list[Effect]) -> Outcome:
     """Turn each project's drafts (`found`) and the model's notes into the open findings: compare
     them with fixes and rules, add next steps and edits, and drop what has stopped happening."""
@@ -92,7 +98,8 @@ def run(period: Period, found: dict[str, list[Finding]], effects: list[Effect]) 
                 kept.append(finding)
         kept = comparing.without_repeats(kept)
         kept += next_steps.find(project, own_effects, {finding.replaces for finding in kept})
-        kept += revising.find(period, project, kept, outcome.dropped)
+        edits = revising.find(period, project, kept, outcome.dropped)
+        kept = [one for one in kept if not _is_mended_by(edits, one)] + edits
         for finding in kept:
             finding.project, finding.moments = name, in_order(finding.moments)
             if lasting.is_listed(finding, period, project):

@@ -112,14 +112,10 @@ class Did(Recogniser, tag="habit", frozen=True):
     instead: str  # the program to use in its place
     asks: bool = False  # fine when asked for, so it counts only where the person objected
 
-    def _unasked(self, project: Project) -> list[Call]:
-        found = _with_results(habits.matching(self.pattern, project.calls))
-        return [call for call in found if not habits.asked_for(self.pattern, call, project)]
-
     def occurrences(self, project: Project) -> list[Moment]:
         """The matching calls that were neither asked for nor stopped by a guard, and the person's
         objections to them."""
-        calls = [] if self.asks else self._unasked(project)
+        calls = [] if self.asks else _with_results(habits.unasked(self.pattern, project))
         ran = [call_moment(call) for call in calls if call.outcome != "denied"]
         own = (one for one in project.once(objections) if one.habit.pattern == self.pattern)
         remarks = [moment for one in own for moment in one.moments]
@@ -128,7 +124,7 @@ class Did(Recogniser, tag="habit", frozen=True):
     def opportunities(self, project: Project) -> list[Opportunity]:
         """One opportunity for each call of the same kind: any `git add`, either `npm` or `pnpm`, or
         any edit."""
-        unasked = self._unasked(project)
+        unasked = _with_results(habits.unasked(self.pattern, project))
         asked = set(habits.matching(self.pattern, project.calls)).difference(unasked)
         unwanted = {call.id for call in unasked if call.outcome != "denied"}
         if self.asks:

@@ -21,7 +21,8 @@ from plantrack.retro.signs.failures import COMMIT_REFUSED, Failure, commonest, f
 from plantrack.retro.signs.remedies import NEXT_CALLS, Remedy, hides_failure, remedy
 
 # Causes that lie in the machine or the checkout. Each new session meets them again.
-_SET_UP = ("program", "module", "service", "setup", "busy", "timeout", "usage")
+_MISSING = ("program", "module", "service", "setup")
+_SET_UP = (*_MISSING, "busy", "timeout")
 _PATTERN_SESSIONS = 3  # any command fails twice in the same way, sooner or later
 _PATTERN_MINUTES = 0.5
 _HOOK_FAILED = re.compile(r"(?m)^(\S.*?)\.{4,}Failed$")
@@ -46,7 +47,7 @@ class _Group:
                 for name in way.names:
                     votes[way.kind, name].setdefault(failure.call.session, way)
         best = max(votes.values(), key=len, default={})
-        least = 1 if self.first.cause.kind in _SET_UP else 2
+        least = 1 if self.first.cause.kind in _MISSING else 2
         return list(best.values()) if len(best) >= least else []
 
     def steps(self) -> list[str]:
@@ -291,7 +292,7 @@ def _is_worth_showing(group: _Group, fix: str, project: Project) -> bool:
         return False
     if group.agreed() and fix:
         return True
-    if first.cause.kind in ("program", "module", "service", "setup") and _is_past(every, project):
+    if first.cause.kind in _MISSING and _is_past(every, project):
         return False
     # What an edit mends is the ordinary work of editing and checking.
     edits = sum(way.kind == "edit" for way in group.remedies.values())

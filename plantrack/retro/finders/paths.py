@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from functools import partial
 
 from plantrack.analysis.language import commands, cues
-from plantrack.analysis.language.sentences import listed, mentions
+from plantrack.analysis.language.sentences import code_words, listed, mentions, without_home
 from plantrack.analysis.records import digest, in_order, sessions
 from plantrack.instructions.rules import Rule
 from plantrack.retro.finding import Finding
-from plantrack.retro.inbox.records import Details
+from plantrack.retro.inbox.records import PERSONAL, TEAM, Details
 from plantrack.retro.project import Project
 from plantrack.retro.recognisers import Missed
 from plantrack.retro.signs.paths import Miss, misses, opened_next
+from plantrack.retro.signs.remedies import NEXT_CALLS
 
 # A wrong path costs only seconds. So a file must be missed three times, and a folder twice.
 _LEAST = 3
@@ -45,6 +46,22 @@ def _found_instead(group: list[Miss], project: Project, folders: bool) -> list[s
     return [path for path, count in counts.most_common(2) if count >= 2]
 
 
+def _namesake(path: str, group: list[Miss], project: Project) -> str:
+    """The file of the same name that the agent then used, in at least two sessions, or ""."""
+    name = "/" + posixpath.basename(path)
+    votes = {
+        (call.session, without_home(call.relative(word)))
+        for miss in group
+        for call in project.history.after(miss.moment.calls[0], NEXT_CALLS)
+        if call.outcome == "ok"
+        for words in commands.every(call.command) or [[call.target]]
+        for word in words
+        if word.endswith(name) and call.relative(word) != path
+    }
+    counts = Counter(sorted(other for _, other in votes if commands.is_plain(other)))
+    return next((other for other, count in counts.most_common(1) if count >= 2), "")
+
+
 def _worded(key: str, group: list[Miss], project: Project) -> tuple[str, str]:
     """The title of the finding for a group of wrong paths, and the text of its fix."""
     kind, _, path = key.partition(":")
@@ -59,10 +76,11 @@ def _worded(key: str, group: list[Miss], project: Project) -> tuple[str, str]:
         return f"The agent leaves `{path}/` out of paths", fix
     if any(miss.path == path for miss in group):
         is_file = "." in posixpath.basename(path)
-        there = _found_instead(group, project, folders=not is_file)[:1]
-        where = f": look in `{there[0]}{'' if is_file else '/'}` instead" if there else ""
-        above = posixpath.dirname(path)
-        where = where or (f": list `{above}/` to see what there is" if above else "")
+        where = ""
+        if is_file and (other := _namesake(path, group, project)):
+            where = f": use `{other}` instead"
+        elif there := _found_instead(group, project, folders=not is_file):
+            where = f": look in `{there[0]}{'' if is_file else '/'}` instead"
         return (
             f"The agent looks for `{path}`, which does not exist",
             f"There is no `{path}`{where}.",
@@ -124,6 +142,7 @@ def find(project: Project) -> Iterator[Finding]:
             type="pitfall",
             recogniser=Missed(digest(key.replace("guessed:", "absent:", 1))),
             details=Details(touches=[path] if path else []),
+            scope=PERSONAL if any(word[0] in "~/" for word in code_words(fix)) else TEAM,
             notes=[f'{rule.place} names it: "{rule.text}"' for rule in naming[:1]],
             is_said_by=partial(_says_it_is_absent, path) if kind == "absent" else None,
         )

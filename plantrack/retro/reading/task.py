@@ -36,7 +36,9 @@ later reversed a preference, or a trap was mended, the later word stands.
 
 Return in `proposals` the findings that this developer would most want fixed, at most 10 for a \
 project, the most valuable first. Value is what it cost, how many sessions it touched, and how \
-much it annoyed them. One true finding is worth more than ten plausible ones.
+much it annoyed them. One true finding is worth more than ten plausible ones, so ten is a limit \
+and no target. Leave out what cost little, what belonged to one piece of work and ended with it, \
+and a taste that the developer showed but never had to insist on.
 - One finding is one cause. Do not split a cause in two, or join unrelated ones.
 - `evidence`: the exact id of each moment that itself shows it, from all sessions, and of no \
 other. The id of a draft, a lead or an open finding stands for all its moments. Cite at least two \

@@ -19,6 +19,7 @@ from plantrack.core.shell.replay import Replay, added_worktrees
 from plantrack.instructions.rules import Duty
 from plantrack.retro.inbox.records import Backtest
 from plantrack.retro.project import Project
+from plantrack.retro.signs.habits import runs_elsewhere
 from plantrack.retro.signs.returns import checks_in, returns
 
 _NOUNS = {"git push": ("push", "pushes"), "git commit": ("commit", "commits")}
@@ -160,15 +161,6 @@ def _changes_code(call: Call) -> bool:
     return call.outcome == "ok" and any(map(is_code, inside))
 
 
-def _is_in_scratch_folder(call: Call) -> bool:
-    """Whether the call's last command ran outside the checkout, as when an agent tries something in
-    a scratch repository."""
-    where = Places(call.cwd, [call.root])
-    last = commands.read(call.command, call.shell).runs[-1]
-    folder = where.absolute(last.folder)
-    return folder is None or where.locate(folder) is None
-
-
 def occasions(duty: Duty, project: Project) -> Iterator[tuple[Call, bool]]:
     """Each call that the checks had to come before, and whether one of them was skipped.
 
@@ -185,7 +177,7 @@ def occasions(duty: Duty, project: Project) -> Iterator[tuple[Call, bool]]:
         elif call.session in owed and any(word in call.command for word in words):
             for ran in commands.parse(call.command) if call.outcome in ("ok", "error") else ():
                 if commands.name(ran) == duty.before and call.session in owed:
-                    if not _is_in_scratch_folder(call):
+                    if not runs_elsewhere(commands.read(call.command, call.shell).runs[-1], call):
                         yield call, bool(owed.pop(call.session)[1])
                 elif call.session in owed:
                     job = commands.job(ran)

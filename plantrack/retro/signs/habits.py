@@ -8,6 +8,8 @@ from plantrack.analysis.records import Call, Moment
 from plantrack.core.base.files import Json
 from plantrack.core.base.text import plural
 from plantrack.core.shell import patterns
+from plantrack.core.shell.line import Run
+from plantrack.core.shell.places import Places
 from plantrack.retro.inbox.records import Backtest
 from plantrack.retro.project import Project
 from plantrack.retro.signs.objections import does, objections
@@ -20,6 +22,25 @@ def matching(pattern: Json, calls: Iterable[Call]) -> list[Call]:
     screen = wanted.screen()
     near = (call for call in calls if call.command and patterns.may_match(screen, call.command))
     return [call for call in near if wanted.runs_in(commands.read(call.command, call.shell))]
+
+
+def runs_elsewhere(run: Run, call: Call) -> bool:
+    """Whether the line had left the checkout before this command, as for a scratch folder."""
+    where = Places(call.cwd, [call.root])
+    folder = where.absolute(run.folder)
+    return folder != where.absolute("") and (folder is None or where.locate(folder) is None)
+
+
+def unasked(pattern: Json, project: Project) -> list[Call]:
+    """The matching calls that can break a rule of the project: the person did not ask for them,
+    and they ran inside the checkout."""
+
+    def is_inside(call: Call) -> bool:
+        runs = commands.pattern_of(pattern).runs_in(commands.read(call.command, call.shell))
+        return "paths" in pattern or not all(runs_elsewhere(run, call) for run in runs)
+
+    found = matching(pattern, project.calls)
+    return [call for call in found if is_inside(call) and not asked_for(pattern, call, project)]
 
 
 def _objected(project: Project) -> dict[Call, Moment]:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import takewhile
 
 from rapidfuzz import fuzz
 
@@ -102,7 +103,10 @@ def _same_command(failed: Call, words: list[str], call: Call, later: list[str]) 
     blamed = [flag for flag in _flags(words) if flag in message]
     if blamed and call_cause(failed).kind == "usage" and blamed[0] not in _flags(later):
         added = [flag for flag in _flags(later) if flag not in _flags(words)]
-        return Remedy("flags", (f"{name} {blamed[0]}",), blamed[0], " ".join(added))
+        # Of a tool that we do not know, `name` is the program alone, and not its subcommand.
+        typed = takewhile(lambda word: word.isalpha(), words[len(commands.head(words)) :])
+        refusing = [name, *([] if commands.is_known(words) else typed), blamed[0]]
+        return Remedy("flags", (" ".join(refusing),), blamed[0], " ".join(added))
     return Remedy("again") if later == words else None
 
 

@@ -283,3 +283,22 @@ def test_a_heading_is_no_cause(session, retro):
         session(day).bash("xcodebuild test", f"Testing failed:\n\t{why}", 65).save()
 
     assert retro()["patterns"] == []
+
+
+def test_a_flag_that_two_subcommands_refuse_is_not_said_of_the_whole_tool(session, proposed):
+    for day, command in enumerate(["shopctl db status", "shopctl status"], 1):
+        one = session(day).bash(f"{command} --short", "Error: unknown flag: --short", 1)
+        one.bash(command).save()
+
+    assert proposed() == []
+
+
+def test_a_failing_test_is_no_evidence_for_an_install(session, proposed):
+    failures = {
+        "bun run typecheck": "bash: line 1: tsc: command not found",
+        "bun test cli.test.ts": 'Expected to contain: "Unknown arguments"',
+    }
+    for day, (command, printed) in enumerate(failures.items(), 1):
+        session(day).bash(command, printed, 1).bash("bun install").bash(command).save()
+
+    assert proposed() == []

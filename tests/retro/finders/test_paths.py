@@ -25,3 +25,16 @@ def test_paths_that_lack_the_same_folder_are_one_finding(session, proposed, repo
 
     text = "Do not leave `ios/` out of the start of paths: `ios/src/b.swift`, not `src/b.swift`."
     assert proposed() == [("pitfall", text)]
+
+
+def test_a_script_that_lives_in_the_home_folder_is_named_in_a_personal_fix(session, retro):
+    for day in (1, 2, 3):
+        one = session(day).bash(
+            "tools/send.sh", "bash: tools/send.sh: No such file or directory", 1
+        )
+        one.bash("/home/ann/.kit/tools/send.sh --now").save()
+
+    [found] = retro()["proposals"]
+
+    assert found["text"] == "There is no `tools/send.sh`: use `~/.kit/tools/send.sh` instead."
+    assert found["scope"] == "personal"

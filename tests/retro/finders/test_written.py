@@ -212,3 +212,15 @@ def test_a_line_that_orders_this_agent_nothing_gets_no_verdict(repo, session, re
     session().edit("a.go").bash("git reset a.go").bash("just x").bash("git commit").save()
 
     assert retro()["rules"] == []
+
+
+def test_a_command_in_a_scratch_folder_breaks_no_rule_of_the_repository(repo, session, retro):
+    (repo / "AGENTS.md").write_text("Use `bun`, not `npm`.\n")
+    for day in (1, 2):
+        session(day).bash('folder=$(mktemp -d); cd "$folder"; npm pack shop@1').save()
+    session(3).bash("cd web && npm install").save()
+
+    report = retro()
+
+    assert report["proposals"] == []
+    assert [rule["occurrences"] for rule in report["rules"]] == [1]

@@ -426,3 +426,18 @@ def test_a_model_may_suggest_a_gate_on_files_and_we_backtest_it(
     assert "a change to .changeset/*.md before gh pr create" in plantrack("guards").stdout
     assert summary in " ".join(plantrack("retro", "backtest", "gt1").stdout.split())
     assert answer(proposals=gate(".changeset/*.md"))["proposals"] == []
+
+
+def test_an_edit_takes_the_place_of_the_offline_finding_that_it_cites(
+    committed, session, answer, retro
+):
+    committed({"AGENTS.md": "- Commands live under cli/commands.\n", "cli/root.go": BODY})
+    for day in (1, 2):
+        one = session(day).bash("ls cli/commands", "ls: cli/commands: No such file or directory", 2)
+        one.read("cli/root.go").save()
+    edit = {"type": "rewrite", "place": "AGENTS.md:1", "text": "Commands live under `cli/`."}
+    assert [one["type"] for one in retro()["proposals"]] == ["pitfall"]
+
+    report = answer(edits=lambda cite: [edit | {"evidence": cite("cli/commands")}])
+
+    assert [one["type"] for one in report["proposals"]] == ["rewrite"]

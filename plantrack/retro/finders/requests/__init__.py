@@ -90,10 +90,11 @@ def _joined(groups: list[list[Sentence]]) -> list[list[Sentence]]:
 
 
 def _examples(group: list[Sentence]) -> list[str]:
-    """Quotations that show the group: the prompt that holds most of its sentences, or else its two
-    most typical wordings."""
-    fullest, lines = Counter(one.moment for one in group).most_common(1)[0]
-    if lines >= 2:
+    """Quotations that show the group: its fullest prompt if most have several lines, or else its
+    two most typical wordings."""
+    lines = Counter(one.moment for one in group)
+    fullest = lines.most_common(1)[0][0]
+    if median(lines.values()) >= 2:
         start = min(fullest.text.find(one.text[:12]) for one in group if one.moment is fullest)
         return [one_line(fullest.text[max(start, 0) :], 240)]
     middle = centre(group)

@@ -134,9 +134,8 @@ def broken_rules(project: Project) -> Iterator[Finding]:
             guarded.append(habit.pattern)
             broken = [
                 call
-                for call in habits.matching(habit.pattern, project.calls)
+                for call in habits.unasked(habit.pattern, project)
                 if call.outcome != "denied" and (rule.since is None or call.ts > rule.since)
-                if not habits.asked_for(habit.pattern, call, project)
             ]
             objected = habits.objected_to(habit.pattern, project)
             if len(broken) < 2 and not any(call.id in objected for call in broken):
