@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from plantrack.analysis.records import in_order
 from plantrack.core.base.files import Json
 from plantrack.instructions import claims
+from plantrack.instructions.revision import MOVE
 from plantrack.retro import across, comparing, lasting, revising, skills
 from plantrack.retro.effect import next_steps
 from plantrack.retro.effect.verdicts import Effect
@@ -74,10 +75,26 @@ def _complete(finding: Finding, project: Project) -> None:
         finding.notes.append(details.backtest.summary)
 
 
-def _is_mended_by(edits: list[Finding], finding: Finding) -> bool:
-    """Whether a model's edit of a rule cites most of this offline finding's moments."""
-    cited = {id for edit in edits for id in edit.ids}
-    return finding.found_by != MODEL and 2 * len(finding.ids & cited) > len(finding.moments)
+def _mends(edit: Finding, finding: Finding) -> bool:
+    """Whether the edit of a rule removes this offline finding's cause: it cites most of its
+    moments, or it corrects the line that sent the agent to a wrong path."""
+    old_text = "\n".join(edit.details.revision.edit.old) if edit.details.revision else ""
+    wrong_paths = finding.details.touches if finding.key.startswith("path:absent:") else []
+    is_cited = 2 * len(finding.ids & edit.ids) > len(finding.moments)
+    is_corrected = any("/".join(path.split("/")[-2:]) in old_text for path in wrong_paths)
+    return finding.found_by != MODEL and edit.type != MOVE and (is_cited or is_corrected)
+
+
+def _with_edits(findings: list[Finding], edits: list[Finding]) -> list[Finding]:
+    """The findings and the edits. A finding that an edit mends becomes that edit's evidence."""
+    kept = []
+    for finding in findings:
+        if edit := next((one for one in edits if _mends(one, finding)), None):
+            edit.moments = edit.moments + finding.moments
+            edit.recogniser = edit.recogniser or finding.recogniser
+        else:
+            kept.append(finding)
+    return kept + edits
 
 
 def run(period: Period, found: dict[str, list[Finding]], effects: list[Effect]) -> Outcome:
@@ -98,8 +115,7 @@ def run(period: Period, found: dict[str, list[Finding]], effects: list[Effect]) 
                 kept.append(finding)
         kept = comparing.without_repeats(kept)
         kept += next_steps.find(project, own_effects, {finding.replaces for finding in kept})
-        edits = revising.find(period, project, kept, outcome.dropped)
-        kept = [one for one in kept if not _is_mended_by(edits, one)] + edits
+        kept = _with_edits(kept, revising.find(period, project, kept, outcome.dropped))
         for finding in kept:
             finding.project, finding.moments = name, in_order(finding.moments)
             if lasting.is_listed(finding, period, project):

@@ -18,6 +18,7 @@ from plantrack.retro.period import Period
 from plantrack.retro.project import Project
 
 _ADDING = ("rule", "memory", "decision", "pitfall")  # the fixes that every request then loads
+_LEAST_MOVE = 0.03  # the share of a request's load that a move must save, to be worth a new file
 
 
 def _finding(revision: Revision, hosts: set[str], moments: list[Moment], note: str = "") -> Finding:
@@ -92,9 +93,12 @@ def find(
     found = _compatible(found)
     additions = [one for one in others if _adds(one)]
     room = settings.load().retro.load_budget - sum(load.tokens(one.fix) for one in additions)
-    if additions and period.workspace(project.name).heaviest_load(project)[0] > room:
+    loaded = period.workspace(project.name).heaviest_load(project)[0] if additions else 0
+    if additions and loaded > room:
         turned_down = {one.key for one in period.ledger.proposals if one.status == "rejected"}
-        largest = sorted(cuts.find(vetter), key=lambda one: -one.saving)
+        least = _LEAST_MOVE * loaded
+        worthwhile = (one for one in cuts.find(vetter) if not one.move or one.saving >= least)
+        largest = sorted(worthwhile, key=lambda one: -one.saving)
         more = _compatible(found + [_finding(one, vetter.hosts, []) for one in largest])
         more = [one for one in more[len(found) :] if digest(one.key) not in turned_down]
         found += more[: len(additions)]

@@ -66,7 +66,9 @@ def _other_way(words: list[str], later: list[str], cause: Cause) -> Remedy | Non
     if _program(named[-1]) == _program(tried[-1]) and (
         _program(words[0]) in map(_program, named) or commands.is_test(later)
     ):
-        return instead(*named)
+        # A runner's own options may be what made it work, as in `uv run --with yaml python`.
+        start = later[: later.index(named[-1]) + 1] if named[-1] in later else named
+        return Remedy("instead", (" ".join(named),), " ".join(tried), commands.spelled(start))
     if named[0] in commands.rivals(program_of(words[0])) and later[1:2] == words[1:2]:
         return instead(named[0], *tried[1:])
     if len(tried) > 1 and later[1:] == words[1:]:

@@ -302,3 +302,13 @@ def test_a_failing_test_is_no_evidence_for_an_install(session, proposed):
         session(day).bash(command, printed, 1).bash("bun install").bash(command).save()
 
     assert proposed() == []
+
+
+def test_a_runners_options_stay_in_the_command_that_worked(session, proposed):
+    for day in (1, 2):
+        one = session(day).bash("python3 a.py", "ModuleNotFoundError: No module named 'yaml'", 1)
+        one.bash("uv run --with pyyaml python3 a.py").save()
+
+    [(_, text)] = proposed()
+
+    assert text.endswith("run `uv run --with pyyaml python3` instead.")

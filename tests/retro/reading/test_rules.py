@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from plantrack import settings
 from tests.support.claude import Session
 
 BODY = "".join(f"price{number} = {number}\n" for number in range(20))
@@ -441,3 +442,29 @@ def test_an_edit_takes_the_place_of_the_offline_finding_that_it_cites(
     report = answer(edits=lambda cite: [edit | {"evidence": cite("cli/commands")}])
 
     assert [one["type"] for one in report["proposals"]] == ["rewrite"]
+
+
+def test_a_line_that_sends_the_agent_to_a_renamed_file_is_the_one_fix(
+    stale, committed, session, retro
+):
+    committed({"AGENTS.md": "- The totals are in `src/old.py`.\n"})
+    for day in (1, 2, 3):
+        session(day).bash("cat src/old.py", "cat: src/old.py: No such file or directory", 1).save()
+
+    assert [(one["type"], one["occurrences"]) for one in retro()["proposals"]] == [("rewrite", 3)]
+
+
+@pytest.mark.parametrize(("notes", "moves"), [(10, 1), (400, 0)])
+def test_a_move_must_save_a_real_share_of_the_load(
+    home, stale, committed, staging, retro, notes, moves
+):
+    section = "## Styles in web/\n\n" + "".join(
+        f"- Keep colour {n} in a variable.\n" for n in range(6)
+    )
+    history = "".join(f"- Version {n} came out on a Tuesday.\n" for n in range(notes))
+    committed({"CLAUDE.md": f"{section}\n## History\n\n{history}"})
+    staging(1, 2)
+    settings.path().parent.mkdir(parents=True, exist_ok=True)
+    settings.path().write_text("[retro]\nload_budget = 10\n")
+
+    assert edits(retro()) == [("move", "CLAUDE.md:1")] * moves
