@@ -91,7 +91,8 @@ def _rules(files: Instructions, period: Period, name: str, ids: dict[str, str]) 
     for rule in files.rules:
         project = projects[rule.file]
         facts = written.by_facts(rule, project) if project.calls else None
-        met = written.choose(facts, written.by_model(rule, whole, notebook))
+        hosts = (*files.readers(rule.file), *files.documents[rule.file].later_hosts)
+        met = written.choose(facts, written.by_model(replace(rule, hosts=hosts), whole, notebook))
         if not (met or rule.place in ids or rule.duty or rule.forbids or statements.is_order(rule)):
             continue
         again = rule.duty and covers_jobs(offered, " && ".join(rule.duty.checks))

@@ -18,6 +18,7 @@ from plantrack.instructions.passages import Passage, lines_of
 from plantrack.instructions.tree import Tree
 
 _RULES_FOLDER = ".claude/rules"
+_LONG_SECTION = 30  # lines. Work elsewhere may need such a section too, so a pointer to it stays.
 _RELATIVE_LINK = re.compile(r"(?<=\]\()(?!\w+:|/|<)([^)\s]+)")
 
 
@@ -94,9 +95,11 @@ def _with_context(passage: Passage, lines: list[str]) -> list[str]:
     return [*heading, *([passage.lead_in, ""] if passage.lead_in else []), *own]
 
 
-def _aim(move: Move, target: Target, document: Document, hosts: list[Host], tree: Tree) -> str:
+def _aim(
+    move: Move, target: Target, document: Document, hosts: list[Host], tree: Tree, is_long: bool
+) -> str:
     """Set the move's destination files. Returns the start of a pointer line, such as "Before
-    working in `web/`", or "" if every host finds the files by itself."""
+    working in `web/`", or "" if the passage is short and every host finds the files."""
     name = target.name.strip().removeprefix("./")
     folder = re.sub(r"/(?:\*\*(?:/\*)?)?$", "", name)
     all_find_it = all(host.loading.on_demand for host in hosts)
@@ -114,7 +117,7 @@ def _aim(move: Move, target: Target, document: Document, hosts: list[Host], tree
         all_find_it = all(map(_reads_rule_files, hosts))
     else:
         raise PlanTrackError(f"no folder or file of this repository is `{name}`")
-    return "" if all_find_it else when
+    return "" if all_find_it and not is_long else when
 
 
 def plan(
@@ -135,7 +138,7 @@ def plan(
         raise PlanTrackError(f"{document.path} is private, and the new file would not be")
     source = line_edits.replacing(document.text, first, last, [])
     move = Move()
-    when = _aim(move, target, document, hosts, tree)
+    when = _aim(move, target, document, hosts, tree, last - first >= _LONG_SECTION)
     move.lines = _relinked(_with_context(passage, source.old), document.path, move.files[0])
     for file in move.files:
         there = lines_of(read(tree.root / file))

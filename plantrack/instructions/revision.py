@@ -71,7 +71,7 @@ def laid_out(text: str, old: list[str]) -> list[str]:
     if they were."""
     marker = _MARKER.match(old[0])
     start = marker[0] if marker else ""
-    text = re.sub(r"^(?:(?:[-*+]|\d+[.)]|#+) )?(?:\[.\] )?", "", text)
+    text = re.sub(r"^(?:(?:[-*+]|\d+[.)]|#+) )*(?:\[.\] )?", "", text)
     if len(old) == 1:
         return [start + text]
     # A break inside code, or before a word that could open a list, would change the meaning.

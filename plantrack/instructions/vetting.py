@@ -9,6 +9,7 @@ from plantrack.analysis.language.subjects import subject
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.base.redact import redact
 from plantrack.core.base.text import one_line
+from plantrack.core.shell.checks import matches
 from plantrack.hosts import HOSTS
 from plantrack.instructions import claims, mending, moving, revision
 from plantrack.instructions.markdown import MOST_CHARACTERS
@@ -30,6 +31,16 @@ class Suggestion:
     text: str = ""  # the new wording; for a move to a skill, its task
     to: str = ""  # where to move it
     has_evidence: bool = False  # moments, since it was written, show that it is wrong
+
+
+def _are_for_different_hosts(file: str, other: str) -> bool:
+    """Whether each is another host's own file. One program of a host may read both, as Copilot CLI
+    reads CLAUDE.md, while its editor plugin and its reviews read only their own."""
+    owners = [
+        {name for name, host in HOSTS.items() if matches(host.instruction_globs, path)}
+        for path in (file, other)
+    ]
+    return other != "AGENTS.md" and all(owners) and owners[0].isdisjoint(owners[1])
 
 
 class Vetter:
@@ -111,7 +122,9 @@ class Vetter:
         hosts = set(self.files.readers(passage.file)) & self.hosts
         for other in self.files.rules:
             is_loaded = other.file == passage.file or (
-                not other.is_scoped and hosts <= set(self.files.documents[other.file].hosts)
+                not other.is_scoped
+                and not _are_for_different_hosts(passage.file, other.file)
+                and hosts <= set(self.files.documents[other.file].hosts)
             )
             has_same_condition = bool(other.condition) and other.condition == passage.lead_in
             is_as_wide = not other.is_limited or has_same_condition

@@ -9,6 +9,7 @@ from plantrack.retro.effect.counts import Counts
 from plantrack.retro.inbox.records import FACTS, MODEL, Notebook
 from plantrack.retro.project import Project
 from plantrack.retro.recognisers import Did, Opportunity, Recogniser, Skipped
+from plantrack.retro.signs import habits
 
 _SOURCES = 20
 _SETTINGS = (".yml", ".yaml", ".json", ".toml", ".ini", ".cfg", ".gitignore", ".sh")
@@ -72,6 +73,16 @@ def _could_apply(rule: Rule, moment: Moment) -> bool:
     return is_later and (not rule.hosts or moment.source.host in rule.hosts)
 
 
+def _had_its_occasion(rule: Rule, moment: Moment, project: Project) -> bool:
+    """Whether the rule had come due. "Lint before you commit" has not until the agent commits."""
+    duty = rule.duty or rule.duty_in_words
+    if duty is None or not duty.before:
+        return True
+    turn_ends = project.history.next_prompt(moment.file, moment.source.line)
+    calls = project.history.calls_in(moment.file, 0, turn_ends)
+    return bool(habits.matching({"command": duty.before.split()}, calls))
+
+
 def by_model(rule: Rule, project: Project, notebook: Notebook) -> RuleRecord | None:
     """How often the rule was kept, broken or harmful, counted from the moments that a model cited.
     Moments from before the rule was written are ignored. None if no moment is left."""
@@ -86,7 +97,7 @@ def by_model(rule: Rule, project: Project, notebook: Notebook) -> RuleRecord | N
     kept, broken, harmful = (
         in_order(known[id] for id in own if _could_apply(rule, known[id])) for own in ids.values()
     )
-    bad = harmful or broken
+    bad = harmful or [one for one in broken if _had_its_occasion(rule, one, project)]
     kept = [moment for moment in kept if moment not in bad]
     met = [Opportunity(one.source.ts, one.session, one in bad) for one in bad + kept]
     return RuleRecord(Counts.of(met), bad, bool(harmful), MODEL, kept) if met else None

@@ -468,3 +468,51 @@ def test_a_move_must_save_a_real_share_of_the_load(
     settings.path().write_text("[retro]\nload_budget = 10\n")
 
     assert edits(retro()) == [("move", "CLAUDE.md:1")] * moves
+
+
+def test_a_rule_is_broken_only_where_it_was_loaded_and_due(committed, session, answer, plantrack):
+    rules = "- Answer each review comment.\n- Run `npm test` before you commit.\n"
+    committed({"CLAUDE.md": rules, "GEMINI.md": rules})
+    session().say("Done.").prompt("the tests fail, and check the review comments").save()
+
+    answer(
+        verdicts=lambda cite: [
+            {"place": f"CLAUDE.md:{n}", "verdict": "broken", "evidence": cite("review")}
+            for n in (1, 2)
+        ]
+    )
+
+    broken = [rule["place"] for rule in audit(plantrack)["rules"] if rule["verdict"] == "broken"]
+    assert broken == ["CLAUDE.md:1"]
+
+
+def test_a_hosts_own_file_keeps_a_rule_that_another_hosts_file_has(committed, session, answer):
+    own, rule = ".github/copilot-instructions.md", "- Never log what a customer typed.\n"
+    committed({"CLAUDE.md": rule, own: rule})
+    session().say("Done.").save()
+
+    assert edits(answer(edits=[{"type": "remove", "place": f"{own}:1"}])) == []
+
+
+def test_a_rewritten_heading_keeps_one_number(repo, committed, session, answer, plantrack):
+    committed({"AGENTS.md": "### 4. Shop cart\n"})
+    session().say("Done.").save()
+    edit = {"type": "rewrite", "place": "AGENTS.md:1", "text": "### 4. Shop cart and checkout"}
+
+    [found] = answer(edits=[edit])["proposals"]
+    plantrack("retro", "accept", found["id"])
+
+    assert (repo / "AGENTS.md").read_text() == "### 4. Shop cart and checkout\n"
+
+
+def test_a_long_section_that_is_moved_leaves_a_pointer(
+    repo, stale, committed, session, answer, plantrack
+):
+    colours = "".join(f"- Keep colour {n} in a variable.\n" for n in range(40))
+    committed({"CLAUDE.md": f"## Styles\n\n{colours}"})
+    session().say("Done.").save()
+
+    [found] = answer(edits=[{"type": "move", "place": "CLAUDE.md:1", "to": "web"}])["proposals"]
+    plantrack("retro", "accept", found["id"])
+
+    assert (repo / "CLAUDE.md").read_text() == "Before working in `web/`, read `web/CLAUDE.md`.\n"
