@@ -29,6 +29,7 @@ class Changes:
         self.private = private
         self.pending: dict[Path, Change] = {}
         self.moves: list[tuple[Path, Path]] = []  # made before the writes
+        self.unmarked_scripts: list[str] = []  # staged as executable after the writes
         self.notes: list[str] = []
         self.problems: list[str] = []
 
@@ -135,6 +136,19 @@ class Changes:
         for change in self.pending.values():
             if change.text is None:
                 self._remove_empty_folders(change.path.parent)
+        if self.unmarked_scripts:
+            git.run(self.repo.root, "add", "--chmod=+x", "--", *self.unmarked_scripts)
+
+    def mark_executable_in_git(self, *names: str) -> None:
+        """Where git ignores files' modes, as on Windows, a script must be staged as executable."""
+        if git.value(self.repo.root, "config", "--type=bool", "core.filemode") != "false":
+            return
+        staged = git.paths(self.repo.root, "ls-files", "--stage", "--", *names)
+        marked = {row.partition("\t")[2] for row in staged if row.startswith("100755")}
+        self.unmarked_scripts = [name for name in names if name not in marked]
+        if self.unmarked_scripts:
+            listed = " and ".join(self.unmarked_scripts)
+            self.notes.append(f"Staging {listed}, so that git marks them as executable for others.")
 
     def _remove_empty_folders(self, folder: Path) -> None:
         kept = (self.root, Path(self.repo.common_dir or self.root) / "hooks")

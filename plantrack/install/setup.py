@@ -191,6 +191,7 @@ def _put_files(changes: Changes, chosen: Manifest) -> None:
             if had and had != has and HOOKS[host].when_changed:
                 changes.notes.append(HOOKS[host].when_changed)
     if not changes.private:
+        changes.mark_executable_in_git(chosen.wrapper, LAUNCHER)
         _mind_the_formatter(changes)
         if names := ignored.needed_files(repo, chosen):
             changes.notes.append(" ".join(ignored.fault(names)))

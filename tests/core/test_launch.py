@@ -182,8 +182,11 @@ def test_a_teammate_with_only_python_commits_and_their_notes_reach_you(clone, tm
     assert "each commit carries" in bare.run("./plantrack", "init")
 
 
-@pytest.mark.parametrize("file", [".codex/hooks.json", ".gemini/settings.json"])
+@pytest.mark.parametrize(
+    "file", [".claude/settings.json", ".codex/hooks.json", ".gemini/settings.json"]
+)
 def test_powershell_can_run_a_hooks_line(installed, human, file):
+    """With arguments passed as in Windows' own PowerShell 5.1, which drops an empty one."""
     tools = os.path.join(os.path.dirname(__file__), "../../.ci/tools/.venv/powershell/bin")
     shell = shutil.which("pwsh") or shutil.which("pwsh", path=tools)
     if not shell:
@@ -195,7 +198,12 @@ def test_powershell_can_run_a_hooks_line(installed, human, file):
     quiet = {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
 
     done = subprocess.run(
-        [shell, "-NoProfile", "-Command", line["command"]],
+        [
+            shell,
+            "-NoProfile",
+            "-Command",
+            f"$PSNativeCommandArgumentPassing = 'Legacy'; {line['command']}",
+        ],
         input=b'{"session_id": "from-stdin"}',
         capture_output=True,
         env=os.environ | quiet | {"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1"},

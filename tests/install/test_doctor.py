@@ -1,5 +1,6 @@
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -148,3 +149,11 @@ def test_gemini_stores_a_trusted_path_in_lower_case_on_macos(home, monkeypatch, 
     monkeypatch.setattr("sys.platform", system)
 
     assert (HOSTS["gemini"].obstacle(Path("/Users/Ana/Shop")) is None) == is_trusted
+
+
+def test_doctor_needs_no_sh_on_the_path_as_in_powershell(installed, tmp_path, monkeypatch):
+    (tmp_path / "git").symlink_to(shutil.which("git"))
+    (tmp_path / "python3").symlink_to(sys.executable)
+    monkeypatch.setenv("PATH", str(tmp_path))
+
+    assert faults() == {}

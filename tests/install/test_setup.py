@@ -372,3 +372,16 @@ def test_a_project_with_a_formatter_is_told_to_run_it_once(repo):
     file.write_text(json.dumps(json.loads(file.read_text()), indent=2))
     again = install(repo)
     assert (again.summary(), again.notes) == ([], [])
+
+
+def test_the_wrapper_is_committed_as_executable_where_git_ignores_modes(repo, git, plantrack):
+    git("config", "core.filemode", "false")
+    plantrack("init", "--dry-run")
+    assert git("status", "--porcelain") == ""
+
+    assert "Staging plantrack and" in plantrack("init").stdout
+    git("add", "-A")
+    git("commit", "-qm", "Install PlanTrack")
+
+    assert git("ls-tree", "HEAD", "plantrack").startswith("100755")
+    assert "Staging" not in plantrack("update").stdout

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import sys
 from collections.abc import Callable
@@ -20,15 +21,15 @@ def guarded(main: Callable[[], int]) -> int:
         status = main()
         sys.stdout.flush()
         return status
-    except BrokenPipeError:
-        # The reader has had enough, as `head` does. Python would complain again at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except KeyboardInterrupt:
         return _fail("Interrupted.", 130)
     except PlanTrackError as error:
         return _fail(str(error), error.status)
     except Exception as error:
+        if _is_closed_pipe(error):
+            # The reader has had enough, as `head` does. Python would complain again at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 0
         if os.environ.get("PLANTRACK_DEBUG"):
             raise
         from .redact import redact
@@ -37,6 +38,13 @@ def guarded(main: Callable[[], int]) -> int:
             return _fail(redact(f"{error.strerror or error}: {error.filename or 'output'}"), 1)
         cause = redact(f"{type(error).__name__}: {error}")
         return _fail(f"Internal error, {cause}\nPLANTRACK_DEBUG=1 shows where it happened.", 1)
+
+
+def _is_closed_pipe(error: Exception) -> bool:
+    """Windows reports one as an invalid argument, with no file's name."""
+    if os.name == "nt" and isinstance(error, OSError) and error.errno == errno.EINVAL:
+        return error.filename is None and not sys.stdout.isatty()
+    return isinstance(error, BrokenPipeError)
 
 
 def _fail(message: str, status: int) -> int:

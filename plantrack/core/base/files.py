@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import os
+import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ else:
 
 # Without it, Windows turns each line break into two bytes, and offsets drift.
 _BINARY: int = getattr(os, "O_BINARY", 0)
+_PAUSES = (0.01, 0.03, 0.1, 0.3, 0.5, 1.0)  # seconds
 
 
 def stamp(path: str) -> list[int]:
@@ -83,10 +85,20 @@ def replace(path: str, data: bytes, mode: int = 0o666) -> None:
     try:
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT | _BINARY, mode), "wb") as file:
             file.write(data)
-        os.replace(draft, path)
+        rename(draft, path)
     except BaseException:
         remove(draft)
         raise
+
+
+def rename(old: str, new: str) -> None:
+    """`os.replace`, which on Windows must wait until no other program has either file open."""
+    for pause in _PAUSES if os.name == "nt" else ():
+        try:
+            return os.replace(old, new)
+        except PermissionError:
+            time.sleep(pause)
+    return os.replace(old, new)
 
 
 def save_cache(path: str, data: bytes) -> None:

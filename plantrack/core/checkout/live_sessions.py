@@ -62,7 +62,7 @@ class Claim:
         when = times.iso(self.last_seen) if reason == "died" else times.now()
         self.save()
         try:
-            os.replace(self.path, self._base + ENDED)
+            files.rename(self.path, self._base + ENDED)
         except OSError:
             return  # Another hook closed it first, or this is a sandbox.
         self.is_open = False

@@ -50,6 +50,8 @@ def _namespace() -> str:
 
 def of_the_host() -> list[object] | None:
     """The hook's first ancestor that is no shell."""
+    if os.name == "nt":
+        return None
     pid = os.getppid()
     while pid > 1 and (found := _describe(pid)):
         if found[0] not in _SHELLS:

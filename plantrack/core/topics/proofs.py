@@ -22,6 +22,7 @@ from ..model.evidence import Proof
 
 _TAIL = 8000
 _TALLY = r"(?i)\b\d+ (passed|passing|tests?|examples?)\b|^Tests?:|^test result:|^(OK|PASS)\b"
+_NO_PIPE = r'"[^"]*"|\|\||\^\|'  # quoted text, "or", and cmd.exe's escape
 _PULL_REQUEST = r"https?://\S+|[\w.-]*/?[\w.-]*[#!]?\d+"
 
 
@@ -79,6 +80,11 @@ def _execute(command: str, folder: str) -> tuple[int, str]:
     """The exit status, and the end of what was printed."""
     bash = shutil.which("bash") if os.name != "nt" else None
     # Without pipefail, `pytest | tail` would pass whatever the tests did.
+    if bash is None and "|" in re.sub(_NO_PIPE, "", command):
+        raise Refusal(
+            "In this system's shell, a pipe hides whether the command before it failed.",
+            "Run it without the pipe: only the end of its output is shown anyway.",
+        )
     words = [bash, "-o", "pipefail", "-c", command] if bash else command
     with tempfile.TemporaryFile() as output:
         status = subprocess.call(

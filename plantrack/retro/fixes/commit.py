@@ -109,7 +109,7 @@ def _catch_up(repo: api.Repo, changes: Mapping[str, Change], staged: set[str], d
     committed = _names(root, "diff-tree", "-r", "--root", "--no-commit-id", "HEAD")
     if clean := [f":(literal){path}" for path in sorted(committed - staged)]:
         _git(root, "reset", "--quiet", "HEAD", "--", *clean, index=draft)
-    os.replace(draft, index)
+    files.rename(draft, index)
     time.sleep(_HOLD_LOCK_SECONDS)
 
 
