@@ -33,13 +33,14 @@ def on_linux(word):
 
 class _Git(socketserver.StreamRequestHandler):
     def handle(self):
-        words, folder, index, given = json.loads(self.rfile.readline())
+        words, folder, variables, given = json.loads(self.rfile.readline())
         done = subprocess.run(
             ["git", *map(on_linux, words)],
             cwd=on_linux(folder),
-            env=os.environ | ({"GIT_INDEX_FILE": on_linux(index)} if index else {}),
+            env=os.environ | {name: on_linux(value) for name, value in variables.items()},
             input=given.encode("latin-1"),
             capture_output=True,
+            timeout=60,
         )
         printed = re.sub(rb"(?m)^/", b"Z:/", done.stdout) if "rev-parse" in words else done.stdout
         answer = done.returncode, printed.decode("latin-1"), done.stderr.decode("latin-1")
@@ -70,7 +71,7 @@ class Windows:
             capture_output=True,
             timeout=300,
         )
-        printed = (done.stdout + done.stderr).decode().replace("\r\n", "\n")
+        printed = (done.stdout + done.stderr).decode(errors="replace").replace("\r\n", "\n")
         assert done.returncode == status, printed
         return printed
 
@@ -109,8 +110,9 @@ def windows(repo, home, git, monkeypatch):
             "CLAUDE_CONFIG_DIR": on_windows(home / ".claude"),
             "XDG_DATA_HOME": on_windows(home / ".local/share"),
         }
-        # Wine's services outlive a command by seconds, and would hold its pipes open that long.
+        # Wine's services would inherit the pipes of a command that starts them, and keep them open.
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         with subprocess.Popen(["wine", "cmd"], env=env, stdin=subprocess.PIPE, **quiet):
+            subprocess.run(["wine", "cmd", "/c", "exit"], env=env, check=True, **quiet)
             yield Windows(folder, env)
         relay.shutdown()

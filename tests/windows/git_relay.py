@@ -6,7 +6,10 @@ import socket
 import sys
 
 given = sys.stdin.buffer.read().decode("latin-1")
-request = [sys.argv[1:], os.getcwd(), os.environ.get("GIT_INDEX_FILE"), given]
+variables = {
+    name: os.environ[name] for name in os.environ if name.startswith(("GIT_", "PLANTRACK_"))
+}
+request = [sys.argv[1:], os.getcwd(), variables, given]
 with socket.create_connection(("127.0.0.1", int(os.environ["RELAY_PORT"]))) as connection:
     connection.sendall(json.dumps(request).encode() + b"\n")
     status, printed, complained = json.load(connection.makefile("rb"))

@@ -36,19 +36,24 @@ def export(path, *messages, encoding="utf-8", **info):
     return path
 
 
+def new_database(home):
+    folder = home / ".local/share/opencode"
+    folder.mkdir(parents=True)
+    connection = sqlite3.connect(folder / "opencode.db", isolation_level=None)
+    connection.executescript(
+        """PRAGMA journal_mode = WAL;
+        CREATE TABLE session (id, parent_id, directory, title, version, permission,
+                              time_created, time_updated);
+        CREATE TABLE message (id, session_id, time_created, time_updated, data);
+        CREATE TABLE part (id, message_id, session_id, time_updated, data);"""
+    )
+    return connection
+
+
 @pytest.fixture
 def database(home):
     """In use, as by a running OpenCode: its changes are in the log beside it."""
-    folder = home / ".local/share/opencode"
-    folder.mkdir(parents=True)
-    with closing(sqlite3.connect(folder / "opencode.db", isolation_level=None)) as connection:
-        connection.executescript(
-            """PRAGMA journal_mode = WAL;
-            CREATE TABLE session (id, parent_id, directory, title, version, permission,
-                                  time_created, time_updated);
-            CREATE TABLE message (id, session_id, time_created, time_updated, data);
-            CREATE TABLE part (id, message_id, session_id, time_updated, data);"""
-        )
+    with closing(new_database(home)) as connection:
         yield connection
 
 
