@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 
 _ENVELOPE = re.compile(r"\s*<([a-z]+(?:[-_][a-z]+)+)(?:\s[^<>]*)?>")
-# Hosts also put the person's own words in one, and people their evidence.
+# Envelope names that hold a person's own words, or an error that they pasted.
 _PERSONS = re.compile(r"pasted|user_(?:query|input|message|request)|error|stack")
 _RELAYED = re.compile(r"[^\n<]{1,200}:\s*\n<(?!error)[a-z-]+-(?:message|notification) [a-z_-]+=")
 _NOTICE = re.compile(r"\s*<(?:[a-z]+-notification>|teammate-message )")  # may have words after it
@@ -51,7 +51,8 @@ def is_a_programs_brief(text: str) -> bool:
 
 
 def first_line_of_brief(text: str) -> str:
-    """Of a task that another agent sent, such as a `<teammate-message>`. Empty for other texts."""
+    """The first line or subject of a task that another agent sent, such as a `<teammate-message>`.
+    Empty for other texts."""
     opening = _BRIEF.search(text, 0, 2_000)
     if opening is None or (opening.start() and not is_sent_by_a_program(text)):
         return ""

@@ -27,7 +27,7 @@ def guarded(main: Callable[[], int]) -> int:
         return _fail(str(error), error.status)
     except Exception as error:
         if _is_closed_pipe(error):
-            # The reader has had enough, as `head` does. Python would complain again at exit.
+            # The pipe was closed, as by `head`. Python would report it again at exit.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             return 0
         if os.environ.get("PLANTRACK_DEBUG"):

@@ -17,7 +17,7 @@ class PlanTrackError(Exception):
 
 
 class Refusal(PlanTrackError):
-    """A command's no. `command` is what to run instead, without the program's name."""
+    """A command declined to act. `command` is what to run instead, without the program's name."""
 
     def __init__(self, message: str, remedy: str = "", command: str = "", status: int = 1) -> None:
         super().__init__(message, remedy, status)

@@ -24,7 +24,8 @@ _PAUSES = (0.01, 0.03, 0.1, 0.3, 0.5, 1.0)  # seconds
 
 
 def stamp(path: str) -> list[int]:
-    """What changes when a file does: its size, time and inode. Empty when it is missing."""
+    """A file's size, modification time and inode, to tell when it changes. Empty if it is
+    missing."""
     try:
         found = os.stat(path)
     except (OSError, ValueError):
@@ -60,7 +61,7 @@ def parse_object(data: bytes) -> Json | None:
 
 
 def read_object(path: str) -> Json:
-    """A disposable JSON file: empty when it is missing or damaged."""
+    """The JSON object in a file. Empty if the file is missing, unreadable or damaged."""
     try:
         return parse_object(read_bytes(path)) or {}
     except OSError:
@@ -68,7 +69,7 @@ def read_object(path: str) -> Json:
 
 
 def read_records(path: str, start: int = 0) -> list[Json]:
-    """The whole JSON objects among a file's lines."""
+    """The JSON objects on a file's lines, from byte `start`. Damaged lines are skipped."""
     found = map(parse_object, read_bytes(path, start).split(b"\n"))
     return [record for record in found if record is not None]
 
@@ -79,7 +80,7 @@ def encode(value: object) -> bytes:
 
 
 def replace(path: str, data: bytes, mode: int = 0o666) -> None:
-    """Write a file so that a reader sees the old content or the new, never a part."""
+    """Write a file atomically: a reader sees the old content or the new, never a part."""
     os.makedirs(os.path.dirname(path), exist_ok=True)
     draft = f"{path}.{os.urandom(4).hex()}.tmp"
     try:
@@ -102,7 +103,7 @@ def rename(old: str, new: str) -> None:
 
 
 def save_cache(path: str, data: bytes) -> None:
-    """Replace a disposable file, if the disk and the sandbox allow it."""
+    """Write a cache file atomically, and ignore a failure, such as a full disk or a sandbox."""
     try:  # noqa: SIM105 (contextlib is slow to import)
         replace(path, data)
     except OSError:
@@ -124,9 +125,9 @@ def names_in(folder: str) -> list[str]:
 
 
 def append_lines(path: str, lines: list[bytes], locked: bool = False) -> None:
-    """Append whole lines, on a line of their own even after a torn one.
+    """Append lines to a file, starting a new line if its last one is incomplete.
 
-    A caller that holds the lock gets all of its lines on the disk, or none of them.
+    With `locked`, the caller holds the lock, and either all the lines reach the disk or none does.
     """
     os.makedirs(os.path.dirname(path), exist_ok=True)
     file = os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT | _BINARY, 0o666)

@@ -24,24 +24,24 @@ def value(root: str, *arguments: str) -> str:
 
 
 def paths(root: str, command: str, *arguments: str) -> list[str]:
-    """The paths that a command lists, whatever characters they hold."""
+    """Run a git command with `-z`, and return the paths that it lists."""
     return [path for path in (run(root, command, "-z", *arguments) or "").split("\0") if path]
 
 
 def is_merging(git_dir: str) -> bool:
-    """Whether the commit being made carries other commits' changes."""
+    """Whether a merge, squash, rebase, cherry-pick or revert is in progress."""
     refs = ("CHERRY_PICK_HEAD", "REVERT_HEAD")
     marks = (*refs, "MERGE_HEAD", "SQUASH_MSG", "rebase-merge", "rebase-apply")
     if any(os.path.exists(os.path.join(git_dir, mark)) for mark in marks):
         return True
-    # In that format these two are rows of a table, and no files.
+    # With the reftable format, these refs are not files, so git must be asked.
     return os.path.isdir(os.path.join(git_dir, "reftable")) and any(
         value(git_dir, f"--git-dir={git_dir}", "rev-parse", "--verify", "-q", ref) for ref in refs
     )
 
 
 def flat_links(root: str) -> set[str]:
-    """The tracked links that `core.symlinks=false` checked out as files which hold a path."""
+    """The tracked symlinks that `core.symlinks=false` checked out as plain files holding a path."""
     rows = [row.partition("\t") for row in paths(root, "ls-files", "--stage")]
     links = [os.path.join(root, name) for entry, _, name in rows if entry.startswith("120000")]
     return {
@@ -50,7 +50,7 @@ def flat_links(root: str) -> set[str]:
 
 
 def real_path(path: str, links: set[str]) -> str:
-    """Where a path leads, through true links and through those of `flat_links`."""
+    """Resolve a path through real symlinks and through `links`, as `flat_links` lists them."""
     for _ in range(len(links)):
         path = os.path.realpath(path)
         link = next((one for one in links if (path + os.sep).startswith(one + os.sep)), None)

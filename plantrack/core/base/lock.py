@@ -10,8 +10,8 @@ import time
 from . import files
 from .errors import PlanTrackError
 
-PATIENCE = 3.0  # seconds with no write by anyone: the holder is stuck
-LONGEST = 30.0  # seconds behind other writers who do get on
+PATIENCE = 3.0  # seconds without a write to the log, after which the holder is stuck
+LONGEST = 30.0  # the longest wait in seconds, even while others keep writing
 
 if sys.platform == "win32":
     import msvcrt
@@ -27,7 +27,8 @@ else:
 
 
 class Lock:
-    """The system releases it when its holder dies, so there is never a stale one to clean."""
+    """An exclusive lock on a folder. The system releases it when its holder dies, so it is never
+    stale."""
 
     def __init__(self, folder: str, patience: float = PATIENCE) -> None:
         self._path = os.path.join(folder, "lock")
@@ -58,7 +59,7 @@ class Lock:
                     f"Another process holds PlanTrack's lock ({self._path}).",
                     "Try again in a moment.",
                 )
-            # The longer one has waited, the more often one asks: nobody starves.
+            # Poll faster after a second, so that newer waiters do not starve this one.
             time.sleep(0.02 if now - started < 1 else 0.003)
 
     def _taken(self) -> bool:

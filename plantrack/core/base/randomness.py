@@ -1,8 +1,8 @@
 """Tell a generated token from a name that someone wrote.
 
-A token is spelt out twice, in bits: as characters drawn at random, and as words and numbers run
-together. Its *score* is the number of bits that the first way saves. A generated key scores far
-above zero, and `getUserById2` below it.
+A token's cost in bits is computed twice: as random characters, and as words and numbers run
+together. Its *score* is the second cost minus the first. A generated key scores far above zero, and
+`getUserById2` below it.
 """
 
 from __future__ import annotations
@@ -50,7 +50,7 @@ _RARE_BITS = 4  # added for a part that is no whole word: a number, an abbreviat
 _LONGEST_ABBREVIATION = 5
 _ALPHABETS = {"[a-z]": 26, "[A-Z]": 26, "[0-9]": 10}
 
-# Scores from which a token counts as random: with nothing to name it, and with a name beside it.
+# The lowest scores that count as random: for a token alone, and for one named as a secret.
 CERTAIN, DOUBTFUL = 12, 3
 SHORTEST = 12
 _RUN_TOGETHER_BITS = 8  # `getdayofweek` hides where its words start, and so scores too high
@@ -79,7 +79,8 @@ def score(run: str) -> float:
 
 
 def is_hex(run: str) -> bool:
-    """Whether it is a number, a hash or a part of a UUID. Its look says nothing of its purpose."""
+    """Whether a run is hexadecimal, as a number, a hash or a part of a UUID is. Such a run cannot
+    be judged by its score."""
     return re.fullmatch(_HEX, run) is not None
 
 
@@ -100,7 +101,8 @@ def _is_random(runs: list[str], least: float) -> bool:
 
 
 def random_span(text: str, least: float) -> tuple[int, int] | None:
-    """Where the random part of `key_live_…` or of base64 lies, without the words around it."""
+    """The span of the text that scores at least `least` as random, or None. Words around it, such
+    as `key_live_`, are left out."""
     spans = []
     for is_word, group in groupby(re.finditer(r"[A-Za-z0-9]+", text), lambda run: _is_word(run[0])):
         runs = list(group)

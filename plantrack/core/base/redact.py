@@ -1,7 +1,7 @@
 """Hide secrets in a text. Call this before shortening: half a key is not recognised.
 
-A `Place` says where a secret may stand, and `secrecy` judges what is found there. The work is
-linear: a pattern either consumes what it reads, or reads a bounded length.
+A `SecretPattern` finds where a secret may be, and `secrecy` judges the value found there. The time
+is linear: a pattern either consumes what it reads, or reads a bounded length.
 """
 
 from __future__ import annotations
@@ -61,7 +61,7 @@ _ISSUED = {
 COLOUR = r"(?:\x1b|\\(?:u001[bB]|x1[bB]|033|e))\[[0-9;]{0,40}[mK]"
 
 _HINTS = ("pass", "pw", "secret", "token", "cred", "key", "auth", "_pat")
-# From the word that speaks of a secret to the end of the identifier: `author` has no such word.
+# The rest of an identifier after a word such as `auth`: `auth_key` matches, `author` does not.
 _REST = r"(?:(?-i:[A-Z0-9_.-])[\w.-]{0,40})?"
 _LOUD = (
     r"pass(?:word|wd|phrase|code|e)?|pwd?|secret|(?-i:TOKEN|_KEY|AUTH|CRED|_PAT(?![A-Z]))"
@@ -73,9 +73,9 @@ _GAP = r"[ \t]{0,40}"
 _CLOSE = r"""(?:\\?["'`]\]?|\*\*)?"""
 _TYPE = r"(?::? ?&?[a-z][\w.\[\]]{1,20}(?: \| \w{1,10})? )"
 _QUOTED = r"""\\"[^"\n]{1,4096}?\\"|"(?:[^"\\\n]|\\.){1,4096}"|'[^'\n]{1,4096}'|`[^`\s]{1,4096}`"""
-# The judge reads no more of a word than this, and the rest of it is hidden unread.
+# A value. Only 120 characters of an unquoted one are judged, and `_whole` hides the rest.
 _VALUE = rf"""(?P<v>{_QUOTED}|["'`]?[^\s"'`]{{1,120}})"""
-# Most sentences about a token go on with a plain word, and need no closer look.
+# A value that is not a plain word. Most sentences about a token have none, and are skipped.
 _NO_WORD = r"""\\?["'`]?(?:[^\s"'`]{0,30}[\d!@#$%^&*+][^\s"'`]{0,90}|[\w/-]{12,120})"""
 _SIGN = rf"{_CLOSE}(?P<sign>{_TYPE}= ?|{_GAP}(?:[:?.+]{{0,3}}=>?|:(?:\*\*)?){_GAP})"
 _STRING = r"""(?![=:])(?:[bfr](?=["']))?"""
@@ -110,7 +110,8 @@ _HASH_NAME = r"(?i)md5|sha(?![a-z])|hash|sum(?![a-z])|digest|commit|etag|trace"
 
 
 def _value(match: re.Match[str]) -> tuple[str, Span, bool]:
-    """The group `v` without the quotes and punctuation around it, its span, and if it is quoted."""
+    """The value in group `v` without surrounding quotes and punctuation, its span, and whether it
+    was quoted."""
     text, (start, end) = match.string, match.span("v")
     quote = re.match(r"""\\?["'`]""", match["v"])
     start += quote.end() if quote else 0
@@ -121,13 +122,14 @@ def _value(match: re.Match[str]) -> tuple[str, Span, bool]:
 
 
 def _whole(text: str, span: Span) -> Span:
-    """With the rest of a word that was too long to read."""
+    """Extend a span to the end of its word, of which the pattern may have read only the start."""
     rest = re.compile(r"[\w+/=.~%-]*").match(text, span[1])
     return span[0], rest.end() if rest else span[1]
 
 
 def _name(match: re.Match[str]) -> str:
-    """The whole identifier, with the word before it where the two are one name: `API key`."""
+    """The whole identifier that ends in group `name`, with the word before it if the two form one
+    name, as in `API key`."""
     before = _before(match, 40)
     start = len(before.rstrip(_IN_A_NAME))
     first = before[:start].lower()
@@ -162,7 +164,8 @@ def _assigned(match: re.Match[str]) -> Span | None:
 
 
 def _mentioned(match: re.Match[str]) -> Span | None:
-    """In a sentence or a list, only what no language has as a word can be told to be a secret."""
+    """The span of a secret that follows its name in prose, as in "the password is …", or None. A
+    plain word is never taken for one there."""
     name = _name(match)
     said = secrecy.weight(name)
     if said == secrecy.UNNAMED:
@@ -179,7 +182,8 @@ def _mentioned(match: re.Match[str]) -> Span | None:
 
 
 def _given(match: re.Match[str]) -> Span | None:
-    """The place alone says that this is a secret."""
+    """The span of a value that its position alone marks as a secret, as after `mysql -p`. None for
+    a placeholder, a port mapping or a word of a sentence."""
     value, span, _ = _value(match)
     is_port = re.fullmatch(r"[\d.]+(?::[\d.-]+)+(?:/[a-z]+)?", value)
     if secrecy.is_placeholder(value) or is_port or re.fullmatch(_IN_A_SENTENCE, value):
@@ -217,7 +221,7 @@ def _if_dotted(match: re.Match[str]) -> Span | None:
 
 
 def _key_block(match: re.Match[str]) -> Span | None:
-    """A header with no key under it is only spoken of."""
+    """The span of a private key's block, or None if no random line follows its header."""
     lines = re.findall(r"[A-Za-z0-9+/]{12,}", match["v"])
     return match.span() if any(map(secrecy.is_random, lines)) else None
 
@@ -227,7 +231,8 @@ def _before(match: re.Match[str], reach: int) -> str:
 
 
 def _random(match: re.Match[str]) -> Span | None:
-    """A token that looks generated, wherever it stands."""
+    """The span of a token that looks generated, or None. Less is enough after a word such as
+    `key`."""
     start = match.start()
     if re.search(r"\\[nrt]$", _before(match, 1) + match[0][0]):
         start += 1  # the letter of an escaped line break
@@ -243,7 +248,8 @@ def _random(match: re.Match[str]) -> Span | None:
 
 
 def _hexadecimal(match: re.Match[str]) -> Span | None:
-    """Long hexadecimal is a key, unless it has the length of a commit's hash or is called one."""
+    """The span of a long hexadecimal string, or None if it is called a hash or an id, or has the
+    length of a commit's hash and is not assigned as a secret."""
     before = _before(match, 30).rpartition("\n")[2]
     if match[0].isdigit() or re.search(_HASH_NAME, before):
         return None
@@ -254,16 +260,16 @@ def _hexadecimal(match: re.Match[str]) -> Span | None:
 
 
 def _field(match: re.Match[str]) -> Span | None:
-    """The `value` of a cookie or a variable, whatever stands between it and its name."""
+    """The span of a `value` field that looks random, as a cookie's or a variable's may, or None."""
     value, span, _ = _value(match)
     return _whole(match.string, span) if secrecy.is_random(value) and " " not in value else None
 
 
 class Place:
-    """Where a secret may stand.
+    """A pattern that finds where a secret may be, and a `judge` that returns its span or None.
 
-    One of the `hints` is in any text that has it, in small letters. Most texts hold none, and
-    then the pattern is not even compiled. `sign` is a pattern that any such text matches too.
+    Every text that matches holds one of the `hints`, in lower case. Most texts hold none, and then
+    the pattern is not even compiled. `sign` is a looser pattern that every such text matches too.
     """
 
     def __init__(
@@ -295,14 +301,15 @@ class Place:
 
 
 def _issued(prefix: str, rest: str) -> Place:
-    """A JSON-escaped line break or an encoded "=" may stand right before a token."""
+    """The pattern for tokens with an issuer's prefix. The prefix must start a word, or follow a
+    JSON-escaped line break or an encoded `=`."""
     start = re.escape(prefix)
     apart = rf"(?:(?<![A-Za-z0-9]{start})|(?<=\\[nt]{start})|(?<=%3D{start}))"
     return Place((prefix.lower(),), f"(?P<v>{start}{apart}{rest})", _exact, sign=start + rest)
 
 
 def _option(hints: tuple[str, ...], program: str, flag: str) -> Place:
-    """A program's short option that takes a password."""
+    """The pattern for a password given to a program's option, as in `mysql -pSECRET`."""
     pattern = rf"\b(?:{program}) (?:[^\n|;&]{{0,200}}? )?{flag}{_VALUE}"
     return Place(hints, pattern, _given, sign=f"(?:{program}) ")
 
@@ -432,7 +439,8 @@ PLACES = (*BY_RANDOMNESS, *BY_SHAPE, *BY_NAME)
 
 
 def uncoloured(text: str) -> str:
-    """Spaces in place of colour codes, which may stand before a token, or after a name."""
+    """The text with colour codes replaced by as many spaces, so that they hide no secret and
+    offsets stay the same."""
     return re.sub(COLOUR, lambda code: " " * len(code[0]), text)
 
 
@@ -455,7 +463,8 @@ def masked(text: str, spans: list[Span]) -> str:
 
 
 def redact_json(value: Any, name: str = "") -> Any:
-    """Parsed JSON without its secrets. A key names its value, and a flag the word after it."""
+    """Parsed JSON with its secrets masked. A value is judged by its key, or in a list by the
+    `--flag` before it."""
     if isinstance(value, dict):
         label = value.get("name", value.get("key"))
         names = {"value": label} if isinstance(label, str) else {}

@@ -28,7 +28,7 @@ _PASSWORD = (
 )
 _TOKEN = r"\w*token|credentials?|creds|auth|bearer|(?<=\w )pat"
 _WEAK = r"\w*keys?|tokens|secrets|passwords"
-# Such a last word makes the name that of something about a secret.
+# A name that ends in one of these, such as `token_id`, describes a secret and is not one.
 _ABOUT = (
     r"id|name|file|path|dir|url|uri|endpoint|type|kind|mode|method|provider|field|label|header"
     r"|prefix|env|var|version|length|size|count|limit|ttl|at|expiry|error|message|regex|pattern"
@@ -45,7 +45,7 @@ _QUANTITY = r"[\d.,]{1,12} ?(?:[nuµm]?s|[kKMGT]i?B?|[mhd])"
 
 @lru_cache(maxsize=4096)
 def weight(name: str) -> int:
-    """How strongly an identifier, or a few words, say that their value is a secret."""
+    """How strongly a name says that its value is a secret: UNNAMED, WEAK, TOKEN or PASSWORD."""
     words = " ".join(re.findall(_PIECE, name)).lower()
     if re.search(rf"\b(?:{_PASSWORD})\b", words):
         found = PASSWORD
@@ -66,7 +66,8 @@ def is_random(value: str) -> bool:
 
 
 def is_mixed(value: str) -> bool:
-    """Whether it is what people make up: letters with digits or signs among them."""
+    """Whether a value mixes letters with digits or signs, as a password that a person chose
+    does."""
     runs = re.findall(r"[A-Za-z0-9]{6,}", value)
     if any(not run.isalpha() and not run.isdigit() for run in runs):
         return True
@@ -89,7 +90,8 @@ def is_code(value: str) -> bool:
 
 
 def is_secret(name: str, value: str, literal: bool) -> bool:
-    """`literal` says that the value stands where neither a variable nor a sentence could."""
+    """Whether the value given to a name is a secret. `literal` says that its position rules out a
+    variable or a word of a sentence."""
     said = weight(name)
     if said == UNNAMED or is_placeholder(value) or re.fullmatch(_PLACE, value):
         return False
@@ -114,10 +116,10 @@ def is_secret(name: str, value: str, literal: bool) -> bool:
 
 
 def _is_all_it_names(name: str) -> bool:
-    """`db_password` is a password, and `password_hint` is not."""
+    """Whether a name refers to the secret itself: `db_password` does, `password_hint` does not."""
     return re.search(r"(?i)(?:pass\w{0,6}?|pwd?|secret|key|prod|dev|test)\d*$", name) is not None
 
 
 def _is_about(value: str) -> bool:
-    """A label or a message, such as "Enter your password"."""
+    """Whether a value is a label or a message about a secret, such as "Enter your password"."""
     return re.search(r"(?i)\b(?:password|secret|key|token)s?\b", value) is not None

@@ -1,4 +1,4 @@
-"""How alike two hypotheses are, in any script."""
+"""Measure how alike two texts are, in any writing system."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ def ratio(first: str, second: str) -> float:
     """Twice the longest common subsequence over the total length: rapidfuzz's `ratio`, in 0…1."""
     if not first and not second:
         return 1.0
-    # One bit a character of `first`, so that a row of the usual table is one addition.
+    # Bit-parallel LCS: one bit for each character of `first`, so a table's row is one addition.
     places: dict[str, int] = {}
     for at, character in enumerate(first):
         places[character] = places.get(character, 0) | 1 << at
@@ -22,7 +22,7 @@ def ratio(first: str, second: str) -> float:
 
 
 def similarity(first: str, second: str) -> float:
-    """`ratio`, blind to case, spacing and the several ways of encoding one letter."""
+    """The `ratio` of two texts, ignoring case, spacing and Unicode normalisation."""
     return ratio(plain(first), plain(second))
 
 

@@ -10,7 +10,7 @@ _INVISIBLE = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff\ud80
 
 
 def printable(text: str) -> str:
-    """The text without terminal escapes or control characters, line breaks and tabs apart."""
+    """The text without terminal escapes or control characters, except line breaks and tabs."""
     if text.isprintable() or text.replace("\n", "").replace("\t", "").isprintable():
         return text
     return re.sub(f"{_ESCAPES}|{_INVISIBLE}", "", re.sub(r"\r\n?|[\x0b\x0c\x85]", "\n", text))
@@ -25,5 +25,5 @@ def one_line(text: str, limit: int | None = None) -> str:
 
 
 def plural(count: int, noun: str) -> str:
-    """`1 call`, `2 calls`."""
+    """A count with its noun: `1 call`, `2 calls`."""
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
