@@ -1,4 +1,4 @@
-"""Routine activity. It stays on this clone: it would drown the journal."""
+"""The log of routine activity. It stays on this clone, because it would swamp the journal."""
 
 from __future__ import annotations
 
@@ -52,12 +52,14 @@ def trail_path(repo: Repo, thread: str) -> str:
 
 
 def extend_trail(repo: Repo, thread: str, key: str, values: list[str]) -> None:
-    """Note a `file` or a `commit` of an active thread, until parking puts it in the journal."""
+    """Add files or commits (`key` is `file` or `commit`) to an active thread's local trail. Parking
+    the thread copies them to the journal."""
     files.append_lines(trail_path(repo, thread), [files.encode({key: one}) for one in values])
 
 
 def trail(repo: Repo, thread: str, key: str, recent: int = 0) -> list[str]:
-    """A thread's files or commits, each once, the latest last; of the last `recent` bytes."""
+    """A thread's files or commits, each once, the latest last. With `recent`, only that many bytes
+    at the end of the trail are read."""
     path = trail_path(repo, thread)
     start = max(files.size(path) - recent, 0) if recent else 0
     lines = dict.fromkeys(reversed(files.read_bytes(path, start).split(b"\n")))

@@ -22,7 +22,7 @@ def is_agent() -> bool:
 
 
 def as_human() -> dict[str, str]:
-    """This process's environment, without the marks of an agent."""
+    """This process's environment, without the variables that mark an agent's shell."""
     marks = {_OWN_MARK, *(mark for one in dialects.every() for mark in one.agent_marks)}
     return {name: value for name, value in os.environ.items() if name not in marks}
 
@@ -60,7 +60,7 @@ class Caller:
         return self.cli in ("pt", "/pt")
 
     def at(self, repo: Repo) -> Caller:
-        """This caller, with the name that git knows them by and the checkout's key."""
+        """A copy of this caller with git's user name and email, and the checkout's key."""
         name, email = _person(repo)
         key = repo.checkout_key()
         return Caller(self.agent, self.host, self.session, self.cli, name, email, key)
@@ -74,7 +74,7 @@ def detect(cli: str = "plantrack") -> Caller:
 
 
 def _person(repo: Repo) -> tuple[str, str]:
-    """Git's name and email, asked again only when one of its settings files has changed."""
+    """Git's user name and email, cached until one of git's settings files changes."""
     xdg = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
     settings = (
         os.path.join(repo.common_dir or repo.root, "config"),

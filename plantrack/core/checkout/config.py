@@ -97,7 +97,8 @@ def is_private(repo: Repo) -> bool:
 
 
 def private_marks(repo: Repo) -> list[str]:
-    """Notes outlive a `git clean -x`, so the mark that keeps them private must too."""
+    """The files that mark a private installation. One lies in git's folder, because the notes
+    survive `git clean -x` and must stay private."""
     return [repo.in_local("private"), os.path.join(repo.backup, "private")]
 
 
@@ -112,13 +113,14 @@ def is_carried(repo: Repo) -> bool:
 
 
 def plugin_mark(repo: Repo) -> str:
-    """Keeps notes private until a person runs `init` or `share`.
+    """The path of the file that keeps notes private until a person runs `init` or `share`.
 
-    They were taken with the plugin alone, or in a private installation that is gone.
+    It marks notes taken with the plugin alone, or in a private installation since removed.
     """
     return os.path.join(repo.backup, "plugin-only")
 
 
 def private_instructions(repo: Repo) -> str:
-    """What stands for AGENTS.md in a private installation. The start hook hands it over."""
+    """The path of the file that replaces AGENTS.md in a private installation. The start hook
+    injects it."""
     return repo.in_local("AGENTS.md")

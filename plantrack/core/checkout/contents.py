@@ -1,4 +1,4 @@
-"""Short names for what a checkout's files hold, which staging and committing leave unchanged."""
+"""Hashes of a checkout's contents, which staging and committing leave unchanged."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ class Contents:
         self._ids.update(self.unstaged)
 
     def names(self, without: Collection[str] = ()) -> tuple[str, str]:
-        """One name for all of the files, and one for the code alone."""
+        """Two short hashes: of all the files, and of the code files alone. Both skip `without`."""
         import hashlib
 
         whole, code = hashlib.sha256(b"whole"), hashlib.sha256(b"code")
@@ -56,7 +56,8 @@ class Contents:
 
 
 def _ids(root: str, paths: list[str]) -> dict[str, str]:
-    """The ids that git would give these files."""
+    """The git object id of each file, or "" if it is gone. Past the limit of bytes to read, a
+    file's size and time stand in."""
     from ..base import git
 
     found, readable, left = {}, [], _READ

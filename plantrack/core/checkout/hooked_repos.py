@@ -19,7 +19,7 @@ def add(root: str) -> None:
         try:
             os.makedirs(user_dir(), mode=0o700, exist_ok=True)
         except OSError:
-            return  # a sandbox
+            return  # A sandbox may forbid it.
         files.save_cache(path, os.fsencode(root))
 
 

@@ -11,12 +11,13 @@ from .repo import Repo
 
 
 def record_path(repo: Repo) -> str:
-    """Where `init` notes its Python: in git's own folder, which no branch can write to."""
+    """The file in which `init` records its Python. It is in git's folder, so no branch can change
+    it."""
     return os.path.join(repo.common_dir, "plantrack", "python")
 
 
 def locate(repo: Repo | None) -> list[str] | None:
-    """The words that start the package."""
+    """The command line that starts the installed package, or None if it is not installed."""
     if __package__ == "plantrack.core.checkout":
         return _module(sys.executable)
     python = files.read_text(record_path(repo)).strip() if repo and repo.common_dir else ""
@@ -46,6 +47,7 @@ def _module(python: str) -> list[str]:
 
 
 def _is_another(path: str) -> bool:
-    """A wrapper, which would call us back, or PlanTrack 1.x."""
+    """Whether a program named `plantrack` is not the package: either a wrapper, which would call
+    the engine back, or PlanTrack 1.x."""
     head = files.read_bytes(path, length=1000)
     return b"hooks/pt.py" in head or b"from pt import" in head

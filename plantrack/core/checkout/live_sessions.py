@@ -15,8 +15,8 @@ from . import activity, hooked_repos, processes
 from .repo import Repo
 
 LIVE, ENDED = ".live", ".ended"
-# With no sign of life for this long, a session is taken for dead: sooner when its process
-# cannot be looked at, and later when the process is there but may be a daemon's.
+# Seconds of silence after which a session counts as dead: the first if its process cannot be
+# checked, the second if the process runs (it may be a daemon).
 _SILENT, _SILENT_BUT_RUNNING = 2 * 3600, 3 * times.DAY
 _KEPT = 30 * times.DAY
 
@@ -41,7 +41,8 @@ class Claim:
         return (files.stamp(self.path) or [0, 0])[1] / 1e9
 
     def open(self, host: str, transcript: str, **details: str) -> None:
-        """Open the claim, or take it up again. A hook that was run by hand has no session."""
+        """Open or reopen the claim, and log the session's start. Does nothing without a session id,
+        as when a hook is run by hand."""
         if self.is_open or not self.session:
             return
         self.is_open = True
@@ -72,7 +73,8 @@ class Claim:
         )
 
     def save(self) -> None:
-        """Also the session's sign of life."""
+        """Write the claim if it changed, and otherwise touch it: its time is the session's last
+        sign of life."""
         data = files.encode(self.data)
         if data != self._saved:
             files.save_cache(self.path, data)

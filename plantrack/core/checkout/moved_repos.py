@@ -1,6 +1,6 @@
 """Follow a repository that has moved, by the table `[projects]` of the user's settings.
 
-Python has no TOML reader before 3.11. A later one leaves the table in a cache for it.
+Python has no TOML reader before 3.11, so a newer Python caches the table as JSON for older ones.
 """
 
 from __future__ import annotations
@@ -13,12 +13,12 @@ from ..base.userdir import user_dir
 
 
 def sources() -> tuple[str, str]:
-    """The settings, and the cache."""
+    """The paths of the user's settings file and of the table's cache."""
     return os.path.join(user_dir(), "settings.toml"), os.path.join(user_dir(), "projects.json")
 
 
 def load() -> dict[str, str]:
-    """Each folder, and the repository that it now stands for."""
+    """Map each old folder to its repository's current folder."""
     settings, cache = sources()
     table = files.read_object(cache)
     if sys.version_info >= (3, 11):
@@ -27,7 +27,7 @@ def load() -> dict[str, str]:
         try:
             read = tomllib.loads(files.read_text(settings)).get("projects", {})
         except (OSError, ValueError, RecursionError):
-            read = table  # The package names the fault, and what was last read stands.
+            read = table  # Keep the cached table. The package reports the error.
         if isinstance(read, dict) and read != table:
             table = {old: new for old, new in read.items() if isinstance(new, str)}
             files.save_cache(cache, files.encode(table))

@@ -25,7 +25,7 @@ def _from_proc(pid: int) -> tuple[str, int, str] | None:
 
 
 def _from_ps(pid: int) -> tuple[str, int, str] | None:
-    """For macOS and the BSDs."""
+    """`_describe` through `ps`, for macOS and the BSDs."""
     if os.name == "nt":
         return None
     import subprocess
@@ -43,13 +43,14 @@ def _from_ps(pid: int) -> tuple[str, int, str] | None:
 
 
 def _namespace() -> str:
-    """Process ids mean nothing across containers and sandboxes."""
+    """This process's pid namespace, or "". A pid has no meaning in another container or sandbox."""
     link = f"{_PROC}/self/ns/pid"
     return os.readlink(link) if os.path.islink(link) else ""
 
 
 def of_the_host() -> list[object] | None:
-    """The hook's first ancestor that is no shell."""
+    """Identify the agent's program, as [namespace, pid, start time]: the hook's nearest ancestor
+    that is not a shell. None if there is none, and on Windows."""
     if os.name == "nt":
         return None
     pid = os.getppid()
@@ -61,7 +62,7 @@ def of_the_host() -> list[object] | None:
 
 
 def is_running(process: object) -> bool | None:
-    """None when it cannot be told from here."""
+    """Whether a process that `of_the_host` identified still runs. None if that cannot be told."""
     if not isinstance(process, list) or len(process) != 3 or process[0] != _namespace():
         return None
     found = _describe(process[1])

@@ -29,7 +29,7 @@ class Repo:
         self.shared = os.path.join(self.folder, "events")
         in_git = self.common_dir and os.path.join(self.common_dir, "plantrack-local")
         self.local = os.path.join(self.main, FOLDER, "local") if self.main else in_git
-        # `git clean -x`, `stash --all` and a sparse checkout delete `local`, and never this.
+        # `git clean -x`, `stash --all` and a sparse checkout can delete `local`, but not `backup`.
         self.backup = in_git or self.local
         self.log = os.path.join(self.local, "events.jsonl")
         self.backup_log = os.path.join(self.backup, "events.jsonl")
@@ -61,7 +61,8 @@ class Repo:
         return sorted(found)
 
     def spares(self) -> list[str]:
-        """Where a sandbox that cannot reach `local` may write: from the root down to the cwd."""
+        """The fallback folders for a sandbox that cannot write to `local`: one in each folder from
+        the root down to the cwd."""
         folders = [self.root]
         for part in (self.relative(self.cwd) or "").split("/"):
             if part not in ("", "."):
@@ -78,11 +79,12 @@ class Repo:
         return self.spare_logs() + ([] if self.log_holds_backup() else [self.backup_log])
 
     def is_settled(self) -> bool:
-        """Whether the log has every event of this clone, and so has its backup."""
+        """Whether the log and its backup both hold every event of this clone."""
         return files.size(self.log) == files.size(self.backup_log) and not self.other_logs()
 
     def log_holds_backup(self) -> bool:
-        """Whether the log starts with all of its backup, as it does until git deletes it."""
+        """Whether the log starts with its backup's content, judged by both ends of the backup. It
+        no longer does once git has deleted the log."""
         size = files.size(self.backup_log)
         return not size or all(
             files.read_bytes(self.log, at, min(size, _COMPARED))
@@ -110,7 +112,7 @@ class Repo:
         return (own or files.read_text(os.path.join(self.backup, "clone")))[:8]
 
     def checkout_key(self) -> str:
-        """`CLONE` or `CLONE/WORKTREE`: which checkout this is, with no path in it."""
+        """This checkout's id, `CLONE` or `CLONE/WORKTREE`. It reveals no path."""
         clone = self._clone() or "new"
         if not self.worktree:
             return clone
@@ -120,7 +122,7 @@ class Repo:
 
 
 def make_ignored(folder: str) -> None:
-    """Make a folder that git does not see, with no line in anyone's .gitignore."""
+    """Create a folder that git ignores through its own .gitignore, so that no other is edited."""
     ignore = os.path.join(folder, ".gitignore")
     if not files.size(ignore):
         files.replace(ignore, b"*\n")
@@ -178,7 +180,7 @@ def _git_dir(root: str) -> str:
 
 
 def _main_checkout(common_dir: str) -> str:
-    """Empty for a bare repository, whose worktrees have no main one."""
+    """The main checkout of a git folder. Empty for a bare repository."""
     if os.path.basename(common_dir) == ".git":
         return os.path.dirname(common_dir)
     # A submodule's git folder lies in its parent's, and names the checkout.

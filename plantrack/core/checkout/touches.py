@@ -12,7 +12,7 @@ from .repo import Repo
 
 
 def read(repo: Repo, typed: Iterable[str]) -> list[str]:
-    """One touch for each name, without comments, quotes, backticks or the commas between."""
+    """Split typed lists into distinct paths, globs and symbols, without comments or quotes."""
     found = []
     for text in map(str.strip, typed):
         if text and any(os.path.exists(os.path.join(base, text)) for base in (repo.cwd, repo.root)):
@@ -24,7 +24,8 @@ def read(repo: Repo, typed: Iterable[str]) -> list[str]:
 
 
 def as_stored(repo: Repo, typed: Iterable[str]) -> list[str]:
-    """A path typed in a subfolder is stored as git names it. Symbols and globs stay."""
+    """The typed touches as the journal stores them: paths become relative to the repository's root,
+    and symbols and globs stay as they are."""
     return [_from_the_root(repo, touch) for touch in read(repo, typed)]
 
 
@@ -41,7 +42,8 @@ def _from_the_root(repo: Repo, touch: str) -> str:
 
 
 def globs_from_the_root(repo: Repo, typed: str) -> list[str]:
-    """A guard's path as it is stored. One with a slash is matched from the root, as in git."""
+    """Turn a guard's typed path into the globs to store, and refuse one outside the repository. As
+    in git, a glob with a slash is matched from the root."""
     from ..base.errors import Refusal
 
     glob = os.path.expanduser(typed).replace("\\", "/")
@@ -64,7 +66,7 @@ def globs_from_the_root(repo: Repo, typed: str) -> list[str]:
 
 
 def items(text: str) -> list[str]:
-    """What commas separate, those between braces apart."""
+    """Split a text at its commas, except those inside braces."""
     return re.findall(r"(?:\{[^{}]*\}|[^,])+", text)
 
 
@@ -73,7 +75,7 @@ def without_comment(text: str) -> str:
 
 
 def expanded(glob: str) -> list[str]:
-    """`*.{ts,tsx}` is two globs."""
+    """Expand a glob's first braces: `*.{ts,tsx}` gives `*.ts` and `*.tsx`."""
     choice = re.search(r"\{([^{},]*,[^{}]*)\}", glob)
     if choice is None:
         return [glob]
