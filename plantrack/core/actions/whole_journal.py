@@ -15,7 +15,7 @@ from ..model import events
 from ..model.state import Event, State
 from ..topics.commands import Reply, command, humans_only, line, listing, record
 
-# What an entry says besides its text.
+# The fields that `search` reads, besides an entry's id and text.
 _SEARCHED = ("note", "reason", "answer", "expect", "rejected", "goal", "rejections", "touches")
 
 
@@ -51,7 +51,7 @@ def search(state: State, caller: Caller, text: str) -> Reply:
 
 
 def _folded(text: str) -> str:
-    """Without case or accents: `rafraichit` finds `rafraîchit`."""
+    """The text in lower case and without accents, so that `rafraichit` finds `rafraîchit`."""
     if text.isascii():
         return text.lower()
     import unicodedata

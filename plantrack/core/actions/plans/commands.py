@@ -1,4 +1,4 @@
-"""Look at the plan, and carry it to and from Markdown."""
+"""Commands that show the plan, import it from Markdown and export it."""
 
 from __future__ import annotations
 

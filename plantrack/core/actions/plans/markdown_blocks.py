@@ -21,7 +21,8 @@ BOLD_LEVEL = 7
 
 
 class Block:
-    """A heading holds what lies under it, and an item its nested items."""
+    """A node of the parsed Markdown. A heading's children are the blocks under it, and a list
+    item's are its nested items."""
 
     def __init__(self, kind: str, text: str, line: int, depth: int = 0) -> None:
         self.kind = kind  # heading, item, text, or a table's row
@@ -39,10 +40,10 @@ def parse(text: str) -> Block:
 
 
 def _content_lines(text: str) -> list[tuple[int, str]]:
-    """Numbered lines, with front matter, comments and code blanked."""
+    """The text's lines with their numbers. Front matter, comments and fenced code become blank."""
     text = re.sub(r"\r\n?", "\n", text).replace("\u00a0", " ").replace("\u202f", " ")
     text = re.sub(r"(?s)\A\s*---[ \t]*\n[\w-]+:.*?\n(?:---|\.\.\.)[ \t]*(?=\n|\Z)", _blanked, text)
-    # Only up to the last end of a comment: each start after it would be read to the file's end.
+    # Search only up to the last `-->`: every `<!--` after it would scan to the end of the file.
     closed, end, rest = text.rpartition("-->")
     text = re.sub(r"(?s)(?<![\\`])<!--.*?-->", _blanked, closed + end) + rest
     lines = [_tidied(line) for line in text.expandtabs(4).split("\n")]
@@ -65,7 +66,7 @@ def _blanked(match: re.Match[str]) -> str:
 
 
 def _tidied(line: str) -> str:
-    """Only the spaces that start a line mean anything."""
+    """The line with its indentation kept, and every other run of whitespace made one space."""
     words = line.split()
     return line[: len(line) - len(line.lstrip())] + " ".join(words) if words else ""
 
@@ -104,7 +105,8 @@ class _Builder:
         return not indent and bool(self.items) and text.endswith((":", "："))
 
     def _end_paragraph(self, rule: str) -> None:
-        """A line of dashes or equal signs right under a paragraph makes it a heading."""
+        """End the open paragraph. If `rule` is a line of `-` or `=` right under it, the paragraph
+        becomes a heading."""
         siblings = self.headings[-1].children
         above = siblings[-1] if siblings and siblings[-1] is self.open else None
         if above and above.kind == "text" and rule[:1] in ("=", "-"):
@@ -120,7 +122,7 @@ class _Builder:
         self.items, self.open = [], None
 
     def _item(self, block: Block) -> None:
-        # One space of difference is a slip of the hand, and no nesting.
+        # An indentation that differs by one space is taken for a typo, not for nesting.
         while self.items and self.items[-1].depth + 1 >= block.depth:
             self.items.pop()
         (self.items or self.headings)[-1].children.append(block)
@@ -139,7 +141,8 @@ class _Builder:
         self.open = block
 
     def _row(self, text: str, number: int) -> None:
-        """A table with a column of tasks is a list; its column of statuses gives the boxes."""
+        """Add a table's row. If the table has a task column, the row becomes a list item, with a
+        checkbox taken from the status column."""
         cells = [cell.strip() for cell in re.split(r"(?<!\\)\|", text.strip("|"))]
         self.items, self.open = [], None
         if not self.columns:

@@ -1,4 +1,4 @@
-"""What one line of a plan says: its label, its box, its tags and its evidence."""
+"""Parse one line of a plan: its label, checkbox, tags and evidence."""
 
 from __future__ import annotations
 
@@ -48,7 +48,8 @@ NUMBERED = re.compile(r"(?i)\W*(?:phase|fase|milestone|stage|sprint|[eé]tape|ja
 
 
 def label(text: str) -> tuple[str, str]:
-    """`**Goal:** log in` is ("goal", "log in"). A line with no label is ("", the line)."""
+    """Split a line into its label's kind and the rest: `**Goal:** log in` gives ("goal", "log in").
+    A line with no label gives ("", the line)."""
     match = _LABEL.match(text)
     if match is None:
         return "", text
@@ -58,7 +59,7 @@ def label(text: str) -> tuple[str, str]:
 
 
 def clean(text: str) -> str:
-    """Without bold marks and escapes. Code keeps both."""
+    """The text without bold markers and backslash escapes, except inside code spans."""
     token = (
         r"\\(?P<escaped>[^\w\s]|_)|`[^`]*`|(?<![\w*/])\*\*(?P<bold>[^\s*/].{0,500}?)\*\*(?![\w*/])"
     )
@@ -70,7 +71,7 @@ def clean(text: str) -> str:
 
 
 class Marked:
-    """A line without the marks around it."""
+    """A plan's line, split into its `status`, `tags`, `evidence` and remaining `text`."""
 
     def __init__(self, text: str) -> None:
         self.status = ""  # empty when the line has no box

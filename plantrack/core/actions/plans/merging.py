@@ -1,4 +1,4 @@
-"""The events that bring the journal's plan up to an outline. Nothing is undone or doubled."""
+"""Compute the events that add an outline to the journal's plan, undoing and doubling nothing."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ E = TypeVar("E", bound=Entry)
 
 
 class _Pool(Generic[E]):
-    """Entries that wait to be matched, by their text or by one that they had before."""
+    """Journal entries not yet matched to the outline, looked up by their current or former text."""
 
     def __init__(self, entries: list[E]) -> None:
         self.left = {entry.uid: entry for entry in entries}
@@ -29,7 +29,7 @@ class _Pool(Generic[E]):
                     self._waiting.setdefault((text, group), []).append(entry)
 
     def take(self, text: str, group: str | None = None) -> E | None:
-        """Remove and return the first with this text: in this group, or else in any."""
+        """Remove and return the first entry with this text, preferring one in `group`."""
         for key in (plain(text), group), (plain(text), None):
             same = self._waiting.get(key)
             while same:
@@ -40,7 +40,8 @@ class _Pool(Generic[E]):
 
 
 def _all(table: Table[E], uids: Iterable[str]) -> list[E]:
-    """Retracted entries too: an import must not bring them back."""
+    """The entries with these uids, retracted ones included, so that an import does not add them
+    again."""
     return [entry for entry in map(table.get, uids) if entry]
 
 
@@ -108,7 +109,8 @@ class Changes:
             self._change("phase_status", uid, shown, status=status)
 
     def _status(self, wanted: Json, phase: Phase | None, remains: bool) -> str:
-        """Only a new phase, or one never moved, takes its status from a file."""
+        """The status that the import gives a phase, or "" to leave it. A phase whose status was
+        ever set keeps it. `remains` says that it has open tasks which the file does not list."""
         if phase and phase.status_ts:
             return ""
         parts = [*wanted["tasks"], *wanted["criteria"]]

@@ -49,7 +49,8 @@ def _decoded(data: bytes) -> str:
 
 
 def outline(text: str) -> Json:
-    """The phases, and the numbers of the lines that were understood as none of their parts."""
+    """Parse a Markdown plan into its `phases`, and `left_out`: the numbers of the lines that were
+    not used."""
     reader = _Reader()
     root = markdown_blocks.parse(text)
     headings = [block for block in root.children if block.kind == "heading"]
@@ -73,7 +74,8 @@ def outline(text: str) -> Json:
 
 
 def _doubt_its_tick(phase: Json) -> None:
-    """A heading that ends in a tick over open tasks is decorated, and not done."""
+    """Take back a phase's "done" if it still has open tasks. A closing `(done)` then means in
+    progress, and a closing tick is only decoration in the title."""
     written = phase.pop("written")
     if phase["status"] == "done" and any(
         task["status"] in ("todo", "in_progress") for task in phase["tasks"]
@@ -87,7 +89,8 @@ def _is_phase(heading: Block) -> bool:
 
 
 def _is_step(heading: Block) -> bool:
-    """A numbered or boxed heading with no list under it is itself the task."""
+    """Whether a heading is itself a task: it has a number or a checkbox, and no list, goal or
+    criteria under it."""
     listed = any(one.kind == "item" for one in _below(heading))
     boxed = heading.text.startswith("[") and Marked(heading.text).status
     return bool(boxed or STEP.match(heading.text)) and not listed and not _states_its_aim(heading)
@@ -108,7 +111,8 @@ def _states_its_aim(block: Block) -> bool:
 
 
 def _parts(block: Block) -> list[Block]:
-    """The headings under this one that are no labels, looking through `Tasks` and `Steps`."""
+    """The headings under a block that are not labels, including those under a `Tasks` or `Steps`
+    heading."""
     found = []
     for child in block.children:
         kind = label(child.text)[0] if child.kind == "heading" else "other"
@@ -124,8 +128,8 @@ class _Reader:
         self._asides: set[Block] = set()
 
     def document(self, top: Block, unnamed: bool) -> None:
-        """Under a title with a goal or a task section of its own, plain headings are groups.
-        Otherwise they are the phases."""
+        """Read a whole document into `phases`. Its plain headings become phases, unless the title
+        has a goal or a task section of its own: then they are groups of tasks."""
         parts = [part for part in _parts(top) if not part.text.startswith("Group: ")]
         parts = [part for part in parts if not _is_step(part)]
         own = {part for part in parts if _is_phase(part) or _states_its_aim(part)}
@@ -162,7 +166,8 @@ class _Reader:
             self.left_out.append(first.line)
 
     def _content(self, children: list[Block], phase: Json, into: str, group: str) -> None:
-        """A line such as `Done when:` or `Backend:` rules the list that follows it."""
+        """Add blocks to a phase, as the part that `into` names. A line such as `Done when:` or
+        `Backend:` changes the part or the group of the list that follows it."""
         outer = into, group
         for block in children:
             kind, rest = label(block.text)
@@ -197,7 +202,7 @@ class _Reader:
         if not kind:
             name = Marked(re.sub(r"^Group: |(?<!\\) ?[:：]$", "", block.text)).text
             group = _within(group, name)
-        # What follows `Goal: …` set as a heading is the phase's, and no more of the goal.
+        # Blocks under a heading such as `Goal: …` belong to the phase, not to the goal.
         rules = kind if kind and not (rest and kind in ("goal", "evidence")) else into
         if block.depth == markdown_blocks.BOLD_LEVEL and kind == "other" and rest:
             rules = into
@@ -213,7 +218,7 @@ class _Reader:
         nested = [one for one in block.children if one.kind == "item" and not _is_remark(one)]
         boxed = any(Marked(one.text).status for one in nested)
         if into == "other" and marked.status:
-            into = "tasks"  # A box is a task wherever it stands.
+            into = "tasks"  # An item with a checkbox is a task in any section.
         if into == "tasks" and nested and not marked.status and _is_phase(block):
             self._phase(block, block.text)
         elif into == "tasks" and nested and not marked.status:
@@ -225,7 +230,8 @@ class _Reader:
             self._content(below, phase, into, _within(group, marked.text))
 
     def _remark(self, block: Block, entry: Json | None, among_boxes: bool) -> bool:
-        """Take what stands under a task as its evidence or its note, unless it is a subtask."""
+        """Add a block nested under a task to that task's evidence or note. Returns False, and adds
+        nothing, if it is a subtask, a decision, a criterion or a goal."""
         kind, rest = label(block.text)
         if entry is None or kind in ("decisions", "criteria", "goal") or Marked(block.text).status:
             return False
@@ -259,7 +265,7 @@ class _Reader:
         return None
 
     def _goal(self, phase: Json, text: str) -> None:
-        """`Goal: … Done when: …` may share a line."""
+        """Add text to a phase's goal. A `Done when: …` on the same line becomes a criterion."""
         goal, *criteria = re.split(r"(?<!\\)[.;,]\s+(?:\*\*)?[Dd]one when\b:?(?:\*\*)?:?\s*", text)
         phase["goal"] = "; ".join(filter(None, [phase["goal"], clean(goal)]))
         for one in criteria:

@@ -11,7 +11,7 @@ from ...model.entries import Criterion, Phase, Task
 from ...model.state import State
 
 _STATES = {"todo": "planned", "to_verify": "in_progress", "active": "in_progress"}
-# Each state has a mark of its own, so that the colours only repeat it.
+# Each state's mark and ANSI colour. The marks differ, so the output reads without colour.
 _LOOKS = {
     "done": ("[x]", "32"),
     "in_progress": ("[>]", "33"),
@@ -21,7 +21,8 @@ _LOOKS = {
 
 
 def rows(state: State) -> list[Json]:
-    """The phases in order, after the tasks that have none (as a phase with no id)."""
+    """The phases in order, as dictionaries. Tasks without a phase come first, as a phase with no
+    id."""
     found = [_phase(state, phase) for phase in state.phases if not phase.retracted]
     loose = [task for task in state.tasks if not task.phase and not task.retracted]
     if loose:
@@ -88,7 +89,7 @@ def progress(tasks: Sequence[Json]) -> str:
 
 
 def tree(phases: Sequence[Json]) -> str:
-    """All of the plan, with its evidence."""
+    """The whole plan as indented text, with its criteria, evidence and decisions."""
     lines = []
     for phase in phases:
         lines += ["", _heading(phase)]
@@ -107,7 +108,7 @@ def tree(phases: Sequence[Json]) -> str:
 
 
 def draw(phases: Sequence[Json], colour: bool = False, width: int | None = None) -> str:
-    """One line a phase or task, for a narrow pane."""
+    """The timeline as text, with one line for each phase and task, cut to `width`."""
 
     def paint(text: str, state: str, indent: str = "") -> str:
         text = indent + one_line(text, width and max(width - len(indent), 10))
@@ -136,7 +137,7 @@ def _task_line(task: Json) -> str:
 
 
 def _grouped(tasks: Sequence[Json]) -> list[tuple[Json, str | None]]:
-    """Each task, with its group's name when a new group begins there."""
+    """Pair each task with its group's name if it starts a new group, and otherwise with None."""
     before = [None, *(task["group"] for task in tasks)]
     return [
         (task, None if task["group"] == last else one_line(task["group"]))

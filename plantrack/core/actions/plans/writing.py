@@ -44,7 +44,8 @@ def _tasks(tasks: Sequence[Json], named: bool) -> list[str]:
 
 
 def _group(name: str, in_a_phase: bool) -> str:
-    """A group's heading, marked as one where it could be taken for something else."""
+    """The heading for a group of tasks. It starts with `Group:` where an import could mistake it
+    for a phase or a label."""
     if not name:
         return "Tasks"
     plain = in_a_phase and not label(name)[0] and not NUMBERED.match(name) and ":" not in name
@@ -58,7 +59,7 @@ def _remarks(entry: Json) -> list[str]:
 
 
 def _safe(text: str) -> str:
-    """The text, with its punctuation escaped if the reader would take any of it for a mark."""
+    """The text on one line, with its punctuation escaped if an import would read any as markup."""
     text = one_line(text)
     risky = re.search(r"(?i)<[!/a-z]|[.;,]\s+\W*done when|[:：#]$|^[\W_]*$|^[*_(\[]", text)
     if Marked(text).text == text and not label(text)[0] and not risky:

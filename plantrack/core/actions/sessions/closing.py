@@ -58,7 +58,9 @@ def wrap(
 
 
 def _backlog(state: State, caller: Caller, session: Session, why: str, worked: bool) -> list[Event]:
-    """Touched tasks must be closed or say where they stand; and if none closed, why."""
+    """Check that each task touched in the session is closed or has a note, and that one was closed
+    if any work was due. If not, refuse, unless `why` gives a reason. Returns the events that add
+    `why` as a note to the tasks that lack one."""
     moves = [one for one in session.written("task_status") if not one.get("imported")]
     last = {events.text(event, "ref"): event for event in moves}
     thread = state.active_thread(caller)
@@ -94,7 +96,7 @@ def _produced(state: State, session: Session, metrics: Json, edited: list[str]) 
 
 
 def _pattern(session: Session, metrics: Json) -> str:
-    """The commonest setback, if there was one."""
+    """Describe the session's most frequent setback, as in "a fix was rejected 2 times"."""
     seen = [
         (metrics["rejected_fixes"], "a fix was rejected"),
         (session.count("attempt_refused"), "a failed attempt was proposed again"),
@@ -110,7 +112,7 @@ def _pattern(session: Session, metrics: Json) -> str:
 
 
 def _to_keep(state: State, session: Session) -> str:
-    """The latest lesson: a pitfall, why a fix was rejected, or a decision."""
+    """The session's lesson: its latest pitfall, or else rejected fix, or else decision."""
     rejections = session.written("bug_status", rejected=True)
     for found in (session.written("pitfall"), rejections, session.written("decision")):
         for event in reversed(found):

@@ -12,7 +12,7 @@ from ...checkout.repo import Repo
 from ...model import events
 from ...model.state import Event
 
-# What each setback costs out of 100, and the most that its kind can cost.
+# For each kind of setback: the health points (of 100) that one costs, and the most in all.
 HEALTH = {"compactions": (10, 30), "stops": (5, 25), "rejected_fixes": (10, 30), "died": (15, 15)}
 _STOPS = ("attempt_refused", "guard_stop")
 
@@ -22,7 +22,7 @@ class Session:
         self.id = str(start.get("session"))
         self.facts = {key: str(start.get(key, "")) for key in ("host", "checkout", "transcript")}
         self.status = "live"
-        self.spans: list[list[str]] = []  # a resumed session has several
+        self.spans: list[list[str]] = []  # start and end times; a resumed session has several
         self.activity: list[Json] = []
         self.events: list[Event] = []
 
@@ -64,7 +64,8 @@ def health(setbacks: dict[str, int]) -> int:
 
 
 def summaries(repo: Repo) -> list[Json]:
-    """Every session's metrics, oldest first. Tokens are the transcripts' business."""
+    """Every session's metrics, oldest first. Token counts are not among them: they come from
+    transcripts."""
     return [session.summary() for session in load(repo).values()]
 
 
@@ -88,7 +89,7 @@ def _from_claims(repo: Repo, records: list[Json]) -> dict[str, Session]:
         name = str(record.get("session"))
         if record["kind"] == "session_start":
             found.setdefault(name, Session(record)).spans.append([record["ts"], record["ts"]])
-            _note(found[name], record, "died")  # Until its end, or its open claim, says otherwise.
+            _note(found[name], record, "died")  # Corrected below if it has an end or an open claim.
         elif record["kind"] == "session_end" and name in found:
             found[name].spans[-1][1] = max(record["ts"], found[name].spans[-1][0])
             reason = str(record.get("reason"))
@@ -108,8 +109,8 @@ def _note(session: Session, record: Json, status: str) -> None:
 
 
 def _owner(found: dict[str, Session], record: Json) -> list[Session]:
-    """The session that a record names. One that names none, made in a terminal or in Gemini's
-    shell, goes to the latest session that was open at the time."""
+    """The session that a record belongs to, as a list of one or none. A record with no session id
+    (made in a terminal or in Gemini's shell) goes to the latest session open at its time."""
     name = record.get("session")
     if name:
         return [found[name]] if isinstance(name, str) and name in found else []
@@ -123,7 +124,8 @@ def _owner(found: dict[str, Session], record: Json) -> list[Session]:
 
 
 def claim_of(repo: Repo, caller: Caller, named: str = "") -> Claim:
-    """The session that a command is about: the one named, the caller's, or the latest here."""
+    """The claim of the session that a command is about: the one whose id starts with `named`, or
+    else the caller's, or else the latest in this checkout."""
     starts = [one for one in activity.read(repo) if one["kind"] == "session_start"]
     ids = [str(one.get("session")) for one in starts]
     if named:
