@@ -9,7 +9,7 @@ _USUAL_NAMES = ("main", "master")
 
 
 def default_branch(root: str) -> str:
-    """The remote's, or else the local `main` or `master`. Empty if there is none."""
+    """The default branch's ref: a remote's, or else the local `main` or `master`. Empty if none."""
     refs = git.value(root, "for-each-ref", "--format=%(refname)", "refs/remotes", "refs/heads")
     known = refs.split("\n")
     others = sorted({ref.split("/")[2] for ref in known if ref.startswith("refs/remotes/")})
@@ -29,7 +29,8 @@ def default_name(root: str) -> str:
 
 
 class Work:
-    """`committed` and `current` map each changed path to whether the file is still there."""
+    """The files changed since the default branch: in commits (`committed`) and in the working tree
+    (`current`). Both map a path to whether the file still exists."""
 
     def __init__(self, root: str) -> None:
         default = default_branch(root)

@@ -19,7 +19,7 @@ def _arguments(command: Command) -> list[str]:
 
 
 def of_command(typed: Typed) -> str:
-    """The calls that a guard stops, or that a gate stands before."""
+    """Describe in words which calls match a command that a guard or a gate names."""
     settings = [f"{name}={value}" for name, value in typed.environment.items()]
     if not typed.layers:
         return f"any command that runs with {_listed(settings)}"
@@ -47,7 +47,8 @@ def demand(gate: Gate) -> str:
 
 
 def of_gate(gate: Gate, base: str) -> str:
-    """What opens it, and which work it concerns. `base` is the default branch, if there is one."""
+    """Describe in words what opens a gate, and which work it concerns. `base` is the default
+    branch, if there is one."""
     parts = [
         f"`{part.text}` " + ("at the root" if part.start == "." else f"in `{part.start}`")
         for part in gate.parts

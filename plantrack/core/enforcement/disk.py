@@ -1,4 +1,4 @@
-"""The places that a line names, as the disk shows them."""
+"""Resolve the paths in a shell line against the real disk and git."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from ..checkout import repo as repos
 from ..checkout.repo import Repo
 from ..shell.places import Place, Places
 
-_MAX_QUESTIONS = 20  # to git about ignored paths, for one line
+_MAX_QUESTIONS = 20  # the most `git check-ignore` calls for one line
 
 
 class Disk(Places):
@@ -21,7 +21,8 @@ class Disk(Places):
         self._projects: dict[tuple[str, ...], set[str]] = {}
 
     def locate(self, absolute: str) -> Place | None:
-        """A worktree belongs to the repository. A submodule, or a clone inside it, does not."""
+        """The checkout and relative path of an absolute path, or None outside this repository. A
+        worktree is inside it; a submodule or a nested clone is not."""
         if absolute not in self._places:
             self._places[absolute] = self._find(absolute)
         return self._places[absolute]

@@ -1,4 +1,4 @@
-"""Gates on files: whether a gate concerns this work, and whether the work has what it wants."""
+"""Gates on changed files: whether `--when` applies to this work, and `--changed` is met."""
 
 from __future__ import annotations
 
@@ -29,7 +29,8 @@ def judge(
     only_commits: bool = False,
     coming: list[str] | None = None,
 ) -> Judgement:
-    """`coming` are the paths that the line itself writes first."""
+    """Judge a checkout's changes against a gate's `--when` and `--changed`. `when` words the moment
+    for the message, and `coming` lists the paths that the shell line will write first."""
     if not gate.changed and not gate.when:
         return Judgement(applies=True)
     work = Work(checkout)
@@ -51,7 +52,8 @@ def judge(
 
 
 def of_line(gate: Gate, line: Line, where: Disk) -> dict[str, Judgement]:
-    """By checkout, for the first gated run in each."""
+    """Judge a gate for each checkout in which a shell line runs the gated command, at the first
+    such run."""
     found: dict[str, Judgement] = {}
     for run in filter(gate.stands_before, line.runs):
         place = where.locate(where.absolute(run.folder) or where.start)

@@ -31,7 +31,7 @@ def line_that_counts(gate: Gate, parts: list[Part], checkout: str, where: Disk, 
 
 
 def _powershell_line(parts: list[Part], root: str, current: str) -> str:
-    """Windows PowerShell 5.1 has no `&&`."""
+    """The PowerShell line that runs these parts and stops at a failure. Version 5.1 has no `&&`."""
     steps: list[str] = []
     for part in parts:
         if steps:
@@ -46,7 +46,8 @@ def _powershell_line(parts: list[Part], root: str, current: str) -> str:
 
 
 def advice(line: str, reason: str, shell: str) -> str:
-    """The sentence that gives the line. An agent that piped the check wants less of its output."""
+    """The sentence that tells the agent to run `line`. If it had piped the check, this also offers
+    a form with short output that counts."""
     said = f"For it to count, run `{line}`"
     if checks.PIPED not in reason or shell == flow.POWERSHELL:
         return said

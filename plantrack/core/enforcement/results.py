@@ -22,7 +22,7 @@ class Results:
         self._contents: dict[str, Contents] = {}
 
     def contents(self, checkout: str) -> Contents:
-        """Read once in a hook's call."""
+        """A checkout's contents, read once for each call of a hook."""
         if checkout not in self._contents:
             self._contents[checkout] = Contents(checkout)
         return self._contents[checkout]
@@ -31,7 +31,7 @@ class Results:
         """Why a part, named by its key, has no pass on the files as they are. Empty if it has."""
         result, now = files.read_object(self._path(part, checkout)), self.contents(checkout)
         whole, code = now.names()
-        # Where git cannot tell, nobody is stopped.
+        # If git cannot list the files, the gate lets the call through.
         if not now.is_known or (code if code_only else whole) in result.get("passed", []):
             return ""
         return str(result.get("note") or (OUTDATED if result else NEVER_RAN))
@@ -43,7 +43,7 @@ class Results:
         self._save(part, checkout, [], FAILED)
 
     def did_not_count(self, part: str, checkout: str, flaw: str) -> None:
-        """An earlier pass stays good."""
+        """Record why a part's run did not count. An earlier pass stays valid."""
         earlier = files.read_object(self._path(part, checkout)).get("passed", [])
         self._save(part, checkout, earlier, f"Its last run did not count: {flaw}.")
 

@@ -28,7 +28,8 @@ def _folder(repo: Repo) -> str:
 
 
 class RunningCall:
-    """`data` holds what the line's reading found, and never the line itself."""
+    """A tool call that runs a check, kept in a cache file. `data` holds what was parsed from the
+    command line, never the line itself."""
 
     def __init__(self, repo: Repo, name: str) -> None:
         self.name = name
@@ -37,11 +38,13 @@ class RunningCall:
 
     @property
     def ticket(self) -> str:
-        """What its host knows it by, if it may end without a hook being called."""
+        """The host's id for this call, if it may end without a hook being called. Otherwise
+        empty."""
         return str(self.data.get("ticket", ""))
 
     def runs(self, part: str, checkout: str) -> bool:
-        """Whether it would count for this part, if it passed."""
+        """Whether this call runs a part of a check in a checkout, in a way that counts if it
+        passes."""
         wanted = part, checkout, ""
         return any((one["part"], one["checkout"], one["flaw"]) == wanted for one in self._attempts)
 
@@ -58,7 +61,7 @@ class RunningCall:
         files.save_cache(self._path, files.encode(self.data))
 
     def disturb(self, checkout: str, is_certain: bool, results: Results) -> None:
-        """Another call has changed files of a checkout, or may have."""
+        """Record that another call changed a checkout's files, or may have, while this one ran."""
         here = [one for one in self._attempts if one["checkout"] == checkout and not one["flaw"]]
         if here:
             files.save_cache(self._path + (_EDITED if is_certain else _MAYBE_EDITED), b"")
@@ -67,7 +70,8 @@ class RunningCall:
             results.did_not_count(attempt["part"], checkout, _CHANGED)
 
     def end(self, ended_well: bool | None, results: Results) -> list[tuple[str, str, str]]:
-        """Keep the results. Returns the part, checkout and flaw of each run that did not count."""
+        """Record the call's results and delete its file. Returns the part, checkout and flaw of
+        each run that did not count."""
         uncounted = []
         for attempt in self._attempts:
             part, checkout = attempt["part"], attempt["checkout"]
@@ -89,7 +93,8 @@ class RunningCall:
         return uncounted
 
     def _count(self, attempt: Json, results: Results) -> str:
-        """Keep a pass for the files that the check saw, or say why those are unknown."""
+        """Record a pass for the files that the check ran on, and return "". If they changed during
+        the run, return that as the reason why it does not count."""
         if os.path.exists(self._path + _EDITED):
             return _CHANGED
         part, checkout = attempt["part"], attempt["checkout"]
@@ -139,7 +144,7 @@ def _at_start(attempt: Attempt, results: Results) -> Json:
 
 
 def calls(repo: Repo) -> list[RunningCall]:
-    """Those of every session that may still count."""
+    """The running calls, of every session, that no edit has invalidated."""
     names = files.names_in(_folder(repo))
     return [
         RunningCall(repo, name) for name in names if "." not in name and name + _EDITED not in names
