@@ -1,5 +1,5 @@
-"""What the hosts call. A hook never hurts: it blocks only through its JSON answer, and when it
-fails, the agent goes on and `doctor` is told."""
+"""The hooks that the hosts call. A hook blocks only through its JSON answer. If it fails, the agent
+goes on, and the failure is logged for `doctor`."""
 
 from __future__ import annotations
 
@@ -64,13 +64,14 @@ def run(name: str, host: str, home: str, plugin: str = "") -> None:
 
 
 def _has_own_hooks(hook: Hook) -> bool:
-    """Whether a host that has borrowed another's hook makes the same call from its own file."""
+    """Whether the calling host has PlanTrack in its own hooks file. A call that it makes from
+    another host's file is then a duplicate."""
     name = hook.dialect.own_hooks_file
     return bool(name) and b"hooks/pt.sh" in files.read_bytes(os.path.join(hook.repo.root, name))
 
 
 def _handle(hook: Hook, handle: Callable[[Hook], None], name: str) -> None:
-    """What a hook had decided before it failed is still answered."""
+    """Run a hook's handler, and log any failure. What it had decided by then is still answered."""
     try:
         hook.prepare()
         if hook.dialect.skips_untrusted_hooks and not hook.plugin:

@@ -17,7 +17,7 @@ _BLOB = 100_000  # a text this long with no space in it is a picture
 
 
 def keep(hook: Hook) -> None:
-    """Each compaction adds a file with what the transcript gained since the last one."""
+    """Archive, in a new file, what the transcript gained since the last compaction."""
     data, size = hook.claim.data, files.size(hook.transcript)
     done = data.get("archived", 0)
     start = max(done if done <= size else 0, size - MOST_AT_ONCE)

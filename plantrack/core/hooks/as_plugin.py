@@ -32,7 +32,8 @@ def handle(hook: Hook, name: str, as_usual: Callable[[], None]) -> None:
 
 
 def _first_note(hook: Hook) -> None:
-    """Until a command writes, the repository is left exactly as it is."""
+    """Run a prompt's command in a repository that has no journal. Nothing is created there unless
+    the command writes."""
     from . import prompt
 
     prefix, rest = prompt.split(hook.text("prompt").strip())

@@ -63,12 +63,12 @@ def prepare(hook: Hook, env_file: str) -> None:
 
 
 def _tally(hook: Hook) -> str:
-    """A file that grows by one byte each time an alias runs."""
+    """The path of the tally: a file that grows by one byte each time an alias runs."""
     return hook.repo.in_local("sessions", f"{hook.claim.name}.typed")
 
 
 def _unread(hook: Hook) -> bytes:
-    """What the transcript gained, with every line that the tally announces."""
+    """The transcript's unread bytes, after waiting for the `!` lines that the tally has counted."""
     due = files.size(_tally(hook))
     if not due:
         return hook.unread_transcript("shell")
@@ -106,13 +106,14 @@ def file_commands(hook: Hook) -> None:
 
 
 def _is_ours(text: str, output: str | None) -> bool:
-    """Whether the line is a command of ours, and was no call of a program or a user's function."""
+    """Whether a line typed in shell mode is a PlanTrack command, rather than a call of a program or
+    a shell function with the same name."""
     name = text.split()[0] if text else ""
     if name not in NAMES.split() or MARK in (output or ""):
         return name in NAMES.split()
     from shutil import which
 
-    # `file` is a program everywhere, but these are no files.
+    # `file` is also a program, but these arguments are not file names.
     if re.fullmatch(r"file n\d+(-\w+)? (bug|decision|pitfall|piege|task)", text):
         return True
     # With no alias, the shell complains: of the name, or of an apostrophe in the text.

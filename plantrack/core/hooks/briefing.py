@@ -31,7 +31,7 @@ def inject_block(hook: Hook, source: str) -> None:
     if warm and source in ("compact", "resume"):
         extra.append(block.section("checkpoint", "Just before the compaction:", warm, weight=2))
     if source == "compact":
-        data.pop("delivered", None)  # The learnings that were delivered are gone with the rest.
+        data.pop("delivered", None)  # The compaction dropped them, so deliver the learnings again.
     data.pop("owed", None)
     text = block.compose(hook.repo, hook.hot, level, extra)
     hook.inject(files.read_text(config.private_instructions(hook.repo)).strip())
@@ -42,7 +42,8 @@ def inject_block(hook: Hook, source: str) -> None:
 
 
 def _how_to_call(hook: Hook) -> str:
-    """What AGENTS.md does not say, in a subfolder or where there is only the plugin."""
+    """Tell the agent how to run PlanTrack where AGENTS.md does not: in a subfolder, or with only
+    the plugin. Otherwise empty."""
     usual, cli = hook.hot["cli"], hook.cli
     if cli == usual:
         return ""
@@ -55,14 +56,15 @@ def _how_to_call(hook: Hook) -> str:
 
 
 def on_subagent(hook: Hook) -> None:
-    """A subagent starts with none of its parent's context, and the decisions bind it too."""
+    """Give a new subagent the pins, decisions and pitfalls: it has none of its parent's context."""
     if block.handoff_level(hook.hot["settings"], hook.claim.data) != "no":
         binding = ("pinned", "decisions", "pitfalls")
         hook.inject(block.fit([one for one in hook.hot["sections"] if one["key"] in binding]))
 
 
 def keep_informed(hook: Hook) -> None:
-    """In the course of a session: make up for a compaction that had no hook, or a new rival."""
+    """During a session, inject the state block if one is owed, as after a compaction that fired no
+    hook. Otherwise warn of another session that has joined this thread."""
     if _missed_a_compaction(hook):
         from .ending import before_compaction
 
@@ -84,7 +86,8 @@ def _missed_a_compaction(hook: Hook) -> bool:
 
 
 def _rival(hook: Hook, only_new: bool = False) -> str:
-    """A sentence on the other live sessions that hold this one's thread."""
+    """A warning that other live sessions hold this session's thread, or "". With `only_new`, it is
+    empty unless one of them has not been reported yet."""
     thread: Json | None = hook.hot["thread"]
     data = hook.claim.data
     if not thread:

@@ -36,7 +36,7 @@ class Hook:
         self.payload = self.dialect.normalised(payload)
         self.host = self.dialect.name or host
         self.tool = self.text("tool_name")
-        # A subagent has a context of its own, which is thrown away when it ends.
+        # The subagent's id, or "" for the main agent.
         self.subagent = self.text("agent_id")
         self.session = self.text("session_id")
         self.transcript = self.text("transcript_path")
@@ -98,7 +98,8 @@ class Hook:
         return any(gate["before"] == "done" for gate in self.hot["gates"])
 
     def note_unknown_names(self) -> None:
-        """A host or a tool that no dialect knows goes unguarded, and `doctor` says so."""
+        """Log a host or a tool that no dialect knows, so that `doctor` can report it as
+        unguarded."""
         dialect = self.dialect
         tools = ("", *dialect.shell_tools, *dialect.read_tools, *dialect.edit_tools)
         if not dialect.name:
@@ -107,7 +108,8 @@ class Hook:
             self.record("unknown_name", tool=self.tool[:100])
 
     def finish(self) -> None:
-        """Save what this call learnt. Whatever is used afterwards is read afresh."""
+        """Save the session's claim, and drop it and the cached view, so that both are read
+        afresh."""
         if self._claim is not None:
             self._claim.save()
         self._claim = self._hot = None
@@ -116,7 +118,8 @@ class Hook:
         activity.record(self.repo, kind, session=self.session, host=self.host, **fields)
 
     def unread_transcript(self, reader: str, whole: bool = False) -> bytes:
-        """What the transcript gained since this reader's last look: the latest lines, or all."""
+        """The complete lines that the transcript gained since `reader` last read it. Unless `whole`
+        is set, only the last few megabytes of them."""
         data, size = self.claim.data, files.size(self.transcript)
         seen: int = data.get(f"offset_{reader}") or data.get("offset", 0)
         start = max(seen if seen <= size else 0, 0 if whole else size - _MOST_SCANNED)
@@ -135,7 +138,8 @@ class Hook:
 
     @property
     def failed(self) -> bool:
-        """Whether the tool itself says so. A shell command's status is the dialect's to tell."""
+        """Whether the tool reported an error. For a shell command's exit status, ask the
+        dialect."""
         response = self.payload.get("tool_response")
         return bool(self.text("error") or (isinstance(response, dict) and response.get("error")))
 
@@ -146,7 +150,8 @@ class Hook:
 
     @property
     def edited(self) -> list[str]:
-        """As the repository names them; files outside it are left out."""
+        """The files that this call edits, relative to the checkout. Those outside it are left
+        out."""
         return self._inside(self.edited_anywhere)
 
     @property
@@ -176,7 +181,7 @@ class Hook:
 
     @property
     def gates_of_check(self) -> list[Json]:
-        """The gates of whose check this call may run a part."""
+        """The gates whose check this call may run, whole or in part."""
         return [gate for gate in self.hot["gates"] if any(map(self.may_run, gate["part_screens"]))]
 
     @property
@@ -212,11 +217,11 @@ class Hook:
     # The answer.
 
     def inject(self, text: str) -> None:
-        """For the model."""
+        """Add text to the model's context."""
         self._context += [text] if text else []
 
     def tell(self, text: str) -> None:
-        """For the person, and never the model."""
+        """Show text to the person. The model does not see it."""
         self._notices += [text] if text else []
 
     def refuse(self, reason: str) -> None:

@@ -45,7 +45,7 @@ def _pre_commit(repo: Repo) -> int:
     if why:
         sys.stderr.buffer.write(f"PlanTrack: {why}\n".encode("utf-8", "replace"))
         return BLOCKED
-    # `git commit PATH` works on a passing index, and what is added there would be undone.
+    # `git commit PATH` uses a temporary index, so anything staged now would be lost.
     if "next-index" not in os.environ.get("GIT_INDEX_FILE", ""):
         _share(repo)
     return 0
@@ -85,7 +85,8 @@ def _staged(repo: Repo) -> list[str]:
 
 
 def _why_blocked(repo: Repo, committed: Callable[[], list[str]], session: str = "") -> str:
-    """Name the files that belong to a parked thread alone, and the ways out."""
+    """The message that blocks a commit of files which belong only to a parked thread, with the ways
+    to go on. Empty if the commit may proceed."""
     view = hook_cache.load(repo)
     if not view["parked_files"]:
         return ""
@@ -117,7 +118,8 @@ def _why_blocked(repo: Repo, committed: Callable[[], list[str]], session: str = 
 
 
 def before_shell(hook: Hook) -> tuple[str, str] | None:
-    """Do the pre-commit hook's work for a command that has yet to stage its files."""
+    """Do the pre-commit hook's work before a shell command that commits, predicting what it will
+    stage. Returns ("parked", the reason) to stop it, or None."""
     repo, added = hook.repo, list[str]()
     for folder, command in _git_calls(hook):
         paths = [*command.operands, *(["."] if "." in command.words else [])]

@@ -26,7 +26,8 @@ def before_compaction(hook: Hook) -> None:
 
 
 def _automatic_checkpoint(asked: str, edited: list[str]) -> list[list[str]]:
-    """Where the work stood, from facts alone. It stays local: it quotes a prompt."""
+    """A checkpoint's rows: the last request and the files edited. It quotes a prompt, so it is
+    never shared."""
     from ..base.text import one_line
 
     names = ", ".join(reversed(edited[-_FILES_SHOWN:]))

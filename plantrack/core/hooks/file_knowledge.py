@@ -6,12 +6,12 @@ from .call import Hook
 
 
 def learnings_for(hook: Hook, paths: list[str]) -> str:
-    """What is known about these files, and was not yet delivered in this session."""
+    """The learnings about these files that this session has not been given yet, as text."""
     if not paths or not hook.hot["learnings"]:
         return ""
     from ..recall import learnings
 
-    # A subagent has a context of its own: what it was told, its parent has not heard.
+    # A subagent has its own context, so deliveries are tracked for each one.
     reader, by_reader = hook.subagent, hook.claim.data.setdefault("delivered", {})
     seen = by_reader.get(reader, [])
     found = learnings.deliver(hook.repo, paths, seen)
@@ -23,7 +23,8 @@ def learnings_for(hook: Hook, paths: list[str]) -> str:
 
 
 def parked_warning(hook: Hook, paths: list[str]) -> str:
-    """Once a session for each file. An edit lets the file pass the commit's guard, so it is now."""
+    """A warning for edits to a parked thread's files, once a session for each file. It is given at
+    the edit, because the commit hook lets an edited file through."""
     if not paths or not hook.hot["parked_files"]:
         return ""
     from ..base.text import one_line

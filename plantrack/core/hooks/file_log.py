@@ -10,7 +10,7 @@ _KEPT = 30
 
 
 def _watch(hook: Hook) -> None:
-    """For the gates and the hints, whose modules load only when they have work to do."""
+    """Pass a finished call to the gates and the hints, importing each only if it has work to do."""
     if hook.hot["gates"]:
         from . import watching
 
@@ -34,7 +34,7 @@ def after_tool(hook: Hook) -> None:
         from . import commits
 
         commits.after_shell(hook)
-    # What is owed to the session must wait for its own turn.
+    # A state block that is owed must go to the main agent.
     if not hook.subagent:
         briefing.keep_informed(hook)
     if not hook.dialect.keeps_context_before_a_call and not failed:

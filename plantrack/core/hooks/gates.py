@@ -24,14 +24,15 @@ def of_entry(entry: Json) -> Gate:
 
 
 def signed(reason: str, entry: Json) -> str:
-    """The reason, with the person's own words unless those only repeat the check."""
+    """A gate's refusal: the reason, the person's own text unless it only repeats the check, and the
+    gate's id."""
     repeats = entry["check"] and f"`{entry['check'].partition(' &&')[0]}`" in entry["text"]
     why = f" {entry['text']}" if entry["text"] and not repeats else ""
     return f"{reason}{why} (gate {entry['id']}, which the person set)"
 
 
 def stop(hook: Hook, entries: list[Json]) -> tuple[str, str] | None:
-    """The uid of the gate that stops this call, and why."""
+    """The uid of the first gate that stops this call, and the reason. None if no gate does."""
     for entry in entries:
         gate = of_entry(entry)
         reason = refusals.of_line(gate, hook.line, hook.disk, hook.results)
@@ -47,7 +48,8 @@ def stop(hook: Hook, entries: list[Json]) -> tuple[str, str] | None:
 
 
 def _own_call(hook: Hook) -> running.RunningCall:
-    """Where a host gives its calls no id, the command stands for one."""
+    """The `RunningCall` of this tool call, keyed by its id, or by its command if the host gives no
+    id."""
     key = [hook.session, hook.subagent, hook.text("tool_use_id") or hook.command]
     return running.RunningCall(hook.repo, hashlib.sha256(files.encode(key)).hexdigest()[:20])
 
@@ -58,7 +60,8 @@ def attempts(hook: Hook) -> list[Attempt]:
 
 
 def before_check(hook: Hook) -> None:
-    """Note where the check starts, and on which files. Afterwards, `cd` may have moved the host."""
+    """If this call runs a check, record its folder and the files' state. That cannot wait for the
+    call's end, when a `cd` may have changed the host's folder."""
     found = attempts(hook)
     if not found:
         return
@@ -71,7 +74,7 @@ def before_check(hook: Hook) -> None:
 
 
 def _have_status_printed(hook: Hook, counting: list[Attempt]) -> None:
-    """For a host that would not say how the line ended."""
+    """Rewrite the command to print its exit status, for a host that does not report one."""
     suffix = hook.dialect.status_suffix(hook.payload, hook.shell == flow.POWERSHELL)
     if not suffix or not counting:
         return
@@ -124,7 +127,8 @@ def _explain(hook: Hook, part: str, checkout: str, flaw: str) -> None:
 
 
 def settle(hook: Hook, notice: str = "") -> None:
-    """End this session's background checks whose end the host has reported by now."""
+    """Record the results of this session's background checks that the host has reported as
+    ended."""
     for call in running.calls(hook.repo):
         if not call.ticket or call.data["session"] != hook.session:
             continue
@@ -137,7 +141,7 @@ def settle(hook: Hook, notice: str = "") -> None:
 
 
 def disturb(hook: Hook) -> None:
-    """This call may have changed files under the checks that are still running."""
+    """Tell the checks that are still running about the files that this call may have changed."""
     edited = [] if hook.failed else hook.edited_places
     changed = {place.checkout: True for place in edited if is_code(place.path)}
     own = _own_call(hook).name

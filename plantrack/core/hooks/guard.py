@@ -43,7 +43,8 @@ def before_tool(hook: Hook) -> None:
         hook.allows = protected.is_harmless(hook, command)
     if hook.dialect.keeps_context_before_a_call:
         hook.inject(file_knowledge.parked_warning(hook, edited))
-    read = hook.read if hook.dialect.keeps_context_before_a_call else []  # Else served afterwards.
+    # Other hosts get a read's learnings after the call.
+    read = hook.read if hook.dialect.keeps_context_before_a_call else []
     known = file_knowledge.learnings_for(hook, edited or read)
     if known and edited:
         # Added context arrives only after the call, which is too late for an edit.

@@ -8,7 +8,7 @@ from .call import Hook
 
 _SEARCHED = 100_000  # characters at each end of an output
 _LONGEST_LINE = 2000
-_ANY_TEXT = "…"  # in a remembered error
+_ANY_TEXT = "…"  # a wildcard in a pitfall's error text
 # A line that reports a success may name a check too, as `ruff check....Passed` does.
 _SUCCESS = r"(?i)\b(?:passed|skipped|ok)$|^(?:[✓✔]|ok\b|\(pass\))"
 
@@ -32,7 +32,8 @@ def _is_met(error: str, lines: list[str]) -> bool:
 
 
 def _may_have_failed(hook: Hook) -> bool:
-    """A pipe may hide a command's failure, but a file or a log that quotes an error is none."""
+    """Whether the call may have failed, so that an error in its output is real. A pipe may hide a
+    failure; a successful `cat` of a log that quotes the error is not one."""
     if not hook.command:
         return True
     from ..shell import kinds

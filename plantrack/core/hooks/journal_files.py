@@ -10,7 +10,8 @@ _KEPT_LOCALLY = ("", "events.jsonl", "clone", "private", "config.json", "AGENTS.
 
 
 def why_untouchable(hook: Hook, path: str) -> str:
-    """Empty for a file that is not one of those that only PlanTrack's commands write."""
+    """Why an agent may not write to this path, if it is a journal's file or a learning. Otherwise
+    empty."""
     if "\0" in path:
         return ""
     full = os.path.realpath(path).replace("\\", "/")

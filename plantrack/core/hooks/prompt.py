@@ -32,7 +32,8 @@ def on_prompt(hook: Hook) -> None:
 
 
 def _remember_request(hook: Hook, prompt: str) -> None:
-    """A background task's notice and a teammate's message fire this hook too."""
+    """Keep the start of the person's request, for the automatic checkpoint. Notices and other
+    agents' messages fire this hook too, and are skipped."""
     from ..base.authorship import request_in
     from ..base.redact import redact
 
@@ -42,7 +43,8 @@ def _remember_request(hook: Hook, prompt: str) -> None:
 
 
 def split(text: str) -> tuple[str, str]:
-    """`!`, `/pt` or `pt` and what follows; nothing for an ordinary prompt."""
+    """Split a prompt into its prefix (`!`, `/pt` or `pt`) and the rest. Both are empty for an
+    ordinary prompt."""
     if text.startswith("!"):
         return "!", text[1:].strip()
     text = "/" + text.removeprefix("/plantrack:") if text.startswith("/plantrack:pt") else text

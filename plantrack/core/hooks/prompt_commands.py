@@ -1,4 +1,4 @@
-"""Run what a person typed in a prompt, as theirs."""
+"""Run a PlanTrack command that a person typed in a prompt, with a person's authority."""
 
 from __future__ import annotations
 
@@ -26,7 +26,8 @@ _TAKES_ID: tuple[list[str], ...] = (["ID"], ["[ID]"], ["STEP"], ["GUIDE"], [])
 
 
 def run(hook: Hook, prefix: str, text: str, uid: str = "") -> str | None:
-    """What to show the person; None when the text is not for us, and goes on to the model."""
+    """Run a prompt's command, and return the text to show the person. None if it is not a command,
+    and should go on to the model."""
     if prefix == "!" and text[:3].split() == ["pt"]:
         prefix, text = "/pt", text[2:].strip()
     who = Caller(False, hook.host, hook.session, caller.prompt_prefix(hook.host))
@@ -89,7 +90,8 @@ def _did_you_mean(cli: str, word: str) -> str:
 
 
 def _is_a_sentence(forms: Sequence[commands.Command], words: list[str]) -> bool:
-    """`/pt file upload is broken` starts as a command that needs an id, and has none."""
+    """Whether the words are a sentence that merely starts with a command's name: in `/pt file
+    upload is broken`, `file` lacks the id that it needs."""
     needs_id = all(form.usage.split()[1:2] in _TAKES_ID for form in forms)
     # A digit or a flag shows that the command was meant, even if it is mistyped.
     meant = any(char.isdigit() or char == "-" for char in "".join(words[1:2]))
@@ -97,7 +99,8 @@ def _is_a_sentence(forms: Sequence[commands.Command], words: list[str]) -> bool:
 
 
 def _if_clearly_a_command(text: str, words: list[str]) -> Invocation | None:
-    """`/pt bugs` and `/pt attempts b1` are commands, but `/pt search is slow` is a note."""
+    """Parse the text if it is clearly a command, or else return None. `/pt bugs` and `/pt attempts
+    b1` are commands, but `/pt search is slow` is a note."""
     try:
         call = command_table.parse(text)
     except Refusal:
@@ -141,7 +144,8 @@ def _from_package(hook: Hook, text: str, seconds: int = _PACKAGE_SECONDS) -> str
 
 
 def package_words(text: str) -> list[str]:
-    """A prompt's line as a shell's words. The free text after -m or --text stays whole."""
+    """Split a prompt's line into the package's arguments. Free text after -m or --text stays
+    whole."""
     from ..arguments import Words
 
     typed = Words(text)

@@ -1,4 +1,4 @@
-"""Shell commands by which an agent would speak for a person, or rewrite the journal."""
+"""Stop shell commands by which an agent would speak for a person, or rewrite the journal."""
 
 from __future__ import annotations
 
@@ -57,7 +57,7 @@ def is_harmless(hook: Hook, script: str) -> bool:
 
 
 def _is_ours(command: Command, folder: str) -> bool:
-    """A project may have a `pt` or a `pt.py` of its own."""
+    """Whether a command calls PlanTrack, and not a project's own `pt` or `pt.py`."""
     name = command.program
     path = os.path.normpath(os.path.join(folder, command.words[0].replace("\\", "/")))
     if name == "pt.py":

@@ -76,7 +76,8 @@ def _show_rival_decisions(hook: Hook, shown: Json) -> None:
 
 
 def _is_older(moment: object, age: float) -> bool:
-    """Compared as text, which spares importing `datetime`. No time at all is old."""
+    """Whether an ISO time is at least `age` seconds ago, or missing. Times are compared as text, to
+    avoid importing `datetime`."""
     return not isinstance(moment, str) or moment[:19] <= times.iso(time.time() - age)[:19]
 
 

@@ -1,7 +1,8 @@
 """Gates on `done`: note whether this session changes code, and ask for the check when it stops.
 
-The session's claim holds `turn`: the checkouts that it `edited`, the name of their code at the
-`start` of the turn and `before` a command that may change it, and whether it was `asked`.
+The session's claim holds `turn`, with these keys. `edited`: the checkouts whose code changed.
+`start`: the hash of each one's code when the turn began. `before`: the same, before a command that
+may change it. `asked`: the agent has already been asked for the check.
 """
 
 from __future__ import annotations
@@ -16,7 +17,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..base.files import Json
 
-# Some hosts hand a gate's words back as a prompt. This shows that nobody typed them.
+# Some hosts pass a gate's message back as a prompt. This tag shows that no person typed it.
 _ENVELOPE = "plantrack-gate"
 
 
@@ -76,7 +77,8 @@ def _note_change(hook: Hook, checkout: str) -> None:
 
 
 def on_stop(hook: Hook) -> None:
-    """Asks once, until the person's next prompt: not every host marks the stop that follows."""
+    """At the end of a turn that changed code, ask the agent for the checks that have not passed. It
+    asks once until the person's next prompt, because not every host marks a repeated stop."""
     turn = _turn(hook)
     for checkout in list(turn["before"]):
         _note_change(hook, checkout)
@@ -84,13 +86,15 @@ def on_stop(hook: Hook) -> None:
     for checkout in turn["edited"] if may_ask else ():
         if _code(hook, checkout) != turn["start"].get(checkout) and _is_held_up(hook, checkout):
             if "asked" not in turn:
-                return  # The host will wake it when the check ends, and it will stop again.
+                # The host wakes the agent when the check ends, and this hook then runs again.
+                return
             break
     turn["edited"] = []
 
 
 def _is_held_up(hook: Hook, checkout: str) -> bool:
-    """Whether a check has yet to pass. The agent is asked for it, unless it is waiting for it."""
+    """Whether a `done` gate is unmet in a checkout. If so, refuse the stop with the reason, unless
+    the agent is only waiting for a background check."""
     from ..enforcement import file_gates, refusals
     from . import gates
 

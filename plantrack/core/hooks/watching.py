@@ -7,7 +7,8 @@ from .call import Hook
 
 
 def _settle(hook: Hook, notice: str = "") -> bool:
-    """Whether a check was running, in any session."""
+    """Record the results of background checks that have ended. Returns whether any check was
+    running, in any session."""
     if not running.calls(hook.repo):
         return False
     from . import gates
@@ -36,7 +37,7 @@ def stop(hook: Hook) -> tuple[str, str] | None:
 
 
 def before_tool(hook: Hook) -> None:
-    """For a call that goes ahead."""
+    """Record what the gates need to know before a tool call that was not stopped."""
     if hook.gates_of_check:
         from . import gates
 
