@@ -1,6 +1,6 @@
-"""Keep a copy of this clone's log in git's own folder, and put back what git deleted.
+"""Keep a copy of this clone's log in git's own folder, and restore the log if git deletes it.
 
-The copy is a prefix of the log. While it is not, readers take events from both.
+Normally the log starts with the copy's content. While it does not, readers take events from both.
 """
 
 from __future__ import annotations
@@ -22,7 +22,7 @@ def synchronise(repo: Repo) -> None:
             _restore(repo)
         _copy(repo, afresh=diverged)
     except OSError:
-        pass  # A sandbox may not write in git's folder: the next hook does.
+        pass  # A sandbox may forbid writing in git's folder. A later hook will do it.
 
 
 def _restore(repo: Repo) -> None:
@@ -40,6 +40,6 @@ def _copy(repo: Repo, afresh: bool) -> None:
     if afresh:
         files.replace(repo.backup_log, files.read_bytes(repo.log))
         return
-    # As bytes, torn lines too: a write that stops half way still leaves a prefix.
+    # Copy bytes, incomplete lines included, so that an interrupted copy is still a prefix.
     with open(repo.backup_log, "ab") as copy:
         copy.write(files.read_bytes(repo.log, copy.tell()))

@@ -29,7 +29,7 @@ from . import snapshot
 # Writing a snapshot costs more than replaying this many events after it.
 SNAPSHOT_EVERY = 200
 _FINGERPRINT = 48
-# Named for their import, which registers the effects of their events.
+# Imported because that registers the effects of their events.
 TOPICS = (
     bugs,
     decisions,
@@ -46,12 +46,13 @@ TOPICS = (
 
 
 def share_folders(repo: Repo) -> list[str]:
-    """Those of every worktree, so that all of them have one state."""
+    """The shared events folder of every worktree, so that all worktrees see one state."""
     return [os.path.join(root, FOLDER, "events") for root in repo.checkouts()]
 
 
 def share_files(folders: list[str]) -> dict[str, str]:
-    """Name → path. Files are never modified, so one name is one content."""
+    """Map the name of each shared events file to its path. These files are never modified, so two
+    with one name have the same content."""
     return {
         name: os.path.join(folder, name)
         for folder in folders
@@ -93,13 +94,13 @@ def _in_order(found: list[Event]) -> list[Event]:
 
 
 def _settled_stamp(folder: str) -> list[int] | None:
-    """None for a folder that changed just now: git may still be writing into it."""
+    """A folder's stamp, or None if it changed just now and git may still be writing to it."""
     stamp = files.stamp(folder)
     return None if stamp and abs(time.time_ns() - stamp[1]) < 50_000_000 else stamp
 
 
 class Journal:
-    """The state, and how far into each source it goes, so that it can catch up with them."""
+    """The replayed state, with how much of each source file it covers, so that it can catch up."""
 
     def __init__(self, repo: Repo, afresh: bool = False) -> None:
         self.repo = repo
@@ -117,13 +118,15 @@ class Journal:
         return f" {uid} " in self._uids
 
     def catch_up(self) -> None:
-        """Apply what was written since; replay everything when the past has changed."""
+        """Apply the events written since the last read. Replay everything if earlier events
+        changed."""
         fresh = self._fresh_events() if self._read else None
         if fresh is None or not self._extend(fresh):
             self._rebuild()
 
     def save(self) -> None:
-        """Write a snapshot when one is due. Slow, so not for the holder of the lock."""
+        """Write a snapshot if one is due. This is slow, so do not call it while holding the
+        lock."""
         if self._unsaved >= SNAPSHOT_EVERY and os.path.isdir(self.repo.local):
             snapshot.save(self.repo, self.state, self._read, self._uids)
             self._unsaved = 0
@@ -148,7 +151,8 @@ class Journal:
         self._unsaved = SNAPSHOT_EVERY
 
     def _extend(self, fresh: list[Event]) -> bool:
-        """False when an event belongs before those already applied."""
+        """Apply the events not yet seen. Returns False, and applies none, if one sorts before an
+        event already applied."""
         known = set(self._uids.split()).__contains__ if len(fresh) > 40 else self.knows
         unseen = _in_order([event for event in fresh if not known(event["uid"])])
         if not unseen:
@@ -163,7 +167,8 @@ class Journal:
         return True
 
     def _fresh_events(self) -> list[Event] | None:
-        """What the sources hold beyond what was read; None when one of them lost something."""
+        """The events added to the sources since the last read. None if a source lost or changed
+        something, so that a full replay is needed."""
         if files.stamp(self.repo.legacy_log) != self._read["legacy"]:
             return None
         logged, shared = self._fresh_in_log(), self._fresh_in_shares()
@@ -174,7 +179,7 @@ class Journal:
             for path in self.repo.other_logs()
             for event in events.parse(files.read_bytes(path))
         ]
-        # Such an event is either still in the other log, or was carried over to ours.
+        # An event read from another log must still be there, or have moved to the main log.
         present = {event["uid"] for event in [*logged, *spare]}
         if not present.issuperset(self._read["spares"]):
             return None

@@ -14,7 +14,7 @@ from ..model import events
 from ..model.state import Event
 from . import backup, replay
 
-# Set by whoever makes a commit that must hold its own change alone.
+# An environment variable that keeps journal events out of a commit.
 NO_SHARE = "PLANTRACK_NO_SHARE"
 _UID = re.compile(rb'^\{"v":\d+,"uid":"([\w-]+)"', re.MULTILINE)
 
@@ -33,7 +33,7 @@ def unshared(repo: Repo) -> list[Event]:
             if not (known and known[1] in shared):
                 lacking += events.parse(line)
     unique = {event["uid"]: event for event in lacking if event["uid"].encode() not in shared}
-    # A personal event is a fact about this machine.
+    # A personal event concerns only this machine, and is never shared.
     return sorted((one for one in unique.values() if not one.get("personal")), key=events.order)
 
 
@@ -47,7 +47,8 @@ def _seen(repo: Repo, offset: int) -> list[object]:
 
 
 def _shared_up_to(repo: Repo) -> int:
-    """How much of the log the last `share` covered, if nothing else touched the folder since."""
+    """The log's offset up to which the last `share` went. 0 if the log or the shared folder no
+    longer matches what it left."""
     last = files.read_object(_mark(repo))
     offset = last.get("offset")
     if not isinstance(offset, int) or offset <= 0 or last.get("seen") != _seen(repo, offset):
@@ -71,7 +72,8 @@ def write(repo: Repo, chosen: Sequence[Event]) -> str:
 
 
 def keep_reverted(repo: Repo) -> None:
-    """A revert takes back code, and not the notes that went with it: the next commit has them."""
+    """After a revert, copy the events of the shared files that it deleted into this clone's log, so
+    that the next commit shares them again."""
     gone = ("--name-only", "--no-renames", "--diff-filter=D", "HEAD^", "HEAD")
     paths = git.paths(repo.root, "diff", *gone, "--", f"{FOLDER}/events/*.jsonl")
     held = "\n".join(git.run(repo.root, "cat-file", "blob", f"HEAD^:{one}") or "" for one in paths)
@@ -89,7 +91,8 @@ def is_ignored(repo: Repo) -> bool:
 
 
 def share(repo: Repo) -> tuple[int, bool]:
-    """Write and stage what is lacking. Returns how many events, and whether git took them."""
+    """Write the unshared events to a new file, and stage it. Returns how many there were, and
+    whether staging succeeded."""
     logged = files.size(repo.log)
     lacking = unshared(repo)
     if lacking:

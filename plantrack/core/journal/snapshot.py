@@ -26,7 +26,7 @@ def save(repo: Repo, state: State, read: dict[str, Any], uids: str) -> None:
     dumps = {name: table.dump() for name, table in state.tables.items()}
     parts = [uids.encode(), *(part for _, own in dumps.values() for part in own)]
     header = {
-        # A copy that was committed, or moved with its folder, describes other files.
+        # Identifies the folder, so that a snapshot that was committed or moved is not used.
         "home": [repo.local, files.stamp(repo.local)[2:]],
         "read": read,
         "scalars": {name: getattr(state, name) for name in State.SCALARS},
@@ -38,7 +38,8 @@ def save(repo: Repo, state: State, read: dict[str, Any], uids: str) -> None:
 
 
 def load(repo: Repo) -> tuple[State, dict[str, Any], str] | None:
-    """The state, how far it goes into each source, and the uids in it. None when unusable."""
+    """Read the snapshot: the state, how much of each source it covers, and the uids applied. None
+    if it is missing or unusable."""
     try:
         data = files.read_bytes(_path(repo))
         if data[:8] != b"%08x" % adler32(memoryview(data)[8:]):
