@@ -27,7 +27,7 @@ class Thread(Entry):
 
     @property
     def files(self) -> list[str]:
-        """The latest last."""
+        """The files that the thread touched, the latest last."""
         return list(self.touched)
 
     @property
@@ -67,8 +67,8 @@ class Decision(Entry):
     superseded_by: Sequence[str] = ()
     touches: Sequence[str] = ()
     phase = ""
-    also_supersedes: Sequence[str] = ()  # those that it was later said to replace
-    resembles: Sequence[str] = ()  # the like ones that its author was shown
+    also_supersedes: Sequence[str] = ()  # the decisions that it was later said to replace
+    resembles: Sequence[str] = ()  # the similar decisions that its author was shown
     pinned_by = ""  # human or agent
 
     @property
@@ -86,11 +86,12 @@ class Pitfall(Entry):
     until = ""
     closed = False
     lapsed = False  # the bug that it cites is settled
-    errors: Sequence[str] = ()  # parts of the messages at which the agent is given it
+    errors: Sequence[str] = ()  # pieces of the error messages that trigger it as a hint
 
     @property
     def flag(self) -> str:
-        """One that waits for its error stays out of the block, unless a bug is open for it."""
+        """ASIDE for an open pitfall that is given as a hint when its error occurs, and so stays out
+        of the block. One tied to an open bug stays in."""
         return ASIDE if self.errors and self.is_live and not self.until else super().flag
 
     @property
@@ -137,7 +138,7 @@ class Step(Entry):
 
 
 class Guard(Entry):
-    """`text` is the message that a stopped agent reads."""
+    """A rule that stops a command or an edit. `text` is the message that the agent reads."""
 
     noun, prefix, listing = "guard", "gd", "guards"
     pattern: Mapping[str, Any] = _EMPTY
@@ -163,7 +164,7 @@ class Fix(Entry):
     noun, prefix, listing = "fix", "f", "retro effect"
     data: Mapping[str, Any] = _EMPTY
     undone_ts = ""
-    counts: Mapping[str, Any] = _EMPTY  # the latest that each clone shared
+    counts: Mapping[str, Any] = _EMPTY  # the latest counts that each clone shared
 
     @property
     def is_open(self) -> bool:

@@ -24,7 +24,8 @@ OPEN, URGENT, ASIDE, SETTLED = "o", "!", "a", "-"
 
 
 class Entry:
-    """Fields are class attributes with defaults; a row stores only those that were set."""
+    """The base of all journal entries. Fields are class attributes with defaults, and a snapshot
+    stores only those that were set."""
 
     noun = ""
     prefix = ""
@@ -53,7 +54,7 @@ class Entry:
 
     @property
     def is_open(self) -> bool:
-        """Whether it still concerns anyone, retraction apart."""
+        """Whether the entry is still unsettled, ignoring whether it was retracted."""
         return True
 
     @property
@@ -75,7 +76,7 @@ class Table(Generic[E]):
         self._uids: list[str] = []
         self._ids: list[str] = []
         self._flags: list[str] = []
-        self._rows = memoryview(b"")  # those of the snapshot, end to end
+        self._rows = memoryview(b"")  # the snapshot's encoded rows, concatenated
         self._starts = array("q")
         self._decoded: dict[int, E] = {}
         self._twins: dict[str, list[str]] = {}  # an id that a merge gave to several → their uids
@@ -116,7 +117,7 @@ class Table(Generic[E]):
         return f"{self.kind.prefix}{self.top + 1 + skip}"
 
     def label(self, entry: Entry) -> str:
-        """The short id, with a suffix when two people each made one of that name."""
+        """An entry's short id, with a suffix if a merge brought another entry with the same id."""
         others = [uid for uid in self._twins.get(entry.id, ()) if uid != entry.uid]
         if not others:
             return entry.id
@@ -126,7 +127,8 @@ class Table(Generic[E]):
         return f"{entry.id}-{entry.uid[:length]}"
 
     def find(self, word: str, retracted: bool = False) -> E:
-        """The entry that a person means, or a refusal that names the candidates."""
+        """The entry with this typed id. Refuses if there is none, if there are several, or if it
+        was retracted and `retracted` is not set."""
         from ..base.text import one_line
 
         short, _, suffix = word.lower().partition("-")
@@ -169,7 +171,7 @@ class Table(Generic[E]):
         return entry
 
     def dump(self) -> tuple[dict[str, Any], list[bytes]]:
-        """A header and five parts, which `restore` takes back."""
+        """Serialise the table as a header and five byte strings, which `restore` reads back."""
         rows = [
             files.encode(vars(self._decoded[at])) if at in self._decoded else self._row(at)
             for at in range(len(self))

@@ -19,7 +19,7 @@ _UID = re.compile(r"[0-9A-Za-z_-]{4,64}")
 
 
 class Damage:
-    """A line that is no event. Reading goes on after it."""
+    """The place and the problem of a journal line that is not a valid event. Reading skips it."""
 
     def __init__(self, file: str, line: int, problem: str) -> None:
         self.file = file
@@ -28,13 +28,15 @@ class Damage:
 
 
 def new(kind: str, /, **fields: object) -> Event:
-    """An event that the runner has yet to stamp. Empty fields are left out."""
+    """Make an event with a fresh uid, leaving out empty fields. The runner adds its time, clock and
+    author."""
     kept = {key: value for key, value in fields.items() if value not in (None, "", [])}
     return {"uid": os.urandom(8).hex(), "kind": kind, **kept}
 
 
 def order(event: Event) -> Order:
-    """The wall clock only breaks ties: two machines' clocks need not agree."""
+    """An event's sort key: logical clock, time, uid. Time only breaks ties, because two machines'
+    clocks need not agree."""
     return event["clock"], event["ts"], event["uid"]
 
 

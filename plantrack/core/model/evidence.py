@@ -24,7 +24,8 @@ def holds(proofs: Sequence[Proof]) -> bool:
 
 
 def describe(proofs: Sequence[Proof], as_written: bool = False) -> str:
-    """`as_written` gives imported evidence back in its file's words, for an export."""
+    """Describe the evidence on one line. With `as_written`, imported evidence keeps its file's own
+    words, for an export."""
     return one_line("; ".join(_describe(one, as_written) for one in proofs))
 
 

@@ -47,7 +47,8 @@ CHECKOUT = "1.x"
 
 
 def parse(data: bytes, file: str = "", damage: list[Damage] | None = None) -> list[Event]:
-    """Every line in file order, with a clock of 0 and a uid made from its content."""
+    """Translate a 1.x journal into events, in file order. Each has clock 0 and a uid derived from
+    its line's content."""
     found = []
     uids: dict[str, str] = {}
     repeats: dict[bytes, int] = {}
@@ -55,7 +56,7 @@ def parse(data: bytes, file: str = "", damage: list[Damage] | None = None) -> li
         line = raw.strip().removeprefix(b"\xef\xbb\xbf")
         old = files.parse_object(line) if line else None
         if old is not None and text(old, "kind"):
-            # Not the line's number: a merge moves lines, and later events cite this uid.
+            # The uid ignores the line's number: a merge moves lines, and later events cite it.
             repeats[line] = repeats.get(line, 0) + 1
             seed = b"%d %b" % (repeats[line], line)
             found.append(_translate(old, f"{crc32(seed):08x}{adler32(seed):08x}", uids))

@@ -17,7 +17,8 @@ EFFECTS: dict[str, Effect] = {}
 
 
 def on(*kinds: str) -> Callable[[Effect], Effect]:
-    """Define an event kind by its effect on the state. An effect never refuses."""
+    """A decorator that registers how events of these kinds change the state. Such an effect must
+    never refuse an event."""
 
     def register(effect: Effect) -> Effect:
         EFFECTS.update(dict.fromkeys(kinds, effect))
@@ -58,7 +59,7 @@ class State:
         return {name: value for name, value in vars(self).items() if isinstance(value, Table)}
 
     def apply(self, event: Event) -> None:
-        """Kinds and formats of later versions are kept in the files, and ignored here."""
+        """Apply an event to the state. One of an unknown kind or a later format is ignored."""
         effect = EFFECTS.get(event["kind"])
         if effect and event["v"] <= events.FORMAT:
             effect(self, event)
@@ -97,11 +98,11 @@ class State:
         ]
 
     def current_phase(self) -> entries.Phase | None:
-        """The latest phase that was started; when there is none, the first that remains."""
+        """The active phase that comes last in the plan, or else the first planned one."""
         return next(self._by_urgency(), None)
 
     def next_tasks(self, most: int = 40) -> list[entries.Task]:
-        """The open tasks: those begun, then those of the current phase, then of the others."""
+        """Up to `most` open tasks: those begun first, then the current phase's, then the others."""
         found = [one for one in islice(self.tasks.newest(), 10 * most) if not one.phase][::-1]
         for phase in self._by_urgency():
             found += [task for task in self.tasks.some(phase.tasks) if task.is_open]
