@@ -1,4 +1,4 @@
-"""Compose the state block, within its budget, from the sections that the hot file holds."""
+"""Compose the state block, within its budget, from the sections in the hook cache."""
 
 from __future__ import annotations
 
@@ -24,7 +24,8 @@ _LEVELS = {"no": (), "semi": _SEMI, "semi+": (*_SEMI, "bugs", "decisions", "pitf
 
 
 def handoff_level(settings: Json, session: Json | None = None) -> str:
-    """The session's own level, else its type's, else the setting."""
+    """A session's handoff level: the one chosen for it or in `PLANTRACK_HANDOFF`, else its type's,
+    else the setting."""
     chosen = (session or {}).get("chosen_handoff") or os.environ.get(
         "PLANTRACK_HANDOFF", ""
     ).lower()
@@ -54,7 +55,8 @@ def compose(repo: Repo, hot: Json, level: str = "full", extra: list[Json] | None
 def section(
     key: str, title: str, lines: list[Line], total: int = 0, more: str = "", weight: int = 1
 ) -> Json:
-    """`lines` come most wanted first; `more` is the command that shows all `total` of them."""
+    """Make a section of the block. `lines` are in order of importance, and `more` is the command
+    that shows all `total` of them."""
     total = total or len(lines)
     return {
         "key": key,
@@ -67,7 +69,8 @@ def section(
 
 
 def fit(sections: list[Json]) -> str:
-    """When all cannot fit, each section keeps a share in proportion to its weight."""
+    """Render sections within the block's limit. If they do not fit, lines are shortened and
+    dropped, and each section gets room in proportion to its weight."""
     if not sections:
         return ""
     whole = _render(sections, [len(one["lines"]) for one in sections], WIDEST)
@@ -107,7 +110,8 @@ def _render(sections: list[Json], counts: list[int], width: int) -> str:
 
 
 def _room(one: Json, width: int) -> int:
-    """What a warm restart rests on is the last to be cut."""
+    """The most characters for each part of a section's lines. Pins are not cut, and the goal and
+    the checkpoint get more room, because work resumes from them."""
     if one["key"] == "pinned":
         return LIMIT
     return min(width * 3, WIDEST) if one["key"] in ("goal", "checkpoint") else width
@@ -119,7 +123,8 @@ def _line(one: Json, at: int, width: int) -> str:
 
 
 def _with_files(repo: Repo, hot: Json, one: Json) -> Json:
-    """Add the active thread's latest files, which change too often to be in the hot file."""
+    """A section with the active thread's latest files added, if it is the thread's. They change too
+    often to be cached."""
     if one["key"] != "thread":
         return one
     recent = activity.trail(repo, hot["thread"]["uid"], "file", recent=16_000)

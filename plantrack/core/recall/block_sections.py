@@ -23,7 +23,7 @@ _MOST_LINES = 80
 _NARROWEST_PIN = 20
 _NEXT_TASKS = 8
 _CHECKPOINT_DAYS = 14
-# Shares of a block that overflows. A plan's criteria must survive however old they are.
+# Each section's share of a block that overflows. A plan's criteria get the most.
 _WEIGHTS = {"blockers": 3, "goal": 4, "criteria": 8, "tasks": 4, "bugs": 2, "decisions": 2}
 
 
@@ -51,7 +51,8 @@ def build(state: State, caller: Caller) -> list[Json]:
 
 
 def short(text: str) -> str:
-    """One character more than the block ever shows, so that it knows that it cut."""
+    """The text on one line, cut to one character more than the block shows, so that the block can
+    tell that it was cut."""
     return one_line(text[: block.WIDEST * 4], block.WIDEST + 1)
 
 
@@ -103,7 +104,8 @@ class _Writer:
         return self.section(key, title, lines, table.count(flag), table.kind.listing.split()[0])
 
     def pinned(self) -> Json:
-        """Whole. Only when a merge or a rewording overdraws the budget are the longest cut."""
+        """The section of pinned decisions. They are shown whole, unless a merge or an amendment has
+        exceeded their budget: then the longest are cut."""
         found = pins.pinned(self.state)
         lengths = sorted(pins.cost(one.text) for one in found)
         left, width = pins.BUDGET, pins.BUDGET
@@ -154,7 +156,8 @@ class _Writer:
         ]
 
     def checkpoint(self, caller: Caller) -> Json:
-        """This checkout's latest, while its thread is active and for two weeks at most."""
+        """The section with this checkout's latest checkpoint. It is shown while its thread is
+        active, for two weeks at most."""
         latest = self.state.checkpoints.some([self.state.checkpoint_at.get(caller.checkout, "")])
         active = self.state.active_thread(caller)
         shown = [one for one in latest if one.thread in ("", active and active.uid)]
@@ -165,7 +168,8 @@ class _Writer:
         return found
 
     def plan(self) -> list[Json]:
-        """The current phase, the others under way, and that of the next task."""
+        """The plan's sections: goals, criteria and next tasks. They cover the current phase, the
+        other active ones, and the next task's."""
         state, current = self.state, self.state.current_phase()
         tasks = state.next_tasks(_MOST_LINES)
         held = {task.phase for task in tasks[:1]}

@@ -1,4 +1,4 @@
-"""The hot file: all that the frequent hooks need, in one small disposable JSON file.
+"""The hook cache: all that the frequent hooks need, in one small disposable JSON file.
 
 Each write refreshes it, and it is rebuilt when a source's size, time or inode has changed.
 """
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 def load(repo: Repo) -> Json:
-    """Never waits for the lock."""
+    """The cached view of the journal, rebuilt if a source changed. Never waits for the lock."""
     hot = files.read_object(_path(repo))
     return hot if hot.get("sources") == _sources(repo) else refresh(repo)
 
@@ -34,7 +34,7 @@ def refresh(repo: Repo, journal: Journal | None = None) -> Json:
     from ..checkout.caller import Caller
     from ..journal.replay import Journal
 
-    # Taken first: a write that lands while this one reads makes the file stale, never wrong.
+    # Stamped before reading, so that a concurrent write makes the cache stale, never wrong.
     sources = _sources(repo)
     if journal:
         journal.catch_up()
@@ -54,8 +54,8 @@ def refresh(repo: Repo, journal: Journal | None = None) -> Json:
 
 
 def touching(repo: Repo) -> list[Json]:
-    """The open decisions and pitfalls that name files or symbols. Kept apart from the hot
-    file, which every hook reads, and current after `load`."""
+    """The open decisions and pitfalls that name files or symbols. They have a cache file of their
+    own, to keep the main one small. Call `load` first, which refreshes it."""
     cached = files.read_object(_touching_path(repo))
     if not cached:
         from ..journal import replay
@@ -83,7 +83,7 @@ def _touching_path(repo: Repo) -> str:
 
 
 def parked(repo: Repo) -> list[Json]:
-    """The caller's parked threads with their files, which may be many. Current after `load`."""
+    """The caller's parked threads with their files. Call `load` first, which refreshes them."""
     threads: list[Json] = files.read_object(_parked_path(repo)).get("threads", [])
     return threads
 

@@ -45,7 +45,8 @@ def _scalar(text: str) -> str:
 
 
 def _front_matter(text: str) -> dict[str, list[str]]:
-    """The YAML that people write here: `key: value`, `key: [a, b]`, and lists of `- item`."""
+    """Parse front matter into lists of values. It reads a subset of YAML: `key: value`, `key: [a,
+    b]`, and lists of `- item`."""
     found: dict[str, list[str]] = {}
     values: list[str] = []
     for line in text.splitlines():
@@ -139,7 +140,7 @@ def load(repo: Repo) -> list[Json]:
 
 
 def split_touch(repo: Repo, touch: str) -> tuple[str, str]:
-    """A touch as its glob and its symbol. Either may be empty."""
+    """Split a touch into its glob and its symbol. Either may be empty."""
     named = re.fullmatch(r"([^:]+)[:#]([A-Za-z_$][\w$.:]*)", touch)
     if named:
         return named[1], named[2]
@@ -195,9 +196,11 @@ def describe(learning: Json) -> str:
 
 
 def deliver(repo: Repo, paths: list[str], seen: list[str]) -> list[tuple[str, str]]:
-    """The key and the text of all that concerns these files and was not handed over yet.
+    """The key and text of each learning, decision and pitfall that concerns these files and is not
+    in `seen`.
 
-    What exceeds the budget is named by one last line, so that an edit is stopped only once.
+    Those beyond the budget are summed up in one line and have no text of their own. They still
+    count as delivered, so that an edit is stopped only once.
     """
     paths = [path for path in paths if not path.startswith(".plantrack/")]
 

@@ -21,7 +21,8 @@ _REFRESH_SECONDS = 60
 _MOST_FILES = 5
 _MOST_WORDS = 60
 _WORD = r"[A-Z]{2,}(?![a-z])|[A-Z]?[^\W\d_A-Z]{2,}"
-# What looks like code in a sentence: a name in backquotes, or with a hump, a bar or parentheses.
+# What looks like code in a sentence: a name in backquotes, in camelCase or snake_case, or before
+# `(`.
 _CODE = r"(?<=`)\w+(?=[`(])|\b\w*(?:[a-z][A-Z]|[^\W_]_[^\W_])\w*|\b\w+(?=\()"
 _FILLER = """about add after all also and any are before but can change code could does file fix for
 from get has have how into its let make more need new not now only our out please see set should
@@ -33,7 +34,8 @@ def index_path(repo: Repo) -> str:
 
 
 def terms(text: str) -> list[str]:
-    """The words of a text or of its names, each once, without the commonest endings."""
+    """The distinct search terms of a text: its words and the parts of its identifiers, roughly
+    stemmed."""
     filler = _FILLER.split()
     words = (word.lower() for word in re.findall(_WORD, text))
     kept = [word for word in dict.fromkeys(words) if len(word) > 2 and word not in filler]
@@ -42,7 +44,8 @@ def terms(text: str) -> list[str]:
 
 
 def files_about(database: sqlite3.Connection, text: str, limit: int, least: int = 2) -> list[str]:
-    """The files with `least` of the text's rarer words. One in a file's name counts twice."""
+    """The files that best match a text's rarer words, best first. A file needs `least` of them, and
+    one in its name counts twice."""
     [total] = database.execute("SELECT count(*) FROM files").fetchone()
     scores: dict[str, float] = {}
     weights: dict[str, int] = {}
@@ -77,7 +80,8 @@ def dependents(database: sqlite3.Connection, path: str) -> list[tuple[str, list[
 
 
 def for_prompt(repo: Repo, prompt: str) -> str:
-    """The definitions that a prompt names, and the files that it seems to be about."""
+    """Text for the agent that lists the definitions which a prompt names, and the files that it
+    seems to be about. Empty if there are none."""
     database = _open(repo)
     if database is None:
         return ""
@@ -95,7 +99,7 @@ def for_prompt(repo: Repo, prompt: str) -> str:
 
 
 def after_edit(repo: Repo, paths: list[str]) -> str:
-    """What depends on the files that were just edited."""
+    """Text for the agent that lists the files which depend on those just edited. Empty if none."""
     database = _open(repo)
     if database is None:
         return ""
@@ -148,7 +152,8 @@ def _within(title: str, lines: list[str], budget: int) -> str:
 
 
 def _open(repo: Repo) -> sqlite3.Connection | None:
-    """The index as it is. A hook never waits for it, and never writes to it."""
+    """Open the map's index, and ask for a refresh in the background. None if it is missing, busy or
+    in another format."""
     path = index_path(repo)
     _refresh_later(repo, path + ".asked")
     if not os.path.isfile(path):
@@ -185,4 +190,4 @@ def _refresh_later(repo: Repo, marker: str) -> None:
                 start_new_session=True,
             )
     except OSError:
-        pass  # An old map is still a map.
+        pass  # The hook goes on with the old index.

@@ -11,7 +11,8 @@ from . import hook_cache
 
 
 def main(home: str) -> int:
-    """The host's JSON, which names the session's folder, comes on stdin."""
+    """Print the status line for the folder that the host's JSON on stdin names. Always returns
+    0."""
     try:
         given = None if sys.stdin.isatty() else files.parse_object(sys.stdin.buffer.read())
         repo = repos.near(home, str((given or {}).get("cwd") or os.getcwd()))
