@@ -1,1 +1,1 @@
-"""What of an installation the engine can make or mend by itself, with no package."""
+"""The parts of an installation that the engine can create or repair without the package."""

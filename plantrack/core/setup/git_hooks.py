@@ -1,4 +1,4 @@
-"""Where git's hooks lie, the lines that call ours, and how those come back once lost."""
+"""Find git's hooks, add PlanTrack's call to them, and restore that call when it is lost."""
 
 from __future__ import annotations
 
@@ -43,7 +43,8 @@ _OLD = re.compile(
 
 
 def call(name: str) -> str:
-    """Does nothing on a clone where `init` never ran, so it is safe in a tracked script."""
+    """The shell lines that run PlanTrack's git hook of this name. They do nothing on a clone where
+    `init` never ran, so they are safe in a tracked script."""
     after = "|| exit 1" if name == "pre-commit" else "|| true"
     return (
         'plantrack_hook="$(git rev-parse --git-common-dir)/plantrack/hook"\n'
@@ -62,11 +63,12 @@ class Place:
 
     @property
     def is_husky(self) -> bool:
-        """Husky generates its `_` folder again at each install; the user's scripts lie above."""
+        """Whether this is husky's `.husky/_`. Husky regenerates it at each install, and the user's
+        scripts are in its parent."""
         return self.folder.name == "_" and self.folder.parent.name == ".husky"
 
     def scripts(self, name: str) -> list[Path]:
-        """Where our call may be, among the files that git's hook of this name runs."""
+        """The scripts that git's hook of this name may run, and that may hold PlanTrack's call."""
         found = [self.folder / name, self.folder / f"{name}.legacy"]
         return [*found, self.folder.parent / name] if self.is_husky else found
 
@@ -82,7 +84,7 @@ def place(repo: Repo) -> Place:
 
 def is_installed(repo: Repo, name: str) -> bool:
     where = place(repo)
-    # Husky runs the script above only through its own.
+    # Without husky's stub in this folder, the script in the parent folder never runs.
     for script in where.scripts(name) if (where.folder / name).exists() else ():
         runs = where.is_husky or os.name == "nt" or os.access(script, os.X_OK)
         if script.is_file() and runs and b"/plantrack/hook" in script.read_bytes():
@@ -91,7 +93,8 @@ def is_installed(repo: Repo, name: str) -> bool:
 
 
 def grafted(text: str, name: str) -> str:
-    """Our lines come first, since the script may end in `exit` or `exec`."""
+    """A hook's script with PlanTrack's lines added or renewed. They go first, because the script
+    may end in `exit` or `exec`."""
     if _OLD.search(text) and _OLD.sub("", text).split() in (
         ["#!/bin/sh"],
         ["#!/bin/sh", "exit", "0"],
@@ -108,19 +111,20 @@ def without(text: str) -> str:
 
 
 def is_shell(script: Path, text: str) -> bool:
-    """Whether our lines can go into it. A disabled hook must stay so, and a link's target is
-    often a tracked script."""
+    """Whether PlanTrack's lines can go into a hook: it is an executable shell script, and no link.
+    A disabled hook must stay disabled, and a link's target is often tracked."""
     runs = os.name == "nt" or os.access(script, os.X_OK)
     return bool(_SHELL.match(text)) and runs and not script.is_symlink()
 
 
 def kept_as(script: Path) -> Path:
-    """Where a hook that cannot take our lines is moved to, and called from."""
+    """The path to which a hook that cannot take PlanTrack's lines is moved, and called from."""
     return script.with_name(script.name.removesuffix(".legacy") + KEPT)
 
 
 def moves_aside(script: Path) -> list[tuple[Path, Path]]:
-    """The renames that set a hook aside. One that was set aside before keeps a copy."""
+    """The (old, new) renames that move a hook to `kept_as`. A different hook that is already there
+    gets a numbered name first."""
     kept = kept_as(script)
     if not os.path.lexists(kept) or files.read_bytes(str(kept)) == files.read_bytes(str(script)):
         return [(script, kept)]
@@ -129,7 +133,8 @@ def moves_aside(script: Path) -> list[tuple[Path, Path]]:
 
 
 def calls_our_chain(script: Path) -> bool:
-    """Whether a tool renamed our script so as to call it. Calling that tool back would not end."""
+    """Whether another tool renamed PlanTrack's script to `.legacy` and calls it. Chaining back to
+    that tool would loop."""
     legacy = script.with_name(f"{script.name}.legacy")
     return CHAIN in files.read_text(str(legacy)) and ".legacy" in files.read_text(str(script))
 
@@ -173,5 +178,5 @@ def _mend_one(repo: Repo, script: Path, name: str, chain: bool) -> bool:
 def _is_unseen(repo: Repo, path: Path) -> bool:
     if path.parent.resolve().is_relative_to(repo.common_dir):
         return True
-    # `check-ignore` says no of a tracked file.
+    # `check-ignore` never reports a tracked file as ignored.
     return git.run(repo.root, "check-ignore", "-q", str(path)) is not None

@@ -1,7 +1,7 @@
-"""Keep notes on their way to the team, where git's hooks were never installed or are gone.
+"""Reinstall git's hooks when they are missing, so that commits keep carrying the notes.
 
-A clone has none, and husky or lefthook replace them without a word. Hooks call this often, so
-it only compares a few files with what they were at the last look.
+A fresh clone has none, and husky or lefthook replace them silently. The agent's hooks call this
+often, so it first compares a few files' stamps with those it last saw.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ from ..checkout.repo import Repo
 
 
 def keep_up(repo: Repo) -> str:
-    """What to tell the person, when git's hooks had to be put back."""
+    """Restore git's hooks if they are missing. Returns a message for the person if it did."""
     record = repo.in_local("cache", f"git-hooks-{repo.worktree}.json")
     seen = files.read_object(record)
     if seen and all(files.stamp(path) == stamp for path, stamp in seen.items()):
@@ -26,7 +26,7 @@ def keep_up(repo: Repo) -> str:
     try:
         mended = git_hooks.mend(repo)
     except OSError:
-        return ""  # A sandbox may not write in git's folder: the next hook does.
+        return ""  # A sandbox may forbid writing in git's folder. A later hook will do it.
     where = git_hooks.place(repo)
     watched = [str(path) for name in git_hooks.NAMES for path in where.scripts(name)]
     watched += [os.path.join(repo.common_dir, "config"), str(git_hooks.home(repo) / "hook")]
