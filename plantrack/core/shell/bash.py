@@ -44,7 +44,7 @@ class _Parser(syntax.Scanner):
         return syntax.Block(statements)
 
     def _block(self) -> syntax.Block:
-        """Statements, up to whatever closes them."""
+        """Parse statements up to the bracket or keyword that closes them."""
         statements: list[Node] = []
         self._skip_lines()
         while not self._is_at_close():
@@ -84,7 +84,8 @@ class _Parser(syntax.Scanner):
         return syntax.Not(node) if is_negated else node
 
     def _skip_time_keyword(self) -> None:
-        """Before a simple command, `time` is read as the wrapper of that name."""
+        """Skip `time` before a compound command. Before a simple one it stays, and is read as a
+        wrapper."""
         start = self.at
         if not self._take_keyword("time"):
             return
@@ -174,7 +175,7 @@ class _Parser(syntax.Scanner):
         return syntax.Function(name, self._command() if has_body else syntax.Block([]))
 
     def _condition(self) -> Node:
-        """`[[ … ]]`, in which `&&`, `>` and brackets are words like any other."""
+        """Parse `[[ … ]]`, in which `&&`, `>` and brackets are ordinary words."""
         command = syntax.Command(Word("[["))
         while not self.is_at_end and not self._take_keyword("]]"):
             is_operator = self.sees(*_WORD_ENDS)
@@ -304,7 +305,8 @@ class _Parser(syntax.Scanner):
             self._add_expansion(word, is_quoted=False)
 
     def _quoted(self, word: Word, closer: str) -> None:
-        """Text between double quotes. With no closer, it is a here-document's."""
+        """Parse double-quoted text into `word`, up to `closer`. With no closer, it is a
+        here-document's."""
         word.parts.append("")
         while not self.is_at_end and not (closer and self.sees(closer)):
             if plain := _QUOTED.match(self.text, self.at):
@@ -319,7 +321,8 @@ class _Parser(syntax.Scanner):
             self.expect(closer)
 
     def _add_expansion(self, word: Word, is_quoted: bool) -> None:
-        """What a `$` or a backtick starts. Any other character stands for itself."""
+        """Parse the expansion that a `$` or a backtick starts into `word`. Any other character is
+        added as it is."""
         if self.depth >= MAX_DEPTH:
             self.is_malformed = True
             word.parts.append(self.take_character())
@@ -367,7 +370,8 @@ class _Parser(syntax.Scanner):
         return "".join(characters)
 
     def _bracketed(self, opening: str, closing: str, is_quoted: bool = False) -> Word:
-        """An array, a sum or a `${ }`, after its opening bracket. Only substitutions run there."""
+        """Parse the rest of an array, an arithmetic expression or a `${ }` as one word. Only the
+        substitutions in it run commands."""
         word, unclosed = Word(opening), 1
         self.depth += 1
         while unclosed and not self.is_at_end:

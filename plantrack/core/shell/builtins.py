@@ -14,7 +14,7 @@ _FIND_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
 
 
 def value_of(name: str, state: State) -> str:
-    """A variable that the line has not set stays as `$NAME`."""
+    """A variable's value at this point of the line, or `$NAME` if the line has not set it."""
     if name == "PWD":
         return places.join(places.START, state.folder)
     if name == "OLDPWD":
@@ -42,7 +42,7 @@ def outcome_of(command: Command, usual: Outcome, before: Outcome) -> Outcome:
     if name == "set":
         return succeeding(with_shell_options(state, command.words[1:]))
     if name in ("cd", "pushd", "popd"):
-        # If it fails, the line is as good as lost, so both ways are read as having moved.
+        # A failed `cd` spoils the line anyway, so both outcomes assume that it moved.
         return Outcome(_moved(usual.ok, command), _moved(state, command), usual.suspects)
     if name in _DECLARATIONS:
         return succeeding(_declared(state, command, before))
@@ -56,7 +56,8 @@ def outcome_of(command: Command, usual: Outcome, before: Outcome) -> Outcome:
 
 
 def with_shell_options(state: State, words: list[str]) -> State:
-    """After `set -euo pipefail`, `set +e` or `bash -e`."""
+    """The state with `errexit` and `pipefail` as these options set them, as in `set -euo pipefail`,
+    `set +e` or `bash -e`."""
     for word, following in zip(words, [*words[1:], ""]):
         if word == "--":
             break
@@ -102,7 +103,8 @@ def _declared(state: State, command: Command, before: Outcome) -> State:
 
 
 def _when_zero(word: str, before: Outcome) -> Outcome | None:
-    """For a word that holds a status, the state if that is 0, and if it is not."""
+    """For `$?` or a variable that saved it, the states when it is 0 and when it is not. None for
+    any other word."""
     state = before.either
     if word == "$?":
         return before
@@ -121,7 +123,8 @@ def exit_status(command: Command, before: Outcome) -> Outcome:
 
 
 def _status_test(command: Command, usual: Outcome, before: Outcome) -> Outcome:
-    """`[ $? -eq 0 ]`, and the like."""
+    """The outcome of a test on an exit status, such as `[ $? -eq 0 ]`. `usual` for any other
+    test."""
     words = [word for word in command.words[1:] if word != "]"]
     status = _when_zero(words[0], before) if len(words) == 3 and words[2] == "0" else None
     if status and words[1] in ("-eq", "=", "=="):

@@ -59,7 +59,8 @@ def parts(check: str) -> list[Part]:
 
 
 def can_be_watched(check: str) -> bool:
-    """Whether a check is commands that must all pass, with nothing left for a shell to fill in."""
+    """Whether a gate can use this check: one statement whose commands must all pass, with no
+    variable or substitution."""
     line, script = flow.read(check), parse(check)
     statements = script.body.statements if isinstance(script.body, syntax.Block) else []
     wanted = [run for run in line.runs if run.command.name not in _SETTING_UP]
@@ -69,7 +70,7 @@ def can_be_watched(check: str) -> bool:
 
 
 def _only_deletes(command: Command) -> bool:
-    """A push that sends no code."""
+    """Whether a command is a `git push` that only deletes branches, and so sends no code."""
     if command.name != "git push" or not command.has("--delete"):
         return False
     typed = [word for word in command.words if word.startswith(":")]
@@ -84,7 +85,7 @@ class Attempt:
         self.run = run
         self.checkout = checkout
         self.flaw = flaw  # why it cannot count, as words for the agent
-        self.is_whole = not flaw  # a whole run may still hide its result
+        self.is_whole = not flaw  # it runs the whole part, even if its result is hidden
         self.fails_with_line = False  # if the line fails, it is this run that failed
         self.changes_before = False  # the line may change the checkout's files before this run
         self.changes_after = False
@@ -115,7 +116,8 @@ def _own_attempts(wanted: list[Part], line: Line, where: Places) -> list[Attempt
 
 
 def _changes_besides(attempts: list[Attempt], line: Line, where: Places) -> list[Change]:
-    """A check is taken to change no file, unless it is known to, as a formatter is."""
+    """The line's file changes, without the check's own runs, unless those are known to write, as a
+    formatter does."""
     checks = {attempt.run.index for attempt in attempts if attempt.is_whole}
     return [
         change
@@ -136,7 +138,8 @@ def _hidden_because(run: Run, line: Line) -> str:
 
 
 def attempts(wanted: list[Part], line: Line, where: Places) -> list[Attempt]:
-    """The runs of these parts in a line: for each part and checkout, the one that shows most."""
+    """The line's runs of these parts of a check. For each part and checkout only the best is kept:
+    a whole run first, then one whose result the line's status shows."""
     found = _own_attempts(wanted, line, where)
     changes = _changes_besides(found, line, where) if found else []
     best: dict[tuple[str, str], Attempt] = {}
@@ -186,12 +189,13 @@ class Demand:
         self.run = run
         self.part = part
         self.checkout = checkout
-        self.change: Change | None = None  # comes first in the line, so no earlier pass will do
+        self.change: Change | None = None  # a file change earlier in the line, voiding past passes
         self.flaw = ""  # why this line's own run of the part does not count, if it has one
 
 
 def demands(gate: Gate, line: Line, where: Places) -> list[Demand]:
-    """What must have passed already. Of like demands, only the first is given."""
+    """The parts of a gate's check that must have passed before this line may run. Duplicates for
+    one part and checkout are left out."""
     gated = {run.index for run in line.runs if gate.stands_before(run)}
     if not gated:
         return []
@@ -229,7 +233,8 @@ def demands(gate: Gate, line: Line, where: Places) -> list[Demand]:
 def _demand(
     run: Run, part: Part, place: Place, own: Attempt | None, change: Change | None, line: Line
 ) -> Demand | None:
-    """None where the line itself runs the part first, and stops if that fails."""
+    """What a gated run demands of one part. None if the line itself runs that part first, and stops
+    if it fails."""
     is_stale = own is not None and change is not None and change.index > own.run.index
     if own and own.is_whole and line.requires(run, own.run) and not is_stale:
         return None

@@ -28,7 +28,7 @@ def program(word: str) -> str:
 
 
 def usual_program(word: str) -> str:
-    """One name for `python3.12` and `py`, or for `Remove-Item` and `rm`."""
+    """A program's canonical name: `python` for `python3.12` and `py`, `rm` for `Remove-Item`."""
     name = program(word).lower()
     if versioned := _VERSIONED.fullmatch(name):
         return versioned[1]
@@ -43,7 +43,7 @@ class Command:
         self.program = program(words[0])
         self.head = [words[0]]  # the words that name it, as they were typed
         self.options: list[Option] = []
-        self.roles: dict[Option, str] = {}  # of the options that the table knows
+        self.roles: dict[Option, str] = {}  # each option's role in the table of tools
         self.operands: list[str] = []
         self.environment: dict[str, str] = {}  # what it sets for the command that it starts
         self.started: list[str] = []  # the words of that command
@@ -112,7 +112,8 @@ class Command:
         return found
 
     def as_dependency(self) -> Command | None:
-        """`prisma db push`, for `pnpm prisma db push`."""
+        """The command read as a dependency's program: `pnpm prisma db push` gives `prisma db push`.
+        None unless it is a script run by pnpm, yarn or bun."""
         if not self.name.startswith(("pnpm run ", "yarn run ", "bun run ")):
             return None
         return Command(self.words[self._subcommand_at :])
@@ -234,7 +235,7 @@ def unwrap(words: list[str]) -> list[Command]:
 
 
 def without_wrappers(commands: list[Command]) -> list[Command]:
-    """From the first runner or interpreter on: `uv run pytest` for `timeout 60 uv run pytest`."""
+    """The commands without leading wrappers: `timeout 60 uv run pytest` gives `uv run pytest`."""
     for at, command in enumerate(commands[:-1]):
         if command.tool.starts not in ("wrapper", "repeater"):
             return commands[at:]

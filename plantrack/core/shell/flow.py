@@ -1,4 +1,4 @@
-"""Follow a line as a shell would, on every way through it, without running anything."""
+"""Trace every path through a shell line, as a shell would, without running anything."""
 
 from __future__ import annotations
 
@@ -18,7 +18,8 @@ _UNKNOWN = "$…"  # stands for what a substitution prints
 
 
 def read(text: str, shell: str = BASH) -> Line:
-    """Any text gives a reading, and never an error."""
+    """Parse a shell line, and find what it runs. Malformed text gets a best guess, never an
+    error."""
     walker = _Walker()
     context = _Context(is_condition=shell == BASH_WITHOUT_ERREXIT)
     end = walker.subshell(walker.parse(text, shell), succeeding(State()), context)
@@ -56,7 +57,8 @@ class _Context:
 
 
 class _Walker:
-    """Each method takes the outcome of what came before, and returns that of its node."""
+    """Walks a syntax tree and collects its runs. Each method takes the outcome of what came before,
+    and returns that of its node."""
 
     def __init__(self) -> None:
         self.runs: list[Run] = []
@@ -172,7 +174,7 @@ class _Walker:
     # Words.
 
     def _expand(self, word: Word, before: Outcome, context: _Context) -> list[str]:
-        """A variable without quotes may give several words."""
+        """Expand a word into arguments. An unquoted variable may give several."""
         text = self._expand_whole(word, before, context)
         first = word.parts[0] if len(word.parts) == 1 else None
         is_split = isinstance(first, syntax.Variable) and not first.is_quoted
@@ -192,7 +194,8 @@ class _Walker:
     def _substitute(
         self, part: syntax.Substitution, before: Outcome, context: _Context
     ) -> tuple[str, Outcome]:
-        """What it prints, and its outcome. It does not inherit `set -e`."""
+        """Walk a command substitution, and return what it prints and its outcome. It does not
+        inherit `set -e`."""
         state, first = before.either, len(self.runs)
         start = Outcome(before.ok.but(errexit=False), before.failed.but(errexit=False))
         after = self.subshell(part.body, start, context.but(input=None)).seen_from(state)
@@ -223,7 +226,8 @@ class _Walker:
         return self._start(words, given, before, context)
 
     def _assign(self, node: syntax.Command, before: Outcome, context: _Context) -> Outcome:
-        """Assignments alone end with the status of their last substitution."""
+        """Apply a command that only assigns variables. Its status is that of its last
+        substitution."""
         outcome = succeeding(before.either) if node.assignments else before
         for name, word in node.assignments:
             parts = [part for part in word.parts if part != ""]
@@ -288,7 +292,7 @@ class _Walker:
         body = self.parse(script, POWERSHELL if shell.name in ("pwsh", "cmd", "iex") else BASH)
         if shell.name == "eval":
             return self.walk(body, before, context)
-        if shell.name == "iex":  # It ends well whatever happens within it.
+        if shell.name == "iex":  # `Invoke-Expression` succeeds even if its script fails.
             return self.walk(syntax.Maybe([], [body]), before, context)
         fresh = inside.but(errexit=False, pipefail=False, variables=inside.exported, statuses={})
         start = builtins.with_shell_options(fresh, shell.words[1:])

@@ -11,34 +11,34 @@ if TYPE_CHECKING:
 
 
 def names(text: str) -> frozenset[str]:
-    """A list of names, separated by commas."""
+    """Split a comma-separated text into a set of names."""
     return frozenset(name.strip() for name in text.split(","))
 
 
-# They move about, look or print, and are never the point of a line.
+# Commands that change folder, list or print, and are never the purpose of a line.
 INCIDENTAL = names("""
     cd, pushd, popd, pwd, echo, printf, ls, cat, head, tail, wc, sort, uniq, tee, cut, tr, true,
     false, :, sleep, source, ., export, set, unset, local, declare, exit, return, which, test, [,
     [[, jq, nl, write-host, write-output, select-object, out-string, out-null, get-content,
     get-childitem""")
 
-# They look for something.
+# Commands that search.
 SEARCHES = names("""
     grep, egrep, fgrep, rg, ag, find, fd, ps, pgrep, lsof, type, whereis, man, awk,
     select-string, findstr""")
 
-# They show the project's state, and change nothing whatever their arguments.
+# Commands that show the project's state, and change nothing whatever their arguments.
 READ_ONLY = names("""
     git status, git diff, git log, git show, git blame, gh pr view, gh pr list, gh pr diff,
     gh pr checks, gh issue view, gh issue list, gh run view, gh run list, docker ps, npm ls,
     pip list, pip show""")
 
-# They run a command on another machine, or in a container.
+# Commands that run another on a remote machine, or in a container.
 REMOTE = names("""
     ssh, docker exec, docker run, docker build, docker compose exec, docker compose run,
     podman exec, podman run, kubectl exec""")
 
-# They report on checks that ran elsewhere.
+# Commands that report on checks which ran elsewhere.
 CI_REPORTS = names("gh pr checks, gh run watch, glab ci status")
 
 # With these, status 1 is an answer: nothing was found, or the files differ.
@@ -58,7 +58,7 @@ JOBS = {
     "all": ("pre-commit prek", "verify check ci validate"),
 }
 _OWN_JOBS = {"ruff check": "lint", "biome check": "lint", "cargo check": "build", "npm ci": ""}
-# Their subcommands only sound like checks.
+# Programs whose subcommands only sound like checks, as `docker build` does.
 _NO_CHECKS = names("git, gh, glab, kubectl, helm, terraform, brew, docker, podman")
 _PREPARES = r"([\w-]+[:_-])?(up|start|install|ci|sync|generate|codegen|build|setup|migrate|init)"
 
@@ -79,7 +79,7 @@ def job(command: Command) -> str:
 
 
 def is_check(command: Command) -> bool:
-    """A formatter is none: it shows nothing about whether a change works."""
+    """Whether a command tests, lints, type-checks or builds. Formatting is not a check."""
     return job(command) not in ("", "format")
 
 

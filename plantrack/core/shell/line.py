@@ -6,7 +6,7 @@ from . import commands
 from .commands import Command
 from .state import Outcome, State
 
-# Of later runs nothing is proven, which keeps the work on a very long line linear.
+# Only this many runs of a line can be proven to pass, which keeps the work linear.
 MAX_FOLLOWED = 5000
 
 
@@ -30,7 +30,8 @@ class Run:
 
     @property
     def words(self) -> list[str]:
-        """As they were typed, without wrappers such as `sudo` but with runners such as `npx`."""
+        """The run's words as typed, without wrappers such as `sudo` but with runners such as
+        `npx`."""
         return commands.without_wrappers(self.own_layers)[0].words
 
     @property

@@ -37,13 +37,13 @@ class Part:
         self.key = f"{self.folder} {self.text}"
 
     def screen(self) -> list[list[str]]:
-        """See `patterns.may_match`."""
+        """The screen that a line must pass to run this part. See `screens`."""
         command = _known_dependency(self.run.command) or self.run.command
         return patterns.Typed([*command.head, *command.tasks[:1]]).screen()
 
 
 def quoted(word: str) -> str:
-    """A word as bash and PowerShell both take it."""
+    """A word quoted, if it needs to be, in a way that both bash and PowerShell accept."""
     if re.fullmatch(r"[\w@%+=:,./*-]+", word):
         return word
     return f'"{word}"' if "'" in word else f"'{word}'"
@@ -64,7 +64,8 @@ def _spelled(option: Option) -> str:
 
 
 def _operands(command: Command, folder: str, where: Places) -> dict[str, str]:
-    """Each operand as it was typed, by what it would be as a path. `.` is the default."""
+    """A command's operands as typed, keyed by their absolute path. One that names the current
+    folder is left out, since that is the default."""
     here = where.absolute(folder)
     found = {where.absolute(folder, word) or word: word for word in command.operands}
     return {path: word for path, word in found.items() if path != here}
@@ -88,7 +89,8 @@ def _argument_flaw(wanted: Command, given: Command, folder: str, where: Places) 
 
 
 def _surroundings_flaw(part: Part, run: Run) -> str:
-    """What the variables, wrappers and runners around a command change."""
+    """Why the variables, wrappers or runners around a run keep it from counting as this part. Empty
+    if they do not."""
     for name, value in part.run.environment.items():
         if run.environment.get(name) != value:
             return f"it lacks `{name}={quoted(value)}`"
@@ -136,7 +138,8 @@ def _folder_flaw(part: Part, run: Run, place: Place, where: Places) -> str:
 
 
 def _is_another_script(part: Part, run: Run, where: Places) -> bool:
-    """`scripts/test.sh` is not `web/test.sh`, nor is `script/test` the shell's `test`."""
+    """Whether a run starts another script than the part's, despite the same name: `web/test.sh` for
+    `scripts/test.sh`, or the shell's `test` for `script/test`."""
     wanted, given = part.run.command, run.command
     path = wanted.words[0].replace("\\", "/")
     is_a_script = "/" in path or "." in wanted.program
@@ -147,13 +150,14 @@ def _is_another_script(part: Part, run: Run, where: Places) -> bool:
 
 
 def _known_dependency(command: Command) -> Command | None:
-    """`pnpm vitest` is `npx vitest`, where `pnpm test` is only ever the project's script."""
+    """The known program that a package manager's command starts, such as `vitest` for `pnpm
+    vitest`. None for a project's script, such as `pnpm test`."""
     program = command.as_dependency()
     return program if program and program.tool.is_known else None
 
 
 def _pairs(wanted: Command, given: Command) -> list[tuple[Command, Command]]:
-    """The readings of two commands that may be compared."""
+    """The pairs of interpretations under which two commands are compared."""
     if wanted.name != given.name:
         return [(_known_dependency(wanted) or wanted, _known_dependency(given) or given)]
     pairs = [(wanted, given)]
@@ -164,7 +168,8 @@ def _pairs(wanted: Command, given: Command) -> list[tuple[Command, Command]]:
 
 
 def flaw(part: Part, run: Run, place: Place, where: Places) -> str | None:
-    """Why a run is not this part of the check. Empty if it is, and None if it is another thing."""
+    """Why a run does not count as this part of the check. Empty if it counts, and None if it is an
+    unrelated command."""
     pairs = [pair for pair in _pairs(part.run.command, run.command) if _is_attempt(*pair)]
     if not pairs or _is_another_script(part, run, where):
         return None

@@ -124,7 +124,7 @@ class Pattern:
     """The commands, or the edits, that a stored pattern describes."""
 
     def __init__(self, pattern: Mapping[str, object], reason: str = "") -> None:
-        """`reason` is the guard's message. What that recommends is not stopped."""
+        """`reason` is the guard's message. A command that it recommends is not stopped."""
         self.forms = [Typed(words) for words in _forms(pattern)]
         self.globs = strings(pattern.get("paths"))
         self._reason = reason
@@ -145,11 +145,12 @@ class Pattern:
         return may_match(self.screen(), text) and bool(self.runs_in(flow.read(text, shell)))
 
     def screen(self) -> Screen:
-        """What spares most lines a reading. See `may_match`."""
+        """The screen that a line must pass to match this pattern. See `screens`."""
         return self._screen
 
     def _is_recommended(self, form: Typed, run: Run) -> bool:
-        """A guard on `pytest` that says "Use `uv run pytest`" must let that through."""
+        """Whether the guard's message recommends this run, as "Use `uv run pytest`" does in a guard
+        on `pytest`."""
         if len(form.layers) != 1 or form.layers[0].tool.starts in ("wrapper", "repeater"):
             return False
         if run.words[0] == form.layers[0].words[0]:
@@ -203,16 +204,18 @@ def _is_same(wanted: Command, given: Command, run: Run) -> bool:
 
 
 def _is_through_a_runner(run: Run, interpreter: Command) -> bool:
-    """A guard on `python` is there to have `uv run python` used."""
+    """Whether a runner starts the interpreter, as in `uv run python`, which a guard on `python`
+    allows."""
     names = [layer.name for layer in run.layers]
     outer = run.layers[: names.index(interpreter.name)] if interpreter.name in names else []
     return any(layer.tool.starts == "runner" for layer in outer)
 
 
 def _is_that_program(wanted: Command, given: Command) -> bool:
-    """A guard on a program alone is about how a thing is started, so its spelling counts.
+    """Whether a command uses the very program that a one-word guard names.
 
-    `gradle` is not `./gradlew`, and `python` is not `python3`.
+    Such a guard is about how a tool is started, so `gradle` is not `./gradlew`, and `python` is not
+    `python3`.
     """
     if wanted.tool.starts == "interpreter":
         return wanted.program.lower() == given.program.lower()
@@ -242,7 +245,8 @@ def _plain(operand: str) -> str:
 
 
 def _is_same_script(wanted: Command, given: Command, run: Run) -> bool:
-    """`scripts/a/run.sh` is not `scripts/b/run.sh`."""
+    """False if the typed command names a script by its path and the run starts another, as with
+    `scripts/a/run.sh` and `scripts/b/run.sh`."""
     typed = _plain(wanted.words[0])
     if wanted.tool.is_known or "/" not in typed:
         return True
@@ -251,7 +255,8 @@ def _is_same_script(wanted: Command, given: Command, run: Run) -> bool:
 
 
 def _acts(wanted: Command, given: Command) -> bool:
-    """False for a dry run, and for asking a program for its help, its version or a look-up."""
+    """Whether the given command really does what the typed one does, rather than a dry run, or
+    printing help, a version or a listing."""
     if given.is_dry_run and not wanted.is_dry_run:
         return False
     if given.asks_for_help and not wanted.asks_for_help:

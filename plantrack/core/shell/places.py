@@ -52,7 +52,8 @@ class Place:
 
 
 class Places:
-    """The checkouts as a transcript shows them. The hooks ask the disk, in a subclass."""
+    """Resolves a line's paths against known checkouts, without the disk, as for a transcript. The
+    hooks use the subclass `Disk`."""
 
     def __init__(self, start: str, checkouts: Iterable[str], home: str = "") -> None:
         self.start = start.replace("\\", "/")
@@ -80,7 +81,7 @@ class Places:
         return posixpath.normpath(written + rest)
 
     def locate(self, absolute: str) -> Place | None:
-        """None outside this repository."""
+        """The checkout and relative path of an absolute path. None outside this repository."""
         fold = str.lower if _DRIVE.match(absolute) else str
         for root in reversed(self._checkouts):
             if fold(absolute + "/").startswith(fold(root + "/")):

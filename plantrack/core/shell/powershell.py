@@ -42,7 +42,8 @@ def _moves(stage: Node) -> bool:
 
 
 def _passes_on_failure(stage: Node) -> bool:
-    """A cmdlet leaves a program's exit code alone, unless it cuts the program short."""
+    """Whether a pipeline's stage keeps the exit code of the program before it. A cmdlet does,
+    unless it stops the program early, as `Select-Object -First` does."""
     if not isinstance(stage, syntax.Command) or not stage.words:
         return False
     name, *arguments = (word.literal.lower() for word in stage.words)
@@ -81,7 +82,7 @@ class _Parser(syntax.Scanner):
         return syntax.Block(statements)
 
     def _nested(self, closer: str) -> Node:
-        """The statements after an opening bracket."""
+        """Parse the statements after an opening bracket, up to `closer`."""
         if self.depth >= MAX_DEPTH:
             self.is_malformed = True
             return syntax.Block([])
@@ -173,7 +174,8 @@ class _Parser(syntax.Scanner):
         return syntax.Chain(first, rest) if rest else first
 
     def _pipeline(self) -> Node:
-        """Its blocks and brackets are no subshells: a `cd` or an `exit` there holds afterwards."""
+        """Parse a pipeline. Its blocks and brackets are not subshells, so a `cd` or an `exit` in
+        them still holds afterwards."""
         earlier = len(self._moves_and_exits)
         stages = [self._command()]
         while not self.sees("||") and self.take("|"):
@@ -240,7 +242,8 @@ class _Parser(syntax.Scanner):
         return word
 
     def _table(self) -> Word:
-        """`@{ npm = 1 }`, whose keys are no commands."""
+        """Parse a hash table such as `@{ npm = 1 }` as one word, so that its keys are not
+        commands."""
         word = Word("@")
         self.depth += 1
         while self.depth < MAX_DEPTH and not self.is_at_end and not self.sees("}"):

@@ -25,7 +25,8 @@ def added_worktrees(line: Line, where: Places) -> list[str]:
 
 
 class Replay:
-    """Give it one repository's calls in their order: `unmet` before a line, and `ran` after it."""
+    """Simulates a gate over one repository's past calls, in order. For each line, call `unmet` and
+    then `ran`."""
 
     def __init__(self, gate: Gate) -> None:
         self.gate = gate
@@ -35,7 +36,7 @@ class Replay:
         self._screens = [gate.pattern.screen(), *(part.screen() for part in gate.parts)]
 
     def concerns(self, text: str) -> bool:
-        """False for a line that can change nothing here, and so need not be read."""
+        """Whether a line may affect this gate. If not, it need not be parsed."""
         if any(self._results.values()):
             return True
         return any(patterns.may_match(screen, text) for screen in self._screens)
@@ -65,7 +66,8 @@ class Replay:
         ]
 
     def ran(self, line: Line, where: Places, ended_well: bool | None) -> None:
-        """`ended_well` is None where the line's status is unknown."""
+        """Record a line's file changes and check results. `ended_well` is None if its exit status
+        is unknown."""
         last_change: dict[str, int] = {}
         for change in writes.changes(line, where):
             if change.is_certain and change.checkout:

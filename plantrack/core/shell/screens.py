@@ -1,6 +1,7 @@
-"""A quick test that spares most lines a reading. Every hook can afford to import this.
+"""A quick text test that avoids parsing most lines. It is cheap enough for every hook to import.
 
-A screen is groups of names in lower case. A line passes it if it holds one name of each group.
+A screen is a list of groups of names in lower case. A line passes it if it holds one name of each
+group.
 """
 
 from __future__ import annotations
@@ -15,7 +16,8 @@ def may_match(screen: Screen, text: str) -> bool:
 
 
 def _holds(text: str, name: str) -> bool:
-    """With no letter on either side: `python3.exe` holds `python`, and `format` holds no `rm`."""
+    """Whether a name occurs with no letter on either side: `python3.exe` holds `python`, and
+    `format` does not hold `rm`."""
     at = text.find(name)
     while at >= 0:
         before, after = text[max(at - 1, 0) : at], text[at + len(name) : at + len(name) + 1]

@@ -1,7 +1,7 @@
-"""What is known at one point of a line, whichever way the shell came there.
+"""What is known at one point of a line, whichever path led there.
 
-A set of runs is an integer, with one bit a run. Where two ways meet, only what holds on both is
-kept. At a point that cannot be reached every run counts as passed, so that it takes nothing away.
+A set of runs is an integer, with one bit for each run. Where two paths meet, only what holds on
+both is kept. At an unreachable point every run counts as passed, so merging with it loses nothing.
 """
 
 from __future__ import annotations
@@ -40,7 +40,8 @@ class State:
         return self.but(passed=self.passed | passed)
 
     def merged(self, other: State) -> State:
-        """What holds after either. Where the folders differ, this one's is the likelier."""
+        """The state that holds after either this one or `other`. If their folders differ, this
+        one's is kept and marked uncertain."""
         if not other.is_reachable or other is self:
             return self
         if not self.is_reachable:
@@ -80,7 +81,7 @@ class Outcome:
         return Outcome(self.ok.merged(other.ok), self.failed.merged(other.failed), suspects)
 
     def seen_from(self, parent: State) -> Outcome:
-        """The outcome of a subshell, of which only the status reaches its parent."""
+        """A subshell's outcome as its parent sees it: only the exit status carries over."""
         ok, failed = parent.knowing(self.ok.passed), parent.knowing(self.failed.passed)
         return Outcome(ok, failed, self.suspects)
 

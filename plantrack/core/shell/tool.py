@@ -58,11 +58,11 @@ _INHERITED_TRAITS = {"single-dash", "forwards", "tasks", "finds-project"}
 
 class Options:
     def __init__(self, row: Row, inherited: Options | None) -> None:
-        # The usual spelling of each spelling.
+        # Maps each spelling of an option to its usual one.
         self.names: dict[str, str] = dict(inherited.names) if inherited else {}
-        # By name: `=`, `?`, `#`, or empty for a plain flag.
+        # How each option takes a value: `=`, `?`, `#`, or empty for a plain flag.
         self.values: dict[str, str] = dict(inherited.values) if inherited else {}
-        # By name, or by `name=value`.
+        # Each option's role, by its name or by `name=value`.
         self.roles: dict[str, str] = dict(inherited.roles) if inherited else {}
         for role in _ROLES:
             for entry in row.get(role, "").split():
@@ -79,7 +79,7 @@ class Options:
         self.roles[name] = role
 
     def usual(self, spelling: str) -> str:
-        """Empty for an option that the table lacks."""
+        """An option's usual spelling. Empty if the table lacks the option."""
         if spelling in self.names:
             return self.names[spelling]
         if len(spelling) > 3 or spelling.lower() == "-fo":
@@ -89,7 +89,8 @@ class Options:
         return ""
 
     def role(self, name: str, value: str | None) -> str:
-        """`-o cache_dir=x` is looked up as `-o=cache_dir`."""
+        """An option's role, or "". A role for its value comes first: `-o cache_dir=x` is looked up
+        as `-o=cache_dir`."""
         with_value = f"{name}={(value or '').partition('=')[0]}"
         return self.roles.get(with_value) or self.roles.get(name, "")
 

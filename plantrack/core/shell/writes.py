@@ -117,7 +117,8 @@ class Change:
 
 
 def changes(line: Line, where: Places) -> list[Change]:
-    """In the order of the line. Files outside the repository, or ignored by git, do not count."""
+    """The line's possible changes to files, in order. Files outside the repository, or ignored by
+    git, do not count."""
     found = []
     for redirection in line.redirections:
         for checkout in _checkouts(redirection.folder, [redirection.path], where):
@@ -144,7 +145,8 @@ def named_places(line: Line, where: Places) -> list[tuple[int, places.Place]]:
 
 
 def _gets_more_operands(run: Run, paths: list[str]) -> bool:
-    """As in `… | xargs rm`."""
+    """Whether a command that changes files gets their names from elsewhere, as in `… | xargs
+    rm`."""
     is_repeated = any(layer.tool.starts == "repeater" for layer in run.layers)
     changes_operands = run.command.name in _CHANGE_THEIR_OPERANDS or run.command.has("--in-place")
     return is_repeated and changes_operands and not paths
@@ -155,7 +157,7 @@ def _checkouts(folder: str, paths: list[str], where: Places) -> set[str | None]:
     for path in paths:
         absolute = where.absolute(folder, path)
         if absolute is None:
-            # Of `/tmp/out-$n`, the known start tells enough.
+            # For `/tmp/out-$n`, the folder before the variable is enough to place it.
             known = posixpath.dirname(places.join(folder, path).partition("$")[0])
             absolute = where.absolute(known) if known else None
         if absolute is None:
