@@ -35,7 +35,7 @@ def _retracted(state: State, event: Event) -> None:
         for step in state.steps.some(entry.steps):
             step.orphan = True
     elif isinstance(entry, Decision):
-        # What it replaced holds again, unless a later decision has replaced this one in turn.
+        # Restore the decisions that it replaced, unless it was itself replaced since.
         for old in state.decisions.some([entry.supersedes, *entry.also_supersedes]):
             others = [uid for uid in old.superseded_by if uid != entry.uid]
             old.superseded_by = [*others, *entry.superseded_by]

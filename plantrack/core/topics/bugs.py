@@ -33,7 +33,7 @@ def _moved(state: State, event: Event) -> None:
     bug.reason = events.text(event)
     if event.get("rejected"):
         bug.rejections = [*bug.rejections, bug.reason]
-        # A merge may put a later attempt before this verdict, so the event names its own.
+        # The event names its attempt, because a merge may put a later attempt before it.
         judged = bug.attempts[-1:] if event.get("legacy") else [events.text(event, "attempt")]
         for attempt in state.attempts.some(judged):
             attempt.rejected = bug.reason
@@ -178,7 +178,8 @@ def bugs(state: State, caller: Caller, everything: bool = False) -> Reply:
 
 
 def required_reason(bare: str, flagged: str, call: str) -> str:
-    """A reason comes with or without `-m`; one that holds both had `-m` among its words."""
+    """The reason given as plain text or after `-m`. Refuses if there is none. If there are both,
+    the `-m` was a word of the text, and is put back."""
     if not bare and not flagged:
         raise Refusal("A reason is required.", command=f"{call} -m WHY")
     return " -m ".join(filter(None, [bare, flagged]))
@@ -189,7 +190,7 @@ def attempts_of(state: State, bug: Bug) -> list[Attempt]:
 
 
 def loose_rejections(state: State, bug: Bug) -> list[str]:
-    """The reasons for rejecting fixes that nobody had described."""
+    """The reasons for a bug's rejected fixes that have no recorded attempt."""
     attached = {one.rejected for one in attempts_of(state, bug)}
     return [reason for reason in bug.rejections if reason not in attached]
 

@@ -27,8 +27,8 @@ class Reply:
         self.data = data
         self.status = 0
         self.activity: dict[str, str] = {}
-        self.then: list[str] = []  # a command of the package, whose output follows if it is there
-        self.is_styled = False  # the text holds colours of ours, and is otherwise printable
+        self.then: list[str] = []  # a package command whose output is appended, if installed
+        self.is_styled = False  # the text has PlanTrack's colour codes, and is already safe
 
 
 class Command:

@@ -39,7 +39,7 @@ def _decided(state: State, event: Event) -> None:
 @on("supersede")
 def _superseded(state: State, event: Event) -> None:
     new, old = (state.decisions.get(events.text(event, key)) for key in ("ref", "supersedes"))
-    # When two people each chose the other way round, the first choice stands.
+    # If two people each superseded the other's decision, the first event wins.
     if new and old and new is not old and new.is_live:
         new.also_supersedes = [*new.also_supersedes, old.uid]
         new.pinned_by = new.pinned_by or old.pinned_by
@@ -147,7 +147,8 @@ def decide(
 
 
 def _already_made(state: State, text: str, old: Decision) -> Decision | None:
-    """The decision in force that a text names, by its id or its very words."""
+    """The existing decision that a text names, by its id or its exact words. None if there is
+    none."""
     if Decision.is_id(text):
         return state.decisions.find(text)
     return next(

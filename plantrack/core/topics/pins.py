@@ -12,7 +12,7 @@ from ..model.state import Event, State, on
 from .commands import Reply, command, humans_only, line
 
 BUDGET = 1000  # characters, a third of the block
-AROUND = 15  # what a line takes besides its text
+AROUND = 15  # the characters that a line takes besides its text
 
 
 def pinned(state: State) -> list[Decision]:

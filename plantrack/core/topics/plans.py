@@ -151,7 +151,8 @@ def _move(state: State, entry: Phase | Task, status: str, why: str = "") -> Repl
 
 
 def _prove(repo: Repo, caller: Caller, arguments: dict[str, Any]) -> dict[str, Any]:
-    """Check the evidence before the lock is taken: tests may run for minutes."""
+    """Gather the evidence that the arguments ask for. This runs before the lock is taken, because
+    tests may take minutes."""
     from . import proofs
 
     return {"entry_id": arguments["entry_id"], "proofs": proofs.gather(repo, caller, arguments)}
@@ -215,7 +216,7 @@ def start_task(state: State, caller: Caller, entry_id: str) -> Reply:
 
 
 def phase_started(state: State, task: Task) -> list[Event]:
-    """Work on a task is work on its phase."""
+    """The event that makes a task's phase active, if that is still only planned."""
     phases = [one for one in state.phases.some([task.phase]) if one.status == "planned"]
     return [events.new("phase_status", ref=one.uid, status="active") for one in phases]
 

@@ -77,7 +77,7 @@ def _run(repo: Repo, command: str) -> Proof:
 
 
 def _execute(command: str, folder: str) -> tuple[int, str]:
-    """The exit status, and the end of what was printed."""
+    """Run a shell command, and return its exit status and the end of its output."""
     bash = shutil.which("bash") if os.name != "nt" else None
     # Without pipefail, `pytest | tail` would pass whatever the tests did.
     if bash is None and "|" in re.sub(_NO_PIPE, "", command):

@@ -24,7 +24,7 @@ _FILLERS = frozenset(
 class _Subject:
     def __init__(self, text: str) -> None:
         self.text = plain(text[:_READ])
-        # Scripts that have no spaces are compared by pairs of characters.
+        # Languages written without spaces are compared by pairs of characters.
         pairs = re.findall(r"(?=([\u3040-\u9fff]{2}))", self.text)
         words = [
             one for one in re.findall(r"[^\W\u3040-\u9fff]{2,}", self.text) if one not in _FILLERS
@@ -42,12 +42,12 @@ class _Subject:
 
 
 def in_force(state: State) -> list[Decision]:
-    """Those that are compared, the latest first."""
+    """The decisions to compare with: the pinned ones, then the latest others, newest first."""
     return [*state.decisions.newest(URGENT), *islice(state.decisions.newest(OPEN), _COMPARED)]
 
 
 def like(state: State, text: str) -> list[Decision]:
-    """The closest first."""
+    """The decisions in force that resemble a text, the closest first."""
     subject = _Subject(text)
     found = [(one, _Subject(one.text)) for one in in_force(state)]
     found.sort(key=lambda pair: -len(subject.stems & pair[1].stems))
@@ -55,7 +55,8 @@ def like(state: State, text: str) -> list[Decision]:
 
 
 def merged(state: State) -> list[tuple[Decision, Decision]]:
-    """The like pairs, older first, of which the later author was not shown the earlier one."""
+    """The (older, newer) pairs of decisions that may conflict after a merge: both replace the same
+    one, or they look alike and were made without seeing each other."""
     found = [(one, _Subject(one.text)) for one in sorted(in_force(state), key=lambda one: one.ts)]
     return [
         (old, new)

@@ -33,7 +33,7 @@ def _resumed(state: State, event: Event) -> None:
 
 
 def _activate(state: State, thread: Thread, event: Event) -> None:
-    """Whoever takes a thread up owns it."""
+    """Make a thread the active one in the event's checkout, owned by whoever took it up."""
     checkout = events.text(event, "checkout")
     thread.status, thread.owner = "open", events.text(event, "owner")
     thread.clone = checkout.partition("/")[0]
@@ -58,7 +58,8 @@ def _left(state: State, event: Event) -> None:
 
 
 def _with_trails(repo: Repo, caller: Caller, arguments: dict[str, Any]) -> dict[str, Any]:
-    """The files and commits that the hooks noted for the threads that are active."""
+    """The arguments plus `trails`: the files and commits that the hooks noted for each active
+    thread."""
     from ..base.files import names_in
 
     uids = [name.removesuffix(".jsonl") for name in names_in(repo.in_local("threads"))]
