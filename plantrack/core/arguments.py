@@ -16,7 +16,7 @@ _QUOTES = {'"': '"', "'": "'", "“": "”", "«": "»"}
 
 
 class Words:
-    """The words of a command, and the way back to the text between two of them."""
+    """A command split into words. `text` gives back a range of them as it was typed."""
 
     def __init__(self, typed: str | list[str]) -> None:
         self.line = typed if isinstance(typed, str) else None
@@ -57,7 +57,8 @@ class Grammar:
         self.doubt = ""  # after `parse`: a word of the text that may have been meant as an option
 
     def parse(self, typed: Words) -> dict[str, Any] | None:
-        """The arguments by name; None when the words are not of this form."""
+        """Match the words against this usage line. Returns the arguments by name, or None if they
+        do not fit."""
         words, found = typed.words, dict[str, Any]()
         if sum(word.partition("=")[0] in self.flags for word in words) > limits.OPTIONS:
             raise Refusal(f"A command takes at most {limits.OPTIONS} options.", status=2)
@@ -102,7 +103,8 @@ class Grammar:
         return found if text or slot.startswith("[") else None
 
     def _doubt(self, typed: Words, text: list[str]) -> str:
-        """Free text may speak of flags, so one that is misspelt or misplaced is only named."""
+        """A warning about a word of the free text that looks like a misspelt or misplaced option,
+        or "". It is not an error, because free text may mention options."""
         for at, word in enumerate(text):
             spelling = word.partition("=")[0]
             if not re.fullmatch(r"--[a-z][\w-]*", spelling):
@@ -114,7 +116,8 @@ class Grammar:
         return ""
 
     def _refuse_stray_flag(self, text: list[str]) -> None:
-        """In `bug "it fails" --hihg`, the quotes show that the last word is no part of the text."""
+        """Refuse a word that looks like an option, if it starts the text or stands outside the
+        quoted text, as in `bug "it fails" --hihg`."""
         quoted = any(" " in word for word in text)
         for word in text if quoted else text[:1]:
             if re.fullmatch(r"--?[a-z][\w-]*(=.*)?", word):
@@ -126,7 +129,8 @@ class Grammar:
                 )
 
     def _leading_flags(self, typed: Words, at: int, found: dict[str, Any]) -> int:
-        """In a shell, flags may also come first, with a value of one word."""
+        """Read the flags that start at word `at` into `found`, and return the index after them.
+        Only a shell's command may have flags before its text, each with a value of one word."""
         while typed.line is None and at < len(typed.words):
             after = self._flag(typed, at, found, greedy=False)
             if after is None:
@@ -135,7 +139,8 @@ class Grammar:
         return at
 
     def _trailing_flags(self, typed: Words, at: int, found: dict[str, Any]) -> bool:
-        """Whether all that remains is flags, which then go into `found`."""
+        """Read the flags from word `at` on into `found`. Returns whether all those words were
+        flags."""
         while at < len(typed.words):
             after = self._flag(typed, at, found, greedy=True)
             if after is None:
@@ -144,12 +149,14 @@ class Grammar:
         return True
 
     def _spelt(self, typed: Words, spelling: str) -> Flag | None:
-        """A prompt is never answered in JSON, so there `--json` belongs to the free text."""
+        """The flag with this spelling, or None. In a prompt's free text `--json` is not a flag,
+        because a prompt is never answered in JSON."""
         is_text = spelling == "--json" and typed.line is not None and "..." in self.usage
         return None if is_text else self.flags.get(spelling)
 
     def _flag(self, typed: Words, at: int, found: dict[str, Any], greedy: bool) -> int | None:
-        """Take the flag at this place, and return the place after it."""
+        """Read the flag at word `at` into `found`, and return the index after it. None if there is
+        no valid flag there."""
         words = typed.words
         spelling, joined, value = words[at].partition("=")
         flag = self._spelt(typed, spelling)
@@ -175,7 +182,8 @@ class Grammar:
 
 
 def _is_commands_own(slot: str, typed: list[str], following: list[str]) -> bool:
-    """In `guard add python -m pip install`, the `-m` is Python's, and starts no reason."""
+    """Whether a following `-m` belongs to the command being guarded, as in `guard add python -m pip
+    install`, and does not start the reason. Refuses if it could be either."""
     if slot.strip("[].") not in ("COMMAND", "CHECK") or not typed or following[:1] != ["-m"]:
         return False
     from .shell import patterns

@@ -76,7 +76,8 @@ def as_json(reply: Reply) -> dict[str, object]:
 
 
 def _decoded(word: str) -> str:
-    """Terminals send UTF-8 even where the locale says otherwise."""
+    """An argument decoded as UTF-8, which terminals send whatever the locale, or else as
+    Latin-1."""
     try:
         return word if os.name == "nt" else os.fsencode(word).decode("utf-8")
     except UnicodeError:
@@ -129,7 +130,7 @@ def overview(everything: bool, has_package: bool) -> str:
 
 
 def _set_up_clone(repo: repos.Repo) -> int:
-    """`init` with no package: the team's files are there, so only git's hooks can be missing."""
+    """Run `init` without the package: install git's hooks, all that a fresh clone can lack."""
     from .setup import git_hooks
 
     if not repo.git_dir:
@@ -151,7 +152,7 @@ def _set_up_clone(repo: repos.Repo) -> int:
 
 
 def wrapper_main(words: list[str], home: str) -> int:
-    """What `./plantrack` does."""
+    """Run `./plantrack`: handle a journal command here, and hand any other to the package."""
     if not words or words[0] in (*_HELP, "help"):
         print(overview("--all" in words, installed_package.locate(repos.find(home)) is not None))
         return 0

@@ -1,4 +1,4 @@
-"""Every journal command, in the order of the help, and the one that some typed words call."""
+"""The table of journal commands, in the order of the help, and the parser that picks one."""
 
 from __future__ import annotations
 

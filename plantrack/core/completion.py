@@ -28,7 +28,8 @@ _TABLES = {
 
 
 def candidates(name: str, before: list[str], start: str) -> list[tuple[str, str]]:
-    """Words that begin with `start`, each with a description."""
+    """Completions for the word that begins with `start`, each with a description. `name` is the
+    command, and `before` the words typed after it."""
     found: dict[str, str] = {}
     for form in command_table.forms_of(name):
         grammar = Grammar(form.usage)

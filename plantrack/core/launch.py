@@ -11,7 +11,8 @@ _HOOK_PREFIXES = ("hook-", "git-", "precommit")
 
 
 def main(words: list[str], home: str, plugin: str = "") -> int:
-    """`home` is the checkout that holds this engine; the plugin gives its own command instead."""
+    """Run a hook, a git hook or a command, and return its exit status. `home` is the checkout that
+    holds this engine; the plugin passes its own command as `plugin` instead."""
     gc.disable()  # The process is short, and collecting would only slow its imports.
     name = words[0] if words else ""
     if name.startswith(_HOOK_PREFIXES):
@@ -24,7 +25,7 @@ def main(words: list[str], home: str, plugin: str = "") -> int:
         from . import hooks
 
         hooks.run(name, words[1] if len(words) > 1 else "", home, plugin)
-        os._exit(0)  # All is written, and taking the interpreter apart is a tenth of a hook's time.
+        os._exit(0)  # Skip the interpreter's clean-up, which is a tenth of a hook's time.
     if words in (["statusline"], ["statusline", "claude"]):
         # The host runs it after every message, so it skips the table of commands.
         from .recall import statusline

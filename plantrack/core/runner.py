@@ -22,7 +22,7 @@ from .recall import hook_cache
 from .topics import commands
 from .topics.commands import Command, Reply
 
-# Names and references: a secret is never there, and a mask would break them.
+# Fields that are not redacted: they hold ids and paths, which a mask would break.
 _VERBATIM = ("uid", "kind", "id", "ref", "files", "commits", "checkout")
 _OUT_OF_REACH = (errno.EACCES, errno.EPERM, errno.EROFS)
 
@@ -32,7 +32,7 @@ class Invocation:
 
     def __init__(self, form: Command, arguments: dict[str, Any], doubt: str = "") -> None:
         self.form = form
-        self.doubt = doubt  # how the words were read, when they may have been meant otherwise
+        self.doubt = doubt  # a warning about words that may have been misread
         self.wants_json = bool(arguments.pop("json", False))
         self.arguments = arguments
 
@@ -113,7 +113,8 @@ def transact(
 
 
 def carry_over(repo: Repo) -> None:
-    """Gather this clone's events in its log, and back that up. Gives up rather than wait."""
+    """Move the events of the sandbox's fallback logs into this clone's log, and back that up. Does
+    nothing if a lock is taken."""
     try:
         repo.prepare()
         with Lock(repo.local, patience=0):
@@ -128,7 +129,7 @@ def carry_over(repo: Repo) -> None:
 
 
 def _writable_folder(repo: Repo) -> str:
-    """This clone's `local`, or for a sandbox that cannot reach it, the first folder that it can."""
+    """The folder to write events to: `local`, or the first fallback that a sandbox allows."""
     refused = None
     for folder in [repo.local, *repo.spares()]:
         try:
