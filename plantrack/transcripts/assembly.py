@@ -50,7 +50,8 @@ def assemble(
 
 
 def placer_of(store: Store, here: str | None, settings: Settings) -> projects.Placer:
-    """Also remembers each folder's repository, for the day when the folder is gone."""
+    """Build the `Placer` that maps the store's folders to repositories. It also stores each
+    folder's repository, for when the folder is gone."""
     remotes: dict[str, str] = {}
     origins = set()
     for _, source in sorted(store.index.sources.items()):
@@ -109,7 +110,7 @@ def _unplaced(facts: Facts, store: Store, placer: projects.Placer) -> tuple[int,
 
 
 def _chosen_cursors(store: Store, sources: Sources, facts: Facts) -> Mapping[str, Cursor]:
-    """The files whose damage could concern these facts."""
+    """The cursors of the files that may hold these facts, by path, for the report on damage."""
     start = facts.window.start.timestamp() * 1e9 if facts.window.start else None
     if facts.selection.transcripts:
         start = None

@@ -9,13 +9,14 @@ from plantrack.core.base.errors import PlanTrackError
 from plantrack.transcripts.facts import Facts
 from plantrack.transcripts.schema import TABLES
 
-# A spreadsheet runs a cell that starts so, even after blanks or in full-width letters.
+# A spreadsheet runs a cell that starts with one of these, even after blanks or in full width.
 _FORMULA = r"^(?:[\t\r\n]|\s*[=+\-@＝＋－＠])"
 _CONTROLS = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]"
 
 
 def write(facts: Facts, folder: Path, format: str) -> dict[str, tuple[Path, int]]:
-    """One file a table, which only its owner can read. Returns each with its number of rows."""
+    """Write each table to a file that only its owner can read. Returns each table's path and number
+    of rows."""
     written = {}
     for table in TABLES:
         rows = facts.table(table).sort("file", "line", "id")

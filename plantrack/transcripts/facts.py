@@ -10,7 +10,7 @@ from plantrack.transcripts import forget_mark
 from plantrack.transcripts.scan.report import ScanReport
 from plantrack.transcripts.selection import Selection, Window
 
-# Loading its instructions does not make a session.
+# The tables that show activity. Rows in `loads` alone do not make a session.
 _HAPPENINGS = ("prompts", "turns", "calls", "marks")
 
 
@@ -26,7 +26,7 @@ def within(window: Window) -> pl.Expr:
 
 @dataclass(frozen=True)
 class Facts:
-    """The tables of `schema`, cut to `window`. Rows come in no order: sort by file and line."""
+    """The tables of `schema`, limited to `window`. Rows are unordered: sort by file and line."""
 
     loaded: Mapping[str, pl.LazyFrame]  # all that was asked for, whatever the window
     window: Window
@@ -39,7 +39,8 @@ class Facts:
     everywhere: Mapping[str, pl.LazyFrame] | None = None
 
     def are_forgotten(self) -> bool:
-        """Whether `forget` has run since. Nothing made from these facts may then be kept."""
+        """Whether `forget` has run since these facts were loaded. If so, store nothing made from
+        them."""
         return forget_mark.current() != self.mark
 
     def table(self, name: str) -> pl.LazyFrame:

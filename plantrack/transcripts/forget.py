@@ -26,7 +26,7 @@ from plantrack.transcripts.store.sources import Sources
 class Forgotten:
     project: str | None
     records: int
-    readable_again: int  # transcripts among theirs that still exist
+    readable_again: int  # how many of their transcripts still exist
 
 
 def everything() -> None:
@@ -88,7 +88,7 @@ def _delete(store: Store, unwanted: pl.Expr, paths: list[bytes]) -> None:
     for path in paths:
         source = store.index.sources[path]
         if source.number in kept:
-            # A reader's state quotes its last lines. Without one, it starts the file again.
+            # The reader's saved state quotes the file. Without it, the file is read afresh.
             source.cursor.state, source.cursor.stamp = b"", None
         else:
             del store.index.sources[path]

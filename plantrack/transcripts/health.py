@@ -12,7 +12,7 @@ _DAYS = 30
 @dataclass(frozen=True)
 class Drift:
     files: int  # transcripts that were checked
-    problems: list[str]  # facts were lost: lines skipped, files that gave nothing
+    problems: list[str]  # sentences on lost facts: skipped lines, files that gave nothing
     unknown: list[str]  # record types that were ignored, which is harmless unless counts look low
 
 

@@ -22,20 +22,21 @@ from plantrack.transcripts.store import access, redacting, updating
 from plantrack.transcripts.store.index import Store
 
 Reach = Literal["window", "previous", "all"]
-# Hosts delete a transcript after 30 days, so one that could be that close is stored at any run.
+# Hosts delete transcripts after 30 days, so every run stores all that are this recent.
 _ALWAYS_READ = timedelta(days=35)
 
 
 @dataclass(frozen=True)
 class Watcher:
-    """Told how a scan goes."""
+    """Callbacks for a scan's progress, and for waiting on the store's lock."""
 
     progress: updating.Progress = lambda read, total: None
     waiting: Callable[[], None] = lambda: None
 
 
 def load(selection: Selection, reach: Reach = "window", watcher: Watcher | None = None) -> Facts:
-    """The selected facts. `reach` also reads the window before, or all history, for `narrow`."""
+    """Scan the selected transcripts, and return their facts. `reach` also loads the previous window
+    or all history, which `Facts.narrow` can then show."""
     _check(selection)
     watcher = watcher or Watcher()
     window = selection.window()

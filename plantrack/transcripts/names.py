@@ -40,7 +40,7 @@ def given(facts: Facts) -> pl.LazyFrame:
 
 
 def _latest(index: Path) -> dict[str, tuple[str, int]]:
-    """By session, its last name and that name's line."""
+    """Read a host's file of session names: each session's latest name, with its line number."""
     names = {}
     with suppress(OSError), index.open(encoding="utf-8-sig", errors="replace") as lines:
         for number, line in enumerate(lines, 1):

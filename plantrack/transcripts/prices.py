@@ -32,7 +32,7 @@ _GOVERNMENT = {"anthropic": 1.2, "openai": 1.35}
 
 
 def _family(model: str) -> str:
-    """One spelling for all the names of a model."""
+    """A model's canonical name, without a gateway's prefix, a date or a variant's suffix."""
     name = _VARIANT.sub("", _ROUTE.sub("", model.lower()).replace(".", "-"))
     return _VERSION_FIRST.sub(r"claude-\2-\1", name).removesuffix("-0")
 
@@ -72,7 +72,7 @@ def _filled(price: Price) -> Price:
 
 
 class Prices:
-    """The bundled prices, under the user's own."""
+    """Prices by model: the user's own where set, and otherwise the bundled list."""
 
     def __init__(self, own: Mapping[str, Price] | None = None) -> None:
         self._own = settings.load().prices if own is None else own
@@ -83,7 +83,8 @@ class Prices:
                 self._listed.setdefault(_family(name), []).append((last_day, price))
 
     def _periods(self, model: str) -> list[_Period]:
-        """The earliest first, and none for an unknown model: a near name is never taken for it."""
+        """A model's price periods, the earliest first. Empty for an unknown model: a similar name
+        is never used in its place."""
         if own := self._own.get(model) or self._own_families.get(_family(model)):
             return [_Period(date.max, _filled(own))]
         listed = self._listed.get(_family(model), [])
@@ -122,7 +123,7 @@ class Prices:
         written *= long.then(rate("long_output")).otherwise(1.0)
         dearer = long.then(rate("long_input")).otherwise(1.0)
         factor = pl.when("us_only").then(surcharge.clip(_US_ONLY)).otherwise(surcharge)
-        # Not a division, whose last bit polars lets depend on how the rows are chunked.
+        # Multiply by 1e-6: the last bit of a division in polars depends on how rows are chunked.
         factor *= pl.when("fast").then(rate("fast")).otherwise(1.0) * 1e-6
         return {
             "cost_usd": (read * dearer + written) * factor,

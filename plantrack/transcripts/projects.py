@@ -1,7 +1,7 @@
 """Tell which repository a working folder belongs to, even when the folder is gone.
 
-Only evidence counts: the folder itself, a worktree, a recorded remote, or the person's setting.
-The name of a folder or of a branch is none, since another client's repository may have it too.
+Only evidence counts: the folder itself, a worktree, a recorded remote, or the person's setting. A
+folder's or a branch's name is not evidence, since another repository may have the same.
 """
 
 import hashlib
@@ -91,7 +91,8 @@ def locate(folders: Iterable[str]) -> dict[str, str]:
 
 
 class Placer:
-    """Places folders by what is on disk, then by what was seen before, then by their remote."""
+    """Maps folders to repositories, by the user's setting, the disk, what was seen earlier, and
+    last the recorded remote."""
 
     def __init__(
         self,
@@ -116,7 +117,7 @@ class Placer:
         self._roots = sorted(set(known.values()))
 
     def repository(self, folder: str) -> str | None:
-        """The repository on this machine, if anything shows one."""
+        """The repository on this machine that a folder belongs to, or None if nothing shows one."""
         folder = self._spelt(folder)
         nearest_first = [folder, *reversed(_parents(folder))]
         if chosen := next((self._chosen[up] for up in nearest_first if up in self._chosen), None):
@@ -155,7 +156,8 @@ class Placer:
         return next(gone, folder)
 
     def _checkout_of(self, pool: str, name: str) -> str:
-        """What to list an unplaced worktree under: the nearest lost folder of that name."""
+        """The project to list a tool's worktree under when its repository is unknown: the nearest
+        vanished folder that has the repository's name."""
         named = self._unpooled.get(name, [pool + name])
         return max(named, key=lambda folder: len({*_parents(folder)} & {*_parents(pool)}))
 
@@ -180,7 +182,8 @@ class Placer:
 
     @cached_property
     def _registered(self) -> dict[str, str]:
-        """Worktrees whose folder was deleted behind git's back."""
+        """Map each worktree that git has on record to its repository, even if its folder was
+        deleted."""
         return {
             os.path.dirname(_read(link).strip()): root
             for root in self._roots
@@ -189,7 +192,8 @@ class Placer:
 
     @cached_property
     def _by_remote(self) -> dict[str, set[str]]:
-        """Only `origin` counts: `upstream` is shared by everyone's forks."""
+        """The repositories by the `remote_id` of their `origin`. Other remotes are ignored, since
+        forks share an `upstream`."""
         found: dict[str, set[str]] = {}
         for root in self._roots:
             if address := git.value(root, "config", "--get", "remote.origin.url"):
@@ -198,7 +202,8 @@ class Placer:
 
     @cached_property
     def _by_pool(self) -> dict[str | None, set[str]]:
-        """The repositories whose worktrees were seen in each tool's folder for one repository."""
+        """For each folder in which a tool keeps one repository's worktrees, the repositories seen
+        there."""
         found: dict[str | None, set[str]] = {}
         for folder, root in {**self._registered, **self._known}.items():
             pool = _pool_of(folder)
@@ -208,7 +213,8 @@ class Placer:
 
 
 def _pool_of(folder: str) -> str | None:
-    """`conductor/workspaces/shop`, for a worktree such as `conductor/workspaces/shop/lisbon`."""
+    """The folder in which a tool keeps this worktree and its siblings, or None:
+    `conductor/workspaces/shop` for `conductor/workspaces/shop/lisbon`."""
     pooled = _POOLED.match(folder)
     return pooled[0] if pooled else None
 
@@ -217,7 +223,7 @@ def _outside_worktree(folder: str) -> str:
     match = _NESTED.match(folder)
     if match is None:
         return folder
-    # In `shop.worktrees/`, the pattern took the name's last letter to be sure that it has one.
+    # For `shop.worktrees/`, the pattern consumed the name's last letter: put it back.
     return match[1] if folder[match.end(1)] in "/\\" else folder[: match.end(1) + 1]
 
 

@@ -1,11 +1,10 @@
-"""Redact at the speed of a scan.
+"""Redact fast enough for a scan of transcripts.
 
-Redaction is written for Python's `re`, since hooks share it, and would take most of a scan's time.
-So its patterns are loosened into two expressions for a native engine, which clear nearly every
-text. Loosening only ever widens a pattern: what it clears, no place would change.
+The rules use Python's `re`, since hooks share them, and would take most of a scan's time. So their
+patterns are loosened into a few expressions for a native engine, and only a text that matches one
+goes through the rules. Loosening only widens a pattern, so no secret is missed.
 
-That pays for the rewriter: on real sessions it is over twenty times as fast as the rules alone
-(docs/figures.md).
+On real sessions this is over twenty times as fast as the rules alone (docs/figures.md).
 """
 
 import re
@@ -56,7 +55,7 @@ def _widened(members: str) -> str:
 
 
 def native(pattern: str) -> Callable[[str], bool]:
-    """Whether a text holds the pattern, which has no look-around."""
+    """Compile a pattern without look-around into a fast test of whether a text contains it."""
     # pydantic's core is Rust's regex engine at a fraction of a microsecond a call, and unlike
     # polars it takes one string at a time and is quick to import.
     schema = core_schema.str_schema(pattern=pattern, regex_engine="rust-regex")
@@ -64,7 +63,7 @@ def native(pattern: str) -> Callable[[str], bool]:
 
 
 class _Screen:
-    """Clears a text for several places at once, then narrows down what is left."""
+    """A group of secret patterns, with one fast test that rules all of them out for most texts."""
 
     def __init__(self, places: list[rules.Place]) -> None:
         self.places = places
@@ -76,7 +75,7 @@ class _Screen:
 
     def secrets(self, text: str) -> Iterator[tuple[int, int]]:
         plain = rules.uncoloured(text) if _is_coloured()(text) else text
-        # Most of a long text's lines are innocent.
+        # Most lines of a long text match nothing, so only the others are examined.
         lines = dict.fromkeys(filter(self.suspects, plain.split("\n")))
         joined = "\n".join(lines)
         for place, suspects in self._each:
@@ -97,12 +96,13 @@ def _is_coloured() -> Callable[[str], bool]:
 
 @cache
 def _screens() -> list[_Screen]:
-    """One expression for all the places would have more states than the engine can keep."""
+    """One screen for each group of patterns. A single expression for all of them would have more
+    states than the engine can cache."""
     return [_Screen(list(some)) for some in (rules.BY_NAME, rules.BY_SHAPE, rules.BY_RANDOMNESS)]
 
 
 def redact(text: str) -> str:
-    """The same as `core.redact.redact`."""
+    """The text with its secrets masked: the result of `core.base.redact.redact`, but faster."""
     spans: list[tuple[int, int]] = []
     for screen in _screens():
         if screen.suspects(text):

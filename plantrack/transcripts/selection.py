@@ -18,7 +18,7 @@ _MAX_DAYS = 36_500
 
 
 def local_zone() -> ZoneInfo:
-    """The user's time zone, by name, since days are cut where it changes its clocks too."""
+    """The user's time zone as a named zone, so that days stay right across clock changes."""
     return _zone(os.environ.get("TZ"))
 
 

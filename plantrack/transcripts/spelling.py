@@ -12,7 +12,8 @@ _IN_WSL = re.compile(r"(?i)[/\\]{2}wsl(?:\$|\.localhost)[/\\][^/\\]+([/\\].*)")
 
 
 class Spellings:
-    """A folder on a drive is spelt as this machine reaches it, or else as it was first seen."""
+    """Gives one spelling to each folder on a Windows drive: as this machine reaches it, or else as
+    it was first seen."""
 
     def __init__(self, seen: Iterable[str] = ()) -> None:
         self._drives: dict[str, str] = {}

@@ -1,4 +1,4 @@
-"""Rows on their way from a worker to the store: column by column, which polars takes fastest."""
+"""Pack a worker's rows into columns for the store, the form that polars reads fastest."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -19,12 +19,13 @@ Row = Prompt | Turn | Call | Mark | Load
 
 
 class Columns(msgspec.Struct, array_like=True, gc=False):
-    runs: list[tuple[Any, ...]]  # the place of their file, the steady values, how many rows
+    runs: list[tuple[Any, ...]]  # each: the file's index, the STEADY values, the row count
     values: dict[str, Sequence[Any]]  # times are microseconds since 1970
 
 
 def pack(files: Sequence[Sequence[Row]]) -> bytes:
-    """The rows that several files gave to one table. Most files give few."""
+    """Encode one table's rows from several files as `Columns`. They are packed together because
+    most files give few rows."""
     rows = list(chain.from_iterable(files))
     transposed = zip(*map(msgspec.structs.astuple, rows), strict=True)
     values: dict[str, Sequence[Any]] = dict(zip(rows[0].__struct_fields__, transposed, strict=True))

@@ -54,7 +54,8 @@ class Pass(msgspec.Struct):
 
 
 def advance(path: str, stamp: Stamp, cursor: Cursor, budget: int) -> Pass:
-    """Read about `budget` more bytes of the file. The cursor gets its stamp at the end."""
+    """Read about `budget` more bytes of a file, and return its rows and the new cursor. The cursor
+    gets its stamp only once the file's end is reached."""
     before = msgspec.msgpack.encode(cursor)
     try:
         return _advance(path, stamp, cursor, budget)
@@ -96,7 +97,8 @@ def _advance(path: str, stamp: Stamp, cursor: Cursor, budget: int) -> Pass:
 
 
 def _probe(file: "io.BufferedReader[Any]", offset: int) -> int:
-    """Reads around the buffer, which would fetch far more, and puts the position back."""
+    """A checksum of the file's first bytes and of those just before `offset`. It bypasses the
+    buffer, which would read far more, and restores the position."""
     raw, size = file.raw, min(offset, _PROBE)
     position = raw.tell()
     raw.seek(0)
@@ -108,7 +110,8 @@ def _probe(file: "io.BufferedReader[Any]", offset: int) -> int:
 
 
 def _resume(file: "io.BufferedReader[Any]", stamp: Stamp, cursor: Cursor) -> bool:
-    """Go to the cursor if the file has only grown since, and to its start otherwise."""
+    """Seek to the cursor and return True if the file has only grown since. Otherwise stay at its
+    start and return False."""
     reader = READERS.get(cursor.host or "")
     if not cursor.state or not cursor.offset or reader is None or reader.version != cursor.version:
         return False

@@ -32,7 +32,7 @@ def exists(path: str) -> bool:
 
 
 def sessions(path: str) -> dict[str, tuple[str, int, int]]:
-    """By its path, each session's host, its number of rows, and its last change in milliseconds."""
+    """Each session's host, number of rows and last change in milliseconds, by its `DATABASE#ID`."""
     found: dict[str, tuple[str, int, int]] = {}
     with _opened(path) as (connection, host, database):
         for session, rows, changed in database.changes(connection):
@@ -56,8 +56,9 @@ def lines(path: str, session: str) -> bytes:
 
 @contextmanager
 def _opened(path: str) -> Iterator[tuple[sqlite3.Connection, str, Database]]:
-    """Read-only, and as of one moment. Raises OSError for whatever keeps it from being read."""
-    # With no log beside it the database is not in use, and a plain reader would make one.
+    """Open a database read-only, in one transaction. Yields the connection, the host and its
+    queries, or raises OSError."""
+    # Without a `-wal` file the database is not in use, and a normal reader would create one.
     is_in_use = os.path.exists(f"{os.path.realpath(path)}-wal")
     address = f"{Path(path).as_uri()}?{'mode=ro' if is_in_use else 'immutable=1'}"
     try:

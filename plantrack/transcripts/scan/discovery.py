@@ -72,7 +72,7 @@ def of_paths(paths: Iterable[Path]) -> Found:
 
 
 def is_look_alike(path: str) -> bool:
-    """Whether a host keeps a file here that is named like a transcript, and is none."""
+    """Whether a path is one of a host's other logs, which are named like transcripts."""
     return _LOOK_ALIKE.search(path.replace(os.sep, "/")) is not None
 
 
@@ -94,7 +94,8 @@ def _add_folder(found: Found, folder: str, patterns: Iterable[str], host: str | 
 
 
 def _is_export(entry: os.DirEntry[str]) -> bool:
-    """People name an export as they like, so its first bytes have to tell."""
+    """Whether a `.json` file is an exported session, judged by its first bytes, since it may have
+    any name."""
     if not entry.name.lower().endswith(".json") or not entry.is_file():
         return False
     try:

@@ -14,14 +14,14 @@ from plantrack.transcripts import limits
 _LAID_OUT = re.compile(r"\A\s*\[|^\{ *\r?\n", re.MULTILINE)
 _START_BYTES = 256
 _HEADER = re.compile(r'[^{\[]*(\{(?:[^{\[]*|\s*"info"\s*:.*?)"messages"\s*:\s*\[)', re.DOTALL)
-# No string holds a line break, so after damage a brace that starts a line is a safe place.
+# No JSON string holds a line break, so after damage reading can resume at a line's first brace.
 _NEXT = re.compile(r"[\s,\[\]]*+\{")
 _NEXT_LINE = re.compile(r"\n[ \t]*+\{")
 _decode = json.JSONDecoder().raw_decode
 
 
 def is_one(start: bytes) -> bool:
-    """Whether the file that starts so must be read whole."""
+    """Whether a file with these first bytes must be read whole, rather than line by line."""
     if not json.detect_encoding(start).startswith("utf-8"):
         return True
     if b"\n" not in start and b"}\r{" in start:
@@ -51,7 +51,8 @@ def _text(data: bytes) -> str:
 
 
 def _record(text: str, start: int) -> tuple[Any, int]:
-    """The record that starts here, and where to go on."""
+    """Decode the record at `start`, and return it with the position after it. A damaged one is
+    None."""
     try:
         return _decode(text, start)
     except (ValueError, RecursionError):

@@ -53,7 +53,7 @@ def opened(path: str) -> Iterator[Opened]:
 
 
 def read_damaged(reader: Reader[Any], line: bytes) -> str | None:
-    """Give a second chance to a line that did not decode. Returns why it is skipped, if it is."""
+    """Retry, more leniently, a line that did not decode. Returns why it is skipped, or None."""
     try:
         return read_record(reader, _lenient(line)) if line.strip(b" \t\r\n\0") else None
     except RecursionError:
@@ -61,7 +61,8 @@ def read_damaged(reader: Reader[Any], line: bytes) -> str | None:
 
 
 def _lenient(line: bytes) -> Any:
-    """Unlike msgspec, `json` takes half a surrogate pair. A crash leaves zeros."""
+    """Decode a line with `json`, or return None. Unlike msgspec, this accepts half a surrogate
+    pair, invalid UTF-8, and the leading zeros that a crash leaves."""
     try:
         return json.loads(line.lstrip(b"\0").decode("utf-8-sig", errors="replace"))
     except ValueError:
@@ -69,7 +70,7 @@ def _lenient(line: bytes) -> Any:
 
 
 def read_record(reader: Reader[Any], record: Any) -> str | None:
-    """Hand over a record that `json` decoded. Returns why it is skipped, if it is."""
+    """Give the reader a record that `json` decoded. Returns why it is skipped, or None."""
     if not isinstance(record, dict):
         return NOT_JSON
     try:

@@ -26,7 +26,7 @@ class Pool:
             self.running.add(self._executor.submit(work, request))
 
     def answers(self) -> list[bytes]:
-        """Wait for at least one."""
+        """Wait until at least one job has ended, and return the results of all that have."""
         ended, self.running = wait(self.running, return_when=FIRST_COMPLETED)
         with _explained():
             return [future.result() for future in ended]
@@ -48,7 +48,8 @@ def _explained() -> Iterator[None]:
 
 @contextmanager
 def _starting() -> Iterator[None]:
-    """A process that starts here hears no Ctrl-C, and runs nothing of its caller or folder."""
+    """A context for starting workers, so that they get no Ctrl-C and import neither the caller's
+    main module nor anything from the current folder."""
     with ExitStack() as undo:
         undo.callback(sys.modules.update, __main__=sys.modules["__main__"])
         sys.modules["__main__"] = ModuleType("__main__")
@@ -62,7 +63,7 @@ def _starting() -> Iterator[None]:
 
 
 def _follow_the_parent() -> None:
-    """Ctrl-C is the parent's to handle. If that is killed, a worker would wait for ever."""
+    """Set up a worker: ignore Ctrl-C, which the parent handles, and exit when the parent dies."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_the_parent, daemon=True).start()
 

@@ -1,4 +1,4 @@
-"""What a scan met beside facts: damage, files that gave nothing, records that are new to us."""
+"""A scan's problems: damage, files that gave nothing, and unknown types of record."""
 
 import json
 from collections import Counter
@@ -25,7 +25,7 @@ class ScanReport:
     barren: list[str] = field(default_factory=list)  # files with content that gave no fact
     unknown: dict[str, Counter[str]] = field(default_factory=dict)  # record types, by host
     unplaced: int = 0  # sessions of the window whose folder is gone, and of no known repository
-    unplaced_folder: str = ""  # the one that most of their prompts were typed in
+    unplaced_folder: str = ""  # the folder in which most of their prompts were typed
     notices: list[str] = field(default_factory=list)
 
     @property
@@ -84,7 +84,8 @@ class ScanReport:
 
 
 def _is_suspect(cursor: Cursor) -> bool:
-    """A file of known bookkeeping alone is normal. One that we did not understand is not."""
+    """Whether a file that gave no facts was not understood, rather than holding only known
+    bookkeeping records."""
     return cursor.host is None or bool(cursor.notes.unknown or cursor.skipped)
 
 

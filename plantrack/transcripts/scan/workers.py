@@ -11,9 +11,9 @@ from plantrack.transcripts.scan import columns
 from plantrack.transcripts.scan.cursor import Cursor, Stamp, advance
 from plantrack.transcripts.scan.pool import Pool
 
-_AHEAD = 16  # batches under way, so that workers wait when the parent falls behind
+_AHEAD = 16  # the most batches in flight, so that workers cannot outrun the parent
 BATCH_BYTES = 16 * 2**20
-_MAX_WORKERS = 8  # each costs about 30 MB, and beyond this many the parent is what they wait for
+_MAX_WORKERS = 8  # each takes about 30 MB, and with more the parent is the bottleneck
 
 
 class Job(msgspec.Struct):
@@ -47,7 +47,8 @@ class Batch(msgspec.Struct):
 
 
 def run(jobs: list[Job]) -> Generator[Batch, None, None]:
-    """Every pass that these files need. Those of one file come in order."""
+    """Read the files to their end, and yield the results in batches. One file's passes come in
+    order."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     batches = _batches(jobs)
     count = min(cores or 1, len(batches), _MAX_WORKERS)
@@ -67,7 +68,8 @@ def run(jobs: list[Job]) -> Generator[Batch, None, None]:
 
 
 def _batches(jobs: list[Job]) -> list[list[Job]]:
-    """The largest files first, so that no core is left alone with one at the end."""
+    """Group jobs into batches, the largest files first, so that no core ends alone on a large
+    one."""
     batches: list[list[Job]] = []
     size = BATCH_BYTES
     for job in sorted(jobs, key=lambda job: -job.remaining):
@@ -103,5 +105,6 @@ def _in_workers(pool: Pool, batches: list[list[Job]]) -> Iterator[Batch]:
 
 
 def _packed_work(batch: bytes) -> bytes:
-    """What a worker process does. msgspec is much faster than pickle for these values."""
+    """Run `_work` in a worker process, on a batch encoded with msgspec, which is much faster than
+    pickle."""
     return msgspec.msgpack.encode(_work(msgspec.msgpack.decode(batch, type=list[Job])))

@@ -24,7 +24,8 @@ def folder() -> Path:
 
 
 def _set_aside(*patterns: str) -> Path:
-    """Move damaged files out of the way: they may be all that is left of old sessions."""
+    """Move the store's files that match into a new folder, and return it. They are kept because
+    they may be all that is left of old sessions."""
     path = folder()
     aside = path / f"damaged-{time.time_ns()}"
     try:
@@ -50,7 +51,7 @@ def remove(*patterns: str) -> None:
 
 @contextmanager
 def locked(on_wait: Callable[[], None] = lambda: None) -> Iterator[OSError | None]:
-    """Hold the store's lock. Gives the error instead, where the folder cannot be written."""
+    """Hold the store's lock. Yields None, or the error if the folder cannot be written to."""
     path = folder()
     with ExitStack() as stack:
         try:
@@ -66,7 +67,8 @@ def locked(on_wait: Callable[[], None] = lambda: None) -> Iterator[OSError | Non
 
 @contextmanager
 def _when_free(path: Path, on_wait: Callable[[], None]) -> Iterator[None]:
-    """A scan holds the lock far longer than a writer of the journal would wait for it."""
+    """Hold the store's lock, waiting up to ten minutes for another scan, and calling `on_wait`
+    meanwhile."""
     deadline = time.monotonic() + _LOCK_SECONDS
     with ExitStack() as stack:
         while time.monotonic() < deadline:
@@ -84,7 +86,8 @@ def _when_free(path: Path, on_wait: Callable[[], None]) -> Iterator[None]:
 
 
 def use(work: Callable[[Store], T], on_wait: Callable[[], None] = lambda: None) -> T:
-    """Do some work on the user's store, alone. Damage costs only the rows that it touches."""
+    """Run `work` on the user's store under its lock, and return the result. If the store is
+    damaged, repair it and run `work` again."""
     with locked(on_wait) as error:
         try:
             return work(_opened(error))

@@ -17,7 +17,8 @@ _DEAD_ROWS_KEPT = 10_000
 
 
 def find(store: Store) -> dict[str, pl.Series]:
-    """By table, the positions of those rows. A table with many dead rows is written again."""
+    """The positions of the rows to leave out, by table. A table with many dead rows is first
+    rewritten without them."""
     sources = [source for _, source in sorted(store.index.sources.items())]
     sources.sort(key=lambda source: source.cursor.notes.parent is not None)
     places = pl.DataFrame(
@@ -55,7 +56,8 @@ def _repeats(keys: pl.DataFrame, table: str) -> pl.DataFrame:
 
 
 def _inherited(keys: pl.DataFrame) -> pl.DataFrame:
-    """A fork's row `FORK/KEY` is a copy when its parent has `PARENT/KEY`. A sibling's is not."""
+    """The rows that a forked session copied from its parent: `FORK/KEY` where `PARENT/KEY`
+    exists."""
     forks = keys.filter(pl.col("parent").is_not_null())
     if forks.is_empty():
         return forks
@@ -64,7 +66,8 @@ def _inherited(keys: pl.DataFrame) -> pl.DataFrame:
 
 
 def _needless_mirrors(store: Store, keys: pl.DataFrame) -> pl.DataFrame:
-    """A mirror whose original cannot be told counts only if its subagent's own file is missing."""
+    """The unmatched copies of a subagent's turns in its parent's file, where the subagent's own
+    file was read too and so already counts them."""
     unmatched = keys.filter(pl.col("id").str.starts_with(UNMATCHED))
     if unmatched.is_empty():
         return unmatched

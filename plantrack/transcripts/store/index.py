@@ -46,7 +46,7 @@ class Index(msgspec.Struct):
     segments: dict[str, list[Segment]] = {}  # by table
     repositories: dict[bytes, bytes] = {}  # a folder's repository, learnt while it existed
     next_number: int = 0
-    redaction: int = 0  # stands for the rules that every stored text has been through
+    redaction: int = 0  # the `rules_stamp` of the rules that redacted the stored texts
 
 
 class _Version(msgspec.Struct):
@@ -80,10 +80,10 @@ class Store:
         return self._held[segment.name]
 
     def commit(self) -> None:
-        """Make what was added since the last commit count."""
+        """Make the changes since the last commit permanent. In memory, there is nothing to do."""
 
     def _write(self, name: str, data: bytes) -> None:
-        """Keep a file for later runs."""
+        """Write a file of the store. In memory, there is nothing to do."""
 
 
 class Snapshot(Store):
@@ -124,7 +124,8 @@ class Snapshot(Store):
         return lost
 
     def read(self, segment: Segment) -> bytes:
-        """Held in memory, the bytes stay readable when another run merges this segment away."""
+        """A segment's bytes, or `Damaged` if they fail their checksum. They are kept in memory,
+        because another run may merge the file away."""
         if segment.name not in self._held:
             try:
                 data = (self.path / segment.name).read_bytes()
@@ -139,7 +140,7 @@ class Snapshot(Store):
 
 
 class DiskStore(Snapshot):
-    """The user's history. Only the holder of the lock has one."""
+    """The user's store on disk, writable. Open it only while holding the lock."""
 
     def commit(self) -> None:
         self.index.format = FORMAT

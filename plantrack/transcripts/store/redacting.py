@@ -17,7 +17,8 @@ _TEXTS = ("text", "target", "detail", "agent_type", "branch", "skill", "name")
 
 @cache
 def rules_stamp() -> int:
-    """A checksum of the code beside the rules: unlike a version, nobody can forget to raise it."""
+    """A checksum of the source files in the redaction rules' folder. Unlike a version number, it
+    cannot be left unchanged by mistake."""
     stamp = 0
     for path in sorted(Path(inspect.getfile(redact)).parent.glob("*.py")):
         stamp = zlib.crc32(path.read_bytes(), stamp)
@@ -36,8 +37,8 @@ def bring_up_to_date(store: Store) -> None:
         notes = source.cursor.notes
         notes.folders = {folder: redact(branch) for folder, branch in notes.folders.items()}
         notes.unknown = {redact(kind): count for kind, count in notes.unknown.items()}
-    # That also drops the readers' states, which quote transcripts, and brings back the words
-    # that earlier rules hid without cause.
+    # Reading again also drops the readers' states, which quote transcripts, and restores words that
+    # earlier rules hid wrongly.
     store.read_all_again()
     store.commit()
 

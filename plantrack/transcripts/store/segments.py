@@ -66,7 +66,7 @@ def scan(store: Store, table: str, some: Sequence[Segment] | None = None) -> pl.
 
 
 def merge_small(store: Store) -> None:
-    """Each run adds a few rows: merge the newest segments before they are many."""
+    """Merge each table's newest small segments once there are many, since every run adds one."""
     for table, segments in store.index.segments.items():
         small = 0
         while small < len(segments) and segments[-small - 1].rows < _SMALL_ROWS:

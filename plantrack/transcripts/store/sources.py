@@ -10,6 +10,6 @@ class Sources:
 
     files: Mapping[int, str]
     hosts: Mapping[int, str]
-    projects: Mapping[int, str | None]  # that of the folder where the file's session started
+    projects: Mapping[int, str | None]  # the project of the folder where the session started
     repositories: Mapping[str, str]  # by folder, for a session that moves into one
     scripted: Mapping[int, bool]  # where a file's later lines overrule its rows

@@ -32,7 +32,8 @@ def build(
 
 
 def of_the_file(sources: Sources) -> dict[str, pl.Expr]:
-    """What a stored row takes from its file."""
+    """Expressions for the columns that a stored row gets from its file: `scripted`, `host`, `file`
+    and `project`."""
     scripted, project = pl.col("scripted"), _by_source(sources.projects, pl.String())
     if sources.scripted:
         scripted = pl.coalesce(_by_source(sources.scripted, pl.Boolean()), scripted)
@@ -48,7 +49,8 @@ def of_the_file(sources: Sources) -> dict[str, pl.Expr]:
 
 
 def _by_source(values: Mapping[int, object], kind: pl.DataType) -> pl.Expr:
-    """Sources are numbered from 1, and a place in a list is quicker to find than a key."""
+    """An expression that looks up each row's `source` in `values`. It indexes a list, which is
+    faster than a mapping."""
     beyond = max(values, default=0) + 1
     listed = pl.Series(list(map(values.get, range(beyond + 1))), dtype=kind)
     return pl.lit(listed).gather(pl.col("source").clip(upper_bound=beyond))

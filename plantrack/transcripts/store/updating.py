@@ -23,7 +23,8 @@ _CLOCK_SLACK_SECONDS = 86_400
 
 
 def update(store: Store, found: Found, since: datetime | None, progress: Progress) -> None:
-    """Read what is new. A file last written before `since` holds nothing that is wanted now."""
+    """Read what is new in the found files into the store. A file that the store does not know is
+    skipped if it was last written before `since`."""
     jobs = _jobs(store, found, since)
     if not jobs:
         return
