@@ -14,7 +14,7 @@ from .checkout import caller, config, installed_package
 from .checkout import repo as repos
 from .recall import hook_cache
 from .setup import sharing
-from .topics.commands import Command, Reply, Usage
+from .topics.commands import CommandForm, Reply, Usage
 from .version import VERSION
 
 _HELP = ("-h", "--help")
@@ -85,7 +85,7 @@ def _decoded(word: str) -> str:
         return raw.decode("latin-1") if raw else word
 
 
-def summary(forms: list[Command]) -> str:
+def summary(forms: list[CommandForm]) -> str:
     """What a command does, in the words of its main form."""
     verbs = dict.fromkeys(form.verb.partition(" ")[2] for form in forms)
     if "add" in verbs and "remove" in verbs:
@@ -95,7 +95,7 @@ def summary(forms: list[Command]) -> str:
     return next(form.summary for form in forms if form.about is None)
 
 
-def command_help(forms: list[Command]) -> str:
+def command_help(forms: list[CommandForm]) -> str:
     lines = []
     for form in sorted(forms, key=lambda form: form.about is not None and form.prompt):
         mark = " Human-only." if form.human_only else ""
@@ -144,7 +144,7 @@ def _set_up_clone(repo: repos.Repo) -> int:
     git_hooks.mend(repo, chain=True)
     if not git_hooks.is_installed(repo, "pre-commit"):
         raise PlanTrackError(
-            f"The pre-commit hook in {git_hooks.place(repo).folder} is not PlanTrack's to change.",
+            f"The pre-commit hook in {git_hooks.hooks_folder(repo).folder} is not PlanTrack's to change.",
             f"To share your notes, have it run:\n{git_hooks.call('pre-commit')}",
         )
     print("Git's hooks are installed: each commit carries the journal's new entries.")

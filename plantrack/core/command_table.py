@@ -21,7 +21,7 @@ from .topics import (
     plans,
     threads,
 )
-from .topics.commands import DEFINED, Command
+from .topics.commands import DEFINED, CommandForm
 
 _MODULES = (
     *(bugs, decisions, pins, threads, inbox, guides, amendments, guards, try_guards),
@@ -29,8 +29,8 @@ _MODULES = (
 )
 
 
-def _by_name() -> dict[str, list[Command]]:
-    found: dict[str, list[Command]] = {}
+def _by_name() -> dict[str, list[CommandForm]]:
+    found: dict[str, list[CommandForm]] = {}
     for module in _MODULES:
         for form in DEFINED[module.__name__]:
             found.setdefault(form.name, []).append(form)
@@ -41,7 +41,7 @@ COMMANDS = _by_name()
 ALIASES = {one: name for name, forms in COMMANDS.items() for form in forms for one in form.aliases}
 
 
-def forms_of(name: str) -> list[Command]:
+def forms_of(name: str) -> list[CommandForm]:
     return COMMANDS.get(ALIASES.get(name, name), [])
 
 

@@ -20,7 +20,7 @@ from .model import events
 from .model.state import Event, State
 from .recall import hook_cache
 from .topics import commands
-from .topics.commands import Command, Reply
+from .topics.commands import CommandForm, Reply
 
 # Fields that are not redacted: they hold ids and paths, which a mask would break.
 _VERBATIM = ("uid", "kind", "id", "ref", "files", "commits", "checkout")
@@ -30,7 +30,7 @@ _OUT_OF_REACH = (errno.EACCES, errno.EPERM, errno.EROFS)
 class Invocation:
     """A command with its arguments."""
 
-    def __init__(self, form: Command, arguments: dict[str, Any], doubt: str = "") -> None:
+    def __init__(self, form: CommandForm, arguments: dict[str, Any], doubt: str = "") -> None:
         self.form = form
         self.doubt = doubt  # a warning about words that may have been misread
         self.wants_json = bool(arguments.pop("json", False))

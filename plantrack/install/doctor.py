@@ -152,7 +152,7 @@ def _unread_instructions(root: Path, hosts: list[str]) -> Iterator[Check]:
 
 def _git_hooks(repo: Repo) -> Check:
     lacking = [name for name in git_hooks.NAMES if not git_hooks.is_installed(repo, name)]
-    version, where = engine.version_in(git_hooks.home(repo)), git_hooks.place(repo)
+    version, where = engine.version_in(git_hooks.home(repo)), git_hooks.hooks_folder(repo)
     if lacking or version is None or not (git_hooks.home(repo) / "hook").exists():
         names = " and ".join(lacking or git_hooks.NAMES)
         remedy = by_hand(where) if where.is_global and version else INIT

@@ -13,16 +13,16 @@ from plantrack.core.setup.git_hooks import (
     RUNNER,
     SHEBANG,
     START,
-    Place,
+    HooksFolder,
     call,
     calls_our_chain,
-    grafted,
     home,
+    hooks_folder,
     is_installed,
     is_shell,
     kept_as,
     moves_aside,
-    place,
+    with_our_lines,
     without,
 )
 from plantrack.core.version import VERSION
@@ -31,7 +31,7 @@ from plantrack.install.changes import Changes
 
 
 def put(changes: Changes) -> None:
-    repo, where = changes.repo, place(changes.repo)
+    repo, where = changes.repo, hooks_folder(changes.repo)
     if not engine.is_newer(engine.version_in(home(repo)), VERSION):
         engine.put(changes, home(repo))
         changes.write(home(repo) / "hook", RUNNER)
@@ -48,11 +48,11 @@ def put(changes: Changes) -> None:
                 _put_one(changes, _husky(changes), name)
 
 
-def _husky(changes: Changes) -> Place:
-    return Place(changes.root / ".husky" / "_")
+def _husky(changes: Changes) -> HooksFolder:
+    return HooksFolder(changes.root / ".husky" / "_")
 
 
-def by_hand(where: Place) -> str:
+def by_hand(where: HooksFolder) -> str:
     return (
         f"Git's hooks lie in {where.folder}, which is not this repository's, so they were left "
         f"alone. To share notes and guard commits, add to its pre-commit:\n{call('pre-commit')}\n"
@@ -60,11 +60,11 @@ def by_hand(where: Place) -> str:
     )
 
 
-def _put_one(changes: Changes, where: Place, name: str) -> None:
+def _put_one(changes: Changes, where: HooksFolder, name: str) -> None:
     script = where.folder / name
     if where.is_husky and not changes.private:
         above = where.folder.parent / name
-        ours = grafted(changes.read(above) or SHEBANG + MADE, name)
+        ours = with_our_lines(changes.read(above) or SHEBANG + MADE, name)
         changes.write(above, ours, executable=not above.exists())
         return
     text = changes.read(script)
@@ -81,14 +81,14 @@ def _put_one(changes: Changes, where: Place, name: str) -> None:
     elif foreign:
         if not calls_our_chain(script):
             changes.moves += moves_aside(script)
-            changes.put_in_place_of_moved(script, grafted(SHEBANG + MADE + CHAIN, name))
+            changes.put_in_place_of_moved(script, with_our_lines(SHEBANG + MADE + CHAIN, name))
     elif text is None or START in text or "/plantrack/hook" not in text:
-        changes.write(script, grafted(text or SHEBANG + MADE, name), executable=True)
+        changes.write(script, with_our_lines(text or SHEBANG + MADE, name), executable=True)
 
 
 def remove(changes: Changes) -> None:
-    repo, where = changes.repo, place(changes.repo)
-    places = [Place(Path(repo.common_dir, "hooks")), _husky(changes)]
+    repo, where = changes.repo, hooks_folder(changes.repo)
+    places = [HooksFolder(Path(repo.common_dir, "hooks")), _husky(changes)]
     if not where.is_global:
         places.append(where)
     for one in {one.folder: one for one in places}.values():

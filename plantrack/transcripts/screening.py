@@ -65,28 +65,28 @@ def native(pattern: str) -> Callable[[str], bool]:
 class _Screen:
     """A group of secret patterns, with one fast test that rules all of them out for most texts."""
 
-    def __init__(self, places: list[rules.Place]) -> None:
-        self.places = places
-        self.suspects = native("|".join([rules.COLOUR, *(loosened(one.sign) for one in places)]))
+    def __init__(self, patterns: list[rules.SecretPattern]) -> None:
+        self.patterns = patterns
+        self.suspects = native("|".join([rules.COLOUR, *(loosened(one.sign) for one in patterns)]))
 
     @cached_property
-    def _each(self) -> list[tuple[rules.Place, Callable[[str], bool]]]:
-        return [(place, native(loosened(place.sign))) for place in self.places]
+    def _each(self) -> list[tuple[rules.SecretPattern, Callable[[str], bool]]]:
+        return [(pattern, native(loosened(pattern.sign))) for pattern in self.patterns]
 
     def secrets(self, text: str) -> Iterator[tuple[int, int]]:
         plain = rules.uncoloured(text) if _is_coloured()(text) else text
         # Most lines of a long text match nothing, so only the others are examined.
         lines = dict.fromkeys(filter(self.suspects, plain.split("\n")))
         joined = "\n".join(lines)
-        for place, suspects in self._each:
-            if place.one_line:
+        for pattern, suspects in self._each:
+            if pattern.one_line:
                 is_due = suspects(joined) and any(
-                    any(place.secrets(line)) for line in filter(suspects, lines)
+                    any(pattern.secrets(line)) for line in filter(suspects, lines)
                 )
             else:
                 is_due = suspects(plain)
-            if is_due and place.is_hinted(plain.lower()):
-                yield from place.secrets(plain)
+            if is_due and pattern.is_hinted(plain.lower()):
+                yield from pattern.secrets(plain)
 
 
 @cache

@@ -8,7 +8,7 @@ VALUES = ["a1B2c3D4e5", "0a1b2c3d4e5f0a1b" * 2, "AAAAAAAA11111111", "b-", "Ünï
 
 
 def test_screening_hides_exactly_what_redaction_does():
-    hints = [*rules._ISSUED, *(hint for place in rules.PLACES for hint in place.hints)]
+    hints = [*rules._ISSUED, *(hint for pattern in rules.PATTERNS for hint in pattern.hints)]
     hints += ["password", "TOKEN", "\x1b[1m", "xK9mQ2vL8pR4tY7w", "\n value: ", "</"]
     chance, hidden = random.Random(7), 0
     for _ in range(20_000):

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from plantrack.cli.mcp.tool import Tool, Words
 from plantrack.core import api, command_table, runner
 from plantrack.core.arguments import Grammar
-from plantrack.core.topics.commands import Command
+from plantrack.core.topics.commands import CommandForm
 
 # `--run` would start a program outside the host's sandbox, with nobody asked.
 _WITHHELD_FLAGS = ("run", "json")
@@ -22,14 +22,14 @@ def tools() -> list[Tool]:
     return [_tool(form) for form in forms if _is_offered(form)]
 
 
-def _is_offered(form: Command) -> bool:
+def _is_offered(form: CommandForm) -> bool:
     """Whether to offer the command as an MCP tool. Human-only commands are not, nor those that work
     on the repository itself, such as `config`."""
     on_journal = form.mode in ("read", "write") or form.name == "status"
     return on_journal and not form.human_only and form.name not in _PERSONS_WORDS
 
 
-def _tool(form: Command) -> Tool:
+def _tool(form: CommandForm) -> Tool:
     grammar = Grammar(form.usage)
     required: dict[str, Any] = {}
     optional: dict[str, Any] = {}
@@ -53,7 +53,7 @@ def _tool(form: Command) -> Tool:
     return Tool(name, summary, partial(_run, form), required, optional, form.mode != "write")
 
 
-def _run(form: Command, repo: api.Repo, caller: api.Caller, given: dict[str, Any]) -> str:
+def _run(form: CommandForm, repo: api.Repo, caller: api.Caller, given: dict[str, Any]) -> str:
     arguments = {
         _ARGUMENTS.get(name, name): value.strip() if isinstance(value, str) else value
         for name, value in given.items()

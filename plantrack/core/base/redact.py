@@ -265,7 +265,7 @@ def _field(match: re.Match[str]) -> Span | None:
     return _whole(match.string, span) if secrecy.is_random(value) and " " not in value else None
 
 
-class Place:
+class SecretPattern:
     """A pattern that finds where a secret may be, and a `judge` that returns its span or None.
 
     Every text that matches holds one of the `hints`, in lower case. Most texts hold none, and then
@@ -300,24 +300,26 @@ class Place:
             at = max(resumed, span[1] if span else 0)
 
 
-def _issued(prefix: str, rest: str) -> Place:
+def _issued(prefix: str, rest: str) -> SecretPattern:
     """The pattern for tokens with an issuer's prefix. The prefix must start a word, or follow a
     JSON-escaped line break or an encoded `=`."""
     start = re.escape(prefix)
     apart = rf"(?:(?<![A-Za-z0-9]{start})|(?<=\\[nt]{start})|(?<=%3D{start}))"
-    return Place((prefix.lower(),), f"(?P<v>{start}{apart}{rest})", _exact, sign=start + rest)
+    return SecretPattern(
+        (prefix.lower(),), f"(?P<v>{start}{apart}{rest})", _exact, sign=start + rest
+    )
 
 
-def _option(hints: tuple[str, ...], program: str, flag: str) -> Place:
+def _option(hints: tuple[str, ...], program: str, flag: str) -> SecretPattern:
     """The pattern for a password given to a program's option, as in `mysql -pSECRET`."""
     pattern = rf"\b(?:{program}) (?:[^\n|;&]{{0,200}}? )?{flag}{_VALUE}"
-    return Place(hints, pattern, _given, sign=f"(?:{program}) ")
+    return SecretPattern(hints, pattern, _given, sign=f"(?:{program}) ")
 
 
 _BEGIN = r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY[A-Z ]{0,8}-----"
 BY_RANDOMNESS = (
-    Place(("",), rf"(?P<v>{_TOKEN}{{12,}})", _random, sign=_SCRAMBLED, one_line=False),
-    Place(
+    SecretPattern(("",), rf"(?P<v>{_TOKEN}{{12,}})", _random, sign=_SCRAMBLED, one_line=False),
+    SecretPattern(
         ("",),
         r"(?<![A-Za-z0-9])(?P<v>[0-9a-f]{32,}|[0-9A-F]{32,})(?![A-Za-z0-9]|\.\w)",
         _hexadecimal,
@@ -325,56 +327,58 @@ BY_RANDOMNESS = (
 )
 BY_SHAPE = (
     *(_issued(prefix, rest) for prefix, rest in _ISSUED.items()),
-    Place(("eyj",), r"(?P<v>eyJ[\w-]{8,}(?:\.[\w-]*){0,4})", _if_dotted),
-    Place(
+    SecretPattern(("eyj",), r"(?P<v>eyJ[\w-]{8,}(?:\.[\w-]*){0,4})", _if_dotted),
+    SecretPattern(
         ("private key",),
         rf"{_BEGIN}(?P<v>(?:[^-]|-[^-])*)-----END [A-Z0-9 ]{{0,40}}-----",
         _key_block,
         one_line=False,
     ),
-    Place(
+    SecretPattern(
         ("private key",),
         rf"{_BEGIN}(?P<v>(?:(?:\r?\n|\\n)[ \t]{{0,40}}[A-Za-z0-9+/=]+(?![^\r\n\\]))+)",
         _key_block,
         one_line=False,
     ),
-    Place(
+    SecretPattern(
         ("://",), r"://[^\s/:@\"']{0,200}:(?P<v>(?!\d+[/?#])[^\s\"']{1,300})@(?=[\w\[$])", _exact
     ),
-    Place(("://",), r"://[\w.+-]{1,64}@[\w.-]{1,100}:(?P<v>[^\s/\"']{1,300})@\w", _exact),
-    Place(("://",), r"://(?P<v>[\w-]{20,300})@", _exact),
-    Place(
+    SecretPattern(("://",), r"://[\w.+-]{1,64}@[\w.-]{1,100}:(?P<v>[^\s/\"']{1,300})@\w", _exact),
+    SecretPattern(("://",), r"://(?P<v>[\w-]{20,300})@", _exact),
+    SecretPattern(
         ("@tcp(", "@unix("),
         r"\w:(?P<v>[^\s\"':]{1,200})@(?:tcp|unix)\(",
         _exact,
         sign=r"@(?:tcp|unix)\(",
     ),
-    Place(
+    SecretPattern(
         ("@",),
         r"\w:(?P<v>[^\s\"':/]{6,200})@[a-z][\w.-]{0,100}(?::\d{2,5}\b|/\w)",
         _unless_word,
         sign=r"@[a-z][\w.-]*:\d|:[^\s\"':/]+@[a-z][\w.-]*/",
     ),
-    Place(
+    SecretPattern(
         ("hooks.slack.com", "webhook"),
         r"(?:hooks\.slack\.com/\w+|/api/webhooks|\.com/webhookb2)/(?P<v>[\w/@-]{16,})",
         _unless_word,
     ),
-    Place(
+    SecretPattern(
         ("key=", "sig=", "signature="),
         r"(?i)[?&](?:key|sig|[\w-]{0,12}signature)=(?P<v>[\w%+/=.-]{8,})",
         _unless_word,
     ),
-    Place(
+    SecretPattern(
         ("authorization",),
         r"""(?i)authorization\\?["']?[ \t]{0,40}[:=][ \t]{0,40}\\?["']?"""
         r"""(?:(?:bearer|basic|token|digest|apikey|bot)[ \t]{1,40}|(?=[\w.+/=-]{12}))"""
         r"""(?P<v>[^\s"'`\\]+)""",
         _given,
     ),
-    Place(("bearer ",), r"(?i)\bbearer (?P<v>[\w.~+/=-]{12,})", _unless_word),
-    Place(("cookie",), r"""(?i)\bcookie["']?: {0,8}["']?(?P<v>[\w.-]{1,80}=[^\n"']+)""", _exact),
-    Place(
+    SecretPattern(("bearer ",), r"(?i)\bbearer (?P<v>[\w.~+/=-]{12,})", _unless_word),
+    SecretPattern(
+        ("cookie",), r"""(?i)\bcookie["']?: {0,8}["']?(?P<v>[\w.-]{1,80}=[^\n"']+)""", _exact
+    ),
+    SecretPattern(
         ("curl", "wget"),
         r"""\s(?:-[A-Za-z]{0,6}u ?|--user[ =])["']?[^\s:"']{0,100}:(?P<v>[^\s"']+)""",
         _given,
@@ -384,12 +388,14 @@ BY_SHAPE = (
     _option(("mysql", "mariadb"), r"mysql\w{0,10}|mariadb[\w-]{0,10}", "-p"),
     _option(("sshpass", "mongo"), r"sshpass|mongo\w{0,10}", "-p ?"),
     _option(("login",), r"(?:docker|podman|az|oc|registry) login", "-p ?"),
-    Place(("pass:",), r"-pass(?:in|out)? pass:(?P<v>\S+)", _given),
+    SecretPattern(("pass:",), r"-pass(?:in|out)? pass:(?P<v>\S+)", _given),
     _option(("redis-cli",), "redis-cli", "-a "),
     _option(("sqlcmd", "bcp "), "sqlcmd|bcp", "-P ?"),
     _option(("secret",), r"secrets? (?:set|put|create)", r"(?:-b|--body|--value)[ =]"),
-    Place(("identified ",), r"(?i)identified (?:with \w{1,40} )?by ['\"](?P<v>[^'\"\n]+)", _exact),
-    Place(
+    SecretPattern(
+        ("identified ",), r"(?i)identified (?:with \w{1,40} )?by ['\"](?P<v>[^'\"\n]+)", _exact
+    ),
+    SecretPattern(
         ("auth", "login", "credential"),
         r"""(?i)(?:auth|login|credentials?) ?=? ?[(\[]['"][^'"\n]{1,100}['"], ?"""
         r"""['"](?P<v>[^'"\s]{1,200})['"][)\]]""",
@@ -397,37 +403,39 @@ BY_SHAPE = (
     ),
 )
 BY_NAME = (
-    Place(
+    SecretPattern(
         _HINTS,
         rf"(?i)(?P<name>(?:{_LOUD}){_REST}){_SIGN}{_STRING}{_VALUE}",
         _assigned,
         sign=rf"(?i)(?:{_LOUD}){_REST}{_SIGN}",
     ),
-    Place(
+    SecretPattern(
         _HINTS,
         rf"(?i)(?P<name>(?:{_QUIET}){_REST}){_SIGN}{_STRING}(?={_NO_WORD}){_VALUE}",
         _assigned,
         sign=rf"(?i)(?:{_QUIET}){_REST}{_SIGN}[bfr]?{_NO_WORD}",
     ),
-    Place(
+    SecretPattern(
         _HINTS,
         rf"(?i)(?P<name>{_SPOKEN_OF}){_CLOSE}{_LINK}(?![=:])(?={_NO_WORD}){_VALUE}",
         _mentioned,
         sign=rf"(?i)(?:{_SPOKEN_OF}){_CLOSE}{_LINK}{_NO_WORD}",
         one_line=False,
     ),
-    Place(_HINTS, rf"""{_NAME}(?<!['"]pass)['"], ?(?P<v>{_QUOTED})\)""", _paired),
-    Place(("value",), r"""(?i)value\\?["']? ?: ?(?P<v>\\?["'][^\s"']{12,4096}["'])""", _field),
-    Place(
+    SecretPattern(_HINTS, rf"""{_NAME}(?<!['"]pass)['"], ?(?P<v>{_QUOTED})\)""", _paired),
+    SecretPattern(
+        ("value",), r"""(?i)value\\?["']? ?: ?(?P<v>\\?["'][^\s"']{12,4096}["'])""", _field
+    ),
+    SecretPattern(
         _HINTS, rf"{_NAME}>\s{{0,40}}(?P<v>[^<>\s]{{1,4096}})\s{{0,40}}</", _paired, one_line=False
     ),
-    Place(
+    SecretPattern(
         ("value",),
         rf"""{_NAME}\\?["']?,?\s{{1,40}}\\?["']?value\\?["']? ?[:=] ?{_VALUE}""",
         _paired,
         one_line=False,
     ),
-    Place(
+    SecretPattern(
         _HINTS,
         rf"(?i)(?<![\w-])--(?P<name>[a-z-]{{0,30}}(?:{'|'.join(_HINTS)})[a-z-]{{0,30}})"
         rf"[ \t]{{1,2}}{_VALUE}",
@@ -435,7 +443,7 @@ BY_NAME = (
         sign=rf"(?i)--[a-z-]*(?:{'|'.join(_HINTS)})[a-z-]*[ \t]",
     ),
 )
-PLACES = (*BY_RANDOMNESS, *BY_SHAPE, *BY_NAME)
+PATTERNS = (*BY_RANDOMNESS, *BY_SHAPE, *BY_NAME)
 
 
 def uncoloured(text: str) -> str:
@@ -449,8 +457,8 @@ def redact(text: str) -> str:
     is_coloured = any(start in text for start in ("\x1b[", "1b[", "1B[", "033[", "\\e["))
     plain = uncoloured(text) if is_coloured else text
     lower = plain.lower()
-    hinted = [place for place in PLACES if place.is_hinted(lower)]
-    return masked(text, [span for place in hinted for span in place.secrets(plain)])
+    hinted = [pattern for pattern in PATTERNS if pattern.is_hinted(lower)]
+    return masked(text, [span for pattern in hinted for span in pattern.secrets(plain)])
 
 
 def masked(text: str, spans: list[Span]) -> str:

@@ -39,7 +39,7 @@ _PLACEHOLDER = (
     r"|true|false|null|none|nil|undefined|yes|no|on|off|str|string|bytes|required|optional"
 )
 _CODE = r"[!&*(]*[A-Za-z_$][\w$]*(?:(?:[?!]?\.#?|::|->)[A-Za-z_$][\w$]*)*"
-_PLACE = r"(?:~|\.\.?)?/[A-Za-z.][a-z_.-]*/.*|(?:~|\.\.?)/.*|[a-z+]+://.*|[A-Z]:\\.*"
+_PATH_OR_URL = r"(?:~|\.\.?)?/[A-Za-z.][a-z_.-]*/.*|(?:~|\.\.?)/.*|[a-z+]+://.*|[A-Z]:\\.*"
 _QUANTITY = r"[\d.,]{1,12} ?(?:[nuµm]?s|[kKMGT]i?B?|[mhd])"
 
 
@@ -93,7 +93,7 @@ def is_secret(name: str, value: str, literal: bool) -> bool:
     """Whether the value given to a name is a secret. `literal` says that its position rules out a
     variable or a word of a sentence."""
     said = weight(name)
-    if said == UNNAMED or is_placeholder(value) or re.fullmatch(_PLACE, value):
+    if said == UNNAMED or is_placeholder(value) or re.fullmatch(_PATH_OR_URL, value):
         return False
     if re.fullmatch(_QUANTITY, value) and said < PASSWORD:
         return False

@@ -14,7 +14,7 @@ from ..checkout.repo import Repo
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..shell.checks import Attempt
+    from ..shell.checks import CheckAttempt
     from .results import Results
 
 _KEPT = 12 * 3600  # seconds; a call that the person refused never ends
@@ -53,7 +53,7 @@ class RunningCall:
         attempts: list[Json] = self.data.get("attempts", [])
         return attempts
 
-    def start(self, attempts: list[Attempt], results: Results, **more: object) -> None:
+    def start(self, attempts: list[CheckAttempt], results: Results, **more: object) -> None:
         self._remove()
         self.data = {"attempts": [_at_start(one, results) for one in attempts], **more}
 
@@ -120,7 +120,7 @@ class RunningCall:
             files.remove(self._path + suffix)
 
 
-def _at_start(attempt: Attempt, results: Results) -> Json:
+def _at_start(attempt: CheckAttempt, results: Results) -> Json:
     found: Json = {
         "part": attempt.part.key,
         "checkout": attempt.checkout,

@@ -14,7 +14,7 @@ from .call import Hook
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..base.files import Json
-    from ..shell.checks import Attempt, Gate
+    from ..shell.checks import CheckAttempt, Gate
 
 _PAUSES = (0.2, 0.6, 1.2)  # seconds
 
@@ -54,7 +54,7 @@ def _own_call(hook: Hook) -> running.RunningCall:
     return running.RunningCall(hook.repo, hashlib.sha256(files.encode(key)).hexdigest()[:20])
 
 
-def attempts(hook: Hook) -> list[Attempt]:
+def attempts(hook: Hook) -> list[CheckAttempt]:
     parts = {part.key: part for entry in hook.gates_of_check for part in of_entry(entry).parts}
     return checks.attempts(list(parts.values()), hook.line, hook.disk) if parts else []
 
@@ -73,7 +73,7 @@ def before_check(hook: Hook) -> None:
     _have_status_printed(hook, [attempt for attempt in found if not attempt.flaw])
 
 
-def _have_status_printed(hook: Hook, counting: list[Attempt]) -> None:
+def _have_status_printed(hook: Hook, counting: list[CheckAttempt]) -> None:
     """Rewrite the command to print its exit status, for a host that does not report one."""
     suffix = hook.dialect.status_suffix(hook.payload, hook.shell == flow.POWERSHELL)
     if not suffix or not counting:

@@ -89,7 +89,7 @@ def _did_you_mean(cli: str, word: str) -> str:
     return f"Did you mean `{cli} {best}`?" if closeness(best) >= 0.8 else ""
 
 
-def _is_a_sentence(forms: Sequence[commands.Command], words: list[str]) -> bool:
+def _is_a_sentence(forms: Sequence[commands.CommandForm], words: list[str]) -> bool:
     """Whether the words are a sentence that merely starts with a command's name: in `/pt file
     upload is broken`, `file` lacks the id that it needs."""
     needs_id = all(form.usage.split()[1:2] in _TAKES_ID for form in forms)

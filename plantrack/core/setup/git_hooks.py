@@ -56,7 +56,7 @@ def home(repo: Repo) -> Path:
     return Path(repo.common_dir, "plantrack")
 
 
-class Place:
+class HooksFolder:
     def __init__(self, folder: Path, is_global: bool = False) -> None:
         self.folder = folder  # where git looks
         self.is_global = is_global  # every repository of this user's looks there
@@ -73,17 +73,17 @@ class Place:
         return [*found, self.folder.parent / name] if self.is_husky else found
 
 
-def place(repo: Repo) -> Place:
+def hooks_folder(repo: Repo) -> HooksFolder:
     setting = git.value(
         repo.root, "config", "--show-scope", "--type=path", "--get", "core.hooksPath"
     )
     scope, _, chosen = setting.partition("\t")
     folder = Path(repo.root, chosen) if chosen else Path(repo.common_dir, "hooks")
-    return Place(folder, scope in ("global", "system") and os.path.isabs(chosen))
+    return HooksFolder(folder, scope in ("global", "system") and os.path.isabs(chosen))
 
 
 def is_installed(repo: Repo, name: str) -> bool:
-    where = place(repo)
+    where = hooks_folder(repo)
     # Without husky's stub in this folder, the script in the parent folder never runs.
     for script in where.scripts(name) if (where.folder / name).exists() else ():
         runs = where.is_husky or os.name == "nt" or os.access(script, os.X_OK)
@@ -92,7 +92,7 @@ def is_installed(repo: Repo, name: str) -> bool:
     return False
 
 
-def grafted(text: str, name: str) -> str:
+def with_our_lines(text: str, name: str) -> str:
     """A hook's script with PlanTrack's lines added or renewed. They go first, because the script
     may end in `exit` or `exec`."""
     if _OLD.search(text) and _OLD.sub("", text).split() in (
@@ -145,7 +145,7 @@ def mend(repo: Repo, chain: bool = False) -> list[str]:
     A hook in another language is renamed only with `chain`, or where `init` did so before.
     Returns the names of the hooks that were mended.
     """
-    where = place(repo)
+    where = hooks_folder(repo)
     if where.is_global or where.folder == Path(os.devnull):
         return []
     lacking = [name for name in NAMES if not is_installed(repo, name)]
@@ -160,22 +160,26 @@ def mend(repo: Repo, chain: bool = False) -> list[str]:
 def _mend_one(repo: Repo, script: Path, name: str, chain: bool) -> bool:
     if FRAMEWORK in files.read_text(str(script)):
         script = script.with_name(f"{name}.legacy")
-    if not _is_unseen(repo, script):
+    if not _stays_out_of_commits(repo, script):
         return False
     text = files.read_bytes(str(script)).decode("utf-8", "surrogateescape")
     if os.path.lexists(script) and not is_shell(script, text):
         may_rename = (chain or os.path.lexists(kept_as(script))) and not calls_our_chain(script)
-        if not may_rename or "/plantrack/hook" in text or not _is_unseen(repo, kept_as(script)):
+        if (
+            not may_rename
+            or "/plantrack/hook" in text
+            or not _stays_out_of_commits(repo, kept_as(script))
+        ):
             return False
         for old, new in moves_aside(script):
             old.replace(new)
         text = SHEBANG + MADE + CHAIN
-    data = grafted(text or SHEBANG + MADE, name).encode("utf-8", "surrogateescape")
+    data = with_our_lines(text or SHEBANG + MADE, name).encode("utf-8", "surrogateescape")
     files.replace(str(script), data, 0o777)
     return True
 
 
-def _is_unseen(repo: Repo, path: Path) -> bool:
+def _stays_out_of_commits(repo: Repo, path: Path) -> bool:
     if path.parent.resolve().is_relative_to(repo.common_dir):
         return True
     # `check-ignore` never reports a tracked file as ignored.

@@ -27,7 +27,7 @@ def keep_up(repo: Repo) -> str:
         mended = git_hooks.mend(repo)
     except OSError:
         return ""  # A sandbox may forbid writing in git's folder. A later hook will do it.
-    where = git_hooks.place(repo)
+    where = git_hooks.hooks_folder(repo)
     watched = [str(path) for name in git_hooks.NAMES for path in where.scripts(name)]
     watched += [os.path.join(repo.common_dir, "config"), str(git_hooks.home(repo) / "hook")]
     if os.path.isdir(repo.local):

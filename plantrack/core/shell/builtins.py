@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from . import places
 from .commands import Command
-from .state import Outcome, State, succeeding
+from .state import Outcome, ShellState, succeeding
 
 _MAX_VARIABLES = 100
 _MAX_VALUE = 2000  # characters; a longer value stays unknown, so that doubling one costs nothing
@@ -13,7 +13,7 @@ _DECLARATIONS = ("export", "declare", "local", "readonly", "typeset")
 _FIND_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
 
 
-def value_of(name: str, state: State) -> str:
+def value_of(name: str, state: ShellState) -> str:
     """A variable's value at this point of the line, or `$NAME` if the line has not set it."""
     if name == "PWD":
         return places.join(places.START, state.folder)
@@ -22,7 +22,7 @@ def value_of(name: str, state: State) -> str:
     return state.variables.get(name, f"${name}")
 
 
-def assigned(state: State, name: str, value: str, before: Outcome) -> State:
+def assigned(state: ShellState, name: str, value: str, before: Outcome) -> ShellState:
     variables = {key: text for key, text in state.variables.items() if key != name}
     statuses = {key: runs for key, runs in state.statuses.items() if key != name}
     if len(variables) + len(statuses) < _MAX_VARIABLES:
@@ -55,7 +55,7 @@ def outcome_of(command: Command, usual: Outcome, before: Outcome) -> Outcome:
     return usual
 
 
-def with_shell_options(state: State, words: list[str]) -> State:
+def with_shell_options(state: ShellState, words: list[str]) -> ShellState:
     """The state with `errexit` and `pipefail` as these options set them, as in `set -euo pipefail`,
     `set +e` or `bash -e`."""
     for word, following in zip(words, [*words[1:], ""]):
@@ -71,7 +71,7 @@ def with_shell_options(state: State, words: list[str]) -> State:
     return state
 
 
-def _moved(state: State, command: Command) -> State:
+def _moved(state: ShellState, command: Command) -> ShellState:
     pushed = state.earlier_folders
     operands = [word for word in command.operands if word.lower() != "/d"]  # cmd's `cd /d`
     target = operands[0] if operands else "~"
@@ -92,7 +92,7 @@ def _moved(state: State, command: Command) -> State:
     )
 
 
-def _declared(state: State, command: Command, before: Outcome) -> State:
+def _declared(state: ShellState, command: Command, before: Outcome) -> ShellState:
     for operand in command.operands[:_MAX_VARIABLES]:
         name, equals, value = operand.partition("=")
         if equals:

@@ -77,7 +77,7 @@ def _only_deletes(command: Command) -> bool:
     return not typed or len(typed) == len(command.operands[1:])
 
 
-class Attempt:
+class CheckAttempt:
     """A run of one part of a check. Unless it has a flaw, it passed if its line ended with 0."""
 
     def __init__(self, part: Part, run: Run, checkout: str, flaw: str) -> None:
@@ -92,7 +92,7 @@ class Attempt:
         self.outputs: list[str] = []  # the checkout's files into which the line sends its output
 
 
-def _own_attempts(wanted: list[Part], line: Line, where: Places) -> list[Attempt]:
+def _own_attempts(wanted: list[Part], line: Line, where: Places) -> list[CheckAttempt]:
     found = []
     programs = {one.name for part in wanted for one in part.run.command.readings()}
     for run in line.runs:
@@ -108,14 +108,14 @@ def _own_attempts(wanted: list[Part], line: Line, where: Places) -> list[Attempt
         # A run that is one part is not also a flawed run of another.
         whole = [(part, why) for part, why in flaws if why == ""]
         found += [
-            Attempt(part, run, place.checkout, why)
+            CheckAttempt(part, run, place.checkout, why)
             for part, why in whole or flaws
             if why is not None
         ]
     return found
 
 
-def _changes_besides(attempts: list[Attempt], line: Line, where: Places) -> list[Change]:
+def _changes_besides(attempts: list[CheckAttempt], line: Line, where: Places) -> list[Change]:
     """The line's file changes, without the check's own runs, unless those are known to write, as a
     formatter does."""
     checks = {attempt.run.index for attempt in attempts if attempt.is_whole}
@@ -137,12 +137,12 @@ def _hidden_because(run: Run, line: Line) -> str:
     return "the line's exit status does not show whether it passed"
 
 
-def attempts(wanted: list[Part], line: Line, where: Places) -> list[Attempt]:
+def attempts(wanted: list[Part], line: Line, where: Places) -> list[CheckAttempt]:
     """The line's runs of these parts of a check. For each part and checkout only the best is kept:
     a whole run first, then one whose result the line's status shows."""
     found = _own_attempts(wanted, line, where)
     changes = _changes_besides(found, line, where) if found else []
-    best: dict[tuple[str, str], Attempt] = {}
+    best: dict[tuple[str, str], CheckAttempt] = {}
     for attempt in found:
         key = attempt.part.key, attempt.checkout
         if key not in best or _rank(attempt, line) >= _rank(best[key], line):
@@ -164,7 +164,7 @@ def attempts(wanted: list[Part], line: Line, where: Places) -> list[Attempt]:
     return list(best.values())
 
 
-def _outputs(attempt: Attempt, line: Line, where: Places) -> list[str]:
+def _outputs(attempt: CheckAttempt, line: Line, where: Places) -> list[str]:
     run = attempt.run
     paths = [(one.folder, one.path) for one in line.redirections if one.index == run.index]
     for later in line.runs[run.index + 1 : run.index + 2] if run.is_piped else ():
@@ -174,7 +174,7 @@ def _outputs(attempt: Attempt, line: Line, where: Places) -> list[str]:
     return [place.path for place in found if place and place.checkout == attempt.checkout]
 
 
-def _rank(attempt: Attempt, line: Line) -> tuple[bool, bool]:
+def _rank(attempt: CheckAttempt, line: Line) -> tuple[bool, bool]:
     return attempt.is_whole, line.proves(attempt.run)
 
 
@@ -202,7 +202,7 @@ def demands(gate: Gate, line: Line, where: Places) -> list[Demand]:
     tried = _own_attempts(gate.parts, line, where)
     changes = _changes_besides(tried, line, where)
     latest_change: dict[str | None, Change] = {}  # by checkout
-    latest_run: dict[tuple[str, str], Attempt] = {}  # by part and checkout
+    latest_run: dict[tuple[str, str], CheckAttempt] = {}  # by part and checkout
     found: dict[tuple[str, str, bool], Demand] = {}
     changes.reverse()
     tried.reverse()
@@ -231,7 +231,7 @@ def demands(gate: Gate, line: Line, where: Places) -> list[Demand]:
 
 
 def _demand(
-    run: Run, part: Part, place: Place, own: Attempt | None, change: Change | None, line: Line
+    run: Run, part: Part, place: Place, own: CheckAttempt | None, change: Change | None, line: Line
 ) -> Demand | None:
     """What a gated run demands of one part. None if the line itself runs that part first, and stops
     if it fails."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from . import bash, builtins, commands, places, syntax
 from .commands import Command
 from .line import Line, Redirection, Run
-from .state import Outcome, State, never, succeeding
+from .state import Outcome, ShellState, never, succeeding
 from .syntax import Node, Word
 
 BASH, POWERSHELL = "bash", "powershell"
@@ -22,7 +22,7 @@ def read(text: str, shell: str = BASH) -> Line:
     error."""
     walker = _Walker()
     context = _Context(is_condition=shell == BASH_WITHOUT_ERREXIT)
-    end = walker.subshell(walker.parse(text, shell), succeeding(State()), context)
+    end = walker.subshell(walker.parse(text, shell), succeeding(ShellState()), context)
     return Line(shell, walker.runs, walker.redirections, end, walker.is_sure)
 
 
@@ -30,7 +30,7 @@ class _Exits:
     """The outcomes with which `exit` or `return` has left a shell or a function."""
 
     def __init__(self) -> None:
-        self.outcome = never(State())
+        self.outcome = never(ShellState())
 
     def add(self, outcome: Outcome) -> None:
         self.outcome = self.outcome.merged(outcome)
@@ -276,7 +276,7 @@ class _Walker:
             return never(state)
         return outcome
 
-    def _add_run(self, layers: list[Command], state: State, context: _Context) -> Run:
+    def _add_run(self, layers: list[Command], state: ShellState, context: _Context) -> Run:
         run = Run(len(self.runs), [*context.wrappers, *layers], state)
         run.own_layers = layers
         run.is_piped, run.is_background = context.is_piped, context.is_background
@@ -287,7 +287,7 @@ class _Walker:
         return run
 
     def _inner_script(
-        self, shell: Command, script: str, before: Outcome, inside: State, context: _Context
+        self, shell: Command, script: str, before: Outcome, inside: ShellState, context: _Context
     ) -> Outcome:
         body = self.parse(script, POWERSHELL if shell.name in ("pwsh", "cmd", "iex") else BASH)
         if shell.name == "eval":
@@ -316,7 +316,7 @@ class _Walker:
         return builtins.outcome_of(command, usual, before)
 
 
-def _state_within(layers: list[Command], given: dict[str, str], state: State) -> State:
+def _state_within(layers: list[Command], given: dict[str, str], state: ShellState) -> ShellState:
     """The folder and the variables that a program gets from its wrappers and its own options."""
     exported, folder = {**state.exported, **given}, state.folder
     for layer in layers:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from . import commands
 from .commands import Command
-from .state import Outcome, State
+from .state import Outcome, ShellState
 
 # Only this many runs of a line can be proven to pass, which keeps the work linear.
 MAX_FOLLOWED = 5000
@@ -13,7 +13,7 @@ MAX_FOLLOWED = 5000
 class Run:
     """One program that a line runs, or may run."""
 
-    def __init__(self, index: int, layers: list[Command], state: State) -> None:
+    def __init__(self, index: int, layers: list[Command], state: ShellState) -> None:
         self.index = index  # its place in the line's `runs`
         self.layers = layers  # its wrappers, runners and inner shells, outermost first; then itself
         self.command = layers[-1]

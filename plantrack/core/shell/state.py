@@ -9,7 +9,7 @@ from __future__ import annotations
 _EVERY_RUN = -1
 
 
-class State:
+class ShellState:
     def __init__(self) -> None:
         self.passed = 0  # the runs that must have ended with 0
         self.folder = ""  # where `cd` has most likely led, as it was written
@@ -23,9 +23,9 @@ class State:
         # For `rc=$?`: the runs that must have passed if that variable is 0.
         self.statuses: dict[str, int] = {}
 
-    def but(self, **changes: object) -> State:
+    def but(self, **changes: object) -> ShellState:
         """A changed copy. A state itself never changes."""
-        copy = State.__new__(State)
+        copy = ShellState.__new__(ShellState)
         copy.__dict__ = {**self.__dict__, **changes}
         return copy
 
@@ -33,13 +33,13 @@ class State:
     def is_reachable(self) -> bool:
         return self.passed != _EVERY_RUN
 
-    def unreachable(self) -> State:
+    def unreachable(self) -> ShellState:
         return self.but(passed=_EVERY_RUN)
 
-    def knowing(self, passed: int) -> State:
+    def knowing(self, passed: int) -> ShellState:
         return self.but(passed=self.passed | passed)
 
-    def merged(self, other: State) -> State:
+    def merged(self, other: ShellState) -> ShellState:
         """The state that holds after either this one or `other`. If their folders differ, this
         one's is kept and marked uncertain."""
         if not other.is_reachable or other is self:
@@ -60,14 +60,14 @@ class State:
 class Outcome:
     """The state after a command, if it ended with 0 and if it did not."""
 
-    def __init__(self, ok: State, failed: State, suspects: int = 0) -> None:
+    def __init__(self, ok: ShellState, failed: ShellState, suspects: int = 0) -> None:
         self.ok = ok
         self.failed = failed
         # The runs whose failure may be the reason.
         self.suspects = suspects if failed.is_reachable else 0
 
     @property
-    def either(self) -> State:
+    def either(self) -> ShellState:
         return self.ok.merged(self.failed)
 
     def if_ok(self) -> Outcome:
@@ -80,16 +80,16 @@ class Outcome:
         suspects = self.suspects | other.suspects
         return Outcome(self.ok.merged(other.ok), self.failed.merged(other.failed), suspects)
 
-    def seen_from(self, parent: State) -> Outcome:
+    def seen_from(self, parent: ShellState) -> Outcome:
         """A subshell's outcome as its parent sees it: only the exit status carries over."""
         ok, failed = parent.knowing(self.ok.passed), parent.knowing(self.failed.passed)
         return Outcome(ok, failed, self.suspects)
 
 
-def succeeding(state: State) -> Outcome:
+def succeeding(state: ShellState) -> Outcome:
     return Outcome(state, state.unreachable())
 
 
-def never(state: State) -> Outcome:
+def never(state: ShellState) -> Outcome:
     """The outcome of a command that does not return, such as `exit`."""
     return succeeding(state.unreachable())

@@ -31,7 +31,7 @@ class Reply:
         self.is_styled = False  # the text has PlanTrack's colour codes, and is already safe
 
 
-class Command:
+class CommandForm:
     """One form of a command. Its usage line is both its help and its grammar:
 
     a lower-case word is typed as it is; `a|b` is a choice; `ID` is one word and `TEXT...` free
@@ -74,7 +74,7 @@ class Command:
         return (self.decide.__doc__ or "").strip().split("\n")[0]
 
 
-DEFINED: dict[str, list[Command]] = {}  # by the module that defines them
+DEFINED: dict[str, list[CommandForm]] = {}  # by the module that defines them
 F = TypeVar("F", bound=Callable[..., Reply])
 
 
@@ -99,7 +99,7 @@ def command(
     """
 
     def register(decide: F) -> F:
-        form = Command(
+        form = CommandForm(
             usage,
             decide,
             mode=mode,
