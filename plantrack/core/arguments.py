@@ -109,7 +109,7 @@ class Grammar:
             spelling = word.partition("=")[0]
             if not re.fullmatch(r"--[a-z][\w-]*", spelling):
                 continue
-            if self._spelt(typed, spelling):
+            if self._flag_named(typed, spelling):
                 return f"{spelling} was kept as text: an option goes last, with only its value."
             if at >= len(text) - 2 and spelling not in self.flags:
                 return f"{spelling} was kept as text: it is no option of `{self.usage}`."
@@ -148,7 +148,7 @@ class Grammar:
             at = after
         return True
 
-    def _spelt(self, typed: Words, spelling: str) -> Flag | None:
+    def _flag_named(self, typed: Words, spelling: str) -> Flag | None:
         """The flag with this spelling, or None. In a prompt's free text `--json` is not a flag,
         because a prompt is never answered in JSON."""
         is_text = spelling == "--json" and typed.line is not None and "..." in self.usage
@@ -159,7 +159,7 @@ class Grammar:
         no valid flag there."""
         words = typed.words
         spelling, joined, value = words[at].partition("=")
-        flag = self._spelt(typed, spelling)
+        flag = self._flag_named(typed, spelling)
         if flag is None or (joined and not flag.value):
             return None
         end = at + 1
@@ -170,7 +170,7 @@ class Grammar:
             while flag.repeats and words[end - 1].endswith(",") and end < len(words):
                 end += 1  # `--touches a.go, b.go`
             while greedy and "..." in flag.value and end < len(words):
-                if self._spelt(typed, words[end].partition("=")[0]):
+                if self._flag_named(typed, words[end].partition("=")[0]):
                     break
                 end += 1
             value = typed.text(at + 1, end)

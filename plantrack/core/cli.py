@@ -52,7 +52,7 @@ def run(words: list[str], home: str = "", usage: Usage | None = None) -> int:
         print(printable(f"{reply.text}\n{more}"))
     elif reply.text:
         print(reply.text if reply.is_styled else printable(reply.text))
-    if reply.events and (mended := sharing.keep_up(repo)):
+    if reply.events and (mended := sharing.restore_git_hooks(repo)):
         print(mended, file=sys.stderr)
     return reply.status
 
@@ -143,8 +143,9 @@ def _set_up_clone(repo: repos.Repo) -> int:
         print(config.NOW_SHARED)
     git_hooks.mend(repo, chain=True)
     if not git_hooks.is_installed(repo, "pre-commit"):
+        folder = git_hooks.hooks_folder(repo).folder
         raise PlanTrackError(
-            f"The pre-commit hook in {git_hooks.hooks_folder(repo).folder} is not PlanTrack's to change.",
+            f"The pre-commit hook in {folder} is not PlanTrack's to change.",
             f"To share your notes, have it run:\n{git_hooks.call('pre-commit')}",
         )
     print("Git's hooks are installed: each commit carries the journal's new entries.")

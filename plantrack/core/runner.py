@@ -112,14 +112,14 @@ def transact(
     return reply
 
 
-def carry_over(repo: Repo) -> None:
+def gather_logs(repo: Repo) -> None:
     """Move the events of the sandbox's fallback logs into this clone's log, and back that up. Does
     nothing if a lock is taken."""
     try:
         repo.prepare()
-        with Lock(repo.local, patience=0):
+        with Lock(repo.local, stall_seconds=0):
             for spare in repo.spare_logs():
-                with Lock(os.path.dirname(spare), patience=0):
+                with Lock(os.path.dirname(spare), stall_seconds=0):
                     lines = [line for line in files.read_bytes(spare).split(b"\n") if line]
                     files.append_lines(repo.log, lines, locked=True)
                     os.unlink(spare)

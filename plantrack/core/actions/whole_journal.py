@@ -77,10 +77,10 @@ def log(
     if jsonl:
         # Escaped, so that no character of a pulled journal can act on the terminal.
         return Reply("\n".join(json.dumps(event) for event in found), data={"events": found})
-    return listing("events", [_told(state, event) for event in found], found, "No event yet.")
+    return listing("events", [_event_line(state, event) for event in found], found, "No event yet.")
 
 
-def _told(state: State, event: Event) -> str:
+def _event_line(state: State, event: Event) -> str:
     about = state.entry(events.text(event, "ref") or event["uid"])
     keys = ("status", "verdict", "text", "message")
     words = [event["kind"], state.label(about) if about else ""]
@@ -128,13 +128,14 @@ def configure(
         _set(repo, key, value, shared)
     settings = {name: now for name, now in config.load(repo).items() if key in ("", name)}
     lines = [
-        f"{name} = {_spelt(now)}  # {config.SETTINGS[name][1]}" for name, now in settings.items()
+        f"{name} = {_setting_text(now)}  # {config.SETTINGS[name][1]}"
+        for name, now in settings.items()
     ]
     faults = config.faults(repo)
     return Reply("\n".join([*lines, *faults]), data={"settings": settings})
 
 
-def _spelt(value: object) -> str:
+def _setting_text(value: object) -> str:
     if isinstance(value, bool):
         return "on" if value else "off"
     return one_line(", ".join(value) if isinstance(value, dict) else str(value))

@@ -41,7 +41,8 @@ def guarded(main: Callable[[], int]) -> int:
 
 
 def _is_closed_pipe(error: Exception) -> bool:
-    """Windows reports one as an invalid argument, with no file's name."""
+    """Whether an error means that the output's pipe was closed. Windows reports that as an
+    invalid argument, with no file's name."""
     if os.name == "nt" and isinstance(error, OSError) and error.errno == errno.EINVAL:
         return error.filename is None and not sys.stdout.isatty()
     return isinstance(error, BrokenPipeError)

@@ -10,8 +10,8 @@ import time
 from . import files
 from .errors import PlanTrackError
 
-PATIENCE = 3.0  # seconds without a write to the log, after which the holder is stuck
-LONGEST = 30.0  # the longest wait in seconds, even while others keep writing
+STALL_SECONDS = 3.0  # seconds without a write to the log, after which the holder is stuck
+MAX_WAIT_SECONDS = 30.0  # the longest wait in seconds, even while others keep writing
 
 if sys.platform == "win32":
     import msvcrt
@@ -30,10 +30,10 @@ class Lock:
     """An exclusive lock on a folder. The system releases it when its holder dies, so it is never
     stale."""
 
-    def __init__(self, folder: str, patience: float = PATIENCE) -> None:
+    def __init__(self, folder: str, stall_seconds: float = STALL_SECONDS) -> None:
         self._path = os.path.join(folder, "lock")
         self._log = os.path.join(folder, "events.jsonl")
-        self._patience = patience
+        self._stall_seconds = stall_seconds
         self._file = -1
 
     def __enter__(self) -> None:
@@ -54,7 +54,9 @@ class Lock:
             now, size = time.monotonic(), files.size(self._log)
             if size != written:
                 written, moved = size, now
-            if now - moved >= self._patience or now - started >= max(LONGEST, self._patience):
+            if now - moved >= self._stall_seconds or now - started >= max(
+                MAX_WAIT_SECONDS, self._stall_seconds
+            ):
                 raise PlanTrackError(
                     f"Another process holds PlanTrack's lock ({self._path}).",
                     "Try again in a moment.",

@@ -41,7 +41,7 @@ class Contents:
         self._ids = {path: id for path, id in staged.items() if not is_by_product(path)}
         self._ids.update(self.unstaged)
 
-    def names(self, without: Collection[str] = ()) -> tuple[str, str]:
+    def hashes(self, without: Collection[str] = ()) -> tuple[str, str]:
         """Two short hashes: of all the files, and of the code files alone. Both skip `without`."""
         import hashlib
 

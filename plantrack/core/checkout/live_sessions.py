@@ -47,7 +47,7 @@ class Claim:
             return
         self.is_open = True
         self.data.update(
-            session=self.session, host=host, process=processes.of_the_host(), **details
+            session=self.session, host=host, process=processes.host_process(), **details
         )
         self.data.setdefault("started", times.now())
         self.data.setdefault("offset", files.size(transcript))
@@ -99,7 +99,7 @@ def opened(repo: Repo, but: str = "") -> list[Claim]:
     return [claim for claim in found if claim.is_open]
 
 
-def bury(repo: Repo, but: str) -> None:
+def close_dead(repo: Repo, but: str) -> None:
     """Close the claims of sessions that died."""
     for claim in opened(repo, but):
         if not claim.is_alive():

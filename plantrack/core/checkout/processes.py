@@ -48,7 +48,7 @@ def _namespace() -> str:
     return os.readlink(link) if os.path.islink(link) else ""
 
 
-def of_the_host() -> list[object] | None:
+def host_process() -> list[object] | None:
     """Identify the agent's program, as [namespace, pid, start time]: the hook's nearest ancestor
     that is not a shell. None if there is none, and on Windows."""
     if os.name == "nt":
@@ -62,7 +62,7 @@ def of_the_host() -> list[object] | None:
 
 
 def is_running(process: object) -> bool | None:
-    """Whether a process that `of_the_host` identified still runs. None if that cannot be told."""
+    """Whether a process that `host_process` identified still runs. None if that cannot be told."""
     if not isinstance(process, list) or len(process) != 3 or process[0] != _namespace():
         return None
     found = _describe(process[1])

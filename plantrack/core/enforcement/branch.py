@@ -28,7 +28,7 @@ def default_name(root: str) -> str:
     return git.value(root, "rev-parse", "--abbrev-ref", ref) if ref else ""
 
 
-class Work:
+class BranchChanges:
     """The files changed since the default branch: in commits (`committed`) and in the working tree
     (`current`). Both map a path to whether the file still exists."""
 

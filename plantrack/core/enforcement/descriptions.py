@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..shell.checks import Gate, any_of
 from ..shell.commands import Command
-from ..shell.patterns import Typed
+from ..shell.patterns import TypedCommand
 
 
 def _listed(words: list[str]) -> str:
@@ -18,7 +18,7 @@ def _arguments(command: Command) -> list[str]:
     return options + (command.operands[1:] if is_push else command.operands)
 
 
-def of_command(typed: Typed) -> str:
+def of_command(typed: TypedCommand) -> str:
     """Describe in words which calls match a command that a guard or a gate names."""
     settings = [f"{name}={value}" for name, value in typed.environment.items()]
     if not typed.layers:

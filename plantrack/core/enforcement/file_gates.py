@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..base.text import one_line
 from ..shell import writes
 from ..shell.checks import Gate, any_of, matches
-from .branch import Work
+from .branch import BranchChanges
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def judge(
     for the message, and `coming` lists the paths that the shell line will write first."""
     if not gate.changed and not gate.when:
         return Judgement(applies=True)
-    work = Work(checkout)
+    work = BranchChanges(checkout)
     changed = dict(work.committed if only_commits else work.current)
     if not only_commits:
         changed.update(dict.fromkeys(coming or [], True))

@@ -94,10 +94,10 @@ def of_line(gate: Gate, line: Line, where: Disk, results: Results) -> str:
         return ""
     checkout = stopped[0][0].checkout
     unmet = {demand.part: why for demand, why in reversed(stopped) if demand.checkout == checkout}
-    return worded(gate, f"before `{gate.before}`", unmet, checkout, where, line.shell)
+    return refusal_text(gate, f"before `{gate.before}`", unmet, checkout, where, line.shell)
 
 
-def worded(
+def refusal_text(
     gate: Gate, when: str, unmet: dict[Part, str], checkout: str, where: Disk, shell: str
 ) -> str:
     parts = [part for part in gate.parts if part in unmet]

@@ -30,7 +30,7 @@ class Results:
     def why_not(self, part: str, checkout: str, code_only: bool = False) -> str:
         """Why a part, named by its key, has no pass on the files as they are. Empty if it has."""
         result, now = files.read_object(self._path(part, checkout)), self.contents(checkout)
-        whole, code = now.names()
+        whole, code = now.hashes()
         # If git cannot list the files, the gate lets the call through.
         if not now.is_known or (code if code_only else whole) in result.get("passed", []):
             return ""

@@ -60,7 +60,7 @@ class RunningCall:
     def save(self) -> None:
         files.save_cache(self._path, files.encode(self.data))
 
-    def disturb(self, checkout: str, is_certain: bool, results: Results) -> None:
+    def note_edits(self, checkout: str, is_certain: bool, results: Results) -> None:
         """Record that another call changed a checkout's files, or may have, while this one ran."""
         here = [one for one in self._attempts if one["checkout"] == checkout and not one["flaw"]]
         if here:
@@ -99,8 +99,10 @@ class RunningCall:
             return _CHANGED
         part, checkout = attempt["part"], attempt["checkout"]
         now = results.contents(checkout)
-        whole, code = now.names()
-        same_whole, same_code = (name in attempt["names"] for name in now.names(attempt["outputs"]))
+        whole, code = now.hashes()
+        same_whole, same_code = (
+            name in attempt["names"] for name in now.hashes(attempt["outputs"])
+        )
         # In `sed -i … && pytest`, the check starts on the files that the line ends with.
         changed_first = attempt["changes_before"] and not attempt["changes_after"]
         if same_whole or (changed_first and not os.path.exists(self._path + _MAYBE_EDITED)):
@@ -138,7 +140,7 @@ def _at_start(attempt: CheckAttempt, results: Results) -> Json:
         "changes_before": attempt.changes_before,
         "changes_after": attempt.changes_after,
         "outputs": attempt.outputs,
-        "names": now.names(attempt.outputs),
+        "names": now.hashes(attempt.outputs),
         "unstaged": dict(list(now.unstaged.items())[:_MOST_NAMED]),
     }
 

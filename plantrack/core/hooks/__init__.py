@@ -53,7 +53,7 @@ def run(name: str, host: str, home: str, plugin: str = "") -> None:
         elif payload.get(PROBE):
             from ..recall import block
 
-            print(PROBE, name, len(block.compose(repo, hook.hot)), flush=True)
+            print(PROBE, name, len(block.compose(repo, hook.view)), flush=True)
         elif host in ("", hook.host) or not _has_own_hooks(hook):
             _handle(hook, handle, name)
         sys.stdout.buffer.write(hook.answer(name))

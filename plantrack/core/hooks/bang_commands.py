@@ -25,7 +25,8 @@ NAMES = (
     "verify wrap"
 )
 MARK = "PlanTrack takes this line"
-_PATIENCE, _POLL = 6.0, 0.05  # Claude Code is told to wait 10 seconds for a session's last hook.
+_WAIT_SECONDS = 6.0  # Claude Code is told to wait 10 seconds for a session's last hook.
+_POLL_SECONDS = 0.05
 _LATE = "[PlanTrack] If you typed a `!` command, it is saved once it reaches the transcript."
 
 # The agent's shell loads this too, and agents write helpers named `check` or `step`. So a name
@@ -72,13 +73,13 @@ def _unread(hook: Hook) -> bytes:
     due = files.size(_tally(hook))
     if not due:
         return hook.unread_transcript("shell")
-    fresh, end = b"", time.monotonic() + _PATIENCE
+    fresh, end = b"", time.monotonic() + _WAIT_SECONDS
     while True:
         fresh += (more := hook.unread_transcript("shell", whole=True))
         due -= hook.dialect.shell_outputs(MARK, more)
         if due <= 0 or time.monotonic() > end:
             break
-        time.sleep(_POLL)
+        time.sleep(_POLL_SECONDS)
     files.remove(_tally(hook))
     hook.tell(_LATE if due > 0 else "")
     return fresh

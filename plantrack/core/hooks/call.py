@@ -40,7 +40,7 @@ class Hook:
         self.subagent = self.text("agent_id")
         self.session = self.text("session_id")
         self.transcript = self.text("transcript_path")
-        self._hot: Json | None = None
+        self._view: Json | None = None
         self._claim: Claim | None = None
         self._context: list[str] = []
         self._notices: list[str] = []
@@ -51,10 +51,11 @@ class Hook:
         return value if isinstance(value, str) else ""
 
     @property
-    def hot(self) -> Json:
-        if self._hot is None:
-            self._hot = hook_cache.load(self.repo)
-        return self._hot
+    def view(self) -> Json:
+        """The journal's state and the settings, as `hook_cache` holds them."""
+        if self._view is None:
+            self._view = hook_cache.load(self.repo)
+        return self._view
 
     @property
     def claim(self) -> Claim:
@@ -68,9 +69,9 @@ class Hook:
         except OSError:
             return  # A checkout that cannot be written to still has a journal to recall.
         if not self.repo.is_settled():
-            from ..runner import carry_over
+            from ..runner import gather_logs
 
-            carry_over(self.repo)
+            gather_logs(self.repo)
 
     @property
     def own_hooks_mark(self) -> str:
@@ -85,7 +86,7 @@ class Hook:
     @property
     def cli(self) -> str:
         """How the agent starts PlanTrack from the folder that it is in."""
-        usual: str = self.hot["cli"]
+        usual: str = self.view["cli"]
         if not usual.startswith("./"):
             return self.plugin or usual
         if self.repo.cwd == self.repo.root:
@@ -95,7 +96,7 @@ class Hook:
 
     @property
     def watches_turns(self) -> bool:
-        return any(gate["before"] == "done" for gate in self.hot["gates"])
+        return any(gate["before"] == "done" for gate in self.view["gates"])
 
     def note_unknown_names(self) -> None:
         """Log a host or a tool that no dialect knows, so that `doctor` can report it as
@@ -112,7 +113,7 @@ class Hook:
         afresh."""
         if self._claim is not None:
             self._claim.save()
-        self._claim = self._hot = None
+        self._claim = self._view = None
 
     def record(self, kind: str, /, **fields: object) -> None:
         activity.record(self.repo, kind, session=self.session, host=self.host, **fields)
@@ -182,7 +183,7 @@ class Hook:
     @property
     def gates_of_check(self) -> list[Json]:
         """The gates whose check this call may run, whole or in part."""
-        return [gate for gate in self.hot["gates"] if any(map(self.may_run, gate["part_screens"]))]
+        return [gate for gate in self.view["gates"] if any(map(self.may_run, gate["part_screens"]))]
 
     @property
     def shell(self) -> str:

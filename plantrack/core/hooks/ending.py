@@ -13,13 +13,13 @@ _FILES_SHOWN = 8
 def before_compaction(hook: Hook) -> None:
     bang_commands.file_commands(hook)
     data = hook.claim.data
-    if hook.hot["warm"]:
+    if hook.view["warm"]:
         data["checkpoint"] = _automatic_checkpoint(data.get("asked", ""), data.get("files", []))
     if not hook.dialect.restarts_after_compaction:
         data["owed"] = "compact"
     hook.record("compaction")
     hook.claim.save()
-    if hook.hot["settings"]["archive"] and hook.transcript:
+    if hook.view["settings"]["archive"] and hook.transcript:
         from . import archive
 
         archive.keep(hook)
@@ -37,7 +37,7 @@ def _automatic_checkpoint(asked: str, edited: list[str]) -> list[list[str]]:
 
 def on_stop(hook: Hook) -> None:
     bang_commands.file_commands(hook)
-    hook.tell(sharing.keep_up(hook.repo))
+    hook.tell(sharing.restore_git_hooks(hook.repo))
     if "turn" in hook.claim.data:
         from . import turns
 

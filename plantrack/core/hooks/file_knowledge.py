@@ -7,7 +7,7 @@ from .call import Hook
 
 def learnings_for(hook: Hook, paths: list[str]) -> str:
     """The learnings about these files that this session has not been given yet, as text."""
-    if not paths or not hook.hot["learnings"]:
+    if not paths or not hook.view["learnings"]:
         return ""
     from ..recall import learnings
 
@@ -25,7 +25,7 @@ def learnings_for(hook: Hook, paths: list[str]) -> str:
 def parked_warning(hook: Hook, paths: list[str]) -> str:
     """A warning for edits to a parked thread's files, once a session for each file. It is given at
     the edit, because the commit hook lets an edited file through."""
-    if not paths or not hook.hot["parked_files"]:
+    if not paths or not hook.view["parked_files"]:
         return ""
     from ..base.text import one_line
     from ..recall import hook_cache
@@ -44,7 +44,7 @@ def parked_warning(hook: Hook, paths: list[str]) -> str:
 
 
 def map_for_prompt(hook: Hook, prompt: str) -> str:
-    if not hook.hot["settings"]["map"]:
+    if not hook.view["settings"]["map"]:
         return ""
     from ..recall import map_lookup
 
@@ -52,7 +52,7 @@ def map_for_prompt(hook: Hook, prompt: str) -> str:
 
 
 def map_after_edit(hook: Hook, paths: list[str]) -> str:
-    if not paths or not hook.hot["settings"]["map"]:
+    if not paths or not hook.view["settings"]["map"]:
         return ""
     from ..recall import map_lookup
 

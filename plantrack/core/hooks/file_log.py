@@ -11,11 +11,11 @@ _KEPT = 30
 
 def _watch(hook: Hook) -> None:
     """Pass a finished call to the gates and the hints, importing each only if it has work to do."""
-    if hook.hot["gates"]:
+    if hook.view["gates"]:
         from . import watching
 
         watching.after_tool(hook)
-    if hook.hot["hints"] and (hook.command or hook.failed):
+    if hook.view["hints"] and (hook.command or hook.failed):
         from . import hints
 
         hints.after_tool(hook)
@@ -25,8 +25,8 @@ def after_tool(hook: Hook) -> None:
     failed = hook.failed
     paths = [] if failed else hook.edited
     if paths:
-        if hook.hot["thread"]:
-            activity.extend_trail(hook.repo, hook.hot["thread"]["uid"], "file", paths)
+        if hook.view["thread"]:
+            activity.extend_trail(hook.repo, hook.view["thread"]["uid"], "file", paths)
         earlier = [path for path in hook.claim.data.get("files", []) if path not in paths]
         hook.claim.data["files"] = [*earlier, *paths][-_KEPT:]
     _watch(hook)

@@ -23,7 +23,7 @@ def of_entry(entry: Json) -> Gate:
     return checks.Gate(entry["check"], entry["before"], entry["changed"], entry["when"])
 
 
-def signed(reason: str, entry: Json) -> str:
+def with_gate_details(reason: str, entry: Json) -> str:
     """A gate's refusal: the reason, the person's own text unless it only repeats the check, and the
     gate's id."""
     repeats = entry["check"] and f"`{entry['check'].partition(' &&')[0]}`" in entry["text"]
@@ -40,10 +40,10 @@ def stop(hook: Hook, entries: list[Json]) -> tuple[str, str] | None:
         for pause in _PAUSES:
             if refusals.STILL_RUNNING in reason:
                 time.sleep(pause)
-                settle(hook)
+                collect_results(hook)
                 reason = refusals.of_line(gate, hook.line, hook.disk, hook.results)
         if reason:
-            return entry["uid"], signed(reason, entry)
+            return entry["uid"], with_gate_details(reason, entry)
     return None
 
 
@@ -126,7 +126,7 @@ def _explain(hook: Hook, part: str, checkout: str, flaw: str) -> None:
         )
 
 
-def settle(hook: Hook, notice: str = "") -> None:
+def collect_results(hook: Hook, notice: str = "") -> None:
     """Record the results of this session's background checks that the host has reported as
     ended."""
     for call in running.calls(hook.repo):
@@ -140,7 +140,7 @@ def settle(hook: Hook, notice: str = "") -> None:
             call.end(ended_well, hook.results)
 
 
-def disturb(hook: Hook) -> None:
+def note_edits(hook: Hook) -> None:
     """Tell the checks that are still running about the files that this call may have changed."""
     edited = [] if hook.failed else hook.edited_places
     changed = {place.checkout: True for place in edited if is_code(place.path)}
@@ -151,4 +151,4 @@ def disturb(hook: Hook) -> None:
             changed[change.checkout] = changed.get(change.checkout) or change.is_certain
     for call in running.calls(hook.repo):
         for checkout, is_certain in changed.items() if call.name != own else ():
-            call.disturb(checkout, is_certain, hook.results)
+            call.note_edits(checkout, is_certain, hook.results)

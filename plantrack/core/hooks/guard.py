@@ -17,7 +17,7 @@ _OURS = ("plantrack", "pt.py", "/pt ")
 def before_tool(hook: Hook) -> None:
     command, edited = hook.command, hook.edited
     stop = _journal_stop(hook, command) or _guard_stop(hook)
-    if not stop and hook.hot["gates"]:
+    if not stop and hook.view["gates"]:
         stop = watching.stop(hook)
     if not stop and not hook.dialect.runs_git_hooks and "commit" in command:
         from . import commits
@@ -27,12 +27,12 @@ def before_tool(hook: Hook) -> None:
         hook.refuse(f"PlanTrack: {stop[1]}")
         hook.record("guard_stop", guard=stop[0])
         return
-    if hook.hot["gates"]:
+    if hook.view["gates"]:
         watching.before_tool(hook)
     if "git" in command and "commit" in command:
         from ..setup import sharing
 
-        hook.tell(sharing.keep_up(hook.repo))
+        hook.tell(sharing.restore_git_hooks(hook.repo))
     if (
         hook.dialect.can_allow
         and hook.tool == "Bash"
@@ -66,7 +66,7 @@ def _journal_stop(hook: Hook, command: str) -> tuple[str, str] | None:
 
 
 def _guard_stop(hook: Hook) -> tuple[str, str] | None:
-    for guard in hook.hot["guards"]:
+    for guard in hook.view["guards"]:
         if _stops_command(hook, guard) or _stops_edit(hook, guard):
             return guard["uid"], f"{guard['text']} (guard {guard['id']}, which the person accepted)"
     return None

@@ -50,7 +50,7 @@ def after_tool(hook: Hook) -> None:
     if "\x1b" in searched:
         searched = re.sub(r"\x1b\[[\d;]*m", "", searched)
     lines = [" ".join(line.split()) for line in searched.splitlines()]
-    met = [one for one in hook.hot["hints"] if any(_is_met(text, lines) for text in one["errors"])]
+    met = [one for one in hook.view["hints"] if any(_is_met(text, lines) for text in one["errors"])]
     if not met or not _may_have_failed(hook):
         return
     given = hook.claim.data.setdefault("hinted", [])

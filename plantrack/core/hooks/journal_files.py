@@ -21,8 +21,10 @@ def why_untouchable(hook: Hook, path: str) -> str:
         return ""
     part, _, rest = inside.rstrip("/").partition("/")
     if part == "learnings":
-        return f"a learning is written, or superseded, by `{hook.hot['cli']} learn`, never by hand."
+        return (
+            f"a learning is written, or superseded, by `{hook.view['cli']} learn`, never by hand."
+        )
     is_local = part == "local" and (rest in _KEPT_LOCALLY or "*" in rest.partition("/")[0])
     if is_local or part in ("", "*", "events", "events.jsonl"):
-        return f"the journal's files are never edited. Use `{hook.hot['cli']} amend` or `retract`."
+        return f"the journal's files are never edited. Use `{hook.view['cli']} amend` or `retract`."
     return ""

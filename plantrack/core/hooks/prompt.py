@@ -18,15 +18,15 @@ def on_prompt(hook: Hook) -> None:
     finally:
         # Whatever failed above, a command is not lost and does not reach the model.
         said = as_command(hook, prefix, rest) if prefix else None
-    hook.tell(sharing.keep_up(hook.repo))
+    hook.tell(sharing.restore_git_hooks(hook.repo))
     if said is not None:
         return
     briefing.keep_informed(hook)
-    if hook.hot["gates"]:
+    if hook.view["gates"]:
         from . import watching
 
         watching.on_prompt(hook)
-    if hook.hot["warm"]:
+    if hook.view["warm"]:
         _remember_request(hook, text)
     hook.inject(file_knowledge.map_for_prompt(hook, text))
 

@@ -28,7 +28,7 @@ def check(hook: Hook) -> tuple[str, str] | None:
         is_ours = _is_ours(run.command, folder or hook.disk.start)
         arguments = run.command.words[1:] if is_ours else []
         if arguments[:1] == ["hook-prompt"]:
-            return "human_only", f"hook-prompt speaks for the person. Use `{hook.hot['cli']}`."
+            return "human_only", f"hook-prompt speaks for the person. Use `{hook.view['cli']}`."
         if _SUSPECT.intersection(arguments) and _is_human_only(arguments):
             typed = f"{prompt_prefix(hook.host)} {' '.join(arguments)[:200]}"
             return "human_only", f"only a person may do that. Ask them to type `{typed}`."

@@ -19,7 +19,7 @@ _PAIRS_SHOWN = 3
 
 def on_start(hook: Hook) -> None:
     source = hook.text("source") or "startup"
-    live_sessions.bury(hook.repo, but=hook.claim.name)
+    live_sessions.close_dead(hook.repo, but=hook.claim.name)
     briefing.open_claim(hook)
     briefing.inject_block(hook, source)
     setup_file = os.environ.get(hook.dialect.shell_setup_variable)
@@ -28,7 +28,7 @@ def on_start(hook: Hook) -> None:
 
         bang_commands.prepare(hook, setup_file)
     if source != "compact" and hook.session:
-        hook.tell(sharing.keep_up(hook.repo))
+        hook.tell(sharing.restore_git_hooks(hook.repo))
         _give_notices(hook)
 
 
@@ -41,15 +41,15 @@ def _give_notices(hook: Hook) -> None:
         if why:
             hook.tell(f"PlanTrack: {why}")
             shown["sharing"] = times.now()
-    if hook.hot["settings"]["retro_reminder"] and _is_older(shown.get("retro"), _WEEK):
+    if hook.view["settings"]["retro_reminder"] and _is_older(shown.get("retro"), _WEEK):
         line = _retro_line(hook.repo, shown)
         if line:
             hook.tell(f"PlanTrack: {line} (`plantrack config retro_reminder off` stops this.)")
             shown["retro"] = times.now()
-    if hook.hot["decisions"] > 1 and hook.hot["decisions"] != shown.get("decisions"):
-        shown["decisions"] = hook.hot["decisions"]
+    if hook.view["decisions"] > 1 and hook.view["decisions"] != shown.get("decisions"):
+        shown["decisions"] = hook.view["decisions"]
         _show_rival_decisions(hook, shown)
-    for fault in hook.hot.get("faults", ()):
+    for fault in hook.view.get("faults", ()):
         hook.tell(f"PlanTrack: {fault}")
     if shown != before:
         files.save_cache(path, files.encode(shown))
@@ -62,7 +62,7 @@ def _show_rival_decisions(hook: Hook, shown: Json) -> None:
     from ..topics.commands import line, signature
 
     state, told = replay.load(hook.repo), shown.get("rivals") or []
-    pairs = {old.uid + new.uid: (old, new) for old, new in rivals.merged(state)}
+    pairs = {old.uid + new.uid: (old, new) for old, new in rivals.possible_conflicts(state)}
     fresh = [pair for key, pair in pairs.items() if key not in told]
     shown["rivals"] = list(pairs)
     for old, new in fresh[:_PAIRS_SHOWN]:
@@ -72,7 +72,7 @@ def _show_rival_decisions(hook: Hook, shown: Json) -> None:
         typed = f"decide {state.label(new)} --supersedes {state.label(old)}"
         hook.tell(f"If one replaces the other: {hook.dialect.prompt_prefix} {typed}")
     if len(fresh) > _PAIRS_SHOWN:
-        hook.tell(f"`{hook.hot['cli']} decisions` marks the other such pairs.")
+        hook.tell(f"`{hook.view['cli']} decisions` marks the other such pairs.")
 
 
 def _is_older(moment: object, age: float) -> bool:

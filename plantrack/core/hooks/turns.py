@@ -30,7 +30,7 @@ def _turn(hook: Hook) -> Json:
 
 
 def _code(hook: Hook, checkout: str) -> str:
-    return hook.results.contents(checkout).names()[1]
+    return hook.results.contents(checkout).hashes()[1]
 
 
 def on_prompt(hook: Hook) -> None:
@@ -100,9 +100,9 @@ def _is_held_up(hook: Hook, checkout: str) -> bool:
 
     if not os.path.isdir(checkout):
         return False  # a worktree that has been removed
-    gates.settle(hook)
+    gates.collect_results(hook)
     is_waiting = False
-    for entry in (one for one in hook.hot["gates"] if one["before"] == "done"):
+    for entry in (one for one in hook.view["gates"] if one["before"] == "done"):
         gate, when = gates.of_entry(entry), "before you say that you are done"
         judged = file_gates.judge(gate, checkout, when)
         reasons = {
@@ -114,8 +114,8 @@ def _is_held_up(hook: Hook, checkout: str) -> bool:
             is_waiting = True
         elif unmet or judged.lack:
             where = checkout, hook.disk, hook.shell
-            reason = judged.lack or refusals.worded(gate, when, unmet, *where)
-            hook.refuse(f"<{_ENVELOPE}>{gates.signed(reason, entry)}</{_ENVELOPE}>")
+            reason = judged.lack or refusals.refusal_text(gate, when, unmet, *where)
+            hook.refuse(f"<{_ENVELOPE}>{gates.with_gate_details(reason, entry)}</{_ENVELOPE}>")
             hook.record("guard_stop", guard=entry["uid"])
             _turn(hook)["asked"] = True
             return True

@@ -6,19 +6,19 @@ from ..enforcement import running
 from .call import Hook
 
 
-def _settle(hook: Hook, notice: str = "") -> bool:
+def _collect_results(hook: Hook, notice: str = "") -> bool:
     """Record the results of background checks that have ended. Returns whether any check was
     running, in any session."""
     if not running.calls(hook.repo):
         return False
     from . import gates
 
-    gates.settle(hook, notice)
+    gates.collect_results(hook, notice)
     return True
 
 
 def on_prompt(hook: Hook) -> None:
-    _settle(hook, hook.text("prompt"))
+    _collect_results(hook, hook.text("prompt"))
     if hook.watches_turns:
         from . import turns
 
@@ -27,8 +27,8 @@ def on_prompt(hook: Hook) -> None:
 
 def stop(hook: Hook) -> tuple[str, str] | None:
     """Before a tool: the uid of the gate that stops it, and why."""
-    _settle(hook)
-    entries = [entry for entry in hook.hot["gates"] if hook.may_run(entry["screen"])]
+    _collect_results(hook)
+    entries = [entry for entry in hook.view["gates"] if hook.may_run(entry["screen"])]
     if not entries:
         return None
     from . import gates
@@ -53,10 +53,10 @@ def after_tool(hook: Hook) -> None:
         from . import gates
 
         gates.after_check(hook)
-    if _settle(hook):
+    if _collect_results(hook):
         from . import gates
 
-        gates.disturb(hook)
+        gates.note_edits(hook)
     if hook.watches_turns:
         from . import turns
 

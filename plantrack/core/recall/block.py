@@ -41,11 +41,11 @@ def session_type(settings: Json, session: Json | None = None) -> str:
     return str(next(one for one in (*asked, settings["session_type"], "work") if one in known))
 
 
-def compose(repo: Repo, hot: Json, level: str = "full", extra: list[Json] | None = None) -> str:
+def compose(repo: Repo, view: Json, level: str = "full", extra: list[Json] | None = None) -> str:
     """The block; empty when there is nothing to say. `extra` sections follow the thread."""
     now = times.now()
-    current = [one for one in hot["sections"] if one.get("expires", now) >= now]
-    sections = [_with_files(repo, hot, one) for one in current]
+    current = [one for one in view["sections"] if one.get("expires", now) >= now]
+    sections = [_with_files(repo, view, one) for one in current]
     at = sum(one["key"] in ("blockers", "pinned", "thread", "checkpoint") for one in sections)
     sections[at:at] = extra or []
     wanted = _LEVELS.get(level)
@@ -122,13 +122,13 @@ def _line(one: Json, at: int, width: int) -> str:
     return "- " + "".join(part if len(part) <= width else part[: width - 1] + "…" for part in parts)
 
 
-def _with_files(repo: Repo, hot: Json, one: Json) -> Json:
+def _with_files(repo: Repo, view: Json, one: Json) -> Json:
     """A section with the active thread's latest files added, if it is the thread's. They change too
     often to be cached."""
     if one["key"] != "thread":
         return one
-    recent = activity.trail(repo, hot["thread"]["uid"], "file", recent=16_000)
-    touched = [path for path in hot["thread"]["files"] if path not in recent] + recent
+    recent = activity.trail(repo, view["thread"]["uid"], "file", recent=16_000)
+    touched = [path for path in view["thread"]["files"] if path not in recent] + recent
     if not touched:
         return one
     names = ", ".join(reversed(touched[-_FILES_SHOWN:]))

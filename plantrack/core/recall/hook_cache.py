@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 
 def load(repo: Repo) -> Json:
     """The cached view of the journal, rebuilt if a source changed. Never waits for the lock."""
-    hot = files.read_object(_path(repo))
-    return hot if hot.get("sources") == _sources(repo) else refresh(repo)
+    view = files.read_object(_path(repo))
+    return view if view.get("sources") == _sources(repo) else refresh(repo)
 
 
 def refresh(repo: Repo, journal: Journal | None = None) -> Json:
@@ -40,17 +40,17 @@ def refresh(repo: Repo, journal: Journal | None = None) -> Json:
         journal.catch_up()
     journal = journal or Journal(repo)
     who = Caller(cli=wrapper(repo)).at(repo)
-    hot = _view(repo, journal.state, who)
+    view = _view(repo, journal.state, who)
     if os.path.isdir(repo.local):
         if not _is_git_writing(repo):
-            hot["sources"] = sources
+            view["sources"] = sources
         if journal.state.touching or os.path.exists(_touching_path(repo)):
             files.save_cache(_touching_path(repo), files.encode(_touching(journal.state)))
-        if hot["parked_files"]:
+        if view["parked_files"]:
             files.save_cache(_parked_path(repo), files.encode(_parked(journal.state, who)))
-        files.save_cache(_path(repo), files.encode(hot))
+        files.save_cache(_path(repo), files.encode(view))
         journal.save()
-    return hot
+    return view
 
 
 def touching(repo: Repo) -> list[Json]:

@@ -13,7 +13,7 @@ from ..checkout import config
 from ..checkout.repo import Repo
 
 
-def keep_up(repo: Repo) -> str:
+def restore_git_hooks(repo: Repo) -> str:
     """Restore git's hooks if they are missing. Returns a message for the person if it did."""
     record = repo.in_local("cache", f"git-hooks-{repo.worktree}.json")
     seen = files.read_object(record)

@@ -39,7 +39,7 @@ class Part:
     def screen(self) -> list[list[str]]:
         """The screen that a line must pass to run this part. See `screens`."""
         command = _known_dependency(self.run.command) or self.run.command
-        return patterns.Typed([*command.head, *command.tasks[:1]]).screen()
+        return patterns.TypedCommand([*command.head, *command.tasks[:1]]).screen()
 
 
 def quoted(word: str) -> str:

@@ -78,7 +78,7 @@ def describe(pattern: Mapping[str, object]) -> str:
     return " ".join(quoted or strings(pattern.get("paths"))[:1])
 
 
-class Typed:
+class TypedCommand:
     """One command as a person typed it, with the variables and the wrappers before it."""
 
     def __init__(self, words: list[str]) -> None:
@@ -125,7 +125,7 @@ class Pattern:
 
     def __init__(self, pattern: Mapping[str, object], reason: str = "") -> None:
         """`reason` is the guard's message. A command that it recommends is not stopped."""
-        self.forms = [Typed(words) for words in _forms(pattern)]
+        self.forms = [TypedCommand(words) for words in _forms(pattern)]
         self.globs = strings(pattern.get("paths"))
         self._reason = reason
         each = [form.screen() for form in self.forms] or [screens.NOTHING]
@@ -148,7 +148,7 @@ class Pattern:
         """The screen that a line must pass to match this pattern. See `screens`."""
         return self._screen
 
-    def _is_recommended(self, form: Typed, run: Run) -> bool:
+    def _is_recommended(self, form: TypedCommand, run: Run) -> bool:
         """Whether the guard's message recommends this run, as "Use `uv run pytest`" does in a guard
         on `pytest`."""
         if len(form.layers) != 1 or form.layers[0].tool.starts in ("wrapper", "repeater"):

@@ -123,7 +123,7 @@ def decide(
     pin = pin or bool(old and old.pinned_by)
     if pin:
         pins.refuse_if_spent(state, text, but=old)
-    like = [one for one in rivals.like(state, text) if one is not old]
+    like = [one for one in rivals.resembling(state, text) if one is not old]
     within = state.phases.find(phase) if phase else state.current_phase()
     event = events.new(
         "decision",
@@ -170,7 +170,7 @@ def _replace(state: State, old: Decision, new: Decision, pin: bool) -> Reply:
 def decisions(state: State, caller: Caller, everything: bool = False) -> Reply:
     """List the decisions in force."""
     lines, records, like = [], [], dict[str, list[str]]()
-    for old, new in rivals.merged(state):
+    for old, new in rivals.possible_conflicts(state):
         like.setdefault(new.uid, []).append(state.label(old))
     for one in state.decisions if everything else state.decisions.live():
         successor = label_of(state, one.superseded_by[-1]) if one.superseded_by else None

@@ -46,7 +46,7 @@ def in_force(state: State) -> list[Decision]:
     return [*state.decisions.newest(URGENT), *islice(state.decisions.newest(OPEN), _COMPARED)]
 
 
-def like(state: State, text: str) -> list[Decision]:
+def resembling(state: State, text: str) -> list[Decision]:
     """The decisions in force that resemble a text, the closest first."""
     subject = _Subject(text)
     found = [(one, _Subject(one.text)) for one in in_force(state)]
@@ -54,7 +54,7 @@ def like(state: State, text: str) -> list[Decision]:
     return [one for one, other in found if subject.resembles(other)]
 
 
-def merged(state: State) -> list[tuple[Decision, Decision]]:
+def possible_conflicts(state: State) -> list[tuple[Decision, Decision]]:
     """The (older, newer) pairs of decisions that may conflict after a merge: both replace the same
     one, or they look alike and were made without seeing each other."""
     found = [(one, _Subject(one.text)) for one in sorted(in_force(state), key=lambda one: one.ts)]

@@ -153,7 +153,7 @@ def changing(demo: bool = False, may_wait: bool = False) -> Iterator[Ledger]:
             aside = _pending_path(path, files.read_bytes(str(path)))
             files.replace(str(aside), msgspec.json.encode(ledger, order="deterministic"), 0o600)
         return
-    with Lock(str(path.parent), patience=30):
+    with Lock(str(path.parent), stall_seconds=30):
         ledger = read(demo)
         yield ledger
         _save(ledger, path)

@@ -73,7 +73,7 @@ def _when_free(path: Path, on_wait: Callable[[], None]) -> Iterator[None]:
     with ExitStack() as stack:
         while time.monotonic() < deadline:
             try:
-                stack.enter_context(Lock(str(path), patience=0.1))
+                stack.enter_context(Lock(str(path), stall_seconds=0.1))
             except PlanTrackError:
                 on_wait()
             else:

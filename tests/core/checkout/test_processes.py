@@ -11,7 +11,7 @@ def test_a_program_is_seen_to_run_until_it_ends(monkeypatch, proc):
     monkeypatch.setattr(processes, "_PROC", proc)
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as program:
         monkeypatch.setattr(os, "getppid", lambda: program.pid)
-        host = processes.of_the_host()
+        host = processes.host_process()
         assert processes.is_running(host) is True
 
     assert processes.is_running(host) is False

@@ -199,7 +199,7 @@ def test_a_sandbox_writes_beside_itself_and_its_events_are_carried_over(
         assert texts(boxed) == ["before", "inside"]
     assert git("status", "--porcelain", cwd=tmp_path / "box") == ""
 
-    runner.carry_over(boxed.repo)
+    runner.gather_logs(boxed.repo)
 
     assert human("bugs") == "b1 [open] before\nb2 [in_progress] inside (agent)"
     assert boxed.repo.spare_logs() == []

@@ -65,7 +65,7 @@ def outline(text: str) -> Json:
         if phase.pop("named") | any(phase[key] for key in ("goal", "criteria", "tasks"))
     ]
     for phase in phases:
-        _doubt_its_tick(phase)
+        _reopen_if_tasks_remain(phase)
     overall = phases[0] if len(phases) > 1 and phases[0] is reader.phases[0] else None
     if overall and overall["title"] and not overall["tasks"]:
         # The title's goal and criteria span the phases below, so it is under way with them.
@@ -73,7 +73,7 @@ def outline(text: str) -> Json:
     return {"phases": phases, "left_out": sorted(set(reader.left_out))}
 
 
-def _doubt_its_tick(phase: Json) -> None:
+def _reopen_if_tasks_remain(phase: Json) -> None:
     """Take back a phase's "done" if it still has open tasks. A closing `(done)` then means in
     progress, and a closing tick is only decoration in the title."""
     written = phase.pop("written")

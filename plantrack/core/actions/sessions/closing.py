@@ -49,7 +49,7 @@ def wrap(
         figures = {key: value for key, value in metrics.items() if key != "transcript"}
         batch.append(events.new("wrap", text=why, metrics=figures, report=report))
         data = {"metrics": metrics, "report": report, "why": why or None, "steps": steps}
-        return Reply(_told(metrics, report, steps, why, usage is not None), batch, data)
+        return Reply(_report_text(metrics, report, steps, why, usage is not None), batch, data)
 
     author = Caller(caller.agent, caller.host, session.id, caller.cli)
     reply = runner.transact(repo, author, decide)
@@ -131,7 +131,9 @@ def _next_goal(state: State, caller: Caller) -> str:
     return "nothing is waiting"
 
 
-def _told(metrics: Json, report: dict[str, str], steps: list[str], why: str, measured: bool) -> str:
+def _report_text(
+    metrics: Json, report: dict[str, str], steps: list[str], why: str, measured: bool
+) -> str:
     lines = [one_line(f"Session {metrics['session'][:8]} ({metrics['type']}) is wrapped.")]
     if "metrics" in steps:
         lines.append(
