@@ -12,7 +12,7 @@ from plantrack.transcripts.readers.base import Database
 _HEADER = b"SQLite format 3\0"
 
 
-def is_one(path: str) -> bool:
+def is_database(path: str) -> bool:
     try:
         with open(path, "rb") as file:
             return file.read(len(_HEADER)) == _HEADER

@@ -56,7 +56,7 @@ def of_paths(paths: Iterable[Path]) -> Found:
         elif in_database := databases.split(path):
             found.places.append(path)
             _add_database(found, *in_database)
-        elif os.path.isfile(path) and databases.is_one(path):
+        elif os.path.isfile(path) and databases.is_database(path):
             found.places.append(path)
             _add_database(found, path)
         elif os.path.isfile(path):

@@ -20,7 +20,7 @@ _NEXT_LINE = re.compile(r"\n[ \t]*+\{")
 _decode = json.JSONDecoder().raw_decode
 
 
-def is_one(start: bytes) -> bool:
+def is_document(start: bytes) -> bool:
     """Whether a file with these first bytes must be read whole, rather than line by line."""
     if not json.detect_encoding(start).startswith("utf-8"):
         return True

@@ -41,13 +41,13 @@ def opened(path: str) -> Iterator[Opened]:
         return
     with io.BufferedReader(io.FileIO(path), _BUFFER) as file:
         if not (start := file.peek(4)).startswith(_ZSTD):
-            is_document = documents.is_one(start)
+            is_document = documents.is_document(start)
             yield Opened(file, is_document, resumable=not is_document)
             return
         stream: Any = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
         try:
             unpacked = io.BufferedReader(stream, _BUFFER)
-            yield Opened(unpacked, documents.is_one(unpacked.peek(1)))
+            yield Opened(unpacked, documents.is_document(unpacked.peek(1)))
         except zstandard.ZstdError as error:
             raise OSError(0, "damaged zstd data") from error
 

@@ -22,7 +22,7 @@ class ScanReport:
     skipped: Counter[str] = field(default_factory=Counter)  # lines, by reason
     first_skipped: dict[str, str] = field(default_factory=dict)  # by reason, as FILE:LINE
     unreadable: dict[str, str] = field(default_factory=dict)  # by path, the reason
-    barren: list[str] = field(default_factory=list)  # files with content that gave no fact
+    without_facts: list[str] = field(default_factory=list)  # files with content that gave no fact
     unknown: dict[str, Counter[str]] = field(default_factory=dict)  # record types, by host
     unplaced: int = 0  # sessions of the window whose folder is gone, and of no known repository
     unplaced_folder: str = ""  # the folder in which most of their prompts were typed
@@ -46,7 +46,7 @@ class ScanReport:
             if cursor.error:
                 self.unreadable[path] = cursor.error
             elif not cursor.rows and sizes.get(path) and _is_suspect(cursor):
-                self.barren.append(path)
+                self.without_facts.append(path)
 
     def warnings(self) -> list[str]:
         """One sentence for each way in which the figures may be incomplete."""
@@ -58,9 +58,9 @@ class ScanReport:
         if self.unreadable:
             names = [f"{path} ({why})" for path, why in sorted(self.unreadable.items())]
             said.append(f"Could not read {_some(names)}.")
-        if self.barren:
+        if self.without_facts:
             said.append(
-                f"Nothing could be read from {_some(self.barren)}: "
+                f"Nothing could be read from {_some(self.without_facts)}: "
                 "not a transcript, or in a format that this version does not know."
             )
         if self.unplaced:
@@ -78,7 +78,7 @@ class ScanReport:
             "skipped_lines": self.skipped_lines,
             "skipped": dict(sorted(self.skipped.items())),
             "unreadable_files": len(self.unreadable),
-            "files_without_facts": len(self.barren),
+            "files_without_facts": len(self.without_facts),
             "unplaced_sessions": self.unplaced,
         }
 

@@ -26,7 +26,7 @@ class Job(msgspec.Struct):
         return max(self.stamp.size - self.cursor.offset, 0)
 
 
-class Done(msgspec.Struct):
+class FilePass(msgspec.Struct):
     """One pass over one file."""
 
     job: Job
@@ -38,7 +38,7 @@ class Done(msgspec.Struct):
 
 
 class Batch(msgspec.Struct):
-    passes: list[Done]
+    passes: list[FilePass]
     tables: dict[str, bytes]  # their rows, as `columns` packs them
 
     @property
@@ -84,7 +84,7 @@ def _batches(jobs: list[Job]) -> list[list[Job]]:
 def _work(batch: list[Job]) -> Batch:
     steps = [advance(os.fsdecode(job.path), job.stamp, job.cursor, BATCH_BYTES) for job in batch]
     passes = [
-        Done(Job(job.path, job.stamp, step.cursor), step.restarted)
+        FilePass(Job(job.path, job.stamp, step.cursor), step.restarted)
         for job, step in zip(batch, steps, strict=True)
     ]
     rows = {name: [getattr(step.rows, name) for step in steps] for name in Rows.__struct_fields__}
