@@ -10,6 +10,8 @@ from ..base import files
 from ..base.text import one_line
 from .repo import Repo
 
+_MOST_GLOBS = 256
+
 
 def read(repo: Repo, typed: Iterable[str]) -> list[str]:
     """Split typed lists into distinct paths, globs and symbols, without comments or quotes."""
@@ -62,7 +64,14 @@ def globs_from_the_root(repo: Repo, typed: str) -> list[str]:
             'Name it from the root, as in "gen/**".',
             status=2,
         )
-    return expanded(found)
+    globs = expanded(found)
+    if re.search(r"\{[^{}]*,", globs[0]):
+        raise Refusal(
+            f"The braces of {one_line(typed, 80)} are not closed, or give over 256 globs.",
+            "Write it with fewer braces.",
+            status=2,
+        )
+    return globs
 
 
 def items(text: str) -> list[str]:
@@ -75,8 +84,17 @@ def without_comment(text: str) -> str:
 
 
 def expanded(glob: str) -> list[str]:
-    """Expand a glob's first braces: `*.{ts,tsx}` gives `*.ts` and `*.tsx`."""
-    choice = re.search(r"\{([^{},]*,[^{}]*)\}", glob)
-    if choice is None:
-        return [glob]
-    return [glob[: choice.start()] + one + glob[choice.end() :] for one in choice[1].split(",")]
+    """Expand a glob's braces: `*.{ts,tsx}` gives `*.ts` and `*.tsx`. A glob that would give over
+    256 is left as it is, since each pair of braces multiplies their number."""
+    found, waiting = [], [glob]
+    while waiting:
+        text = waiting.pop(0)
+        choice = re.search(r"\{([^{},]*,[^{}]*)\}", text)
+        if choice is None:
+            found.append(text)
+        else:
+            start, end = text[: choice.start()], text[choice.end() :]
+            waiting += [start + one + end for one in choice[1].split(",")]
+        if len(found) + len(waiting) > _MOST_GLOBS:
+            return [glob]
+    return list(dict.fromkeys(found))

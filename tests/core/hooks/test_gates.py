@@ -332,6 +332,7 @@ def test_a_guard_on_paths(installed, repo, human, hook):
         ("guard add", "Give a command"),
         ('guard add "a | b"', "not one plain command"),
         ("guard add --path ../x", "inside the repository"),
+        ("guard add --path " + "{a,b}" * 40, "over 256 globs"),
         ("gate add pytest", "needs --before"),
         ('gate add "pytest | tail" --before done', "no pipe"),
         ('gate add "npm test" --before npm', "its own check"),

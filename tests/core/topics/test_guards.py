@@ -82,3 +82,9 @@ def test_guard_test_says_what_would_happen_and_why(installed, human, agent):
     found = agent.data("guard test pytest -k cart && git commit -m x")
     assert found["stopped"] is True
     assert [one["verdict"] for one in found["reasons"]] == ["stops", "does not count"]
+
+
+def test_every_pair_of_braces_in_a_path_is_expanded(human):
+    [added] = human.reply("guard", "add", "--path", "{src,lib}/*.{ts,tsx}").events
+
+    assert added["pattern"]["paths"] == ["src/*.ts", "src/*.tsx", "lib/*.ts", "lib/*.tsx"]
