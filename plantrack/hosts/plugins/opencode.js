@@ -226,7 +226,10 @@ async function setup(ctx) {
   );
   await ctx.session.hook("prompt", async ({ sessionID, prompt }) => {
     const { context, refusal } = await sessions.onPrompt(sessionID, prompt.text);
-    if (refusal) throw new Error(refusal); // Only an error keeps a prompt from the model.
+    if (refusal) {
+      await tell(sessionID, refusal);
+      throw new Error(refusal); // Only an error keeps a prompt from the model.
+    }
     if (context) await add(sessionID, { text: context, resume: false });
   });
   await ctx.session.hook("context", async ({ sessionID, system, messages }) => {

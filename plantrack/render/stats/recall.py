@@ -31,5 +31,5 @@ def lines(hits: Sequence[Hit], style: bool = True) -> Iterator[str]:
         )
         for hit in found:
             yield paint(f"  {hit['kind']:<8}", "cyan") + hit["excerpt"]
-        again = best["resume"] or "no transcript to resume from"
+        again = best["resume"] or "no command opens this session again"
         yield paint(f"  {'resume':<8}{one_line(again)}", "dim")
