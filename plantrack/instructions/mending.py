@@ -50,6 +50,18 @@ def _is_deleted_script(fault: Fault) -> bool:
     return fault.is_deleted and bool(is_script)
 
 
+def _is_merged(fault: Fault, passage: Passage, document: Document) -> bool:
+    """Whether the path went into one that has its own entry in the same list. Rewriting the name
+    would then give two entries for one path, and only a person or a model can join them."""
+
+    def is_entry_for(item: Passage, name: str) -> bool:
+        return item.kind == "item" and item.text.startswith((f"`{name}`", f"`{name}/`"))
+
+    siblings = (one for one in document.passages if one.heading == passage.heading)
+    has_entry = any(is_entry_for(one, fault.renamed.rstrip("/")) for one in siblings)
+    return has_entry and is_entry_for(passage, fault.named)
+
+
 def removal(passage: Passage, document: Document, reason: str) -> Revision:
     text = f'Remove "{one_line(passage.text, 200)}"'
     return Revision(REMOVE, passage.place, replacing(passage, document, []), text, reason)
@@ -64,7 +76,9 @@ def mendings(document: Document, faults: list[Fault]) -> Iterator[Revision]:
     faulty = set(by_place)
     for passage in document.passages:
         own = by_place[passage.place]
-        if renamed := [fault for fault in own if fault.renamed]:
+        if renamed := [
+            one for one in own if one.renamed and not _is_merged(one, passage, document)
+        ]:
             old = own_lines(passage, document)
             edit = replacing(passage, document, [_with_new_names(line, renamed) for line in old])
             text = one_line(_with_new_names(passage.source, renamed), 400)

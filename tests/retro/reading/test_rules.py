@@ -516,3 +516,10 @@ def test_a_long_section_that_is_moved_leaves_a_pointer(
     plantrack("retro", "accept", found["id"])
 
     assert (repo / "CLAUDE.md").read_text() == "Before working in `web/`, read `web/CLAUDE.md`.\n"
+
+
+def test_a_path_is_not_rewritten_to_one_that_the_list_has(stale, committed, retro, plantrack):
+    committed({"AGENTS.md": "- `src/cart.py`: the cart\n- `src/old.py`: the totals\n"})
+
+    assert edits(retro()) == []
+    assert [one["place"] for one in audit(plantrack)["findings"]] == ["AGENTS.md:2"]
