@@ -114,13 +114,13 @@ def test_doctor_reports_a_format_that_has_drifted(installed, home, plantrack):
 def test_an_unknown_host_or_tool_is_named(installed, plantrack):
     call_hook(installed, "guard", "claude", tool_name="RunScript", tool_input={"command": "ls"})
     call_hook(installed, "guard", "claude", tool_name="Bash", tool_input={"command": "ls"})
-    call_hook(installed, "context", "aider")
+    call_hook(installed, "context", "windsurf")
 
     checks = json.loads(plantrack("doctor", "--json").stdout)["checks"]
 
     assert [one["message"] for one in checks if one["name"] == "names"] == [
         "claude called an unknown tool this week, RunScript: no guard checked it.",
-        "Hooks are set up for an unknown host, aider: it may ignore their answers.",
+        "Hooks are set up for an unknown host, windsurf: it may ignore their answers.",
     ]
 
 
