@@ -18,7 +18,8 @@ THRESHOLDS = [step / 4 for step in range(4, 17)]
 
 
 def labelled(transcripts: Path, labels: Path) -> pl.DataFrame:
-    """Each sure label with its prompt's score. A prompt that the reader missed scores nothing."""
+    """A table of the labels other than `unsure`, each with its prompt's score. A prompt that the
+    reader missed scores 0."""
     prompts = scored(load(Selection(transcripts=(transcripts,))))
     prompts = prompts.with_columns(pl.col("file").str.strip_prefix(f"{transcripts.absolute()}/"))
     return (

@@ -58,7 +58,7 @@ class Findings:
 
 
 def shown(command: str, longest: int = 330) -> str:
-    """Without the bodies of here-documents, which are most of a commit's line."""
+    """A command on one line, cut to `longest`, and without the bodies of its here-documents."""
     return one_line(
         re.sub(r"(?s)(<<-? ?['\"]?(\w+)['\"]?)(.*?)\n.*?\n\2\b", r"\1\3 …", command), longest
     )
@@ -87,7 +87,7 @@ class Project:
                 self.roots.add(start)
         self.guards = {typed: patterns.of_typed(typed) for typed in GUARDS}
         self.replays = [Replay(checks.Gate(check, before)) for before in GATED]
-        self.story: list[str] = []  # the latest edits and runs, for the reader
+        self.story: list[str] = []  # the latest edits and check runs, printed with a decision
 
     def replay(self) -> None:
         for call in (call for call in self.calls if call["outcome"] in ("ok", "error")):
@@ -126,7 +126,7 @@ class Project:
 
     def _run(self, call: Row, line: Line, where: Places) -> None:
         parts = self.replays[0].gate.parts
-        # For the reader, a run is anything with the check's words, whatever we make of it.
+        # Show any command with the check's words as a run, even if the gate does not count it.
         bare = shown(call["target"], longest=100_000)
         is_near = any(patterns.may_match(part.screen(), bare) for part in parts)
         is_near = is_near or bool(checks.attempts(parts, line, where))

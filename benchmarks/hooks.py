@@ -34,7 +34,7 @@ GATES = [("pytest", "git commit"), ("ruff check && mypy", "git push"), ("make e2
 GATES += [("cargo test", "cargo publish"), ("go test ./...", "git tag"), ("make", "helm upgrade")]
 RULES = [f"guard add {guard}" for guard in GUARDS]
 RULES += [f'gate add "{check}" --before "{before}"' for check, before in GATES]
-# These have no target: they read the line, and the last also compares the files.
+# Commands that the guard hook must parse, which have no time target. `gated` also compares files.
 READING = {"read": "git add a.py && git status", "gated": "git commit -m x"}
 
 
@@ -43,7 +43,7 @@ def command_target(size: int) -> float:
 
 
 def history(size: int) -> list[api.Event]:
-    """A journal in which most entries are still open, which is the hard case."""
+    """Make `size` journal events, with most entries still open, which is the slow case."""
     draw, counts = random.Random(size), dict[str, int]()
     prefixes = {"bug": "b", "decision": "d", "pitfall": "pg", "note": "n", "attempt": "a"}
     bugs: list[str] = []
@@ -81,7 +81,7 @@ def prepare(folder: Path, size: int, rules: int) -> None:
 
 
 def measure(folder: Path, rounds: int, host: str) -> dict[str, float]:
-    """Seconds for each thing measured."""
+    """The median seconds of the baseline, of each hook and of each command, by name."""
     edit = {"tool_name": "Edit", "tool_input": {"file_path": "src/app.py"}}
     shell = {"tool_name": "Bash", "tool_input": {"command": "git status && npm test"}}
     hooks: dict[str, tuple[str, dict[str, object]]] = {

@@ -31,7 +31,8 @@ Link = tuple[str, int, str, str]  # a call's file and line, its target's file an
 
 
 def compare(language: str, root: Path) -> tuple[set[Link], dict[Link, int], int]:
-    """The oracle's links, ours with their certainty, and how many of ours cannot be judged."""
+    """Return the oracle's links, the map's links with their certainty, and the number of the map's
+    that cannot be judged."""
     printed = subprocess.check_output([*COMMANDS[language], str(root)], text=True)
     sites = [json.loads(line) for line in printed.splitlines()]
     with index.fresh(Repo(str(root))) as database:

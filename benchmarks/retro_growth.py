@@ -24,7 +24,7 @@ _WORDS = [
 
 
 def _session(number: int, chance: random.Random) -> str:
-    """Calls that fail or get corrected, in words that are mostly all different."""
+    """Make a transcript of calls that fail or get corrected, in words that seldom repeat."""
     records: list[tuple[str, object]] = [("user", "work on the shop")]
     for at in range(_PER_SESSION):
         one, other, third = chance.sample(_WORDS, 3)

@@ -78,7 +78,8 @@ def run(command: list[str], home: Path, sampled: bool = False) -> Run:
 
 
 def best(repeats: int, contestants: Mapping[str, Callable[[bool], Run]]) -> dict[str, Run]:
-    """The least time of each, and its memory. They take turns, to share the machine's moods.
+    """Each contestant's shortest time and peak memory. They take turns, so that changes in the
+    machine's load affect all alike.
 
     Memory has a round of its own: sampling it takes processor time from a run that uses every core.
     """
@@ -88,7 +89,7 @@ def best(repeats: int, contestants: Mapping[str, Callable[[bool], Run]]) -> dict
 
 
 def ending_at(session: bytes, end: datetime) -> bytes:
-    """The transcript with all its times moved alike."""
+    """The transcript with all its times shifted, so that the last one is `end`."""
     last = max(STAMP.findall(session), default=b"2000-01-01").decode()
     shift = end.replace(tzinfo=None, microsecond=0) - datetime.fromisoformat(last)
 
@@ -126,7 +127,7 @@ def on_monday(command: list[str], home: Path, sampled: bool) -> Run:
 
 
 def first_scan(home: Path, sampled: bool) -> Run:
-    """The files have just been written, so `stats` reads them all, whatever its window."""
+    """Time `stats` with an empty store. The files are new, so it reads all, whatever its window."""
     shutil.rmtree(home / ".local", ignore_errors=True)
     return run(STATS, home, sampled)
 

@@ -83,7 +83,7 @@ def items(report: Json) -> list[Json]:
 
 
 def take_match(item: Json, unmatched: list[Json], results: dict[str, str]) -> Json | None:
-    """Remove from `unmatched` the finding that the item is, and return it."""
+    """Remove from `unmatched` the finding that a retro's item matches, and return it, or None."""
     lines = (f"{int(Path(one['file']).stem)}:{one['line']}" for one in item["sources"])
     cited = {results.get(line, line) for line in lines}
     shares = [(len(cited.intersection(one["moments"])), one) for one in unmatched]

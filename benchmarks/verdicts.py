@@ -79,7 +79,8 @@ def cited(item: Json, key: Json) -> set[str]:
 
 
 def comebacks(fix: Json, key: Json, later_sessions: Collection[int]) -> set[str]:
-    """The later moments of each finding of the key that holds a third of the fix's evidence."""
+    """The moments in `later_sessions` at which a fix's cause came back. They are taken from each
+    finding of the key that holds a third of the fix's evidence."""
     own = cited(fix, key)
     same = (one for one in key["findings"] if 3 * len(own & set(one["moments"])) >= len(own))
     moments = (moment for finding in same for moment in finding["moments"])

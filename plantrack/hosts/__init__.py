@@ -14,7 +14,7 @@ _ALL = (
     cursor.CURSOR,
 )
 HOSTS: dict[str, Host] = {host.name: host for host in _ALL}
-# By the host whose settings hold them: another may run them too.
+# Each set of hooks, by the host whose settings hold it. Another host may run the same set.
 HOOKS = {host.hooks.host: host.hooks for host in _ALL}
-# Those that go in a settings file, beside the user's own.
+# The sets of hooks that go in a settings file, beside the user's own, and not in a plugin.
 SETTINGS = {name: hooks for name, hooks in HOOKS.items() if not isinstance(hooks, Plugin)}

@@ -13,7 +13,7 @@ from plantrack.hosts.saved import Saved
 
 @dataclass(frozen=True)
 class Allowance:
-    """How a host is told to run one command without asking."""
+    """An entry in a host's settings that lets one command run without asking."""
 
     file: str  # relative to the repository
     entry: str
@@ -23,36 +23,38 @@ class Allowance:
 
 @dataclass(frozen=True)
 class Obstacle:
-    """What keeps installed hooks from running."""
+    """A reason why installed hooks do not run, with its remedy."""
 
     message: str
     remedy: str
-    is_fault: bool = False  # else it is a step of the set-up that remains
+    is_fault: bool = False  # false for a step of the set-up that is still to be done
 
 
 @dataclass(frozen=True)
 class Loading:
     """How a host reads instruction files. tests/real/test_instructions.py checks these facts."""
 
-    # The files that it reads in a folder of this repository.
+    # Given a repository's root, the names of the instruction files that the host reads in a folder.
     names: Callable[[Path], tuple[str, ...]] = lambda root: ("AGENTS.md",)
     borrowed_globs: tuple[str, ...] = ()  # other hosts' rule files, which it reads too
     follows_imports: bool = False  # `@path` brings that file in
     hides_comments: bool = False
-    cuts_at_limit: bool = False  # past `instruction_limit` it reads no more. Others only warn.
-    # It loads a subfolder's file, a rule with `paths` or a skill when the work comes to them.
+    cuts_at_limit: bool = False  # it reads nothing past `instruction_limit`; others only warn
+    # The host loads a subfolder's file, a rule with `paths` or a skill only when the work needs it.
     on_demand: bool = False
 
 
 class Host(ABC):
-    """What most hosts have in common. A host overrides where it differs."""
+    """An agent program: where its files lie, and how to set it up. Subclasses override the
+    defaults."""
 
     name: str
     title: str
     hooks: Hooks
     after_init: str  # what the user has to do, once
     loading = Loading()
-    # What shows that a repository uses it. A host that has these is set up only where it is used.
+    # Files or folders that show that a repository uses this host. A host that lists any is set up
+    # only where it is in use.
     marks: tuple[str, ...] = ()
     # The file that must import AGENTS.md for this host to read it, if any.
     import_file: str | None = None
@@ -76,7 +78,8 @@ class Host(ABC):
 
     @abstractmethod
     def saved_command(self, name: str, prompt: str) -> Saved:
-        """A prompt that the person can call by name. `$ARGUMENTS` in it is what they add."""
+        """The file that saves `prompt` as a command called `name`. `$ARGUMENTS` in the prompt
+        stands for what the person types after the name."""
 
     @abstractmethod
     def obstacle(self, root: Path) -> Obstacle | None:
@@ -93,11 +96,12 @@ class Host(ABC):
         return Obstacle(f"{self.title} {lack}.", f"In {self.title}, {self.after_init}")
 
     def instruction_limit(self) -> int:
-        """The bytes of one instruction file from which it cuts it or warns. 0 for no limit."""
+        """The size in bytes at which the host cuts an instruction file or warns. 0 for no limit."""
         return 0
 
     def needs_import(self, root: Path) -> bool:
-        """Whether `import_file` must be there. Where it need not, making it may do harm."""
+        """Whether the host reads AGENTS.md in this repository only if `import_file` imports it.
+        Otherwise, creating that file may hide other instructions."""
         return False
 
     def user_instructions(self) -> Path | None:
@@ -105,13 +109,14 @@ class Host(ABC):
         return self.home() / "AGENTS.md"
 
     def memory_files(self, root: Path) -> list[Path]:
-        """What else the host remembers for this user about a repository."""
+        """The user's other memory and rule files that the host loads in this repository."""
         return []
 
     def allowance(self, words: list[str], exact: bool, private: bool) -> Allowance | None:
-        """An allow entry for a command, with no more arguments if `exact`.
+        """The settings entry that lets the command `words` run without asking, or None if the host
+        has no safe form of one.
 
-        None where the host has no safe form of one.
+        `exact` allows no further arguments. `private` asks for a file that stays out of git.
         """
         return None
 
@@ -121,7 +126,8 @@ class Host(ABC):
 
 
 def first_of(*names: str) -> Callable[[Path], tuple[str, ...]]:
-    """For a host that reads only the first of these files that it finds."""
+    """Make a `Loading.names` function that gives the first of these files that exists, or else
+    AGENTS.md."""
     return lambda root: (next((one for one in names if (root / one).is_file()), "AGENTS.md"),)
 
 

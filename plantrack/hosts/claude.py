@@ -61,7 +61,8 @@ class Claude(Host):
         # The agent's `cd` moves the hooks' folder too, sometimes out of the project.
         project_variable="CLAUDE_PROJECT_DIR",
     )
-    # Started in a subfolder, it reads the root's personal settings, and not the shared ones.
+    # Started in a subfolder, Claude Code reads the root's personal settings, and not the shared
+    # ones. So the personal file gets a copy of the hooks for that case.
     subfolder_hooks = replace(hooks, file=_LOCAL, extra_word="in-subfolder")
     after_init = "restart it. Then type `/pt bug …`, which the model never sees."
 
@@ -76,7 +77,8 @@ class Claude(Host):
         return [own, folder("XDG_CONFIG_HOME", ".config") / "claude" / "projects"]
 
     def settings_outside_repositories(self) -> list[Path]:
-        """The user's settings, then the administrator's. Each overrides those before it."""
+        """The paths of the user's settings file and then the administrator's. Each overrides those
+        before it."""
         drop_ins = sorted(_MANAGED.with_suffix(".d").glob("*.json"))
         return [self.home() / "settings.json", _MANAGED, *drop_ins]
 
@@ -116,13 +118,15 @@ class Claude(Host):
         return False
 
     def hiding_files(self, root: Path) -> list[Path]:
-        """With one of these, it reads no AGENTS.md by itself, here or in a subfolder."""
+        """The CLAUDE.md files in `root` or above it. If there is one, Claude Code reads no
+        AGENTS.md by itself, here or in a subfolder."""
         names = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
         found = [folder / name for folder in (root, *root.parents) for name in names]
         return [one for one in found if one != self.user_instructions() and os.path.lexists(one)]
 
     def instruction_limit(self) -> int:
-        """It warns from here, or later for a model with a large context."""
+        """The size at which Claude Code warns of a long file. A model with a large context has
+        more."""
         return 40_000
 
     def needs_import(self, root: Path) -> bool:

@@ -21,9 +21,9 @@ class Codex(Host):
     instruction_globs = ("AGENTS.md", "AGENTS.override.md")
     skill_dirs = (".agents/skills", ".codex/skills")
     overriding_file = "AGENTS.override.md"
-    # It reads no folder below the one that it starts in, and may list a skill by its name alone.
+    # Codex reads no folder below the one that it starts in, and may list a skill by name alone.
     loading = Loading(first_of("AGENTS.override.md", "AGENTS.md"), cuts_at_limit=True)
-    # It revokes its trust in a hook whose command, matcher or timeout changes: change them rarely.
+    # Codex stops trusting a hook whose command, matcher or timeout changes: change them rarely.
     hooks = Hooks(
         "codex",
         ".codex/hooks.json",
@@ -53,7 +53,7 @@ class Codex(Host):
 
     def allowance(self, words: list[str], exact: bool, private: bool) -> Allowance | None:
         if exact:
-            return None  # Its rules match prefixes only.
+            return None  # Codex's rules match prefixes only.
         return Allowance(
             file=".codex/rules/plantrack.rules",
             entry=f'prefix_rule(pattern={json.dumps(words)}, decision="allow")',
@@ -80,12 +80,12 @@ class Codex(Host):
             return {}
 
     def instruction_limit(self) -> int:
-        """How many bytes of AGENTS.md it reads."""
+        """How many bytes of AGENTS.md Codex reads."""
         chosen = self._settings().get("project_doc_max_bytes")
         return chosen if isinstance(chosen, int) else 32 * 1024
 
     def obstacle(self, root: Path) -> Obstacle | None:
-        # In a worktree, it takes the hooks and their trust from the main checkout.
+        # In a worktree, Codex takes the hooks and their trust from the main checkout.
         path, settings = Path(Repo(str(root)).main or root, self.hooks.file), self._settings()
         declared, skipped = files.read_object(str(path)), []
         for entry in self.hooks.entries:
@@ -108,7 +108,7 @@ class Codex(Host):
 
 
 def _hash(event: str, group: Json) -> str:
-    """What it stores when a person trusts a hook."""
+    """The hash that Codex stores in config.toml when a person trusts this group's hook."""
     identity = {**group, "event_name": event, "hooks": [{**group["hooks"][0], "async": False}]}
     text = json.dumps(identity, sort_keys=True, separators=(",", ":"))
     return f"sha256:{hashlib.sha256(text.encode()).hexdigest()}"

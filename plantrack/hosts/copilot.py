@@ -11,7 +11,7 @@ from plantrack.hosts.claude import CLAUDE
 
 
 class Copilot(Host):
-    """It gets no allowance: it keeps approvals in the user's folder, and none in a repository."""
+    """Copilot CLI. It has no `allowance`, since it keeps approvals only in the user's folder."""
 
     name = "copilot"
     title = "Copilot CLI"
@@ -29,7 +29,7 @@ class Copilot(Host):
         follows_imports=True,
         on_demand=True,
     )
-    # It runs these whatever else is set up, so hooks of its own would all run twice.
+    # Copilot always runs Claude Code's hooks, so with a set of its own each would run twice.
     hooks = CLAUDE.hooks
     after_init = "trust the folder. Commands are `/pt bug …`."
 
@@ -46,7 +46,7 @@ class Copilot(Host):
         return CLAUDE.saved_command(name, prompt)
 
     def obstacle(self, root: Path) -> Obstacle | None:
-        # It heads the file with comments.
+        # Copilot starts this file with `//` comments.
         text = re.sub(r"(?m)^//.*", "", read(self.home() / "config.json"))
         try:
             if any(map(root.is_relative_to, json.loads(text)["trustedFolders"])):

@@ -55,7 +55,7 @@ class Cursor(Host):
         return sorted(projects.glob("*/agent-transcripts")) or [projects]
 
     def user_instructions(self) -> None:
-        """A person's own rules are in its settings, and in no file."""
+        """None: Cursor keeps a person's own rules in its settings, and in no file."""
 
     def saved_command(self, name: str, prompt: str) -> saved.Saved:
         return CLAUDE.saved_command(name, prompt)

@@ -21,15 +21,16 @@ def _instruction_names(root: Path) -> tuple[str, ...]:
 
 
 def _covers(path: str, rule: str, root: Path) -> bool:
-    """Where file names ignore case, it stores a trusted path in lower case."""
+    """Whether the entry `path: rule` of trustedFolders.json applies to `root`. On macOS and
+    Windows, Gemini CLI stores the path in lower case."""
     fold = str.lower if sys.platform in ("darwin", "win32") else str
     trusted = Path(path, ".." if rule == "TRUST_PARENT" else "").resolve()
     return Path(fold(str(root))).is_relative_to(fold(str(trusted)))
 
 
 class Gemini(Host):
-    """It gets no allowance: `tools.allowed` denies every command that it does not list, project
-    policies are not loaded, and a user policy would hold in every repository."""
+    """Gemini CLI. It has no `allowance`: `tools.allowed` denies every command that it does not
+    list, project policies are not loaded, and a user policy would hold in every repository."""
 
     name = "gemini"
     title = "Gemini CLI"

@@ -11,12 +11,12 @@ from plantrack.core.setup.bundle import NOTICE
 LAUNCHER = ".claude/hooks/pt.py"
 SCRIPT = ".claude/hooks/pt.sh"  # finds a Python for the launcher
 _ALIAS = f"alias.plantrack=!. {SCRIPT}"
-GIT_ARGUMENTS = ("-c", _ALIAS, "plantrack")  # before a hook's name and its host's
+GIT_ARGUMENTS = ("-c", _ALIAS, "plantrack")  # followed by the hook's name and the host's
 DESCRIPTION = "Write to PlanTrack's journal without disturbing the agent"
 
 
 def mentions_ours(text: str) -> bool:
-    """Of any version, PlanTrack 1.x included."""
+    """Whether a text names PlanTrack's launcher or hook script, of any version including 1.x."""
     return LAUNCHER in text or SCRIPT in text
 
 
@@ -30,21 +30,25 @@ class Entry:
 
 @dataclass(frozen=True)
 class Hooks:
-    host: str  # whose settings hold them
+    host: str  # the host whose settings hold these hooks
     file: str
     entries: tuple[Entry, ...]
     private_file: str = ""  # a file that the host reads too, and that is meant to stay out of git
-    project_variable: str = ""  # names the folder in which the host was started
-    when_changed: str = ""  # what the host does about hooks that an update has changed
-    extra_word: str = ""  # for the script
+    project_variable: str = ""  # the variable that names the folder where the host started
+    when_changed: str = ""  # a note for the user when an update has changed the hooks
+    extra_word: str = ""  # a last argument for the hook script
     per_second: int = 1
-    named: bool = False  # it shows a running hook's name, or else its whole command line
+    named: bool = False  # hooks get a name, which the host shows in place of the command line
     is_flat: bool = False  # an event lists hooks and not groups of them, and the file has a version
 
     def command(self, hook: str) -> str:
-        """One line for sh and PowerShell alike. Git runs an alias at the root, from any subfolder,
-        and with its own sh on Windows. It exits 0, since 2 means "block" to every host."""
-        # PowerShell has no such variable, and 5.1 drops an empty argument: so it is never empty.
+        """The command line that runs a hook, in sh and PowerShell alike.
+
+        It uses a git alias, because git runs one at the root from any subfolder, and with its own
+        sh on Windows. It always exits 0, since 2 means "block" to every host.
+        """
+        # In PowerShell the variable expands to nothing, and 5.1 drops an empty argument. The final
+        # `.` keeps the argument from being empty.
         name = self.project_variable
         start = f' -C "${{{name}:+${name}/}}."' if name else ""
         words = f"{hook} {self.host} {self.extra_word}".strip()
@@ -61,7 +65,7 @@ class Hooks:
 
 @dataclass(frozen=True)
 class Plugin(Hooks):
-    """For a host that has no hooks: a file of JavaScript that passes its events to ours."""
+    """The hooks of a host that has only plugins: a JavaScript file that forwards its events."""
 
     entries: tuple[Entry, ...] = (
         Entry("", "hook-context"),

@@ -14,7 +14,7 @@ _SWITCHED_OFF = re.compile(r'(?m)^(?!\s*//).*"-plantrack"')
 
 
 class OpenCode(Host):
-    """It gets no allowance: it runs any command unless told otherwise."""
+    """OpenCode. It has no `allowance`, since it runs any command unless told otherwise."""
 
     name = "opencode"
     title = "OpenCode"
@@ -35,7 +35,8 @@ class OpenCode(Host):
         return [Path(dialect.database())]
 
     def user_instructions(self) -> Path:
-        """Until it has a file of its own, 1.x reads Claude Code's, which a new one would hide."""
+        """The user's AGENTS.md for OpenCode, or ~/.claude/CLAUDE.md if only that exists. Version
+        1.x falls back to the latter, and a new AGENTS.md would hide it."""
         own, borrowed = self.home() / "AGENTS.md", Path.home() / ".claude" / "CLAUDE.md"
         return borrowed if borrowed.is_file() and not own.exists() else own
 

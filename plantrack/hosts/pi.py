@@ -15,7 +15,7 @@ _PROJECT_SETTINGS = ".pi/settings.json"
 
 
 class Pi(Host):
-    """It gets no allowance: it never asks."""
+    """The pi agent. It has no `allowance`, since it never asks for permission."""
 
     name = "pi"
     title = "pi"
@@ -34,7 +34,8 @@ class Pi(Host):
         return files.read_object(str(self.home() / "settings.json"))
 
     def transcript_dirs(self) -> list[Path]:
-        """A relative `sessionDir` lies in each project, and is for `[transcripts] folders`."""
+        """The usual sessions folder, and the one that the user moved it to. A relative `sessionDir`
+        lies in each project, so the user must list it in `[transcripts] folders`."""
         chosen = Path(str(self._settings().get("sessionDir") or "")).expanduser()
         usual = self.home() / "sessions"
         moved = folder(
@@ -59,14 +60,16 @@ class Pi(Host):
         return None
 
     def _trusts(self, root: Path) -> bool:
-        """The decision on the closest folder applies."""
+        """Whether pi trusts `root`, by its decision on the closest folder or else by its
+        default."""
         decisions = files.read_object(str(self.home() / "trust.json"))
         found = [decisions.get(str(one)) for one in (root, *root.parents)]
         by_default = self._settings().get("defaultProjectTrust") == "always"
         return next((one for one in found if isinstance(one, bool)), by_default)
 
     def _is_switched_off(self, root: Path) -> bool:
-        """`-path` and `!pattern` leave an extension out, and `+path` keeps it against a pattern."""
+        """Whether the project's settings turn our extension off. `-path` and `!pattern` do, and
+        `+path` overrides a pattern."""
         listed = files.read_object(str(root / _PROJECT_SETTINGS)).get("extensions")
         names = (self.hooks.file.removeprefix(".pi/"), os.path.basename(self.hooks.file))
         signs = {

@@ -17,7 +17,8 @@ class Saved:
 
 
 def inert(prompt: str) -> str:
-    """Hosts run what follows a `!` in such a file, read in `@{path}`, and replace `$1`."""
+    """The prompt with a space inside each sequence that a host would expand in a saved command: `!`
+    before code runs it, `@{path}` reads a file, and `$1` is replaced."""
     return re.sub(r"(?<=[!@])(?=[`{])|(?<=\$)(?=[\d{@])|(?<=```)(?=!)", " ", prompt)
 
 
@@ -26,7 +27,8 @@ def description(prompt: str) -> str:
 
 
 def with_its_name(prompt: str, name: str) -> str:
-    """For a host whose transcript keeps the text and not the name, by which a use is known."""
+    """The escaped prompt with `(/name)` appended. Some hosts' transcripts keep only a command's
+    text, and its uses are counted by this name."""
     return f"{inert(prompt)}\n\n(/{name})"
 
 

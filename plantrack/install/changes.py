@@ -1,4 +1,4 @@
-"""Changes to files, gathered before any is made, so that a dry run is the same run."""
+"""Changes to files, gathered before any is made, so that a dry run uses the same code."""
 
 import contextlib
 import os
@@ -19,7 +19,7 @@ class Change:
     text: str | None  # None removes the file
     is_new: bool
     executable: bool = False
-    shown_as: str = ""  # many files may be reported as one
+    shown_as: str = ""  # a name under which many files are reported as one
 
 
 class Changes:
@@ -48,11 +48,12 @@ class Changes:
         )
 
     def real(self, path: str | Path) -> Path:
-        """Writes go through a symlink, which so stays one."""
+        """The absolute path with symlinks resolved, so that a write leaves a link in place."""
         return Path(git.real_path(str(self.root / path), self.flat_links))
 
     def read(self, path: str | Path) -> str | None:
-        """Bytes that are not UTF-8 are carried along unchanged."""
+        """A file's text with the pending changes applied, or None if there is no such file. Bytes
+        that are not UTF-8 survive a later write."""
         real = self.real(path)
         if real in self.pending:
             return self.pending[real].text
@@ -78,13 +79,14 @@ class Changes:
         self.pending[real] = Change(real, text, is_new, executable, shown_as)
 
     def put_in_place_of_moved(self, script: Path, replacement: str) -> None:
-        """Write an executable script where one of `moves` takes a file, even a link, away."""
+        """Plan an executable script at a path that one of `moves` vacates, following no link."""
         self.pending[script] = Change(script, replacement, True, executable=True)
 
     def edit(
         self, path: str | Path, change: Callable[[str], str], keep_empty: bool = False
     ) -> None:
-        """Change a file that is partly the user's. It is removed when nothing is left in it."""
+        """Plan to replace a file's text by `change(text)`. A file that ends up blank is removed,
+        unless `keep_empty` is set."""
         with self.reporting(path):
             before = self.read(path)
             after = change(before or "")
@@ -93,7 +95,8 @@ class Changes:
 
     @contextlib.contextmanager
     def reporting(self, path: str | Path) -> Iterator[None]:
-        """One file that cannot be changed does not keep the others from it."""
+        """Catch an error about `path` and add it to `problems`, so that other files still
+        change."""
         name = self.name(self.root / path)
         try:
             yield
@@ -104,7 +107,8 @@ class Changes:
             self.problems.append(f"{name} cannot be read: {error.strerror}.")
 
     def _refuse_planted_link(self, path: Path, real: Path) -> None:
-        """A link that came with a clone must not lead a write out of the repository."""
+        """Raise if a tracked link leads `path` out of the repository. Such a link may have come
+        with a clone, and must not direct a write."""
         if real == path or real.is_relative_to(self.root):
             return
         tracked = [one for one in (path, *path.parents) if one in self.tracked]
@@ -115,7 +119,7 @@ class Changes:
             )
 
     def summary(self) -> list[tuple[str, str]]:
-        """What happens to which file."""
+        """Each planned change as a verb and a file's name, such as `("created", "AGENTS.md")`."""
         found = {self.name(new): f"moved from {old.name}" for old, new in self.moves}
         for change in self.pending.values():
             verb = "removed" if change.text is None else "created" if change.is_new else "updated"
@@ -140,7 +144,7 @@ class Changes:
             git.run(self.repo.root, "add", "--chmod=+x", "--", *self.unmarked_scripts)
 
     def mark_executable_in_git(self, *names: str) -> None:
-        """Where git ignores files' modes, as on Windows, a script must be staged as executable."""
+        """Plan to stage these scripts as executable, if git ignores file modes, as on Windows."""
         if git.value(self.repo.root, "config", "--type=bool", "core.filemode") != "false":
             return
         staged = git.paths(self.repo.root, "ls-files", "--stage", "--", *names)

@@ -52,7 +52,7 @@ def examine(repo: Repo | None, transcripts: bool = True) -> list[Check]:
         except OSError as error:
             found.append(Check(name, "fail", str(error), "Fix that file's permissions."))
     if repo and os.path.exists(config.plugin_mark(repo)):
-        # `init` would also share the private notes, and `update` mends the same things.
+        # Advise `update`: it repairs the same things, and `init` would also share private notes.
         return [replace(one, remedy=one.remedy.replace(INIT, UPDATE)) for one in found]
     return found
 
@@ -220,7 +220,7 @@ def _journal(repo: Repo) -> Iterator[Check]:
 
 
 def _budget(repo: Repo) -> Iterator[Check]:
-    # Whoever runs doctor suspects something, so nothing is taken from a cache.
+    # Whoever runs doctor suspects a fault, so the caches are rebuilt.
     for name in files.names_in(repo.in_local("cache")):
         if name.startswith(("hot-", "touching")):
             files.remove(repo.in_local("cache", name))

@@ -13,7 +13,7 @@ from plantrack.core.shell import checks, commands, patterns
 
 
 def faults(repo: Repo) -> Iterator[tuple[str, str]]:
-    """A message and its remedy for each."""
+    """Yield a message and a remedy for each faulty guard or gate."""
     state = replay.load(repo)
     for guard in state.guards.live():
         if fault := _of_paths(guard, repo) if "paths" in guard.pattern else _of_command(guard):
@@ -38,7 +38,8 @@ def _of_paths(guard: Guard, repo: Repo) -> str:
 
 
 def _of_command(guard: Guard) -> str:
-    """Releases up to 2.1 dropped variables, wrappers and the values of options."""
+    """What is wrong with a command guard, as the end of a sentence, or "" if nothing is. Releases
+    up to 2.1 stored guards without variables, wrappers and the values of options."""
     pattern = patterns.Pattern(guard.pattern, guard.text)
     stored = one_line(patterns.describe(guard.pattern))
     if not pattern.forms:

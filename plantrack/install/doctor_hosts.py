@@ -68,7 +68,8 @@ def _hooks(repo: Repo, hooks: Hooks, name: str) -> Check:
 
 
 def _fault(hooks: Hooks, name: str, text: str) -> str:
-    """How the host's file differs from what `init` writes."""
+    """A message on how the hook file's `text` differs from what `init` writes, or "" if it does
+    not."""
     if isinstance(hooks, Plugin):
         is_current = text.replace("\r\n", "\n") == hooks.text()
         return "" if is_current else f"{name} is missing, changed or of another version."
@@ -81,7 +82,7 @@ def _fault(hooks: Hooks, name: str, text: str) -> str:
 
 
 def _answers(repo: Repo, hooks: Hooks, hook: str) -> bool:
-    """Make the call of git that the host's shell would, with a payload that changes nothing."""
+    """Whether a hook answers a harmless probe, when run through git as the host would run it."""
     try:
         done = subprocess.run(
             ["git", *GIT_ARGUMENTS, hook, hooks.host],

@@ -19,7 +19,8 @@ def put(changes: Changes, folder: Path) -> None:
         for name, text in wanted.items():
             is_launcher = name == "pt.py"
             put_generated(changes, folder / name, text, is_launcher, "" if is_launcher else shown)
-        # Earlier releases had a file for each module. Bytecode goes with the bundle.
+        # Remove stale files: earlier releases had one for each module. Keep the bytecode only if
+        # the bundle is unchanged.
         is_current = changes.real(folder / bundle.BUNDLE) not in changes.pending
         for path in _present(folder):
             is_cache = is_current and path.parent == package / "__pycache__"
@@ -30,7 +31,7 @@ def put(changes: Changes, folder: Path) -> None:
 def put_generated(
     changes: Changes, path: Path | str, text: str, executable: bool = False, shown_as: str = ""
 ) -> None:
-    """A file that git checked out with other line endings has not changed."""
+    """Plan to write a generated file. One that differs only in line endings keeps its text."""
     before = changes.read(path)
     same = before is not None and before.replace("\r\n", "\n") == text
     changes.write(path, before if same else text, executable, shown_as)
@@ -61,5 +62,5 @@ def is_newer(version: str | None, than: str) -> bool:
 
 
 def is_old_launcher(text: str) -> bool:
-    """PlanTrack 1.x was this one file."""
+    """Whether a launcher's text is that of PlanTrack 1.x, which was a single file."""
     return bundle.MARK not in text and "PlanTrack" in text and "hook-context" in text

@@ -1,4 +1,5 @@
-"""The pre-commit and post-commit hooks, beside whatever else wants those names."""
+"""Install and remove git's pre-commit and post-commit hooks, and keep other tools' hooks
+working."""
 
 import os
 import sys
@@ -69,7 +70,7 @@ def _put_one(changes: Changes, where: HooksFolder, name: str) -> None:
         return
     text = changes.read(script)
     if text and FRAMEWORK in text:
-        # That framework rewrites its script, and runs the hook that it finds under this name.
+        # The pre-commit framework rewrites its own script, and also runs NAME.legacy.
         changes.write(script, without(text))
         script = where.folder / f"{name}.legacy"
         text = changes.read(script)

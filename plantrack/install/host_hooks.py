@@ -24,7 +24,7 @@ def events_of(settings: Json, name: str) -> dict[str, list[Any]]:
 
 
 def installed(text: str, name: str) -> list[tuple[str, Json]]:
-    """Each event and group that runs a hook of ours."""
+    """The `(event, group)` pairs in a settings file's text that run one of PlanTrack's hooks."""
     events = events_of(jsontext.parse(text, name), name)
     return [
         (event, group)
@@ -77,7 +77,7 @@ def _allow_entries(wrapper: str) -> list[str]:
 
 
 def with_allowed(text: str, name: str, wrapper: str) -> str:
-    """Let Claude Code's agent take notes and list them without asking."""
+    """The settings text with entries that let Claude Code take and list notes without asking."""
     settings = jsontext.parse(text, name)
     permissions = settings.setdefault("permissions", {})
     allowed = permissions.setdefault("allow", []) if isinstance(permissions, dict) else None
@@ -106,7 +106,8 @@ def without_allowed(text: str, name: str, wrapper: str, found_empty: list[str]) 
 
 
 def empty_parts(text: str | None, name: str) -> list[str]:
-    """What is there but empty, and so must not be tidied away with our hooks."""
+    """List what is already empty in a settings file, so that `uninstall` leaves it in place: the
+    file's `name`, or keys such as `NAME#hooks/Stop`."""
     if text is None or mentions_ours(text):
         return []
     settings = jsontext.parse(text, name)

@@ -22,13 +22,13 @@ def needed_files(repo: Repo, chosen: Manifest) -> list[str]:
         *(host.hooks.file for host in hosts),
         *(host.command_file for host in hosts if host.command_file),
     ]
-    # Git refuses a path that lies behind a link. It never lists a tracked file.
+    # Links are resolved, since git refuses a path behind one. `check-ignore` skips tracked files.
     real = dict.fromkeys(filter(None, (repo.relative(f"{repo.root}/{name}") for name in needed)))
     return git.value(repo.root, "check-ignore", "--", *real).splitlines()
 
 
 def fault(names: list[str]) -> tuple[str, str]:
-    """The message and the remedy."""
+    """The message and the remedy for needed files that git ignores."""
     return (
         f"Git ignores {plural(len(names), 'file')} that a teammate's clone needs for its hooks.",
         f"Run `git add -f {' '.join(names)}`, and commit. To work alone: `plantrack uninstall`, "

@@ -10,7 +10,7 @@ from plantrack.install.marked import line_ending
 
 _COMMENT = r"//[^\r\n]*|/\*(?s:.*?)\*/"
 _SPACE = re.compile(rf"(?:[ \t\r\n\ufeff]+|{_COMMENT})*")
-# Hosts that allow comments in their settings. The others would refuse such a file.
+# The settings files whose host allows comments. The other hosts would refuse them.
 _WITH_COMMENTS = (".gemini/settings.json",)
 _DECODER = json.JSONDecoder()
 
@@ -31,7 +31,7 @@ def parse(text: str, name: str) -> Json:
 
 
 def _plain(text: str) -> str:
-    """With spaces in place of comments, so that every place stays what it was."""
+    """The JSON text with its comments replaced by spaces, so that offsets stay the same."""
 
     def blank(found: re.Match[str]) -> str:
         return found[0] if found[0][0] == '"' else re.sub(r"[^\n]", " ", found[0])
@@ -88,7 +88,7 @@ class _Layout:
     eol: str
 
     def dump(self, value: object, margin: str) -> str:
-        """A group of hooks takes one line, where it would otherwise take nine."""
+        """`value` as indented JSON. A group of hooks takes one line, where it would take nine."""
         is_group = isinstance(value, dict) and isinstance(value.get("hooks"), list)
         if is_group or not value or not isinstance(value, dict | list):
             return json.dumps(value, ensure_ascii=False)
@@ -127,7 +127,7 @@ class _Layout:
                 )
             else:
                 parts.append(lead + _head(key, value) + self.dump(item, inner))
-        # A comment before a member that goes is still the user's.
+        # Keep the user's comments that stood before a removed member.
         comments = "".join(one.lead for one in members if one.lead.strip())
         return text[0] + ",".join(parts) + comments + tail + text[-1]
 

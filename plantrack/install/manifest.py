@@ -23,7 +23,7 @@ class Manifest:
     format: int = 1
 
     def text(self) -> str:
-        """A list on one line, as formatters of JSON leave it."""
+        """The manifest as JSON, with each list on one line, as formatters leave it."""
         lines = [f'  "{key}": {json.dumps(value)}' for key, value in asdict(self).items()]
         return "{\n" + ",\n".join(lines) + "\n}\n"
 
@@ -33,7 +33,8 @@ def path(repo: Repo, private: bool) -> Path:
 
 
 def load(repo: Repo, private: bool | None = None) -> Manifest | None:
-    """It may have come with a clone, so only known names are taken from it."""
+    """Read install.json, or return None if there is none. Unknown hosts and wrappers are dropped,
+    since the file may have come with a clone."""
     found = files.read_object(
         str(path(repo, config.is_private(repo) if private is None else private))
     )
@@ -45,6 +46,6 @@ def load(repo: Repo, private: bool | None = None) -> Manifest | None:
 
 
 def unknown_hosts(repo: Repo) -> list[str]:
-    """The names that `load` leaves out."""
+    """The hosts in install.json that this version does not know."""
     found = files.read_object(str(path(repo, config.is_private(repo))))
     return [host for host in texts(found, "hosts") if host not in ALL_HOSTS]

@@ -1,4 +1,4 @@
-"""Marked sections in other people's text files. Every function goes from text to text.
+"""Marked sections in other people's text files. These functions touch no file.
 
 Putting a section and dropping it gives the original back, byte for byte.
 """
@@ -19,7 +19,8 @@ class Section:
     padded: bool = False  # with a blank line inside each marker, as formatters of Markdown want
 
     def body(self, text: str) -> str | None:
-        """With plain line breaks, and none at its ends. None when there is no such section."""
+        """The text between the markers, with LF line breaks and none at its ends. None if there is
+        no such section."""
         found = self._find(text)
         return None if found is None else found["body"].replace("\r\n", "\n").strip("\n")
 
@@ -30,9 +31,9 @@ class Section:
         pad = [""] if self.padded else []
         block = eol.join([self.start, *pad, *body.split("\n"), *pad, self.end])
         if found:
-            # The blank lines that a formatter put around the same words stay.
+            # If the body is unchanged, keep the blank lines that a formatter put around it.
             block = found[0] if self.body(text) == body else block
-            # A merge can leave two of them.
+            # Drop any later copy of the section, which a merge can leave.
             return text[: found.start()] + block + self.drop(text[found.end() :])
         if not text.removeprefix("\ufeff"):
             return text + block + eol
@@ -52,7 +53,8 @@ class Section:
         return text
 
     def _find(self, text: str) -> re.Match[str] | None:
-        """Markers count only on a line of their own, so a file may still speak of them."""
+        """Match the first section, or return None. Raise if it has no end marker. Markers count
+        only on a line of their own, so a file may still mention them."""
         start = rf"(?:^|(?<=\A\ufeff)){re.escape(self.start)}(?=[ \t]*\r?$)"
         end = rf"^{re.escape(self.end)}(?=[ \t]*\r?$)"
         first = re.search(start, text, re.MULTILINE)
@@ -80,17 +82,18 @@ def line_ending(text: str) -> str:
 
 
 def has_import(text: str) -> bool:
-    """Whether CLAUDE.md or GEMINI.md imports AGENTS.md. In code, the hosts ignore an import."""
+    """Whether a Markdown text imports AGENTS.md. Hosts ignore an import inside code."""
     inline = [part for block in MarkdownIt().parse(text) for part in block.children or ()]
     words = {word for part in inline if part.type == "text" for word in part.content.split()}
     return any(word.lstrip("\ufeff") in ("@AGENTS.md", "@./AGENTS.md") for word in words)
 
 
 def with_import(text: str) -> str:
-    """Not for a file that is AGENTS.md under another name, as a symlink is."""
+    """The text with an import of AGENTS.md, added if it has none. Do not use it on a link to
+    AGENTS.md itself."""
     return text if has_import(text) else INSTRUCTIONS.put(text, "@AGENTS.md")
 
 
 def without_import(text: str) -> str:
-    """An import that the user wrote stays."""
+    """The text without the import that `with_import` added. One that the user wrote stays."""
     return INSTRUCTIONS.drop(text) if INSTRUCTIONS.body(text) == "@AGENTS.md" else text

@@ -45,7 +45,7 @@ def _hooks(hooks: Hooks) -> Json:
 
 
 def contents() -> dict[str, str]:
-    """Each file, by its path in PlanTrack's checkout."""
+    """The text of each generated plugin file, by its path in PlanTrack's checkout."""
     named = {"name": "plantrack", "description": _ABOUT}
     manifest = {**named, "version": VERSION, "author": {"name": "PlanTrack"}}
     documents = {

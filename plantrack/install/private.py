@@ -1,4 +1,4 @@
-"""Keep files from git's sight, with no line in a tracked .gitignore."""
+"""Hide files from git through .git/info/exclude, with no line in a tracked .gitignore."""
 
 import re
 from pathlib import Path
@@ -17,7 +17,7 @@ def pattern(path: str) -> str:
 
 
 def exclude(repo: Repo, path: str) -> None:
-    """Hide one untracked file for good: `uninstall` does not show it again."""
+    """Add an untracked file to .git/info/exclude. `uninstall` leaves that line in place."""
     file = str(exclude_file(repo))
     if repo.git_dir and pattern(path) not in files.read_text(file).splitlines():
         files.append_lines(file, [pattern(path).encode()])

@@ -11,7 +11,7 @@ from plantrack.install.check import Check
 
 
 def told(changes: Changes, dry_run: bool, nothing: str) -> str:
-    # The engine's copy in git's folder is one thing to the reader, and not four.
+    # Report all the files under .git/plantrack/ as one line.
     own = changes.name(changes.real(changes.repo.common_dir or ".git")) + "/plantrack/"
     done = {own if name.startswith(own) else name: verb for verb, name in changes.summary()}
     lines = [f"  {verb:<8} {name}" for name, verb in done.items()]

@@ -55,7 +55,7 @@ def hooks_installed(repo: Repo) -> bool:
 
 
 def usual_hosts(repo: Repo) -> list[str]:
-    """What `init` sets up when it is given no hosts. An earlier choice of fewer hosts stands."""
+    """The hosts that `init` sets up when it is given none. An earlier choice of fewer stands."""
     optional = [host for host in HOSTS.values() if host.marks]
     always = [name for name in ALL_HOSTS if name not in {host.name for host in optional}]
     before = manifest.load(repo)
@@ -216,7 +216,8 @@ def _put_files(changes: Changes, chosen: Manifest) -> None:
 
 
 def _mind_the_formatter(changes: Changes) -> None:
-    """Hooks are written one to a line, which a formatter's check would refuse."""
+    """Add a note to run the project's formatter, if it has one and a hook file changes. Its check
+    would refuse our layout of one hook to a line."""
     names = [one.file for one in HOOKS.values() if changes.real(one.file) in changes.pending]
     declared = files.read_text(str(changes.root / "package.json"))
     if names and any(f'"{tool}"' in declared for tool in ("prettier", "@biomejs/biome")):
@@ -229,7 +230,8 @@ def _with_settings(text: str, name: str, host: str, chosen: Manifest) -> str:
 
 
 def _put_subfolder_hooks(changes: Changes) -> None:
-    """This clone's own, beside the team's. A private installation has all of its hooks there."""
+    """Copy Claude Code's hooks to the personal settings, for sessions started in a subfolder. A
+    private installation already has its hooks there."""
     with changes.reporting(CLAUDE.hooks.file):
         if changes.repo.git_dir and SCRIPT in (changes.read(CLAUDE.hooks.file) or ""):
             put = partial(host_hooks.with_hooks, name=_PERSONAL_FILE, hooks=CLAUDE.subfolder_hooks)
@@ -237,7 +239,8 @@ def _put_subfolder_hooks(changes: Changes) -> None:
 
 
 def _drop_needless_import(changes: Changes, chosen: Manifest) -> None:
-    """A CLAUDE.md that an earlier release made for the import hides nested AGENTS.md files."""
+    """Remove a CLAUDE.md that holds only the import that an earlier release wrote. It keeps Claude
+    Code from reading nested AGENTS.md files."""
     path = changes.root / "CLAUDE.md"
     text = files.read_text(str(path))
     is_ours = text and not marked.without_import(text) and path.name not in chosen.found_empty
@@ -250,7 +253,8 @@ def hook_file(host: str, private: bool) -> str:
 
 
 def import_files(changes: Changes, hosts: Sequence[str]) -> list[str]:
-    """The hosts' own instruction files, unless they are AGENTS.md under another name."""
+    """The files, such as CLAUDE.md, that must import AGENTS.md for these hosts. Links to AGENTS.md
+    and files about to be removed are left out."""
     needing = [HOSTS[host] for host in hosts if host in HOSTS]
     names = [host.import_file for host in needing if host.needs_import(changes.root)]
     gone = [path for path, change in changes.pending.items() if change.text is None]
@@ -260,7 +264,7 @@ def import_files(changes: Changes, hosts: Sequence[str]) -> list[str]:
 
 
 def _generated(chosen: Manifest, private: bool) -> dict[str, str]:
-    """The files that are wholly ours, besides the engine and the wrapper."""
+    """The text of each wholly generated file, by its path, except the engine and the wrapper."""
     skill = f"{SKILL}\n<!-- {bundle.NOTICE} -->\n"
     hosts = [HOSTS[name] for name in chosen.hosts if name in HOSTS]
     found = {f"{host.skill_dirs[0]}/plantrack-retro/SKILL.md": skill for host in hosts}
@@ -278,7 +282,7 @@ def _generated(chosen: Manifest, private: bool) -> dict[str, str]:
 
 def _put_generated(changes: Changes, name: str, text: str) -> None:
     before = changes.read(name)
-    # The skill of PlanTrack 1.x speaks of its state section, by that name.
+    # The skill of PlanTrack 1.x has no mark, but mentions `plantrack:state`.
     if before is None or bundle.MARK in before or "plantrack:state" in before:
         engine.put_generated(changes, name, text)
     else:
@@ -286,7 +290,8 @@ def _put_generated(changes: Changes, name: str, text: str) -> None:
 
 
 def _put_statusline(changes: Changes) -> None:
-    """In the personal settings: the project's would replace every teammate's own line."""
+    """Add our status line to Claude Code's personal settings, unless the user has one. In the
+    project's settings it would replace every teammate's own."""
     for path in (CLAUDE.home() / "settings.json", CLAUDE.hooks.file, _PERSONAL_FILE):
         line = files.read_object(str(changes.root / path)).get("statusLine")
         if line and not host_hooks.is_ours(line):
@@ -319,7 +324,7 @@ def _hide(changes: Changes) -> None:
 
 
 def uninstall(repo: Repo) -> Changes:
-    """The journal stays, and so do the rules that a retro added."""
+    """Plan the removal of PlanTrack's files and hooks. The journal and a retro's rules stay."""
     changes = Changes(repo, config.is_private(repo))
     chosen = manifest.load(repo) or Manifest(list(ALL_HOSTS), WRAPPERS[0])
     # A private installation on top of the team's adds only git's hooks and personal ones.
@@ -339,7 +344,8 @@ def uninstall(repo: Repo) -> Changes:
 
 
 def _keep_private(changes: Changes) -> None:
-    """What a private installation held must not go out when the team installs PlanTrack."""
+    """Keep a private installation's notes and learnings unshared after it is removed, even if the
+    team installs PlanTrack later."""
     repo = changes.repo
     if files.size(repo.log) or files.size(repo.backup_log):
         changes.write(config.plugin_mark(repo), "")

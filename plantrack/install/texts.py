@@ -40,7 +40,7 @@ exit 1
 
 WINDOWS_WRAPPER = f'@rem {NOTICE}\r\n@python "%~dp0.claude/hooks/pt.py" %*\r\n'
 
-# The hook keeps `/pt …` from the model, which so reads this only when the hook did not run.
+# The prompt hook intercepts `/pt …`, so the model reads these texts only if the hook did not run.
 _SLASH_HEAD = f"""\
 description: {DESCRIPTION}
 argument-hint: bug|decide|focus|park|status|help …

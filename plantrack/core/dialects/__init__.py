@@ -1,16 +1,17 @@
-"""How each host speaks to a hook: one module a host, with a `DIALECT` in it."""
+"""Each host's format for hook payloads and answers: one module a host, with a `DIALECT` in it."""
 
 from __future__ import annotations
 
 from ..base.files import Json
 from .base import Dialect
 
-# Where two hosts could be meant, the later one is: the first is the default.
+# If a payload fits two hosts, the later one wins. The first is the default.
 NAMES = ("claude", "codex", "gemini", "copilot", "opencode", "pi", "cursor")
 
 
 def named(name: str) -> Dialect:
-    """Only that host's module is imported. An unknown host gets what most have in common."""
+    """The dialect of a host, or the base `Dialect` for an unknown one. Imports only that host's
+    module."""
     if name not in NAMES:
         return Dialect()
     dialect: Dialect = __import__(f"{__name__}.{name}", fromlist=["DIALECT"]).DIALECT
@@ -22,7 +23,8 @@ def every() -> list[Dialect]:
 
 
 def of_call(host: str, payload: Json) -> Dialect:
-    """The dialect of a hook that was installed for `host`; with none, the payload decides."""
+    """The dialect of the program that called a hook installed for `host`. That may be another
+    program, which borrows those hooks. If `host` is empty, the payload decides."""
     if not host:
         return next((one for one in every() if one.recognises(payload)), named(NAMES[0]))
     owner = named(host)

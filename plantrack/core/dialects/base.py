@@ -1,4 +1,4 @@
-"""What most hosts have in common. A host's dialect overrides where it differs."""
+"""The base class of the dialects, with the behaviour that most hosts share."""
 
 from __future__ import annotations
 
@@ -11,15 +11,17 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-    # A key that the line keeps when it is copied, its time, its text, and its output if known.
+    # A command typed in shell mode: an id that survives copying, the time, the command, and its
+    # output if known.
     ShellLine = tuple[str, str, str, str | None]
 
 
-FAILURE = "after a failure"  # what `hook-filelog` answers as, where that is an event of its own
+# The hook name under which `hook-filelog` answers a host's separate event for a failed call.
+FAILURE = "after a failure"
 
 
 class Answer:
-    """What a hook has to say."""
+    """A hook's answer, before a dialect encodes it for the host."""
 
     def __init__(self, hook: str, context: str, notice: str, refusal: str) -> None:
         self.hook = hook
@@ -34,12 +36,13 @@ class Dialect:
     name = ""
     prompt_prefix = "/pt"  # what a person types before a command
     agent_marks: tuple[str, ...] = ()  # variables that are set in its agent's shell
-    session_variable = ""  # the one that holds the session's id
-    shell_setup_variable = ""  # names a file that its shells load, and a start hook may write
+    session_variable = ""  # the variable that holds the session's id
+    # The variable that names a file which the host's shells load, and a start hook may write.
+    shell_setup_variable = ""
 
     lends_hooks = False  # other programs run the hooks of its settings too
     runs_hooks_of = ""  # the host whose settings this one reads
-    own_hooks_file = ""  # where it has our hooks too, so that the borrowed ones are not needed
+    own_hooks_file = ""  # If this file has our hooks, the borrowed ones are not needed.
 
     shell_tools: tuple[str, ...] = ("Bash", "PowerShell")
     read_tools: tuple[str, ...] = ("Read",)
@@ -55,22 +58,23 @@ class Dialect:
 
     powershell_on_windows = False  # its usual shell tool runs PowerShell there
     heeds_errexit = True  # `set -e` works in its shell
-    runs_git_hooks = True  # its agent's `git commit` does
+    runs_git_hooks = True  # git's hooks run when its agent commits
     keeps_context_before_a_call = True
-    restarts_after_compaction = True  # it calls the start hook then
-    hides_compactions = False  # some have no hook: see `shows_compaction`
+    restarts_after_compaction = True  # it calls the start hook after a compaction
+    hides_compactions = False  # some compactions call no hook: see `shows_compaction`
 
     wakes_for_background = False  # it starts a new turn when a background command ends
 
     can_allow = False  # a hook may spare the person a permission prompt
-    project_variable = ""  # names the folder in which the host was started
-    skips_untrusted_hooks = False  # so its settings do not tell whether a hook runs
+    project_variable = ""  # the variable that names the folder where the host started
+    skips_untrusted_hooks = False  # if so, its settings do not tell whether a hook runs
 
     def is_in_agents_shell(self) -> bool:
         return any(map(is_set, self.agent_marks))
 
     def shell(self, tool: str, folder: str) -> str:
-        """The shell in which a tool runs a line. The folder shows whether it is Windows."""
+        """The kind of shell in which `tool` runs commands. The form of `folder` shows whether the
+        system is Windows."""
         from ..shell import flow
 
         is_windows = folder[1:2] == ":" or folder.startswith("\\\\")
@@ -79,7 +83,8 @@ class Dialect:
         return flow.BASH if self.heeds_errexit else flow.BASH_WITHOUT_ERREXIT
 
     def hook_files(self, root: str, main: str) -> list[str]:
-        """The files of a checkout, or of its main one, from which this session takes hooks."""
+        """The paths of the files from which this session takes hooks. `root` is the checkout, and
+        `main` is the main checkout if that is a worktree."""
         return []
 
     def recognises(self, payload: Json) -> bool:
@@ -91,13 +96,13 @@ class Dialect:
         return payload
 
     def output(self, payload: Json) -> str:
-        """After a tool: what it printed, or its error."""
+        """What a finished tool call printed, or its error."""
         given = payload.get("error") or payload.get("tool_response")
         parts = given.values() if isinstance(given, dict) else [given]
         return "\n".join(part for part in parts if isinstance(part, str))
 
     def ended_well(self, payload: Json) -> bool | None:
-        """After a tool: whether it ended with 0. None while it runs, or where that is unknown."""
+        """Whether a tool call ended with status 0. None while it runs, or if that is unknown."""
         unfinished = (
             field(payload, "tool_input", "run_in_background"),
             field(payload, "tool_response", "backgroundTaskId"),
@@ -112,25 +117,29 @@ class Dialect:
         return not payload.get("error") and not is_explained
 
     def status_suffix(self, payload: Json, is_powershell: bool) -> str:
-        """Before a tool: what to append to a line whose status `ended_well` could not tell."""
+        """Text to append to a command before it runs, so that `ended_well` can tell its status.
+        Empty if none is needed."""
         return ""
 
-    # A command that goes on in the background is known by a ticket.
+    # A ticket is the host's id for a command that goes on in the background.
 
     def ticket_at_start(self, payload: Json) -> str:
-        """Before a tool, in a host that may call no hook when the command ends."""
+        """The ticket of a call that is about to run, if the host may call no hook when it ends.
+        Otherwise empty."""
         return ""
 
     def background_ticket(self, payload: Json) -> str:
-        """After a tool. Empty if the command has ended."""
+        """The ticket of a command that still runs after its tool call returned, or else ""."""
         return ""
 
     def result_in_transcript(self, ticket: str, transcript: bytes) -> bool | None:
-        """Whether it ended with 0, by what was written since it started. None if nothing says."""
+        """Whether a background command ended with 0, according to the part of the transcript
+        written since it started. None if that does not say."""
         return None
 
     def result_in_notice(self, ticket: str, prompt: str) -> bool | None:
-        """The same, by a prompt that the host wrote to report on it."""
+        """Whether a background command ended with 0, according to a prompt that the host wrote to
+        report on it. None if the prompt is no such report."""
         return None
 
     def shows_compaction(self, transcript: bytes) -> bool:
@@ -141,7 +150,8 @@ class Dialect:
         return []
 
     def shell_outputs(self, sign: str, transcript: bytes) -> int:
-        """How many outputs of its shells hold a text. Only for a host with a set-up file."""
+        """Count the shell outputs in a transcript that contain `sign`. Only a host with a
+        `shell_setup_variable` needs this."""
         return 0
 
     def encoded(self, answer: Answer) -> bytes:
@@ -167,7 +177,8 @@ class Dialect:
         return self.about("hook-guard", permissionDecision="deny", permissionDecisionReason=reason)
 
     def rewritten_call(self, command: str) -> Json:
-        """Only for a host with a `status_suffix`."""
+        """The answer's fields that make the host run `command` in place of the agent's. Only a host
+        with a `status_suffix` needs this."""
         return {}
 
     def added_context(self, hook: str, text: str) -> Json:
@@ -182,13 +193,13 @@ def is_set(variable: str) -> bool:
 
 
 def records_with(sign: bytes, transcript: bytes) -> list[Json]:
-    """The records whose line holds a text, which spares decoding the others."""
+    """Decode the lines of a JSONL transcript that contain `sign`, and skip the others."""
     lines = transcript.split(b"\n") if sign in transcript else []
     return [record for line in lines if sign in line and (record := files.parse_object(line))]
 
 
 def field(value: object, *path: str | int) -> object:
-    """What lies at the end of a path of keys and indexes; None when it leads nowhere."""
+    """The nested value at a path of keys and indexes, or None if there is none."""
     for step in path:
         if isinstance(value, dict):
             value = value.get(step)

@@ -28,7 +28,8 @@ class Claude(Dialect):
     wakes_for_background = True
 
     def is_in_agents_shell(self) -> bool:
-        """Its extensions set the mark in an IDE's terminal too, where a person types."""
+        """Whether this process runs in the agent's shell. The session variable is required too,
+        since IDE extensions also set CLAUDECODE in a person's terminal."""
         return super().is_in_agents_shell() and is_set(self.session_variable)
 
     def hook_files(self, root: str, main: str) -> list[str]:
@@ -37,12 +38,14 @@ class Claude(Dialect):
         return [os.path.join(started, ".claude", "settings.json"), *personal]
 
     def recognises(self, payload: Json) -> bool:
-        """By the lack of what the programs that borrow its hooks add."""
+        """Whether a payload lacks the keys added by the programs that borrow Claude Code's
+        hooks."""
         return not payload.keys() & {"timestamp", "workspace_roots", "cursor_version"}
 
     def encoded(self, answer: Answer) -> bytes:
         if answer.hook == "hook-context" and not answer.notice:
-            return answer.context.encode("utf-8", "replace")  # Plain, so that it reads by hand.
+            # Plain text is easier to read when the hook is run by hand.
+            return answer.context.encode("utf-8", "replace")
         return super().encoded(answer)
 
     def blocked_prompt(self, reason: str) -> Json:
@@ -60,7 +63,8 @@ class Claude(Dialect):
         return None
 
     def result_in_transcript(self, ticket: str, transcript: bytes) -> bool | None:
-        """An agent that has waited for the task with a tool gets no notice."""
+        """Whether a background task ended with 0, or None if unknown. The result is in a notice, or
+        in a tool's result if the agent waited for the task."""
         for record in records_with(ticket.encode(), transcript):
             task = field(record, "toolUseResult", "task")
             code = field(task, "exitCode")
@@ -73,7 +77,8 @@ class Claude(Dialect):
         return None
 
     def shell_lines(self, transcript: bytes) -> list[ShellLine]:
-        """The output is the next record. A tool's result is a list, and passes for neither."""
+        """The commands that a person typed after `!`, each with the output in the next record. Tool
+        results that quote the tags are lists, and so are skipped."""
         said = [
             (record, text)
             for record in records_with(b"<bash-", transcript)

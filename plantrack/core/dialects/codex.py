@@ -20,7 +20,7 @@ _PASSED = "plantrack-saw-status-0"
 
 class Codex(Dialect):
     name = "codex"
-    prompt_prefix = "pt"  # It refuses a slash command that it does not know.
+    prompt_prefix = "pt"  # Codex refuses a slash command that it does not know.
     # A person's `!` shell has the session's id too, so that alone proves nothing.
     agent_marks = (
         "CODEX_TOOL_CALL_ID",
@@ -41,7 +41,8 @@ class Codex(Dialect):
         return "turn_id" in payload or payload.get("tool_name") in _OWN_TOOLS
 
     def ended_well(self, payload: Json) -> bool | None:
-        """Only its transcript has the exit code, and on a busy disk it may come late."""
+        """Whether a command ended with 0, or None if unknown. Only the transcript has the exit
+        code, which may be written late, so this waits for up to two seconds."""
         if _PASSED in str(field(payload, "tool_input", "command")):
             return self.output(payload).rstrip().endswith(_PASSED)
         call, path = str(payload.get("tool_use_id")), str(payload.get("transcript_path"))
@@ -53,7 +54,8 @@ class Codex(Dialect):
         return None
 
     def status_suffix(self, payload: Json, is_powershell: bool) -> str:
-        """Under `--ephemeral` it writes no transcript, so the line itself must show its status."""
+        """Text that makes a command print a marker on success, or "" if there is a transcript to
+        read the status from. Under `--ephemeral` there is none."""
         if payload.get("transcript_path"):
             return ""
         if is_powershell:
@@ -61,12 +63,14 @@ class Codex(Dialect):
         return f" && echo {_PASSED}"
 
     def rewritten_call(self, command: str) -> Json:
-        """It takes a new input only with `allow`. Its sandbox and its approvals still apply."""
+        """The answer's fields that make Codex run `command` instead. It takes a new input only with
+        `allow`; its sandbox and approvals still apply."""
         given = {"command": command}
         return self.about("hook-guard", permissionDecision="allow", updatedInput=given)
 
     def ticket_at_start(self, payload: Json) -> str:
-        """A command that outlasts its call gets a hook only if the agent asks for its output."""
+        """The call's id, by which its result is found in the transcript, or "" with no transcript.
+        A command that outlasts its call gets a hook only if the agent asks for its output."""
         return str(payload.get("tool_use_id") or "") if payload.get("transcript_path") else ""
 
     def result_in_transcript(self, ticket: str, transcript: bytes) -> bool | None:

@@ -1,4 +1,5 @@
-"""GitHub Copilot CLI. It runs Claude Code's hooks under Claude's tool names, and answers differ."""
+"""GitHub Copilot CLI. It runs Claude Code's hooks with Claude's tool names, but expects answers in
+its own format."""
 
 from __future__ import annotations
 
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from .base import ShellLine
 
 _SKILL_START, _SKILL_END = 'The user explicitly invoked the "/pt" skill.', "</skill-context>"
-# Its last words on a shell call.
+# The footers of a shell call's output: the command has ended, or it is still running.
 _ENDED = r"<([^<>]*) with exit code (-?\d+)>\s*\Z"
 _GOES_ON = (
     r"<command (?:started in [\w ]*background with shellId: ([^\s>]+)"
@@ -39,18 +40,21 @@ class Copilot(Dialect):
         return [os.path.join(root, ".claude", f"settings{one}.json") for one in ("", ".local")]
 
     def recognises(self, payload: Json) -> bool:
-        # Its agent's shell lacks this variable, so a host that is started there is not mistaken.
+        # Only Copilot's hooks get this variable, so another host started in its agent's shell is
+        # not mistaken for it.
         return "timestamp" in payload and "COPILOT_PROJECT_DIR" in os.environ
 
     def normalised(self, payload: Json) -> Json:
-        """A subagent has a session id of its own, and few payloads name the transcript."""
+        """The payload with the main session's id, the transcript's path and the prompt as typed.
+        Copilot gives a subagent an id of its own, and seldom names the transcript."""
         session = str(payload.get("parent_agent_id") or payload.get("session_id") or "")
         transcript = os.path.join(home(), "session-state", session, "events.jsonl")
         common = {"session_id": session, "prompt": _as_typed(str(payload.get("prompt", "")))}
         return {"transcript_path": transcript, **payload, **common}
 
     def encoded(self, answer: Answer) -> bytes:
-        """The person is shown lines of progress, and no `systemMessage`."""
+        """The answer as bytes. A notice goes in a progress line, since Copilot shows no
+        `systemMessage`."""
         shown = {"type": "progress", "message": answer.notice}
         rest = super().encoded(Answer(answer.hook, answer.context, "", answer.refusal))
         return files.encode(shown) + b"\n" + rest if answer.notice else rest
@@ -68,7 +72,8 @@ class Copilot(Dialect):
         return _shell_that_goes_on(self.output(payload))
 
     def result_in_transcript(self, ticket: str, transcript: bytes) -> bool | None:
-        """The agent may give several shells one id, so the first end after the start counts."""
+        """Whether the background shell `ticket` ended with 0, or None if unknown. The agent may
+        reuse an id, so the first end after the start counts."""
         has_started = False
         for record in records_with(b"shellId", transcript):
             said = str(field(record, "data", "result", "content"))
@@ -118,7 +123,7 @@ def _stops_shell(record: Json, shell: str) -> bool:
 
 
 def _as_typed(prompt: str) -> str:
-    """Its terminal takes `/pt …` for a skill, and wraps the words in that skill's text."""
+    """Recover `/pt …` from the skill text that Copilot wraps it in. Other prompts are unchanged."""
     if not prompt.startswith(_SKILL_START):
         return prompt
     return "/pt " + prompt.rpartition(_SKILL_END)[0].partition("\nARGUMENTS: ")[2]

@@ -52,7 +52,7 @@ class Cursor(Dialect):
         return code == 0 if isinstance(code, int) else None
 
     def encoded(self, answer: Answer) -> bytes:
-        """It shows the person a hook's words only with a refusal."""
+        """The answer as Cursor's JSON. A notice is shown only with a refused prompt."""
         fields: Json = {}
         if answer.refusal and answer.hook == "hook-prompt":
             shown = f"{answer.refusal}\n{answer.notice}".strip()

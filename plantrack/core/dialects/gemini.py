@@ -43,7 +43,8 @@ class Gemini(Dialect):
     runs_git_hooks = False
     keeps_context_before_a_call = False
     restarts_after_compaction = False
-    hides_compactions = True  # It announces one before every request, and none after it.
+    # Its hook fires before every request, and none follows a real compaction.
+    hides_compactions = True
 
     def hook_files(self, root: str, main: str) -> list[str]:
         return [os.path.join(root, ".gemini", "settings.json")]
@@ -57,7 +58,8 @@ class Gemini(Dialect):
         )
 
     def normalised(self, payload: Json) -> Json:
-        """When headless, it puts the start hook's context before what was typed."""
+        """The payload with the prompt as typed. When headless, Gemini CLI puts the start hook's
+        context before it."""
         text = payload.get("prompt")
         if not isinstance(text, str):
             return payload
@@ -79,7 +81,8 @@ class Gemini(Dialect):
         return found[1] if found else ""
 
     def result_in_transcript(self, ticket: str, transcript: bytes) -> bool | None:
-        """It says how a process ended only when the agent lists the background processes."""
+        """Whether the background process `ticket` ended with 0, or None if unknown. Gemini CLI
+        records that only when the agent lists the background processes."""
         row = rf"(?s)\[PID {ticket}\] EXITED: (.*?)(?=\n- \[PID |\Z)"
         for record in records_with(f"[PID {ticket}] EXITED".encode(), transcript):
             for call in record.get("toolCalls") or ():

@@ -11,7 +11,7 @@ _COMMON_KEYS = {"filePath": "file_path", "patchText": "patch"}
 
 
 def data_folder() -> str:
-    """The same on every system."""
+    """OpenCode's data folder, which follows XDG on every system."""
     shared = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
     return os.path.join(shared, "opencode")
 
@@ -21,7 +21,7 @@ def database() -> str:
 
 
 def as_typed(prompt: str) -> str:
-    """`opencode run` puts quotes around an argument that has a space."""
+    """The prompt without the quotes that `opencode run` puts around an argument with a space."""
     inside = prompt[1:-1]
     if prompt == f'"{inside}"' and " " in inside and '"' not in inside.replace('\\"', ""):
         return inside.replace('\\"', '"')
@@ -39,7 +39,8 @@ class OpenCode(Relayed):
     wakes_for_background = True
 
     def normalised(self, payload: Json) -> Json:
-        """The transcript's name is no file's, so no hook reads or archives the database."""
+        """The payload with the common keys. Its `transcript_path` is `DATABASE#SESSION`, which is
+        no file, so that no hook reads or archives the database."""
         common: Json = {
             "prompt": as_typed(str(payload.get("prompt", "")).strip()),
             "transcript_path": f"{database()}#{payload.get('session_id')}",

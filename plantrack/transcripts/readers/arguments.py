@@ -9,7 +9,8 @@ _ABSOLUTE = re.compile(r"[/\\~]|[A-Za-z]:")  # on whichever system the session r
 
 
 def target_of(kind: str, arguments: object, names: str, cwd: str | None) -> str:
-    """The first of the space-separated names that the call has. A file gets its full path."""
+    """What a call acts on: the value of the first argument that it has among the space-separated
+    `names`, or "". A file that is read or edited gets its full path."""
     if not isinstance(arguments, dict):
         return ""
     target = text_of(next(filter(None, map(arguments.get, names.split())), ""))

@@ -52,13 +52,13 @@ class State(msgspec.Struct, omit_defaults=True, gc=False):
     open_calls: dict[str, Call] = {}
     branch: str | None = None
     skill: str | None = None
-    title: tuple[str, str] | None = None  # the kind and text of the latest
+    title: tuple[str, str] | None = None  # the kind and text of the session's latest title
     first_context: int = 0
-    heard: int = 0  # bytes, since the main conversation's last turn
+    heard: int = 0  # bytes of prompts and notices since the main conversation's last turn
 
 
 class Notes(msgspec.Struct, omit_defaults=True):
-    """What a file showed beside its rows."""
+    """Facts about a transcript file as a whole, gathered while its rows are read."""
 
     folders: dict[str, str] = {}  # each working folder, the first one first, with its git branch
     remotes: dict[str, str] = {}  # by folder, the `remote_id` that the host recorded
@@ -76,7 +76,8 @@ class Database(ABC):
 
     @abstractmethod
     def changes(self, connection: sqlite3.Connection) -> Iterator[tuple[str, int, int]]:
-        """For each table and session: its id, its rows, and their last change in milliseconds."""
+        """Yield, for each session in each table, the session's id, its number of rows, and the time
+        of their last change in milliseconds."""
 
     @abstractmethod
     def records(self, connection: sqlite3.Connection, session: str) -> Iterator[str]:
@@ -96,12 +97,14 @@ class Reader(ABC, Generic[S]):
     host: ClassVar[str]
     version: ClassVar[int]  # raise it when rows change: files are then read again
     patterns: ClassVar[tuple[str, ...]]  # names of the transcripts in the host's folders
-    look_alikes: ClassVar[tuple[str, ...]] = ()  # expressions for the ends of other logs' paths
-    export_start: ClassVar[re.Pattern[bytes] | None] = None  # of a `.json` file of any name
+    # regexes for the ends of paths that are not transcripts
+    look_alikes: ClassVar[tuple[str, ...]] = ()
+    # matches the start of an exported `.json` file
+    export_start: ClassVar[re.Pattern[bytes] | None] = None
     database: ClassVar[Database | None] = None
     # Whether the host records more than words and calls: tokens, results, times and compactions.
     measures: ClassVar[bool] = True
-    names_file: ClassVar[str] = ""  # in a folder above the transcripts: the sessions' names
+    names_file: ClassVar[str] = ""  # a file of session names, in a folder above the transcripts
     resume: ClassVar[str] = ""  # the command that opens a session again, before its id
     decoder: ClassVar["msgspec.json.Decoder[Any]"]
     read_types: ClassVar[frozenset[str]]  # records in which a field of a wrong type is a loss
@@ -114,7 +117,7 @@ class Reader(ABC, Generic[S]):
         self.rows = Rows()
         self.line = 0
         self.state = msgspec.msgpack.decode(saved or b"\x80", type=self.state_type)
-        # Calls that an earlier pass wrote as pending: a result writes them again.
+        # Calls that an earlier pass wrote as pending. Each is written again when its result comes.
         self._carried = set(self.state.open_calls)
         if not saved:
             self.state.ts = modified
@@ -132,11 +135,11 @@ class Reader(ABC, Generic[S]):
 
     @abstractmethod
     def begin(self) -> None:
-        """Learn what the file's name and neighbours tell."""
+        """Set the first state from the file's name and the files beside it, before any record."""
 
     @abstractmethod
     def read(self, record: Any) -> None:
-        """Take in the record at `self.line`."""
+        """Add the rows of the record at `self.line`, and update the state."""
 
     def file_name(self) -> str:
         return os.path.basename(self.path).partition(".")[0].encode(errors="replace").decode()
@@ -145,7 +148,8 @@ class Reader(ABC, Generic[S]):
         return msgspec.msgpack.encode(self.state)
 
     def other(self, kind: str) -> None:
-        """Note a record that gives no row, so that a change of format shows."""
+        """Count a record type that is neither read nor ignored, so that a change of format
+        shows."""
         if kind not in self.ignored_types:
             unknown = self.notes.unknown
             name = redact(kind)[:_NAME_LIMIT] or "(no type)"
@@ -178,7 +182,7 @@ class Reader(ABC, Generic[S]):
         )
 
     def made_id(self, *parts: object) -> str:
-        """An id for what the host gave none."""
+        """Make an id from the session, the time and `parts`, for a record that has none."""
         return digest(self.state.session, self.state.agent, self.state.ts.timestamp(), *parts)
 
     def start_session(self) -> None:
@@ -189,7 +193,8 @@ class Reader(ABC, Generic[S]):
             self._write_title()
 
     def title(self, text: str | None, kind: str = "title") -> None:
-        """Hosts write it again and again, and even before the session has a time."""
+        """Record the session's title if it has changed. A `name` that the person gave outranks a
+        generated `title`. The row waits until the session has started, and so has a time."""
         state = self.state
         if not text or (state.title and (state.title[0], kind) == ("name", "title")):
             return
@@ -199,19 +204,22 @@ class Reader(ABC, Generic[S]):
                 self._write_title()
 
     def title_by_brief(self, text: str) -> None:
-        """A session that another agent started has no prompt to be known by."""
+        """Title a session that another agent started by the first line of its brief, unless it
+        already has a title, a prompt or a reply."""
         state = self.state
         if not (state.title or state.first_context or self.rows.prompts):
             self.title(first_line_of_brief(text))
 
     def _write_title(self) -> None:
         if title := self.state.title:
-            # With the line, since a session may be given an earlier name again.
+            # The id includes the line, since a session may be given an earlier name again.
             at = self.mark(digest(self.state.session, self.line, *title), *title).at
-            at.agent = at.agent_type = None  # though a subagent wrote the line before
+            # the title is the session's, even after a subagent's line
+            at.agent = at.agent_type = None
 
     def load(self, id: str, items: Iterable[tuple[str, str, int]]) -> None:
-        """Note what one record says was loaded: kinds, names and sizes."""
+        """Add a row for each thing loaded into the context. `items` are kinds, names and sizes, and
+        those of one kind and name are summed."""
         sizes: Counter[tuple[str, str]] = Counter()
         for kind, name, size in items:
             sizes[kind, name] += size
@@ -220,11 +228,13 @@ class Reader(ABC, Generic[S]):
             self.rows.loads.append(Load(at, f"{id}:{number}", kind, _name(name), size))
 
     def hear(self, text: str) -> None:
-        """Note a text that enters the context, and is neither a reply nor a tool's result."""
+        """Count the bytes of a text that enters the context, other than a reply or a tool's
+        result."""
         self.state.heard += len(text.encode())
 
     def place(self, turn: Turn) -> None:
-        """Give a step of the main conversation its sizes, once its tokens are counted."""
+        """Set `first_context` and `heard_bytes` on a turn of the main conversation. Call it once
+        the turn's tokens are counted."""
         state = self.state
         if state.agent is None:
             turn.first_context = state.first_context = state.first_context or turn.context
@@ -251,7 +261,8 @@ class Reader(ABC, Generic[S]):
         return mark
 
     def interrupt(self, id: str) -> None:
-        """A rejection also ends the turn: that is one key press, written twice."""
+        """Mark an interruption of the main conversation, unless it follows a rejected call: hosts
+        record that one key press as both."""
         if self.state.agent is None and not self.state.after_rejection:
             self.mark(id, "interruption")
         self.state.after_rejection = False
@@ -317,7 +328,7 @@ def text_of(content: object) -> str:
 
 
 def without_blocks(text: str, tags: tuple[str, ...]) -> str:
-    """The text without its `<tag>…</tag>` blocks, in one pass a tag however many are unclosed."""
+    """The text without its `<tag>…</tag>` blocks. Takes linear time, even with unclosed tags."""
     for tag in tags:
         if f"<{tag}>" in text:
             *closed, rest = text.split(f"</{tag}>")

@@ -38,7 +38,8 @@ _OBSERVERS_FOLDER = "observer-sessions"
 _UNATTENDED = frozenset({"bypassPermissions", "auto", "dontAsk"})
 _OPEN_TURNS = 2
 _RANDOM_ID = 20  # characters: a shorter id is a counter or a constant
-_UNSENT = frozenset({"hook_success", "hook_system_message", "prompt_snapshot"})  # attachments
+# attachments that the model never sees
+_UNSENT = frozenset({"hook_success", "hook_system_message", "prompt_snapshot"})
 _decode_input = msgspec.json.Decoder(Input | str | list[Any] | None).decode
 _decode_attachment = msgspec.json.Decoder(Attachment | None, strict=False).decode
 
@@ -60,7 +61,8 @@ class Reply(msgspec.Struct):
 class ClaudeState(State, omit_defaults=True):
     open_turns: dict[str, Turn] = msgspec.field(default_factory=dict)
     queue: list[Queued] = msgspec.field(default_factory=list)
-    handed: list[Queued] = msgspec.field(default_factory=list)  # counted from the queue alone
+    # queued prompts that were counted with no record of their own
+    handed: list[Queued] = msgspec.field(default_factory=list)
     awaits_summary: bool = False
     shell: Mark | None = None
     reply: Reply | None = None
@@ -102,7 +104,7 @@ class ClaudeReader(Reader[ClaudeState]):
 
     def __init__(self, path: str, modified: datetime, saved: bytes, notes: Notes) -> None:
         super().__init__(path, modified, saved, notes)
-        # Turns that an earlier pass wrote: another line of theirs writes them again.
+        # Turns that an earlier pass wrote. Each is written again if it gets another line.
         self._carried_turns = dict(self.state.open_turns)
         self._branch: str | None = None
 
@@ -117,7 +119,7 @@ class ClaudeReader(Reader[ClaudeState]):
 
     @staticmethod
     def other_folders() -> list[Path]:
-        """The desktop app gives each of its agent sessions a Claude Code home of its own."""
+        """The transcript folders of the desktop app, which has one for each agent session."""
         apps = [
             folder("XDG_CONFIG_HOME", ".config"),
             Path.home() / "Library" / "Application Support",
@@ -168,7 +170,7 @@ class ClaudeReader(Reader[ClaudeState]):
             self.other(kind)
 
     def _enter(self, record: Record) -> None:
-        """Take the time and place from a record."""
+        """Update the state's time, session, agent, folder and branch from a record."""
         self.set_time(record.timestamp)
         state = self.state
         if record.isSidechain or state.agent is not None:
@@ -233,7 +235,8 @@ class ClaudeReader(Reader[ClaudeState]):
                 turn.reply_bytes += len(block.thinking)
 
     def _reply_id(self, record: Record, message: Message) -> str:
-        """A gateway may give every reply one message id, so alone that id settles nothing."""
+        """The id of the reply that a line with no request id belongs to. A gateway may give every
+        reply the same message id, so that id is not enough."""
         key, reply = f"{message.id} {record.requestRef}", self.state.reply
         context = message.usage.context if message.usage else 0
         if reply is None or reply.key != key or not _goes_on(reply, record, message, context):
@@ -242,7 +245,8 @@ class ClaudeReader(Reader[ClaudeState]):
         return reply.id
 
     def _turn(self, id: str, message: Message) -> Turn:
-        """A response takes a line for each block, and only its last has the true output count."""
+        """Find or add the turn with this id, and update its tokens. A response takes a line for
+        each block, and only the last has the true output count."""
         turns = self.state.open_turns
         turn = turns.get(id)
         if turn is None:
@@ -260,7 +264,8 @@ class ClaudeReader(Reader[ClaudeState]):
         return turn
 
     def _advisors(self, turn: Turn, parts: list[Iteration]) -> None:
-        """A reply's own figures leave out the models that it consulted."""
+        """Add a turn for each advisor model that a reply consulted. Its own usage leaves them
+        out."""
         for number, part in enumerate(parts):
             if part.type == "advisor_message":
                 advice = Turn(turn.at, f"{turn.id}:{number}", part.model or "unknown")
@@ -269,7 +274,8 @@ class ClaudeReader(Reader[ClaudeState]):
                 self.rows.turns.append(advice)
 
     def _side_request(self, record: Record) -> None:
-        """The host's own requests, such as a compaction's, each as a chain of records."""
+        """Read one record of a request that the host made for itself, such as a compaction. The
+        record with the response adds a turn."""
         self._enter(record)
         state, call = self.state, _decode_attachment(record.attachment or b"null") or Attachment()
         state.agent = None
@@ -285,7 +291,8 @@ class ClaudeReader(Reader[ClaudeState]):
             state.asked = dict([*state.asked.items(), (self._id(record), model)][-limits.WAITING :])
 
     def _mirror(self, record: Record, copy: Mirrored | str, agent: str | None) -> None:
-        """Where a subagent's own file is missing, these copies are all that is left of its cost."""
+        """Add a turn for a subagent's reply that was copied into its parent's transcript. If the
+        subagent's own file is missing, these copies are the only record of its cost."""
         if not isinstance(copy, Mirrored) or copy.type != "assistant" or copy.message is None:
             return
         if copy.message.id and copy.message.model != "<synthetic>":
@@ -329,7 +336,8 @@ class ClaudeReader(Reader[ClaudeState]):
             self._said(record, [text for text in map(strings.unwrapped, texts) if text], kind)
 
     def _attended(self) -> None:
-        """A session that started as a script does shows a person after all."""
+        """Mark a session that looked scripted as a person's, unless a program is known to drive
+        it."""
         if not self.state.driven:
             self.notes.scripted = False
 
@@ -347,7 +355,8 @@ class ClaudeReader(Reader[ClaudeState]):
             call.approval = "asked" if (decision.source or "").startswith("user") else "auto"
 
     def _said(self, record: Record, texts: list[str], kind: str) -> None:
-        """Text in the person's place, which the host writes more often than the person."""
+        """Record the texts of a user message as a prompt, a command or a compaction. The host
+        writes such messages more often than the person does."""
         if not texts:
             return
         id = self._id(record)
@@ -371,7 +380,8 @@ class ClaudeReader(Reader[ClaudeState]):
                 self.prompt(id, typed, kind)
 
     def _judge_author(self, text: str) -> None:
-        """People's apps, scripts and plugins all come in through the SDK."""
+        """Decide from a prompt whether a program or a person drives the session. The entry point
+        does not tell: people's apps, scripts and plugins all use the SDK."""
         state = self.state
         if not state.prompted:
             if (state.scripted or state.entrypoint == "sdk-ts") and is_a_programs_brief(text):
@@ -446,7 +456,8 @@ class ClaudeReader(Reader[ClaudeState]):
             self.prompt(self._id(record), text, "queued_attachment")
 
     def _queue(self, operation: str | None, text: str) -> None:
-        """Older versions write nothing else of a message that they hand to a running turn."""
+        """Apply an operation to the queue of messages typed during a turn. A removed prompt is
+        counted here, since older versions write no other record of it."""
         state = self.state
         key = digest(text)
         if operation == "enqueue":
@@ -468,7 +479,8 @@ class ClaudeReader(Reader[ClaudeState]):
                 state.handed = [*state.handed[-limits.WAITING :], entry]
 
     def _arrived(self, text: str) -> None:
-        """A queued text that has a record of its own counts there, and only there."""
+        """Cancel the queue's copy of a prompt that now has its own record, so that it counts
+        once."""
         state = self.state
         if not state.handed and not state.queue:
             return
@@ -490,7 +502,7 @@ def _request_key(request: str, message: Message) -> str:
 
 
 def _goes_on(reply: Reply, record: Record, message: Message, context: int) -> bool:
-    """Whether a line with this reply's message id is a part of it."""
+    """Whether a line with the same message id as `reply` continues that reply."""
     if record.requestRef:
         return True
     if not message.id or (context and reply.context and context != reply.context):
@@ -512,7 +524,9 @@ def _count(turn: Turn, usage: Usage) -> None:
 
 
 def _success(record: Record, block: Block, call: Call | None) -> tuple[str, str, int | None]:
-    """Status 1 is reported as a success where a line ends in grep, diff, find or test."""
+    """The outcome, detail and exit code of a result that is not flagged as an error. Claude Code
+    reports status 1 as a success if the command ends in grep, diff, find or test, so that case is
+    checked here."""
     if call is None or call.kind != "shell":
         return "ok", "", None
     if b'"returnCodeInterpretation"' not in bytes(record.toolUseResult):
@@ -523,7 +537,8 @@ def _success(record: Record, block: Block, call: Call | None) -> tuple[str, str,
 
 
 def _failure(record: Record, block: Block) -> tuple[str, str, int | None]:
-    """Recent versions say in fields what older ones only say in words."""
+    """The outcome, detail and exit code of a result that is flagged as an error. Recent versions
+    have fields for a denial; older ones have only the text."""
     outcome, detail, code = strings.failure(text_of(msgspec.json.decode(block.content)))
     if record.toolDenialKind == "user-rejected" and outcome != "interrupted":
         return "rejected", record.userFeedback or (detail if outcome == "rejected" else ""), None

@@ -12,7 +12,7 @@ from plantrack.transcripts.rows import Count
 
 
 class Input(Struct, gc=False):
-    """Tools of other makers may give these names to anything, hence `Any`."""
+    """A tool call's arguments. They are `Any`, since other makers' tools may reuse the names."""
 
     command: Any = None
     file_path: Any = None

@@ -41,7 +41,8 @@ class _Shape(Struct):
 
 
 def items(record: Record) -> list[Item]:
-    """Nothing for a record whose layout has changed: its share is then not itemised."""
+    """The kind, name and size of each thing that a record loaded into the context. Empty if the
+    record's layout is unknown."""
     try:
         if record.shape:
             return list(_of_shape(msgspec.json.decode(record.shape, type=_Shape)))
@@ -78,7 +79,7 @@ def _of_attachment(attached: _Attached) -> Iterator[Item]:
         yield from (_of_tool(line, len(line) + 1) for line in attached.addedLines)
     elif attached.type == "mcp_instructions_delta":
         for name, block in zip(attached.addedNames, attached.addedBlocks, strict=False):
-            # As the names of its tools spell it.
+            # Spell the server's name as the names of its tools do.
             yield "mcp", re.sub(r"[^\w-]", "_", name), _size(block)
     elif attached.type == "hook_additional_context":
         yield "hook", attached.hookName, _size(text_of(attached.content))
@@ -91,7 +92,8 @@ def _of_tool(name: str, size: int) -> Item:
 
 
 def _listed(kind: str, listing: str) -> Iterator[Item]:
-    """What a plugin brings is turned on and off together, so it counts together."""
+    """Yield an item for each entry of a list of skills or subagents. A plugin's entries go under
+    the plugin's name, since they are turned on and off together."""
     pieces = _ENTRY.split(listing)
     for name, description in zip(pieces[1::2], pieces[2::2], strict=True):
         plugin, is_a_plugins, _ = name.partition(":")

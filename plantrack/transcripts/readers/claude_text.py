@@ -90,7 +90,7 @@ def is_typed(text: str) -> bool:
 
 
 def is_queued_prompt(text: str) -> bool:
-    """The queue also carries slash commands and notices."""
+    """Whether a queued text is a person's prompt, and not a slash command or a notice."""
     return is_typed(text) and not _NOTICE.match(text)
 
 

@@ -37,11 +37,14 @@ class CodexState(State, omit_defaults=True):
     total: Usage | None = None
     has_usage_records: bool = False
     draft: Turn | None = None  # what the agent said, until its token counts come
-    running: dict[str, str] = msgspec.field(default_factory=dict)  # call ids, by process
-    polls: dict[str, str] = msgspec.field(default_factory=dict)  # processes, by call id
+    # the id of the call that started each running process
+    running: dict[str, str] = msgspec.field(default_factory=dict)
+    # the process that each polling call asks about
+    polls: dict[str, str] = msgspec.field(default_factory=dict)
     script: str = ""  # the id of the code-mode script under way
-    script_images: int = 0  # that it looks at: they get no row of their own
-    script_calls: list[tuple[str, str]] = msgspec.field(default_factory=list)  # not yet reported
+    script_images: int = 0  # how many images the script views; they get no row of their own
+    # the script's calls that have no item yet
+    script_calls: list[tuple[str, str]] = msgspec.field(default_factory=list)
 
 
 class CodexReader(Reader[CodexState]):
@@ -113,7 +116,7 @@ class CodexReader(Reader[CodexState]):
     def _session(self, meta: Payload) -> None:
         state = self.state
         if state.thread:
-            # A second one is the parent's, at the head of the copied history.
+            # A second `session_meta` is the parent's, at the head of the copied history.
             if meta.id and meta.id != state.thread:
                 self.notes.parent = self.notes.parent or meta.id
             return
@@ -142,7 +145,8 @@ class CodexReader(Reader[CodexState]):
             state.copied_at = EPOCH + timedelta(milliseconds=began) if copied else None
 
     def at(self) -> At:
-        """A session starts with its first fact: one that was only imported never does."""
+        """The current place, for a new row. The first call also marks the session's start, so a
+        session that was only imported gets none."""
         if self.state.thread:
             self.start_session()
         return super().at()
@@ -195,13 +199,15 @@ class CodexReader(Reader[CodexState]):
         self.say(state.draft, text)
 
     def _end_draft(self) -> None:
-        """A response that was cut short has words, and no recorded tokens."""
+        """Close the draft turn. If it has text, add it with no tokens: the response was cut
+        short."""
         if self.state.draft is not None and self.state.draft.text:
             self._turn(self._id(self.state.draft.text), Usage())
         self.state.draft = None
 
     def _token_count(self, info: Info) -> None:
-        """These events repeat, so only a running total that moved stands for a response."""
+        """Add a turn for a `token_count` event, if its running total has changed. These events
+        repeat."""
         total, before = info.total_token_usage, self.state.total or Usage()
         if total is None or total == before:
             return
@@ -235,7 +241,8 @@ class CodexReader(Reader[CodexState]):
             self.other(f"response_item/{item.type}")
 
     def _message(self, message: Payload) -> None:
-        """All that the model is told: the person's words, and the host's."""
+        """Measure a message to the model, from the person or the host. Before the first reply,
+        record only the AGENTS.md files in it."""
         if self.state.first_context:
             self.state.heard += size_of(message.content)
             return
@@ -284,7 +291,8 @@ class CodexReader(Reader[CodexState]):
             self.result(id, *records.outcome_of(output))
 
     def _script_ended(self, id: str, output: str) -> None:
-        """A hook's denial and a patch that does not match leave no item, only this output."""
+        """End a code-mode script. If it failed, add a failed call for its first unreported one: a
+        hook's denial and a patch that does not match leave no item, only this output."""
         state = self.state
         failure = records.script_failure(output)
         if failure and state.script_calls and not state.after_rejection:
@@ -316,7 +324,8 @@ class CodexReader(Reader[CodexState]):
             self.other(f"item/{item.type}")
 
     def _tool_item(self, item: Item, tool: str, target: str) -> None:
-        """A direct call shares its id with its item. In code mode the item is all there is."""
+        """Record a finished tool item's result. A direct call already has a row under the item's
+        id; in code mode the row is added here."""
         state, id = self.state, item.id or self.made_id(self.line)
         direct = id in state.open_calls
         if not direct:

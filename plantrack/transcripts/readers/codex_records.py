@@ -127,7 +127,7 @@ _BLOCKED = re.compile(r"blocked by PreToolUse hook|blocked by policy|rejected by
 
 
 def script_of(command: object) -> str:
-    """What the agent wrote, without the shell that the host put around it."""
+    """A command as the agent wrote it, without the `bash -lc` or the like that Codex adds."""
     if not isinstance(command, list):
         return command if isinstance(command, str) else ""
     words = [str(word) for word in command]
@@ -182,7 +182,7 @@ def running_as(output: str) -> str | None:
 
 
 def outcome_of(output: str) -> tuple[str, str, int | None]:
-    """The outcome, detail and exit code. No flag marks an error: the text's start tells."""
+    """The outcome, detail and exit code of a call, read from its output: Codex flags no error."""
     code = None
     if output.startswith('{"output":'):
         output, code = _unwrapped(output)
@@ -204,7 +204,8 @@ def outcome_of(output: str) -> tuple[str, str, int | None]:
 
 
 def script_failure(output: str) -> tuple[str, str] | None:
-    """Why a code-mode script stopped. A command that merely fails does not stop one."""
+    """The outcome and detail of a code-mode script that stopped on an error, or else None. A
+    command that merely fails does not stop a script."""
     if not output.startswith(("Script failed", "Script error")):
         return None
     cause = (output.partition("Script error:")[2] or output).strip()

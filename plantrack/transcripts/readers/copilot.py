@@ -74,7 +74,7 @@ class Folder(Struct, gc=False):
 
 
 class Result(Struct, gc=False):
-    """Of a tool, of a tool that failed, or of a request for permission."""
+    """A tool's result or error, or the answer to a request for permission."""
 
     content: str | None = None
     message: str | None = None
@@ -128,11 +128,11 @@ class Agent(Struct, gc=False, omit_defaults=True):
 
 
 class Run(Struct, gc=False, omit_defaults=True):
-    """What has been seen since the program was last started, or last gave its totals."""
+    """The tokens and replies since Copilot last started, or last wrote its totals."""
 
     counted: dict[str, list[int]] = msgspec.field(default_factory=dict)
     replies: int = 0
-    output: int = 0  # of those replies
+    output: int = 0  # the output tokens of those replies
 
 
 class CopilotState(State, omit_defaults=True):
@@ -215,7 +215,8 @@ class CopilotReader(Reader[CopilotState]):
     def _enter(self, id: str | None) -> Agent:
         agents = self.state.agents
         agent = agents.pop(id or "", Agent())
-        agents[id or ""] = agent  # Last, so that the longest silent one is dropped.
+        # Put it last, so that the agent silent for longest is dropped first.
+        agents[id or ""] = agent
         if len(agents) > limits.OPEN_CALLS:
             del agents[next(iter(agents))]
         self.state.agent, self.state.agent_type = id, agent.name
@@ -250,7 +251,7 @@ class CopilotReader(Reader[CopilotState]):
     def _request(self, id: str, agent: Agent, usage: Usage) -> None:
         kind = usage.interactionType or "conversation"
         if "compaction" in kind:
-            return  # Its own event has these tokens too.
+            return  # `session.compaction_complete` has these tokens too.
         is_a_step = kind.startswith("conversation") and not kind.endswith("background")
         turn = self._turn(id, usage.model, None if is_a_step else "other")
         self._add(turn, usage.counts())
@@ -279,7 +280,7 @@ class CopilotReader(Reader[CopilotState]):
             self._add(self._turn(id, used.model, "compaction"), used.counts())
 
     def _totals(self, id: str, totals: dict[str, Totals]) -> None:
-        """Count what the totals hold beyond what was recorded request by request."""
+        """Add turns for the tokens in the session's totals that no request has accounted for."""
         state = self.state
         if not totals:
             return
@@ -299,9 +300,10 @@ class CopilotReader(Reader[CopilotState]):
         state.totalled, state.run = self.line, Run()
 
     def _began_again(self, tokens: dict[str, list[int]], requests: int) -> bool:
-        """After a resumption, some versions carry the totals on, and others start from nothing.
+        """Whether these totals restarted from zero when the session was resumed.
 
-        Nothing says which. Totals that were carried on hold the earlier ones and the new replies.
+        Some versions carry the totals on, and nothing says which. Totals that were carried on are
+        at least the earlier ones plus the new replies.
         """
         state, run = self.state, self.state.run
         if not state.totals:
@@ -363,7 +365,7 @@ def _target(arguments: object) -> str:
 def _outcome(data: Data, kind: str, code: str | None, text: str) -> tuple[str, str, int | None]:
     if not data.success:
         return code if code in ("denied", "rejected") else "error", text, None
-    # A command that fails is still a success. The host's footer follows what it printed.
+    # Copilot reports a failed command as a success, with the exit code in a footer.
     footers = list(_EXIT.finditer(text)) if kind == "shell" else []
     status = int(footers[-1][1]) if footers else None
     status = data.shellExecution.exitCode if data.shellExecution else status

@@ -121,7 +121,8 @@ class CursorReader(Reader[CursorState]):
             self.prompt(self._id(moment or self.line, typed), typed)
 
     def _set_moment(self, moment: datetime) -> None:
-        """Until the first time that a file gives, its rows had the file's own, which is its end."""
+        """Set the current time. The file's first timestamp also dates the rows before it, which
+        until then had the file's modification time."""
         self.set_time(moment)
         if not self.state.has_time:
             self.state.has_time, rows = True, self.rows
@@ -147,7 +148,8 @@ class CursorReader(Reader[CursorState]):
             self.result(call.id, "unknown")
 
     def _learn_folder(self, arguments: dict[str, Any]) -> None:
-        """A folder that is not on this machine is known from the paths that lie in it."""
+        """If the project's folder is unknown, find it in a call's paths: it is the prefix that
+        matches Cursor's name for the project."""
         for path in map(text_of, map(arguments.get, _PATHS)) if self.state.cwd is None else ():
             for cut in re.finditer(r"[/\\]|\Z", path[:1_000]):
                 if cut.start() and _slug(path[: cut.start()]) == _slug(self.state.slug) != "":
@@ -156,7 +158,7 @@ class CursorReader(Reader[CursorState]):
 
 
 def _time_of(stamp: str) -> datetime | None:
-    """From the form `Monday, Jun 29, 2026, 1:22 AM (UTC-5)`."""
+    """Parse a time such as `Monday, Jun 29, 2026, 1:22 AM (UTC-5)`. None for any other form."""
     if found := _TIME.fullmatch(stamp):
         offset = timedelta(hours=int(found[3] or 0), minutes=int(found[4] or 0))
         with suppress(ValueError):

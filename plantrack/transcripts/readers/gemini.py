@@ -101,7 +101,7 @@ class GeminiReader(Reader[GeminiState]):
 
     @staticmethod
     def other_folders() -> list[Path]:
-        """Where it writes from inside the sandbox of macOS."""
+        """The folder where Gemini CLI keeps transcripts when it runs in the macOS sandbox."""
         return [folder("GEMINI_CLI_HOME", "") / ".cache" / ".gemini" / "tmp"]
 
     def begin(self) -> None:
@@ -174,7 +174,8 @@ class GeminiReader(Reader[GeminiState]):
                 self.prompt(id, typed)
 
     def _response(self, message: Record) -> None:
-        """A response is appended again, whole, each time that it changes."""
+        """Add or update a response's turn and calls. Gemini CLI appends the whole response again
+        each time that it changes."""
         state, id = self.state, self._id(message)
         if state.turn is None or state.turn.id != id:
             state.turn = Turn(self.at(), id, "unknown")
@@ -207,7 +208,7 @@ class GeminiReader(Reader[GeminiState]):
 
 
 def _is_snapshot(text: str) -> bool:
-    """The model may think aloud before the summary."""
+    """Whether a text is a compaction's summary. The model may think aloud before the tag."""
     return text.startswith("<state_snapshot>") or text.endswith("</state_snapshot>")
 
 

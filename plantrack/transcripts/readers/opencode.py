@@ -47,7 +47,7 @@ _EXIT_FOOTER = re.compile(r"\n{0,2}Exited with code -?\d+$")
 _UNTITLED = re.compile(r"(?:New|Child) session - \d{4}-")
 _ASKS_NOBODY = {"permission": "question", "action": "deny"}
 
-Outcome = tuple[str, str, int | None]  # with its detail, and a command's exit status
+Outcome = tuple[str, str, int | None]  # an outcome, its detail, and a command's exit status
 Milliseconds = Annotated[float, Meta(ge=0, le=2e14)]
 
 
@@ -78,7 +78,7 @@ class Error(Struct, gc=False):
 
 
 class Metadata(Struct, gc=False):
-    exit: Any = None  # other tools than the shell may mean anything by it
+    exit: Any = None  # tools other than the shell may put anything here
 
 
 class ToolState(Struct, gc=False):
@@ -112,7 +112,7 @@ class Model(Struct, gc=False):
 
 
 class Info(Struct, gc=False):
-    """Of a session, or of a message."""
+    """The metadata of a session or of a message."""
 
     id: str | None = None
     parentID: str | None = None
@@ -213,7 +213,7 @@ class OpenCodeReader(Reader[OpenCodeState]):
             self.title(info.title)
 
     def _start(self, created: float) -> None:
-        """A fork starts with its first message of its own."""
+        """Mark the session's start, unless the message at `created` was copied by a fork."""
         if not created or created >= self.state.created:
             self.start_session()
 
@@ -307,7 +307,8 @@ class OpenCodeReader(Reader[OpenCodeState]):
 
 
 def _is_headless(permission: Any) -> bool:
-    """`opencode run` of 1.x forbids its session to ask questions. 2.x leaves no mark."""
+    """Whether a session's permission rules show that `opencode run` started it. In 1.x they forbid
+    questions; 2.x leaves no mark."""
     if isinstance(permission, str):
         try:
             permission = msgspec.json.decode(permission)
@@ -344,7 +345,8 @@ def _outcome(ran: ToolState, kind: str, is_headless: bool) -> Outcome:
 
 
 def _command_outcome(printed: str, code: object) -> Outcome:
-    """A command that fails is still "completed". One that was killed has no status, and a note."""
+    """The outcome of a shell command that OpenCode calls "completed", as it does a failed one. A
+    killed command has no exit code, only a note in its output."""
     if isinstance(code, int):
         return ("error", _EXIT_FOOTER.sub("", printed), code) if code else ("ok", "", None)
     if _ABORTED_COMMAND.search(printed):

@@ -16,7 +16,7 @@ _SESSIONS = ("session", "session_v2")
 _CONTENTS = ("message", "part", "session_message")
 TABLES = (*_SESSIONS, *_CONTENTS)
 _COLUMNS = "id, parent_id, directory, title, version, permission, time_created"
-_DEEPEST = 20  # subagents of subagents
+_DEEPEST = 20  # the most levels of nested subagents that are followed
 
 
 class OpenCodeDatabase(Database):
@@ -24,7 +24,8 @@ class OpenCodeDatabase(Database):
         return bool(_present(connection, _SESSIONS) and _present(connection, _CONTENTS))
 
     def changes(self, connection: sqlite3.Connection) -> Iterator[tuple[str, int, int]]:
-        """A session's own time is not enough: its parts go on changing after it."""
+        """Yield each session's id, row count and last change, for every table. The session's own
+        row is not enough, since its parts go on changing."""
         for table in _present(connection, TABLES):
             key = "id" if table in _SESSIONS else "session_id"
             yield from connection.execute(
@@ -69,7 +70,8 @@ def _info(connection: sqlite3.Connection, session: str) -> dict[str, Any]:
 
 
 def _messages(connection: sqlite3.Connection, session: str) -> Iterator[str]:
-    """Those of 1.x, and those that 2.x added. The stored JSON is passed on without decoding."""
+    """Yield a session's messages as JSON: those of 1.x, then those that 2.x added. The stored JSON
+    is not decoded."""
 
     def rows(table: str, columns: str, order: str) -> list[Any]:
         query = f"SELECT {columns}, data FROM {table} WHERE session_id = ? ORDER BY {order}"

@@ -160,7 +160,8 @@ class PiReader(Reader[PiState]):
                 self.other(f"message: {role}")
 
     def _system(self, message: Message) -> None:
-        """The first one is what the session starts with. Later ones hold what has changed."""
+        """Record a system message: as the start-up context before the first reply, and later as
+        added text."""
         prompt = "\n".join(filter(None, [message.text(), *(message.sections or {}).values()]))
         if self.state.first_context:
             self.hear(prompt)

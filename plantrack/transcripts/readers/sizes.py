@@ -4,14 +4,15 @@ import re
 
 from msgspec import Raw
 
-IMAGE_BYTES = 6_000  # of text that costs as much as a screenshot: about 1,600 tokens
+IMAGE_BYTES = 6_000  # the bytes of text that cost as much as a screenshot: about 1,600 tokens
 # Base64 under the key that Claude, MCP and Gemini give it, or in a data URL as in Codex. In a
 # text that merely quotes such JSON the quotation marks are escaped, and do not match.
 _IMAGE = re.compile(rb'"(?:data|image_url|url)": ?"(?:data:[\w/.+-]+;base64,)?[\w+/=\\]{200,}+"')
 
 
 def size_of(raw: Raw | bytes) -> int:
-    """A model is charged for an image's pixels, and not for the length of its encoding."""
+    """The size of a JSON value in bytes, with each image counted as at most `IMAGE_BYTES`. A model
+    is charged for an image's pixels, not for its encoding."""
     size = len(raw)
     # Most results are one string, which holds no image.
     if size <= IMAGE_BYTES or memoryview(raw)[0] == ord('"'):
