@@ -100,7 +100,7 @@ class Claude(Host):
         )
 
     def saved_command(self, name: str, prompt: str) -> saved.Saved:
-        text = saved.skill(name, saved.inert(prompt), "disable-model-invocation: true")
+        text = saved.skill(name, saved.escaped(prompt), "disable-model-invocation: true")
         return saved.Saved(f".claude/skills/{name}/SKILL.md", text, f"/{name}")
 
     def already_allows(self, root: Path, words: list[str]) -> bool:

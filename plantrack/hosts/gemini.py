@@ -52,7 +52,7 @@ class Gemini(Host):
             Entry("AfterAgent", "hook-stop"),
             Entry("SessionEnd", "hook-end", 10),
         ),
-        per_second=1000,
+        timeout_units_per_second=1000,
         named=True,
         when_changed="Gemini CLI will warn once about the changed hooks, then run them.",
     )
@@ -68,8 +68,8 @@ class Gemini(Host):
         return self.home() / "GEMINI.md"
 
     def saved_command(self, name: str, prompt: str) -> saved.Saved:
-        body = saved.with_its_name(prompt, name).replace("$ARGUMENTS", "{{args}}")
-        fields = {"description": saved.description(saved.inert(prompt)), "prompt": body}
+        body = saved.with_command_name(prompt, name).replace("$ARGUMENTS", "{{args}}")
+        fields = {"description": saved.description(saved.escaped(prompt)), "prompt": body}
         lines = [
             f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in fields.items()
         ]

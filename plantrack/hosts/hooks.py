@@ -37,7 +37,7 @@ class Hooks:
     project_variable: str = ""  # the variable that names the folder where the host started
     when_changed: str = ""  # a note for the user when an update has changed the hooks
     extra_word: str = ""  # a last argument for the hook script
-    per_second: int = 1
+    timeout_units_per_second: int = 1
     named: bool = False  # hooks get a name, which the host shows in place of the command line
     is_flat: bool = False  # an event lists hooks and not groups of them, and the file has a version
 
@@ -55,7 +55,7 @@ class Hooks:
         return f"git{start} -c '{_ALIAS}' plantrack {words}; exit 0"
 
     def group(self, entry: Entry) -> Json:
-        timeout = entry.seconds * self.per_second
+        timeout = entry.seconds * self.timeout_units_per_second
         hook = {"type": "command", "command": self.command(entry.hook), "timeout": timeout}
         if self.named:
             hook = {"name": entry.hook.replace("hook", "plantrack"), **hook}

@@ -16,7 +16,7 @@ class Saved:
     call: str  # what the person types
 
 
-def inert(prompt: str) -> str:
+def escaped(prompt: str) -> str:
     """The prompt with a space inside each sequence that a host would expand in a saved command: `!`
     before code runs it, `@{path}` reads a file, and `$1` is replaced."""
     return re.sub(r"(?<=[!@])(?=[`{])|(?<=\$)(?=[\d{@])|(?<=```)(?=!)", " ", prompt)
@@ -26,10 +26,10 @@ def description(prompt: str) -> str:
     return one_line(re.sub(r"[`<>]", "", prompt.replace("$ARGUMENTS", "…")), 100)
 
 
-def with_its_name(prompt: str, name: str) -> str:
+def with_command_name(prompt: str, name: str) -> str:
     """The escaped prompt with `(/name)` appended. Some hosts' transcripts keep only a command's
     text, and its uses are counted by this name."""
-    return f"{inert(prompt)}\n\n(/{name})"
+    return f"{escaped(prompt)}\n\n(/{name})"
 
 
 def skill(name: str, body: str, *settings: str) -> str:
@@ -37,7 +37,7 @@ def skill(name: str, body: str, *settings: str) -> str:
 
 
 def template(file: str, name: str, prompt: str) -> Saved:
-    return Saved(file, _markdown(with_its_name(prompt, name), _described(prompt)), f"/{name}")
+    return Saved(file, _markdown(with_command_name(prompt, name), _described(prompt)), f"/{name}")
 
 
 def _described(prompt: str) -> str:

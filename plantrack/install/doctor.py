@@ -26,7 +26,7 @@ from plantrack.hosts.hooks import LAUNCHER
 from plantrack.install import doctor_guards, doctor_hosts, engine, ignored, manifest, marked, setup
 from plantrack.install.changes import Changes
 from plantrack.install.check import INIT, UPDATE, Check
-from plantrack.install.git_hooks import by_hand
+from plantrack.install.git_hooks import manual_instructions
 
 
 def examine(repo: Repo | None, transcripts: bool = True) -> list[Check]:
@@ -155,7 +155,7 @@ def _git_hooks(repo: Repo) -> Check:
     version, where = engine.version_in(git_hooks.home(repo)), git_hooks.hooks_folder(repo)
     if lacking or version is None or not (git_hooks.home(repo) / "hook").exists():
         names = " and ".join(lacking or git_hooks.NAMES)
-        remedy = by_hand(where) if where.is_global and version else INIT
+        remedy = manual_instructions(where) if where.is_global and version else INIT
         if config.is_private(repo) and where.folder / names.split()[0] in Changes(repo).tracked:
             return Check(
                 "git hooks",

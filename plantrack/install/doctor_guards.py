@@ -16,16 +16,20 @@ def faults(repo: Repo) -> Iterator[tuple[str, str]]:
     """Yield a message and a remedy for each faulty guard or gate."""
     state = replay.load(repo)
     for guard in state.guards.live():
-        if fault := _of_paths(guard, repo) if "paths" in guard.pattern else _of_command(guard):
+        if (
+            fault := _path_guard_fault(guard, repo)
+            if "paths" in guard.pattern
+            else _command_guard_fault(guard)
+        ):
             id = state.label(guard)
             yield f"Guard {id} {fault}", f"Run `plantrack guard remove {id}`, and add it again."
     for gate in state.gates.live():
-        if fault := _of_gate(gate, repo):
+        if fault := _gate_fault(gate, repo):
             id = state.label(gate)
             yield f"Gate {id} {fault}", f"Run `plantrack gate remove {id}`, and add it again."
 
 
-def _of_paths(guard: Guard, repo: Repo) -> str:
+def _path_guard_fault(guard: Guard, repo: Repo) -> str:
     for glob in patterns.strings(guard.pattern["paths"]):
         first = glob.lstrip("/").partition("/")[0]
         is_anchored = "*" in first or os.path.lexists(os.path.join(repo.root, first))
@@ -37,7 +41,7 @@ def _of_paths(guard: Guard, repo: Repo) -> str:
     return ""
 
 
-def _of_command(guard: Guard) -> str:
+def _command_guard_fault(guard: Guard) -> str:
     """What is wrong with a command guard, as the end of a sentence, or "" if nothing is. Releases
     up to 2.1 stored guards without variables, wrappers and the values of options."""
     pattern = patterns.Pattern(guard.pattern, guard.text)
@@ -62,7 +66,7 @@ def _of_command(guard: Guard) -> str:
     return ""
 
 
-def _of_gate(entry: Gate, repo: Repo) -> str:
+def _gate_fault(entry: Gate, repo: Repo) -> str:
     gate, where = checks.Gate(entry.check, entry.before), Disk(repo, repo.root)
     if (entry.check or not entry.changed) and not checks.can_be_watched(entry.check):
         return f"has a check whose result cannot be watched: `{one_line(entry.check)}`."

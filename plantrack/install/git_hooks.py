@@ -39,7 +39,7 @@ def put(changes: Changes) -> None:
         changes.write(installed_package.record_path(repo), sys.executable + "\n")
     if where.is_global or where.folder == Path(os.devnull):
         if not all(is_installed(repo, name) for name in NAMES):
-            changes.notes.append(by_hand(where))
+            changes.notes.append(manual_instructions(where))
         return
     for name in NAMES:
         with changes.reporting(where.folder / name):
@@ -53,7 +53,7 @@ def _husky(changes: Changes) -> HooksFolder:
     return HooksFolder(changes.root / ".husky" / "_")
 
 
-def by_hand(where: HooksFolder) -> str:
+def manual_instructions(where: HooksFolder) -> str:
     return (
         f"Git's hooks lie in {where.folder}, which is not this repository's, so they were left "
         f"alone. To share notes and guard commits, add to its pre-commit:\n{call('pre-commit')}\n"

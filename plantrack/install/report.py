@@ -10,7 +10,7 @@ from plantrack.install.changes import Changes
 from plantrack.install.check import Check
 
 
-def told(changes: Changes, dry_run: bool, nothing: str) -> str:
+def describe_changes(changes: Changes, dry_run: bool, nothing: str) -> str:
     # Report all the files under .git/plantrack/ as one line.
     own = changes.name(changes.real(changes.repo.common_dir or ".git")) + "/plantrack/"
     done = {own if name.startswith(own) else name: verb for verb, name in changes.summary()}

@@ -97,7 +97,7 @@ def _install(repo: Repo, hosts: Sequence[str], private: bool, statusline: bool) 
         changes.notes.append("This is no git repository: after `git init`, run this again.")
         return changes
     git_hooks.put(changes)
-    _hide(changes)
+    _exclude_from_git(changes)
     return changes
 
 
@@ -192,7 +192,7 @@ def _put_files(changes: Changes, chosen: Manifest) -> None:
                 changes.notes.append(HOOKS[host].when_changed)
     if not changes.private:
         changes.mark_executable_in_git(chosen.wrapper, LAUNCHER)
-        _mind_the_formatter(changes)
+        _note_formatter(changes)
         if names := ignored.needed_files(repo, chosen):
             changes.notes.append(" ".join(ignored.fault(names)))
     home = config.private_instructions(repo) if changes.private else "AGENTS.md"
@@ -215,7 +215,7 @@ def _put_files(changes: Changes, chosen: Manifest) -> None:
     engine.put_generated(changes, manifest.path(repo, changes.private), chosen.text())
 
 
-def _mind_the_formatter(changes: Changes) -> None:
+def _note_formatter(changes: Changes) -> None:
     """Add a note to run the project's formatter, if it has one and a hook file changes. Its check
     would refuse our layout of one hook to a line."""
     names = [one.file for one in HOOKS.values() if changes.real(one.file) in changes.pending]
@@ -305,7 +305,7 @@ def _put_statusline(changes: Changes) -> None:
     changes.edit(name, lambda text: jsontext.rewrite(text, {**jsontext.parse(text, name), **ours}))
 
 
-def _hide(changes: Changes) -> None:
+def _exclude_from_git(changes: Changes) -> None:
     """Exclude from git what a private installation made, and a new personal settings file."""
     made = [one for one in changes.pending.values() if one.is_new and one.text is not None]
     names = {one.shown_as or changes.name(one.path) for one in made}

@@ -82,7 +82,7 @@ def _carry_out(changes: "Changes", dry_run: bool, nothing: str) -> None:
 
     if not dry_run:
         changes.apply()
-    print(printable(report.told(changes, dry_run, nothing)))
+    print(printable(report.describe_changes(changes, dry_run, nothing)))
     if changes.problems:
         raise PlanTrackError("\n".join(changes.problems))
 

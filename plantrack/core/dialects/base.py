@@ -165,7 +165,7 @@ class Dialect:
         elif answer.rewritten:
             fields.update(self.rewritten_call(answer.rewritten))
         elif answer.allows:
-            fields.update(self.about(answer.hook, permissionDecision="allow"))
+            fields.update(self.hook_output(answer.hook, permissionDecision="allow"))
         elif answer.context:
             fields.update(self.added_context(answer.hook, answer.context))
         return files.encode(fields) + b"\n" if fields else b""
@@ -174,7 +174,9 @@ class Dialect:
         return {"decision": "block", "reason": reason}
 
     def denied_call(self, reason: str) -> Json:
-        return self.about("hook-guard", permissionDecision="deny", permissionDecisionReason=reason)
+        return self.hook_output(
+            "hook-guard", permissionDecision="deny", permissionDecisionReason=reason
+        )
 
     def rewritten_call(self, command: str) -> Json:
         """The answer's fields that make the host run `command` in place of the agent's. Only a host
@@ -182,9 +184,9 @@ class Dialect:
         return {}
 
     def added_context(self, hook: str, text: str) -> Json:
-        return self.about(hook, additionalContext=text)
+        return self.hook_output(hook, additionalContext=text)
 
-    def about(self, hook: str, **fields: object) -> Json:
+    def hook_output(self, hook: str, **fields: object) -> Json:
         return {"hookSpecificOutput": {"hookEventName": self.events[hook], **fields}}
 
 

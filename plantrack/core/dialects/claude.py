@@ -49,7 +49,7 @@ class Claude(Dialect):
         return super().encoded(answer)
 
     def blocked_prompt(self, reason: str) -> Json:
-        hidden = self.about("hook-prompt", suppressOriginalPrompt=True)
+        hidden = self.hook_output("hook-prompt", suppressOriginalPrompt=True)
         return {**super().blocked_prompt(reason), **hidden}
 
     def background_ticket(self, payload: Json) -> str:

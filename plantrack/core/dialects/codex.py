@@ -66,7 +66,7 @@ class Codex(Dialect):
         """The answer's fields that make Codex run `command` instead. It takes a new input only with
         `allow`; its sandbox and approvals still apply."""
         given = {"command": command}
-        return self.about("hook-guard", permissionDecision="allow", updatedInput=given)
+        return self.hook_output("hook-guard", permissionDecision="allow", updatedInput=given)
 
     def ticket_at_start(self, payload: Json) -> str:
         """The call's id, by which its result is found in the transcript, or "" with no transcript.

@@ -147,7 +147,7 @@ class Reader(ABC, Generic[S]):
     def save(self) -> bytes:
         return msgspec.msgpack.encode(self.state)
 
-    def other(self, kind: str) -> None:
+    def note_unknown(self, kind: str) -> None:
         """Count a record type that is neither read nor ignored, so that a change of format
         shows."""
         if kind not in self.ignored_types:
@@ -181,7 +181,7 @@ class Reader(ABC, Generic[S]):
             s.session, s.ts, self.line, s.cwd, s.agent, s.agent_type, s.scripted, s.branch, s.skill
         )
 
-    def made_id(self, *parts: object) -> str:
+    def make_id(self, *parts: object) -> str:
         """Make an id from the session, the time and `parts`, for a record that has none."""
         return digest(self.state.session, self.state.agent, self.state.ts.timestamp(), *parts)
 
@@ -227,12 +227,12 @@ class Reader(ABC, Generic[S]):
         for number, ((kind, name), size) in enumerate(sizes.items()):
             self.rows.loads.append(Load(at, f"{id}:{number}", kind, _name(name), size))
 
-    def hear(self, text: str) -> None:
+    def count_context(self, text: str) -> None:
         """Count the bytes of a text that enters the context, other than a reply or a tool's
         result."""
         self.state.heard += len(text.encode())
 
-    def place(self, turn: Turn) -> None:
+    def set_context_sizes(self, turn: Turn) -> None:
         """Set `first_context` and `heard_bytes` on a turn of the main conversation. Call it once
         the turn's tokens are counted."""
         state = self.state
@@ -251,7 +251,7 @@ class Reader(ABC, Generic[S]):
         short = shorten(text, 1_500, 500)
         return Prompt(self.at(), id, kind, short, len(text), self.state.unattended)
 
-    def say(self, turn: Turn, text: str) -> None:
+    def add_reply_text(self, turn: Turn, text: str) -> None:
         if text := text.strip():
             turn.text = shorten(f"{turn.text}\n{text}" if turn.text else text, 300, 300)
 

@@ -167,7 +167,7 @@ class ClaudeReader(Reader[ClaudeState]):
         elif kind == "system":
             self._system(record)
         else:
-            self.other(kind)
+            self.note_unknown(kind)
 
     def _enter(self, record: Record) -> None:
         """Update the state's time, session, agent, folder and branch from a record."""
@@ -180,7 +180,7 @@ class ClaudeReader(Reader[ClaudeState]):
         if record.cwd != state.cwd and record.cwd:
             self.set_folder(record.cwd, record.gitBranch)
             if record.cwd.endswith(_OBSERVERS_FOLDER):
-                self._driven()
+                self._mark_driven()
         if record.gitBranch != self._branch and record.gitBranch is not None:
             self._branch = record.gitBranch
             self.set_branch(record.gitBranch)
@@ -190,11 +190,11 @@ class ClaudeReader(Reader[ClaudeState]):
         if record.message is not None and state.session not in state.started:
             self.start_session()
 
-    def _driven(self) -> None:
+    def _mark_driven(self) -> None:
         self.state.driven = self.state.scripted = self.notes.scripted = True
 
     def _id(self, record: Record) -> str:
-        return record.uuid or self.made_id(self.line)
+        return record.uuid or self.make_id(self.line)
 
     def _assistant(self, record: Record, message: Message) -> None:
         self._enter(record)
@@ -211,10 +211,10 @@ class ClaudeReader(Reader[ClaudeState]):
             state.attributed = bool(record.attributionSkill)
         turn = self._turn(id, message)
         if not turn.first_context:
-            self.place(turn)
+            self.set_context_sizes(turn)
         content = message.content
         if not isinstance(content, list):
-            self.say(turn, content or "")
+            self.add_reply_text(turn, content or "")
             return
         for block in content:
             if block.type == "tool_use":
@@ -222,14 +222,14 @@ class ClaudeReader(Reader[ClaudeState]):
                 given = _decode_input(block.input)
                 target = strings.target(given) if isinstance(given, Input) else ""
                 turn.reply_bytes += len(block.input)
-                id = block.id or self.made_id(self.line, tool)
+                id = block.id or self.make_id(self.line, tool)
                 call = self.call(id, tool, strings.TOOL_KINDS.get(tool, "other"), target)
                 if call.kind == "read" and isinstance(given, Input):
                     call.ranged = bool(given.offset or given.limit)
                 if len(id) < _RANDOM_ID and not id.startswith("toolu"):
                     call.id = digest(turn.id, id)
             elif block.type == "text" and block.text:
-                self.say(turn, block.text)
+                self.add_reply_text(turn, block.text)
                 turn.reply_bytes += len(block.text)
             else:
                 turn.reply_bytes += len(block.thinking)
@@ -239,7 +239,11 @@ class ClaudeReader(Reader[ClaudeState]):
         reply the same message id, so that id is not enough."""
         key, reply = f"{message.id} {record.requestRef}", self.state.reply
         context = message.usage.context if message.usage else 0
-        if reply is None or reply.key != key or not _goes_on(reply, record, message, context):
+        if (
+            reply is None
+            or reply.key != key
+            or not _continues_reply(reply, record, message, context)
+        ):
             reply = self.state.reply = Reply(self._id(record), key)
         reply.context, reply.answered = context or reply.context, False
         return reply.id
@@ -330,12 +334,12 @@ class ClaudeReader(Reader[ClaudeState]):
             if kind == "plain" and not record.isMeta:
                 self.state.reply = None
         if texts and self.state.agent is None:
-            self.hear("".join(texts))
+            self.count_context("".join(texts))
             if self.state.scripted and any(map(strings.comes_from_an_app, texts)):
-                self._attended()
-            self._said(record, [text for text in map(strings.unwrapped, texts) if text], kind)
+                self._mark_attended()
+            self._user_texts(record, [text for text in map(strings.unwrapped, texts) if text], kind)
 
-    def _attended(self) -> None:
+    def _mark_attended(self) -> None:
         """Mark a session that looked scripted as a person's, unless a program is known to drive
         it."""
         if not self.state.driven:
@@ -354,7 +358,7 @@ class ClaudeReader(Reader[ClaudeState]):
         if type(decision) is Decision and decision.decision == "accept":
             call.approval = "asked" if (decision.source or "").startswith("user") else "auto"
 
-    def _said(self, record: Record, texts: list[str], kind: str) -> None:
+    def _user_texts(self, record: Record, texts: list[str], kind: str) -> None:
         """Record the texts of a user message as a prompt, a command or a compaction. The host
         writes such messages more often than the person does."""
         if not texts:
@@ -374,7 +378,7 @@ class ClaudeReader(Reader[ClaudeState]):
             record.origin is None or record.origin.kind in (None, "human")
         )
         if typed and by_person:
-            self._arrived(typed)
+            self._drop_queued_copy(typed)
             self._judge_author(typed)
             if not self.state.driven:
                 self.prompt(id, typed, kind)
@@ -385,10 +389,10 @@ class ClaudeReader(Reader[ClaudeState]):
         state = self.state
         if not state.prompted:
             if (state.scripted or state.entrypoint == "sdk-ts") and is_a_programs_brief(text):
-                self._driven()
+                self._mark_driven()
         elif state.scripted and state.entrypoint is None:
             # With no entry point to go by: `claude -p` asks once, and a person answers back.
-            self._attended()
+            self._mark_attended()
         state.prompted = True
 
     def _host_text(self, id: str, text: str) -> None:
@@ -451,7 +455,7 @@ class ClaudeReader(Reader[ClaudeState]):
         by_person = attachment.origin is None or attachment.origin.kind in (None, "human")
         if attachment.commandMode != "prompt" or not text or self.state.agent is not None:
             return
-        self._arrived(text)
+        self._drop_queued_copy(text)
         if by_person and not attachment.isMeta and strings.is_typed(text) and not self.state.driven:
             self.prompt(self._id(record), text, "queued_attachment")
 
@@ -462,7 +466,7 @@ class ClaudeReader(Reader[ClaudeState]):
         key = digest(text)
         if operation == "enqueue":
             typed = strings.is_queued_prompt(text) and not state.driven
-            row = self.prompt_row(self.made_id(key), text, "queued_only") if typed else None
+            row = self.prompt_row(self.make_id(key), text, "queued_only") if typed else None
             state.queue = [*state.queue[-limits.WAITING :], Queued(key, row)]
         elif not state.queue:
             # In the versions that name no entry point, the SDK starts with a bare dequeue.
@@ -478,7 +482,7 @@ class ClaudeReader(Reader[ClaudeState]):
                 self.rows.prompts.append(entry.prompt)
                 state.handed = [*state.handed[-limits.WAITING :], entry]
 
-    def _arrived(self, text: str) -> None:
+    def _drop_queued_copy(self, text: str) -> None:
         """Cancel the queue's copy of a prompt that now has its own record, so that it counts
         once."""
         state = self.state
@@ -501,7 +505,7 @@ def _request_key(request: str, message: Message) -> str:
     return message.id if message.id and is_anthropics else digest(message.id, request)
 
 
-def _goes_on(reply: Reply, record: Record, message: Message, context: int) -> bool:
+def _continues_reply(reply: Reply, record: Record, message: Message, context: int) -> bool:
     """Whether a line with the same message id as `reply` continues that reply."""
     if record.requestRef:
         return True

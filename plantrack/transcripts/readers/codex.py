@@ -111,7 +111,7 @@ class CodexReader(Reader[CodexState]):
             if state.agent is None:
                 self.mark(self._id("compaction"), "compaction")
         else:
-            self.other(record.type)
+            self.note_unknown(record.type)
 
     def _session(self, meta: Payload) -> None:
         state = self.state
@@ -168,7 +168,7 @@ class CodexReader(Reader[CodexState]):
         elif kind == "user_message":
             self._typed(text_of(event.message))
         elif kind == "agent_message":
-            self._said(text_of(event.message))
+            self._agent_text(text_of(event.message))
         elif kind == "turn_aborted":
             self._end_draft()
             if event.reason == "interrupted":
@@ -179,7 +179,7 @@ class CodexReader(Reader[CodexState]):
         elif kind == "thread_name_updated":
             self.title(event.thread_name)
         elif kind != "task_started":
-            self.other(f"event_msg/{kind}")
+            self.note_unknown(f"event_msg/{kind}")
 
     def _typed(self, text: str) -> None:
         self._end_draft()
@@ -190,13 +190,13 @@ class CodexReader(Reader[CodexState]):
         elif request := without_app_context(text):
             self.prompt(self._id(request), request)
             if not self.state.first_context:
-                self.hear(text)
+                self.count_context(text)
 
-    def _said(self, text: str) -> None:
+    def _agent_text(self, text: str) -> None:
         state = self.state
         state.after_rejection = False
         state.draft = state.draft or Turn(self.at(), "", state.model)
-        self.say(state.draft, text)
+        self.add_reply_text(state.draft, text)
 
     def _end_draft(self) -> None:
         """Close the draft turn. If it has text, add it with no tokens: the response was cut
@@ -224,12 +224,12 @@ class CodexReader(Reader[CodexState]):
         turn.cache_write = usage.cache_write_input_tokens
         turn.input = max(usage.input_tokens - turn.cache_read - turn.cache_write, 0)
         turn.output = usage.output_tokens
-        self.place(turn)
+        self.set_context_sizes(turn)
         self.rows.turns.append(turn)
 
     def _response_item(self, item: Payload) -> None:
         if item.type in _CALLS:
-            self._call(item.call_id or item.id or self.made_id(self.line), item)
+            self._call(item.call_id or item.id or self.make_id(self.line), item)
         elif item.type in _OUTPUTS:
             if call := self.state.open_calls.get(item.call_id or ""):
                 call.result_bytes = size_of(item.output)
@@ -238,7 +238,7 @@ class CodexReader(Reader[CodexState]):
             if item.role != "assistant" and self.state.agent is None:
                 self._message(item)
         else:
-            self.other(f"response_item/{item.type}")
+            self.note_unknown(f"response_item/{item.type}")
 
     def _message(self, message: Payload) -> None:
         """Measure a message to the model, from the person or the host. Before the first reply,
@@ -280,7 +280,7 @@ class CodexReader(Reader[CodexState]):
         process = state.polls.pop(id, "")
         if id == state.script:
             self._script_ended(id, output)
-        elif (running := records.running_as(output)) and not process:
+        elif (running := records.running_process_id(output)) and not process:
             state.running = dict([*state.running.items(), (running, id)][-limits.WAITING :])
             self.result(id, "ok", final=False)
         elif not running and process in state.running:
@@ -307,7 +307,7 @@ class CodexReader(Reader[CodexState]):
         if item.type == "UserMessage":
             self._typed(text_of(item.content))
         elif item.type == "AgentMessage":
-            self._said(text_of(item.content))
+            self._agent_text(text_of(item.content))
         elif item.type == "CommandExecution" and item.source == "user_shell":
             command = whole(records.script_of(item.command))
             mark = self.mark(item.id or self._id(command), "shell", command)
@@ -321,12 +321,12 @@ class CodexReader(Reader[CodexState]):
         elif item.type == "McpToolCall":
             self._tool_item(item, f"mcp__{item.server}__{item.tool}", "")
         else:
-            self.other(f"item/{item.type}")
+            self.note_unknown(f"item/{item.type}")
 
     def _tool_item(self, item: Item, tool: str, target: str) -> None:
         """Record a finished tool item's result. A direct call already has a row under the item's
         id; in code mode the row is added here."""
-        state, id = self.state, item.id or self.made_id(self.line)
+        state, id = self.state, item.id or self.make_id(self.line)
         direct = id in state.open_calls
         if not direct:
             self.call(id, tool, records.TOOL_KINDS.get(tool, "other"), target)

@@ -175,7 +175,7 @@ def decoded(raw: Raw) -> str:
     return text_of(value)
 
 
-def running_as(output: str) -> str | None:
+def running_process_id(output: str) -> str | None:
     """The id of the process, if the command had not ended when this output was written."""
     match = output.startswith(_HEADERS) and _RUNNING.search(output.partition("\nOutput:")[0])
     return match[1] if match else None

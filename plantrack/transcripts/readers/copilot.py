@@ -169,7 +169,7 @@ class CopilotReader(Reader[CopilotState]):
         self.state.session = folder.encode(errors="replace").decode()
 
     def read(self, event: Event) -> None:
-        state, data, id = self.state, event.data, event.id or self.made_id(self.line)
+        state, data, id = self.state, event.data, event.id or self.make_id(self.line)
         self.set_time(event.timestamp)
         agent = self._enter(event.agentId)
         match event.type:
@@ -210,7 +210,7 @@ class CopilotReader(Reader[CopilotState]):
             case "abort":
                 self.interrupt(id)
             case kind if kind.partition(".")[0] not in ("session", *_BOOKKEEPING):
-                self.other(kind)
+                self.note_unknown(kind)
 
     def _enter(self, id: str | None) -> Agent:
         agents = self.state.agents
@@ -227,7 +227,7 @@ class CopilotReader(Reader[CopilotState]):
             return
         text, sent = (data.content or "").strip(), data.transformedContent or ""
         self.start_session()
-        self.hear(sent or text)
+        self.count_context(sent or text)
         if data.source not in (None, "user") or data.isAutopilotContinuation:
             return
         if text.startswith("/") and "<skill-context" in sent:
@@ -257,7 +257,7 @@ class CopilotReader(Reader[CopilotState]):
         self._add(turn, usage.counts())
         if is_a_step:
             agent.turn, agent.awaits_reply = turn, True
-            self.place(turn)
+            self.set_context_sizes(turn)
 
     def _reply(self, id: str, agent: Agent, data: Data) -> None:
         if agent.turn is None or not (agent.awaits_reply or data.chunkIndex):
@@ -269,7 +269,7 @@ class CopilotReader(Reader[CopilotState]):
         if not self.rows.turns or self.rows.turns[-1] is not turn:
             self.rows.turns.append(turn)
         self._add(turn, [0, max((data.outputTokens or 0) - turn.output, 0), 0, 0])
-        self.say(turn, data.content or "")
+        self.add_reply_text(turn, data.content or "")
         if self.state.agent is None:
             self.state.model, self.state.after_rejection = turn.model, False
 
@@ -286,7 +286,7 @@ class CopilotReader(Reader[CopilotState]):
             return
         tokens = {model: (total.usage or Usage()).counts() for model, total in totals.items()}
         requests = {model: (total.requests or Requests()).count for model, total in totals.items()}
-        if self._began_again(tokens, sum(requests.values())):
+        if self._totals_restarted(tokens, sum(requests.values())):
             state.counted = {model: list(counts) for model, counts in state.run.counted.items()}
         for model, counts in tokens.items():
             counted = state.counted.get(model, [0] * len(_COUNTS))
@@ -299,7 +299,7 @@ class CopilotReader(Reader[CopilotState]):
         state.totals, state.requests = tokens, sum(requests.values())
         state.totalled, state.run = self.line, Run()
 
-    def _began_again(self, tokens: dict[str, list[int]], requests: int) -> bool:
+    def _totals_restarted(self, tokens: dict[str, list[int]], requests: int) -> bool:
         """Whether these totals restarted from zero when the session was resumed.
 
         Some versions carry the totals on, and nothing says which. Totals that were carried on are

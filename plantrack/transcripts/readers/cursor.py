@@ -100,7 +100,7 @@ class CursorReader(Reader[CursorState]):
         elif record.role == "assistant":
             self._reply(text, [block for block in blocks if block.type == "tool_use"])
         elif record.type != "turn_ended":
-            self.other(record.type or record.role)
+            self.note_unknown(record.type or record.role)
         elif record.status == "aborted" or text_of(record.error).startswith("User aborted"):
             self.interrupt(self._id(self.line))
 
@@ -134,7 +134,7 @@ class CursorReader(Reader[CursorState]):
     def _reply(self, text: str, calls: list[Block]) -> None:
         self.start_session()
         turn = Turn(self.at(), self._id(self.line), "unknown")
-        self.say(turn, text.replace(_HIDDEN_THOUGHT, ""))
+        self.add_reply_text(turn, text.replace(_HIDDEN_THOUGHT, ""))
         self.rows.turns.append(turn)
         for number, block in enumerate(calls):
             given = block.input if isinstance(block.input, dict) else {}

@@ -127,10 +127,10 @@ class GeminiReader(Reader[GeminiState]):
         elif record.patch:
             self.state.copying = False
         elif not (record.set or record.rewind):
-            self.other(record.type)
+            self.note_unknown(record.type)
 
     def _id(self, record: Record) -> str:
-        return record.id or self.made_id(self.line, text_of(record.content))
+        return record.id or self.make_id(self.line, text_of(record.content))
 
     def _header(self, header: Record, session: str) -> None:
         state = self.state
@@ -158,7 +158,7 @@ class GeminiReader(Reader[GeminiState]):
     def _user(self, message: Record) -> None:
         id, shown = self._id(message), text_of(message.displayContent).strip()
         text = without_blocks(text_of(message.content), ("hook_context", "session_context"))
-        self.hear(text)
+        self.count_context(text)
         if _is_snapshot(text):
             self.mark(id, "compaction")
             self.state.copying = True
@@ -184,12 +184,12 @@ class GeminiReader(Reader[GeminiState]):
         if not self.rows.turns or self.rows.turns[-1] is not turn:
             self.rows.turns.append(turn)
         turn.model, turn.text = message.model or turn.model, ""
-        self.say(turn, text_of(message.content))
+        self.add_reply_text(turn, text_of(message.content))
         if tokens := message.tokens:
             turn.cache_read = tokens.cached or 0
             turn.input = max((tokens.input or 0) - turn.cache_read, 0) + (tokens.tool or 0)
             turn.output = (tokens.output or 0) + (tokens.thoughts or 0)
-            self.place(turn)
+            self.set_context_sizes(turn)
         for number, call in enumerate(message.toolCalls or ()):
             self.set_time(message.timestamp)
             self._tool(f"{state.session}:{call.id or f'{id}:{number}'}", call)

@@ -194,7 +194,7 @@ class OpenCodeReader(Reader[OpenCodeState]):
                 printed = output.get("output") if isinstance(output, dict) else output
                 self._typed_command(created, record.command, text_of(printed))
             case kind:
-                self.other(kind)
+                self.note_unknown(kind)
 
     def _set_milliseconds(self, moment: float | None) -> None:
         if moment:
@@ -220,7 +220,7 @@ class OpenCodeReader(Reader[OpenCodeState]):
     def _user(self, created: float, parts: list[Part]) -> None:
         texts = [part for part in parts if part.type == "text" and not part.ignored]
         sent = "\n".join(part.text for part in texts)
-        self.hear(sent)
+        self.count_context(sent)
         self.state.in_shell_mode = sent == _SHELL_MODE
         typed = as_typed("\n".join(part.text for part in texts if not part.synthetic).strip())
         if typed and self.state.agent is None:
@@ -251,8 +251,8 @@ class OpenCodeReader(Reader[OpenCodeState]):
         turn = self._turn(created, info, said, *(ran.input for _, ran in calls))
         if turn.context or said or calls:
             state.after_rejection = False
-            self.say(turn, said)
-            self.place(turn)
+            self.add_reply_text(turn, said)
+            self.set_context_sizes(turn)
             self.rows.turns.append(turn)
         for number, (part, ran) in enumerate(calls):
             self._set_milliseconds(created)

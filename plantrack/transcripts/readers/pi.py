@@ -118,13 +118,13 @@ class PiReader(Reader[PiState]):
             case "message":
                 self._message(entry.message or Message())
             case "custom_message":
-                self.hear(entry.text())
+                self.count_context(entry.text())
             case "session_info":
                 self.title(entry.name, "name")
             case "compaction" | "branch_summary" | "usage":
                 self._side_request(entry)
             case kind:
-                self.other(kind)
+                self.note_unknown(kind)
 
     def _id(self, *content: object) -> str:
         return digest(self.state.ts.timestamp(), *content)
@@ -153,18 +153,20 @@ class PiReader(Reader[PiState]):
             case "bashExecution":
                 mark = self.mark(self._id(message.command), "shell", whole(message.command))
                 mark.detail = shorten(message.output.strip(), 500, 500)
-                self.hear("" if message.excludeFromContext else message.command + message.output)
+                self.count_context(
+                    "" if message.excludeFromContext else message.command + message.output
+                )
             case "custom" | "hookMessage":
-                self.hear(message.text())
+                self.count_context(message.text())
             case role:
-                self.other(f"message: {role}")
+                self.note_unknown(f"message: {role}")
 
     def _system(self, message: Message) -> None:
         """Record a system message: as the start-up context before the first reply, and later as
         added text."""
         prompt = "\n".join(filter(None, [message.text(), *(message.sections or {}).values()]))
         if self.state.first_context:
-            self.hear(prompt)
+            self.count_context(prompt)
             return
         found = _INSTRUCTIONS.finditer(prompt)
         loaded = [("instructions", one[1], len(one[0].encode())) for one in found]
@@ -173,7 +175,7 @@ class PiReader(Reader[PiState]):
         self.load(self._id(prompt), loaded)
 
     def _user(self, text: str) -> None:
-        self.hear(text)
+        self.count_context(text)
         if skill := _SKILL.match(text):
             self.set_skill(skill[1])
             typed = f"{skill[1]} {text[skill.end() :].strip()}".strip()
@@ -203,8 +205,8 @@ class PiReader(Reader[PiState]):
         turn = self._turn(message, said, *(call.id for call in calls))
         state.model, state.turn = turn.model, turn.id
         if turn.context or said or calls:
-            self.say(turn, said)
-            self.place(turn)
+            self.add_reply_text(turn, said)
+            self.set_context_sizes(turn)
             self.rows.turns.append(turn)
         # The calls of a reply that was cut short are never run.
         for block in calls if message.stopReason not in ("aborted", "error") else ():

@@ -82,7 +82,7 @@ def read_record(reader: Reader[Any], record: Any) -> str | None:
         if not isinstance(kind, str) or kind in reader.read_types:
             return WRONG_TYPE
         # A record that we do not read may use our fields' names for anything.
-        reader.other(kind.encode(errors="replace").decode())
+        reader.note_unknown(kind.encode(errors="replace").decode())
     except msgspec.DecodeError:
         return NOT_JSON
     except RecursionError:
