@@ -7,8 +7,8 @@ from pathlib import Path
 from plantrack.cli import reading
 from plantrack.core import api
 from plantrack.render import output
-from plantrack.render.stats import documents, screen
 from plantrack.render.stats import recall as shown
+from plantrack.render.stats import screen
 from plantrack.stats import fixes, report, story
 from plantrack.stats.recall import search
 from plantrack.transcripts.selection import Selection, iso
@@ -52,6 +52,8 @@ def run(
     if as_json:
         output.print_json(document)
     elif path := md or html:
+        from plantrack.render.stats import documents  # Jinja is slow to import.
+
         titles = by == "session" or session is not None
         output.write(path, documents.markdown(document, titles) if md else documents.page(document))
     else:

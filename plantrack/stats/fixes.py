@@ -1,4 +1,4 @@
-"""The retro's verdict on each accepted fix."""
+"""The retro's verdict on each accepted fix. The retro is slow to import, and is often not needed."""
 
 from datetime import UTC, datetime
 from typing import cast
@@ -8,9 +8,6 @@ import polars as pl
 from plantrack.core import api
 from plantrack.core.base import times
 from plantrack.core.base.errors import PlanTrackError
-from plantrack.retro.inbox import ledger
-from plantrack.retro.period import REPEATS
-from plantrack.retro.report import fix_effects
 from plantrack.stats.shapes import Fix
 from plantrack.transcripts import Facts
 
@@ -19,6 +16,8 @@ def first_accepted(repo: api.Repo | None) -> datetime | None:
     """When the oldest fix in force was accepted, in this journal or by this user anywhere."""
     if repo is None:
         return None
+    from plantrack.retro.inbox import ledger
+
     own = [proposal.fix.accepted for proposal in ledger.read().proposals if proposal.fix]
     shared = api.load_state(repo).fixes.live()
     moments = [*own, *(datetime.fromtimestamp(times.seconds(fix.ts), UTC) for fix in shared)]
@@ -47,4 +46,7 @@ def effects(facts: Facts, repo: api.Repo | None) -> list[Fix]:
     first = None if facts.selection.demo else first_accepted(repo)
     if first is None or (facts.window.end and facts.window.end <= first):
         return []
+    from plantrack.retro.period import REPEATS
+    from plantrack.retro.report import fix_effects
+
     return cast(list[Fix], fix_effects(facts.where(pl.col("ts") >= first - REPEATS)))
