@@ -134,7 +134,8 @@ class Claude(Host):
         return any(path in self.hiding_files(root) for path in own)
 
     def obstacle(self, root: Path) -> Obstacle | None:
-        for path in (_MANAGED, root / _LOCAL, root / _SHARED, self.home() / "settings.json"):
+        own, *managed = self.settings_outside_repositories()
+        for path in (*reversed(managed), root / _LOCAL, root / _SHARED, own):
             disabled = files.read_object(str(path)).get("disableAllHooks")
             if disabled:
                 message = f"{path} sets disableAllHooks."

@@ -1,4 +1,4 @@
-"""The retro's verdict on each accepted fix. The retro is slow to import, and is often not needed."""
+"""The retro's verdict on each accepted fix. The retro is slow to import, so that is done late."""
 
 from datetime import UTC, datetime
 from typing import cast

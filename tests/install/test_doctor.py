@@ -89,6 +89,14 @@ def test_doctor_follows_the_precedence_of_disable_all_hooks(installed, home):
     assert "claude" not in faults()
 
 
+def test_doctor_sees_hooks_that_an_administrator_turned_off(installed, tmp_path, monkeypatch):
+    monkeypatch.setattr("plantrack.hosts.claude._MANAGED", tmp_path / "managed-settings.json")
+    (tmp_path / "managed-settings.d").mkdir()
+    (tmp_path / "managed-settings.d/10-hooks.json").write_text('{"disableAllHooks": true}')
+
+    assert "10-hooks.json sets disableAllHooks" in faults()["claude"]
+
+
 def test_doctor_says_when_a_host_will_not_read_our_instructions(installed):
     agents = installed / "AGENTS.md"
     ours, theirs = agents.read_text(), "A line of theirs.\n" * 2000

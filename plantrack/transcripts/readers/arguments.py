@@ -14,9 +14,12 @@ def target_of(kind: str, arguments: object, names: str, cwd: str | None) -> str:
     if not isinstance(arguments, dict):
         return ""
     target = text_of(next(filter(None, map(arguments.get, names.split())), ""))
-    if kind in ("edit", "read") and target and not _ABSOLUTE.match(target):
-        return os.path.join(cwd or "", target)
-    return target
+    return full_path(target, cwd) if kind in ("edit", "read") and target else target
+
+
+def full_path(path: str, cwd: str | None) -> str:
+    """The path joined to the session's folder, unless it is absolute on either kind of system."""
+    return path if _ABSOLUTE.match(path) else os.path.join(cwd or "", path)
 
 
 def is_ranged(arguments: object) -> bool:

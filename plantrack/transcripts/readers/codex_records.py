@@ -1,7 +1,6 @@
 """The fields of a Codex record that we use, and what the text of a tool's output means."""
 
 import json
-import os
 import re
 import shlex
 from datetime import datetime
@@ -10,6 +9,7 @@ from typing import Any
 import msgspec
 from msgspec import Raw, Struct
 
+from plantrack.transcripts.readers.arguments import full_path
 from plantrack.transcripts.readers.base import text_of
 from plantrack.transcripts.rows import Count
 
@@ -137,7 +137,7 @@ def script_of(command: object) -> str:
 
 
 def patched_paths(patch: str, cwd: str | None) -> str:
-    return "\n".join(os.path.join(cwd or "", path.strip()) for path in _PATCHED.findall(patch))
+    return "\n".join(full_path(path.strip(), cwd) for path in _PATCHED.findall(patch))
 
 
 def arguments_of(payload: Payload) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from plantrack.core.base.authorship import is_sent_by_a_program
 from plantrack.hosts.base import folder
 from plantrack.transcripts import limits
 from plantrack.transcripts.projects import HASHED
+from plantrack.transcripts.readers.arguments import full_path
 from plantrack.transcripts.readers.base import Reader, State, text_of, without_blocks, words
 from plantrack.transcripts.readers.sizes import size_of
 from plantrack.transcripts.rows import Count, Turn, shorten, whole
@@ -198,7 +199,7 @@ class GeminiReader(Reader[GeminiState]):
         kind = _TOOL_KINDS.get(call.name, "other")
         target = _target(call.args or {})
         if kind in ("edit", "read") and target:
-            target = os.path.join(self.state.cwd or "", target)
+            target = full_path(target, self.state.cwd)
         row = self.call(id, call.name, kind, target)
         row.ranged = kind == "read" and any(map((call.args or {}).get, _RANGE))
         if call.status in ("success", "error", "cancelled"):

@@ -3,6 +3,7 @@ import json
 import pytest
 import zstandard
 
+from plantrack.transcripts.readers import codex_records
 from tests.support.facts import everything, marks, read, rows, stored, write_lines
 
 
@@ -269,3 +270,11 @@ def test_an_image_is_not_as_large_as_its_bytes(facts_of):
 
     assert rows(facts.calls, "result_bytes") == pytest.approx([6_000, 6_000], abs=100)
     assert rows(facts.turns, "heard_bytes") == pytest.approx([0, 12_000], abs=100)
+
+
+def test_a_patch_from_windows_keeps_its_absolute_paths():
+    patch = "*** Update File: C:\\shop\\a.py\n*** Add File: b.py\n"
+
+    paths = codex_records.patched_paths(patch, "C:\\shop").replace("\\", "/")
+
+    assert paths == "C:/shop/a.py\nC:/shop/b.py"
