@@ -1,6 +1,5 @@
 """A session's token figures, for `wrap`: the engine cannot read transcripts by itself."""
 
-from pathlib import Path
 from typing import Any
 
 _TOKENS = ("input", "output", "cache_read", "cache_write")
@@ -9,6 +8,9 @@ _TOKENS = ("input", "output", "cache_read", "cache_write")
 def of_session(session: str, transcript: str) -> dict[str, Any]:
     """A session's tokens, cost, peak context, subagents and tool errors. Empty if its transcript is
     gone or holds no count of tokens."""
+
+    # Every journal command imports this module, and only `wrap` needs these.
+    from pathlib import Path
 
     import polars as pl
 
