@@ -12,7 +12,9 @@ def main() -> None:
     # A run is short, and what it builds lives to the end. Looking for cycles as often as Python
     # does by default would add seconds to a retro.
     gc.set_threshold(1_000_000)
-    sys.exit(guarded(lambda: _run(sys.argv[1:])))
+    status = guarded(lambda: _run(sys.argv[1:]))
+    gc.freeze()  # The collection at exit would be 6% of a journal command's work.
+    sys.exit(status)
 
 
 def _run(words: list[str]) -> int:

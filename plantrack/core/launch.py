@@ -34,4 +34,6 @@ def main(words: list[str], home: str, plugin: str = "") -> int:
     from .base.error_handler import guarded
     from .cli import wrapper_main
 
-    return guarded(lambda: wrapper_main(words, home))
+    status = guarded(lambda: wrapper_main(words, home))
+    gc.freeze()  # The collection at exit would be 6% of a journal command's work.
+    return status
