@@ -30,7 +30,7 @@ def _counts(fix: Json) -> str:
     if after["occurrences"]:
         return f"{said}, and in {after['occurrences']} of {after['opportunities']} since."
     if not after["opportunities"]:
-        return f"{said}, and has had none since."
+        return f"{said}. No opportunity has come since: look again after a few sessions."
     return f"{said}, and has not come back in {after['opportunities']} since."
 
 

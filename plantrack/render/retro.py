@@ -152,7 +152,7 @@ def _examples(page: Page, finding: Json) -> None:
 def _findings(page: Page, report: Json) -> None:
     proposals, patterns = report["proposals"], report["patterns"]
     named = len({row["project"] for row in (*proposals, *patterns)}) > 1
-    page.heading("Proposals", "the costliest first" if len(proposals) > 1 else "")
+    page.heading("Proposals", "ranked by time spent and by sessions" if len(proposals) > 1 else "")
     if not proposals:
         page.line(quiet(report))
     for shown in proposals:
