@@ -69,7 +69,7 @@ class Gemini(Host):
 
     def saved_command(self, name: str, prompt: str) -> saved.Saved:
         body = saved.with_command_name(prompt, name).replace("$ARGUMENTS", "{{args}}")
-        fields = {"description": saved.description(saved.escaped(prompt)), "prompt": body}
+        fields = {"description": saved.description(prompt), "prompt": body}
         lines = [
             f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in fields.items()
         ]

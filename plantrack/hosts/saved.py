@@ -23,7 +23,7 @@ def escaped(prompt: str) -> str:
 
 
 def description(prompt: str) -> str:
-    return one_line(re.sub(r"[`<>]", "", prompt.replace("$ARGUMENTS", "…")), 100)
+    return one_line(escaped(re.sub(r"[`<>]", "", prompt.replace("$ARGUMENTS", "…"))), 100)
 
 
 def with_command_name(prompt: str, name: str) -> str:

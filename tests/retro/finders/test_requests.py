@@ -111,7 +111,7 @@ def test_a_saved_commands_effect_is_its_use_in_place_of_the_typing(
 
 def test_a_saved_prompt_can_run_nothing_by_itself():
     for host in HOSTS.values():
-        text = host.saved_command("a-b", "see !`id` and !{id} and @{.env} for $1").text
+        text = host.saved_command("a-b", "see !`id` and !{id} and @{.env} for $1, !<{id}").text
         if host.name != "codex":  # It expands nothing.
             assert [one for one in ("!`", "!{", "@{", "$1") if one in text] == []
 
