@@ -145,7 +145,7 @@ def test_a_finding_spread_over_parts_is_one_and_a_stopped_run_goes_on(long_week,
     assert [one["sessions"] for one in report["proposals"]] == [3]
 
 
-@pytest.mark.parametrize("cap", [("max_calls", 1), ("max_input_tokens", 5_000), ("max_usd", 0.3)])
+@pytest.mark.parametrize("cap", [("max_calls", 1), ("max_input_tokens", 6_000), ("max_usd", 0.3)])
 def test_a_cap_leaves_out_the_oldest_and_says_so(long_week, model, deep, cap):
     model.configure(deep=[("part_tokens", 5_000), cap])
 
