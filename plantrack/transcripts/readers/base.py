@@ -260,6 +260,10 @@ class Reader(ABC, Generic[S]):
         self.rows.marks.append(mark)
         return mark
 
+    def mark_shell_command(self, id: str, command: str, output: str) -> None:
+        """Record a command that the person ran in the host's shell mode, with what it printed."""
+        self.mark(id, "shell", whole(command)).detail = shorten(output.strip(), 500, 500)
+
     def interrupt(self, id: str) -> None:
         """Mark an interruption of the main conversation, unless it follows a rejected call: hosts
         record that one key press as both."""
@@ -305,6 +309,11 @@ class Reader(ABC, Generic[S]):
 @lru_cache(maxsize=4_096)
 def _name(text: str) -> str:
     return shorten(text.strip(), 200, 100)
+
+
+def tool_kinds(**tools: str) -> dict[str, str]:
+    """Each tool's kind by its name, given each kind's space-separated tools."""
+    return {tool: kind for kind, names in tools.items() for tool in names.split()}
 
 
 def words(text: str) -> frozenset[str]:

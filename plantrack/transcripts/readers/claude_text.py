@@ -3,7 +3,7 @@
 import re
 
 from plantrack.core.base.authorship import is_sent_by_a_program
-from plantrack.transcripts.readers.base import without_blocks
+from plantrack.transcripts.readers.base import tool_kinds, without_blocks
 from plantrack.transcripts.readers.claude_records import Input
 
 INTERRUPTED = "[Request interrupted by user"
@@ -59,21 +59,17 @@ _CANCELLED = ("Sibling tool call errored", "Cancelled: parallel tool call")
 _EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\b")
 _NOTICE = re.compile(r'/[\w:.-]+(?:\s|$)|\{\s*"')
 
-TOOL_KINDS = {
-    tool: kind
-    for kind, tools in {
-        "shell": "Bash PowerShell",
-        "edit": "Edit MultiEdit Write NotebookEdit",
-        "read": "Read NotebookRead",
-        "search": "Grep Glob LS LSP",
-        "web": "WebFetch WebSearch",
-        "agent": "Task Agent",
-        "skill": "Skill SlashCommand",
-        "plan": "ExitPlanMode exit_plan_mode EnterPlanMode",
-        "ask": "AskUserQuestion",
-    }.items()
-    for tool in tools.split()
-}
+TOOL_KINDS = tool_kinds(
+    shell="Bash PowerShell",
+    edit="Edit MultiEdit Write NotebookEdit",
+    read="Read NotebookRead",
+    search="Grep Glob LS LSP",
+    web="WebFetch WebSearch",
+    agent="Task Agent",
+    skill="Skill SlashCommand",
+    plan="ExitPlanMode exit_plan_mode EnterPlanMode",
+    ask="AskUserQuestion",
+)
 
 
 def unwrapped(text: str) -> str:

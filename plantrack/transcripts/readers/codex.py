@@ -17,7 +17,7 @@ from plantrack.transcripts.readers import codex_records as records
 from plantrack.transcripts.readers.base import Reader, State, digest, text_of, words
 from plantrack.transcripts.readers.codex_records import Git, Info, Item, Payload, Record, Usage
 from plantrack.transcripts.readers.sizes import IMAGE_BYTES, size_of
-from plantrack.transcripts.rows import EPOCH, At, Turn, shorten, whole
+from plantrack.transcripts.rows import EPOCH, At, Turn, whole
 
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")
@@ -309,9 +309,9 @@ class CodexReader(Reader[CodexState]):
         elif item.type == "AgentMessage":
             self._agent_text(text_of(item.content))
         elif item.type == "CommandExecution" and item.source == "user_shell":
-            command = whole(records.script_of(item.command))
-            mark = self.mark(item.id or self._id(command), "shell", command)
-            mark.detail = shorten(records.decoded(item.aggregated_output).strip(), 500, 500)
+            command = records.script_of(item.command)
+            output = records.decoded(item.aggregated_output)
+            self.mark_shell_command(item.id or self._id(whole(command)), command, output)
         elif item.type == "CommandExecution":
             self._tool_item(item, "exec_command", records.script_of(item.command))
         elif item.type == "FileChange":

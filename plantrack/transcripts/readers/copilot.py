@@ -15,26 +15,22 @@ from msgspec import Struct
 
 from plantrack.core.base.authorship import is_sent_by_a_program
 from plantrack.transcripts import limits
-from plantrack.transcripts.readers.base import Reader, State, text_of, words
+from plantrack.transcripts.readers.base import Reader, State, text_of, tool_kinds, words
 from plantrack.transcripts.readers.codex_records import patched_paths
 from plantrack.transcripts.readers.sizes import IMAGE_BYTES
 from plantrack.transcripts.rows import Count, Turn, shorten, whole
 
-_TOOL_KINDS = {
-    tool: kind
-    for kind, tools in {
-        "shell": "bash powershell",
-        "edit": "create edit apply_patch",
-        "read": "view",
-        "search": "grep rg glob",
-        "web": "web_fetch web_search",
-        "agent": "task",
-        "skill": "skill",
-        "plan": "exit_plan_mode",
-        "ask": "ask_user",
-    }.items()
-    for tool in tools.split()
-}
+_TOOL_KINDS = tool_kinds(
+    shell="bash powershell",
+    edit="create edit apply_patch",
+    read="view",
+    search="grep rg glob",
+    web="web_fetch web_search",
+    agent="task",
+    skill="skill",
+    plan="exit_plan_mode",
+    ask="ask_user",
+)
 _TARGETS = ("command", "pattern", "path", "agent_type", "skill", "url", "query", "question")
 _EXIT = re.compile(r"\n?<(?:shellId: \S+ completed|exited) with exit code (-?\d{1,10})>")
 _COUNTS = ("input", "output", "cache_read", "cache_write")

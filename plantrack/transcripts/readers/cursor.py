@@ -17,24 +17,28 @@ from msgspec import Struct
 
 from plantrack.core.base.authorship import is_sent_by_a_program
 from plantrack.transcripts.readers.arguments import is_ranged, target_of
-from plantrack.transcripts.readers.base import Reader, State, digest, inside, text_of, words
+from plantrack.transcripts.readers.base import (
+    Reader,
+    State,
+    digest,
+    inside,
+    text_of,
+    tool_kinds,
+    words,
+)
 from plantrack.transcripts.readers.codex_records import patched_paths
 from plantrack.transcripts.rows import Turn
 
-_TOOL_KINDS = {
-    tool: kind
-    for kind, tools in {
-        "shell": "Shell",
-        "edit": "Write StrReplace Delete ApplyPatch EditNotebook",
-        "read": "Read ReadFile",
-        "search": "Grep rg Glob SemanticSearch",
-        "web": "WebFetch WebSearch",
-        "agent": "Task Subagent",
-        "plan": "CreatePlan SwitchMode",
-        "ask": "AskQuestion",
-    }.items()
-    for tool in tools.split()
-}
+_TOOL_KINDS = tool_kinds(
+    shell="Shell",
+    edit="Write StrReplace Delete ApplyPatch EditNotebook",
+    read="Read ReadFile",
+    search="Grep rg Glob SemanticSearch",
+    web="WebFetch WebSearch",
+    agent="Task Subagent",
+    plan="CreatePlan SwitchMode",
+    ask="AskQuestion",
+)
 _TARGETS = "command pattern glob_pattern path target_notebook subagent_type url search_term query"
 _PATHS = ("path", "working_directory", "target_directory")
 _TIME = re.compile(r"\w+, (.+ [AP]M) \(UTC(?:([+-])(\d\d?)(?::?(\d\d))?)?\)")

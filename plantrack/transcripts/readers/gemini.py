@@ -18,25 +18,28 @@ from plantrack.hosts.base import folder
 from plantrack.transcripts import limits
 from plantrack.transcripts.projects import HASHED
 from plantrack.transcripts.readers.arguments import full_path
-from plantrack.transcripts.readers.base import Reader, State, text_of, without_blocks, words
+from plantrack.transcripts.readers.base import (
+    Reader,
+    State,
+    text_of,
+    tool_kinds,
+    without_blocks,
+    words,
+)
 from plantrack.transcripts.readers.sizes import size_of
-from plantrack.transcripts.rows import Count, Turn, shorten, whole
+from plantrack.transcripts.rows import Count, Turn, shorten
 
-_TOOL_KINDS = {
-    tool: kind
-    for kind, tools in {
-        "shell": "run_shell_command",
-        "edit": "replace write_file",
-        "read": "read_file read_many_files",
-        "search": "glob grep_search search_file_content list_directory",
-        "web": "web_fetch google_web_search",
-        "agent": "delegate_to_agent invoke_agent codebase_investigator",
-        "skill": "activate_skill",
-        "plan": "enter_plan_mode exit_plan_mode",
-        "ask": "ask_user",
-    }.items()
-    for tool in tools.split()
-}
+_TOOL_KINDS = tool_kinds(
+    shell="run_shell_command",
+    edit="replace write_file",
+    read="read_file read_many_files",
+    search="glob grep_search search_file_content list_directory",
+    web="web_fetch google_web_search",
+    agent="delegate_to_agent invoke_agent codebase_investigator",
+    skill="activate_skill",
+    plan="enter_plan_mode exit_plan_mode",
+    ask="ask_user",
+)
 _RANGE = ("offset", "limit", "start_line", "end_line")
 _SHELL_MODE = "I ran the following shell command:"
 _FILES_READ = "--- Content from referenced files ---"
@@ -167,8 +170,8 @@ class GeminiReader(Reader[GeminiState]):
             self.mark(id, "command", shorten(shown[1:], 1_500, 500))
         elif text.startswith(_SHELL_MODE):
             _, command, _, output, *_ = [*text.split("```", 3), "", "", ""]
-            mark = self.mark(id, "shell", whole(command.removeprefix("sh").strip()))
-            mark.detail = shorten(output.strip().removesuffix("```").strip(), 500, 500)
+            command = command.removeprefix("sh").strip()
+            self.mark_shell_command(id, command, output.strip().removesuffix("```"))
         elif not _answers_a_call(message.content):
             typed = without_blocks(shown, ("hook_context",)) or text.partition(_FILES_READ)[0]
             if (typed := typed.strip()) and not is_sent_by_a_program(typed):

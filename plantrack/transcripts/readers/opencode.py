@@ -15,27 +15,31 @@ from plantrack.core.base.authorship import is_sent_by_a_program
 from plantrack.core.dialects.opencode import as_typed
 from plantrack.core.dialects.relayed import DENIED, NOTE
 from plantrack.transcripts.readers.arguments import is_ranged, target_of
-from plantrack.transcripts.readers.base import Reader, State, digest, text_of, without_blocks, words
+from plantrack.transcripts.readers.base import (
+    Reader,
+    State,
+    digest,
+    text_of,
+    tool_kinds,
+    without_blocks,
+    words,
+)
 from plantrack.transcripts.readers.codex_records import patched_paths
 from plantrack.transcripts.readers.opencode_database import OpenCodeDatabase
 from plantrack.transcripts.readers.sizes import IMAGE_BYTES
-from plantrack.transcripts.rows import EPOCH, Count, Turn, shorten, whole
+from plantrack.transcripts.rows import EPOCH, Count, Turn, shorten
 
-_TOOL_KINDS = {
-    tool: kind
-    for kind, tools in {
-        "shell": "bash shell",
-        "edit": "edit write multiedit patch apply_patch",
-        "read": "read",
-        "search": "grep glob list",
-        "web": "webfetch websearch codesearch",
-        "agent": "task subagent",
-        "skill": "skill",
-        "plan": "plan_enter plan_exit",
-        "ask": "question",
-    }.items()
-    for tool in tools.split()
-}
+_TOOL_KINDS = tool_kinds(
+    shell="bash shell",
+    edit="edit write multiedit patch apply_patch",
+    read="read",
+    search="grep glob list",
+    web="webfetch websearch codesearch",
+    agent="task subagent",
+    skill="skill",
+    plan="plan_enter plan_exit",
+    ask="question",
+)
 _TARGETS = "command filePath pattern path subagent_type agent name id url query"
 _SHELL_MODE = "The following tool was executed by the user"
 _REJECTED = re.compile(r"The user (?:rejected permission|declined|dismissed)[^:]*:?")
@@ -230,8 +234,7 @@ class OpenCodeReader(Reader[OpenCodeState]):
 
     def _typed_command(self, created: float, command: str, printed: str) -> None:
         self._start(created)
-        mark = self.mark(digest(created, command), "shell", whole(command))
-        mark.detail = shorten(printed.strip(), 500, 500)
+        self.mark_shell_command(digest(created, command), command, printed)
 
     def _reply(self, created: float, info: Info, parts: list[Part]) -> None:
         state = self.state

@@ -14,20 +14,23 @@ from msgspec import Raw, Struct
 from plantrack.core.base.authorship import is_sent_by_a_program
 from plantrack.core.dialects.relayed import DENIED, NOTE
 from plantrack.transcripts.readers.arguments import is_ranged, target_of
-from plantrack.transcripts.readers.base import Reader, State, digest, without_blocks, words
+from plantrack.transcripts.readers.base import (
+    Reader,
+    State,
+    digest,
+    tool_kinds,
+    without_blocks,
+    words,
+)
 from plantrack.transcripts.readers.sizes import IMAGE_BYTES
-from plantrack.transcripts.rows import Count, Turn, shorten, whole
+from plantrack.transcripts.rows import Count, Turn, shorten
 
-_TOOL_KINDS = {
-    tool: kind
-    for kind, tools in {
-        "shell": "bash powershell",
-        "edit": "edit write",
-        "read": "read",
-        "search": "grep find ls",
-    }.items()
-    for tool in tools.split()
-}
+_TOOL_KINDS = tool_kinds(
+    shell="bash powershell",
+    edit="edit write",
+    read="read",
+    search="grep find ls",
+)
 _TARGETS = "command pattern path query url"
 _EXIT = re.compile(r"Command exited with code (-?\d{1,10})\Z")
 _ABORTED = ("Command aborted", "Operation aborted")
@@ -151,8 +154,7 @@ class PiReader(Reader[PiState]):
             case "toolResult":
                 self._result(message)
             case "bashExecution":
-                mark = self.mark(self._id(message.command), "shell", whole(message.command))
-                mark.detail = shorten(message.output.strip(), 500, 500)
+                self.mark_shell_command(self._id(message.command), message.command, message.output)
                 self.count_context(
                     "" if message.excludeFromContext else message.command + message.output
                 )
