@@ -6,10 +6,10 @@ from pathlib import Path
 
 from plantrack.core import dialects
 from plantrack.core.base.files import Json
+from plantrack.core.dialects.base import SCRIPT
 from plantrack.core.setup.bundle import NOTICE
 
 LAUNCHER = ".claude/hooks/pt.py"
-SCRIPT = ".claude/hooks/pt.sh"  # finds a Python for the launcher
 _ALIAS = f"alias.plantrack=!. {SCRIPT}"
 GIT_ARGUMENTS = ("-c", _ALIAS, "plantrack")  # followed by the hook's name and the host's
 DESCRIPTION = "Write to PlanTrack's journal without disturbing the agent"

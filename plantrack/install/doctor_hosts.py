@@ -11,10 +11,11 @@ from plantrack.core.base import files
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.checkout import config
 from plantrack.core.checkout.repo import Repo
+from plantrack.core.dialects.base import SCRIPT
 from plantrack.core.hooks import PROBE
 from plantrack.hosts import HOSTS
 from plantrack.hosts.claude import CLAUDE
-from plantrack.hosts.hooks import GIT_ARGUMENTS, SCRIPT, Hooks, Plugin
+from plantrack.hosts.hooks import GIT_ARGUMENTS, Hooks, Plugin
 from plantrack.install import host_hooks, setup
 from plantrack.install.changes import Changes
 from plantrack.install.check import INIT, UPDATE, Check

@@ -5,9 +5,10 @@ from pathlib import Path
 from plantrack.core.base import git
 from plantrack.core.base.text import plural
 from plantrack.core.checkout.repo import FOLDER, Repo
+from plantrack.core.dialects.base import SCRIPT
 from plantrack.core.setup import bundle
 from plantrack.hosts import HOSTS
-from plantrack.hosts.hooks import LAUNCHER, SCRIPT
+from plantrack.hosts.hooks import LAUNCHER
 from plantrack.install.manifest import Manifest
 
 

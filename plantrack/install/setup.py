@@ -9,13 +9,14 @@ from plantrack.core.base import files
 from plantrack.core.base.errors import PlanTrackError
 from plantrack.core.checkout import caller, config
 from plantrack.core.checkout.repo import FOLDER, Repo
+from plantrack.core.dialects.base import SCRIPT
 from plantrack.core.recall.hook_cache import WRAPPERS
 from plantrack.core.setup import bundle
 from plantrack.core.setup.instructions import instructions
 from plantrack.core.version import VERSION
 from plantrack.hosts import HOOKS, HOSTS, SETTINGS
 from plantrack.hosts.claude import CLAUDE
-from plantrack.hosts.hooks import LAUNCHER, SCRIPT, Plugin, mentions_ours
+from plantrack.hosts.hooks import LAUNCHER, Plugin, mentions_ours
 from plantrack.install import (
     engine,
     git_hooks,

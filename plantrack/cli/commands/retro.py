@@ -9,6 +9,7 @@ from plantrack.cli import selection as flags
 from plantrack.core.base.text import printable
 from plantrack.transcripts.selection import Selection
 
+_DAYS = 7
 _MODEL = "With a model"
 Id = Annotated[
     str, typer.Argument(metavar="ID", help="The id of a proposal or a pattern, such as f1.")
@@ -22,7 +23,7 @@ group = typer.Typer(name="retro", invoke_without_command=True, subcommand_metava
 
 
 @group.callback()
-@flags.choosing(default_days=7)
+@flags.choosing(default_days=_DAYS)
 def retro(
     context: typer.Context,
     selection: Selection,
@@ -95,7 +96,7 @@ def retro(
 
 
 @group.command()
-@flags.choosing(default_days=7)
+@flags.choosing(default_days=_DAYS)
 def show(context: typer.Context, id: Id, selection: Selection, as_json: flags.Json = False) -> None:
     """Show a finding's evidence and its diff, or an accepted fix's story."""
     from plantrack.cli import retro_run
@@ -160,7 +161,7 @@ def undo(id: Id, no_commit: NoCommit = False) -> None:
 
 
 @group.command()
-@flags.choosing(default_days=7)
+@flags.choosing(default_days=_DAYS)
 def review(
     context: typer.Context,
     selection: Selection,
@@ -177,7 +178,7 @@ def review(
 
 
 @group.command()
-@flags.choosing(default_days=7)
+@flags.choosing(default_days=_DAYS)
 def effect(
     context: typer.Context,
     selection: Selection,
@@ -193,7 +194,7 @@ def effect(
 
 
 @group.command()
-@flags.choosing(default_days=7)
+@flags.choosing(default_days=_DAYS)
 def backtest(
     context: typer.Context,
     id: Annotated[str, typer.Argument(metavar="ID", help="From `plantrack guards`.")],

@@ -67,7 +67,8 @@ def globs_from_the_root(repo: Repo, typed: str) -> list[str]:
     globs = expanded(found)
     if re.search(r"\{[^{}]*,", globs[0]):
         raise Refusal(
-            f"The braces of {one_line(typed, 80)} are not closed, or give over 256 globs.",
+            f"The braces of {one_line(typed, 80)} are not closed, "
+            f"or give over {_MOST_GLOBS} globs.",
             "Write it with fewer braces.",
             status=2,
         )
@@ -85,7 +86,7 @@ def without_comment(text: str) -> str:
 
 def expanded(glob: str) -> list[str]:
     """Expand a glob's braces: `*.{ts,tsx}` gives `*.ts` and `*.tsx`. A glob that would give over
-    256 is left as it is, since each pair of braces multiplies their number."""
+    the limit is left as it is, since each pair of braces multiplies their number."""
     found, waiting = [], [glob]
     while waiting:
         text = waiting.pop(0)

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 # The hook name under which `hook-filelog` answers a host's separate event for a failed call.
 FAILURE = "after a failure"
+# What a repository's hooks run, in every host. It finds a Python for the launcher.
+SCRIPT = ".claude/hooks/pt.sh"
 
 
 class Answer:

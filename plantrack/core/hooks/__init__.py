@@ -10,6 +10,7 @@ from .. import dialects
 from ..base import files
 from ..checkout import activity
 from ..checkout import repo as repos
+from ..dialects.base import SCRIPT
 from .call import Hook
 
 TYPE_CHECKING = False
@@ -67,7 +68,7 @@ def _has_own_hooks(hook: Hook) -> bool:
     """Whether the calling host has PlanTrack in its own hooks file. A call that it makes from
     another host's file is then a duplicate."""
     name = hook.dialect.own_hooks_file
-    return bool(name) and b"hooks/pt.sh" in files.read_bytes(os.path.join(hook.repo.root, name))
+    return bool(name) and SCRIPT.encode() in files.read_bytes(os.path.join(hook.repo.root, name))
 
 
 def _handle(hook: Hook, handle: Callable[[Hook], None], name: str) -> None:

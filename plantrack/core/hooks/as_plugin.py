@@ -7,13 +7,13 @@ import time
 
 from ..base import files
 from ..checkout import config
+from ..dialects.base import SCRIPT
 from .call import Hook
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-_RUNNER = ".claude/hooks/pt.sh"
 _WAIT_SECONDS, _POLL_SECONDS = 3.0, 0.02
 
 
@@ -60,9 +60,9 @@ def _own_hooks_run(hook: Hook, name: str) -> bool:
     declared = b"".join(
         map(files.read_bytes, hook.dialect.hook_files(root, hook.repo.main or root))
     )
-    if _RUNNER.encode() not in declared or name.encode() not in declared:
+    if SCRIPT.encode() not in declared or name.encode() not in declared:
         return False
-    if not os.path.exists(os.path.join(root, _RUNNER)):
+    if not os.path.exists(os.path.join(root, SCRIPT)):
         return False
     if not hook.dialect.skips_untrusted_hooks:
         return True

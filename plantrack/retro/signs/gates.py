@@ -150,8 +150,11 @@ def backtest(gate: checks.Gate, project: Project) -> Backtest:
         said.append(f"{len(stopped) - lacking:,} had no passing check{hid}")
     else:
         back = 0  # What comes back is a failed check, which such a gate would not have caught.
-    came_back = f"; {back:,} of those came back" if back else "; none came back in its own session"
-    came_back = came_back if stopped and gate.check else ""
+    came_back = ""
+    if back:
+        came_back = f"; {back:,} of those came back"
+    elif stopped and gate.check:
+        came_back = "; none came back in its own session"
     when = f" after a change to {checks.any_of(gate.when)}" if gate.when else ""
     summary = f"Of {len(met):,} {noun[len(met) != 1]}, {' and '.join(said)}{when}{came_back}."
     return Backtest(back, len(stopped) - back, len(met) - back, summary)
