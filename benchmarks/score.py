@@ -22,6 +22,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -113,6 +114,12 @@ def summary(name: str, counts: Counter[str]) -> str:
     )
 
 
+def read_keys(names: list[str]) -> Iterator[tuple[str, Json]]:
+    """The name and the key of each of these histories, or of all if none is named."""
+    for name in names or sorted(path.stem for path in KEYS.glob("*.json")):
+        yield name, json.loads((KEYS / f"{name}.json").read_bytes())
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clones", type=Path)
@@ -120,8 +127,7 @@ def main() -> None:
     parser.add_argument("--answers", type=Path)
     parser.add_argument("--show", action="store_true")
     options, total = parser.parse_args(), Counter[str]()
-    for name in options.names or sorted(path.stem for path in KEYS.glob("*.json")):
-        key = json.loads((KEYS / f"{name}.json").read_bytes())
+    for name, key in read_keys(options.names):
         answer = options.answers and options.answers.resolve() / f"{name}.json"
         with tempfile.TemporaryDirectory() as folder:
             scratch = Path(folder).resolve()

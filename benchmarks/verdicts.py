@@ -19,7 +19,7 @@ from collections.abc import Collection
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from score import KEYS, Json, find_clone, git
+from score import Json, find_clone, git, read_keys
 
 TIME = re.compile(rb'(?<="timestamp":")\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d')
 SEEN, GOOD_NEWS = ("still happening", "improved"), ("worked", "not seen since", "improved")
@@ -133,8 +133,7 @@ def main() -> None:
     parser.add_argument("clones", type=Path)
     parser.add_argument("names", nargs="*")
     options, total = parser.parse_args(), Counter[str]()
-    for name in options.names or sorted(path.stem for path in KEYS.glob("*.json")):
-        key = json.loads((KEYS / f"{name}.json").read_bytes())
+    for name, key in read_keys(options.names):
         clone = find_clone(options.clones, key)
         sessions = [git(clone, "cat-file", "blob", blob) for blob in key["sessions"]]
         with tempfile.TemporaryDirectory() as folder:
