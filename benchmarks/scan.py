@@ -8,9 +8,7 @@ together, sampled from /proc, so this needs Linux.
 """
 
 import argparse
-import json
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -23,7 +21,7 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 
-from score import KEYS, find_clone, git
+from histories import TIME, find_clone, read_keys, read_sessions, shifted
 
 ROOT = Path(__file__).resolve().parent.parent
 STATS = [sys.executable, "-m", "plantrack", "stats", "--all-projects"]
@@ -39,7 +37,6 @@ for path in pathlib.Path(".claude").rglob("*.jsonl"):
                 pass
 """
 HISTORY, WEEK = timedelta(days=97), timedelta(days=7)
-STAMP = re.compile(rb'(?<="timestamp":")\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d')
 
 
 @dataclass(frozen=True, order=True)
@@ -90,24 +87,18 @@ def best(repeats: int, contestants: Mapping[str, Callable[[bool], Run]]) -> dict
 
 def ending_at(session: bytes, end: datetime) -> bytes:
     """The transcript with all its times shifted, so that the last one is `end`."""
-    last = max(STAMP.findall(session), default=b"2000-01-01").decode()
-    shift = end.replace(tzinfo=None, microsecond=0) - datetime.fromisoformat(last)
-
-    def moved(stamp: re.Match[bytes]) -> bytes:
-        return (datetime.fromisoformat(stamp[0].decode()) + shift).isoformat().encode()
-
-    return STAMP.sub(moved, session)
+    last = max(TIME.findall(session), default=b"2000-01-01").decode()
+    return shifted(session, end.replace(tzinfo=None, microsecond=0) - datetime.fromisoformat(last))
 
 
 def lay_out(clones: Path, home: Path) -> None:
     """Write the sessions, and leave last Monday's user folder at `last-week` beside `home`."""
     now, new = datetime.now(UTC), []
-    for path in sorted(KEYS.glob("*.json")):
-        key = json.loads(path.read_text(encoding="utf-8"))
-        clone, folder = find_clone(clones, key), home / ".claude/projects" / path.stem
+    for name, key in read_keys([]):
+        folder = home / ".claude/projects" / name
         folder.mkdir(parents=True)
-        sessions = [git(clone, "cat-file", "blob", blob) for blob in key["sessions"]]
-        sessions.sort(key=lambda session: max(STAMP.findall(session), default=b""), reverse=True)
+        sessions = read_sessions(find_clone(clones, key), key)
+        sessions.sort(key=lambda session: max(TIME.findall(session), default=b""), reverse=True)
         for number, session in enumerate(sessions):
             age = HISTORY * (number + 0.5) / len(sessions)
             file = folder / f"{number:03}.{'new' if age < WEEK else 'jsonl'}"

@@ -16,66 +16,27 @@ FOLDER/NAME.brief.json, and that history is not scored.
 
 import argparse
 import json
-import os
 import re
-import subprocess
-import sys
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-KEYS = Path(__file__).with_name("keys")
+from histories import Json, find_clone, git, make_folders, read_keys, read_sessions, retro
+
 ITEMS = 10
-Json = dict[str, Any]
-
-
-def git(folder: Path, *words: str) -> bytes:
-    return subprocess.run(["git", "-C", folder, *words], capture_output=True).stdout
-
-
-def find_clone(clones: Path, key: Json) -> Path:
-    name = key["repository"].partition("/")[2]
-    heads = (head for depth in (1, 2, 3) for head in clones.glob("*/" * depth + "HEAD"))
-    for folder in (head.parent for head in heads if name in str(head.relative_to(clones))):
-        if git(folder, "cat-file", "-t", key["commit"]).strip() == b"commit":
-            return folder.resolve()
-    sys.exit(f"{clones} has no clone of {key['repository']} with commit {key['commit']}.")
 
 
 def lay_out(clone: Path, key: Json, scratch: Path) -> None:
     """Write the sessions, the repository as it was at the last one, and the user's settings."""
-    for name in ("sessions", "repository", "home"):
-        (scratch / name).mkdir()
-    folders, last = set(), b""
-    for number, blob in enumerate(key["sessions"]):
-        data = git(clone, "cat-file", "blob", blob)
+    sessions, last = read_sessions(clone, key), b""
+    root = make_folders(scratch, sessions)
+    for number, data in enumerate(sessions):
         (scratch / "sessions" / f"{number:03}.jsonl").write_bytes(data)
-        folders.update(re.findall(rb'"cwd": ?("[^"]+")', data))
         last = max([last, *re.findall(rb'"timestamp": ?"(20[^"]+)', data)])
-    root = scratch / "repository"
     git(root, "clone", "--shared", "--no-checkout", str(clone), ".")
     commit = git(root, "rev-list", "-1", "--first-parent", f"--before={last.decode()}", "HEAD")
     git(root, "reset", "--mixed", commit.decode().strip())
     git(root, "checkout-index", "--all")
-    placed = (f"{folder.decode()} = {json.dumps(str(root))}" for folder in sorted(folders))
-    (scratch / "home/settings.toml").write_text("\n".join(["[projects]", *placed]), "utf-8")
-
-
-def retro(scratch: Path, *flags: str) -> Json:
-    home = str(scratch / "home")
-    chosen = ["--transcripts", str(scratch / "sessions"), "--days", "36500"]
-    done = subprocess.run(
-        [sys.executable, "-m", "plantrack", "retro", *chosen, *flags],
-        cwd=scratch / "repository",
-        env={"PATH": os.environ["PATH"], "HOME": home, "PLANTRACK_HOME": home},
-        capture_output=True,
-    )
-    if done.returncode:
-        sys.exit(done.stderr.decode(errors="replace"))
-    report: Json = json.loads(done.stdout)
-    return report
 
 
 def items(report: Json) -> list[Json]:
@@ -112,12 +73,6 @@ def summary(name: str, counts: Counter[str]) -> str:
         f"{name}: found {counts['found']} of {counts['findings']}, and {counts['high found']} of "
         f"{counts['high']} of high value, with {counts['items']} items"
     )
-
-
-def read_keys(names: list[str]) -> Iterator[tuple[str, Json]]:
-    """The name and the key of each of these histories, or of all if none is named."""
-    for name in names or sorted(path.stem for path in KEYS.glob("*.json")):
-        yield name, json.loads((KEYS / f"{name}.json").read_bytes())
 
 
 def main() -> None:

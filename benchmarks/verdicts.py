@@ -8,62 +8,33 @@ cause blanked. A cure counts where the key shows that cause in three later sessi
 """
 
 import argparse
-import json
-import os
-import re
-import subprocess
-import sys
 import tempfile
 from collections import Counter
 from collections.abc import Collection
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from score import Json, find_clone, git, read_keys
+from histories import (
+    TIME,
+    Json,
+    find_clone,
+    git,
+    make_folders,
+    plantrack,
+    read_keys,
+    read_sessions,
+    retro,
+    shifted,
+)
 
-TIME = re.compile(rb'(?<="timestamp":")\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d')
 SEEN, GOOD_NEWS = ("still happening", "improved"), ("worked", "not seen since", "improved")
-
-
-def plantrack(scratch: Path, *words: str) -> str:
-    home = str(scratch / "home")
-    return subprocess.run(
-        [sys.executable, "-m", "plantrack", *words],
-        cwd=scratch / "repository",
-        env={"PATH": os.environ["PATH"], "HOME": home, "PLANTRACK_HOME": home},
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        text=True,
-        check=True,
-    ).stdout
-
-
-def report(scratch: Path, *words: str) -> Json:
-    chosen = ["--transcripts", str(scratch / "sessions"), "--days", "36500"]
-    found: Json = json.loads(plantrack(scratch, *words, "--json", *chosen))
-    return found
-
-
-def set_up(scratch: Path, sessions: list[bytes]) -> None:
-    """Make an empty repository with PlanTrack in it, to which all the sessions belong."""
-    for name in ("sessions", "repository", "home"):
-        (scratch / name).mkdir()
-    root = scratch / "repository"
-    git(root, "init")
-    folders = {one for data in sessions for one in re.findall(rb'"cwd": ?("[^"]+")', data)}
-    placed = (f"{folder.decode()} = {json.dumps(str(root))}" for folder in folders)
-    (scratch / "home/settings.toml").write_text("\n".join(["[projects]", *placed]), "utf-8")
-    plantrack(scratch, "init")
 
 
 def write(
     scratch: Path, sessions: dict[int, bytes], shift: timedelta, blanked: Collection[str] = ()
 ) -> None:
-    def later(time: re.Match[bytes]) -> bytes:
-        return (datetime.fromisoformat(time[0].decode()) + shift).isoformat().encode()
-
     for number, data in sessions.items():
-        lines = enumerate(TIME.sub(later, data).split(b"\n"), 1)
+        lines = enumerate(shifted(data, shift).split(b"\n"), 1)
         kept = (b"{}" if f"{number}:{at}" in blanked else line for at, line in lines)
         (scratch / "sessions" / f"{number:03}.jsonl").write_bytes(b"\n".join(kept))
 
@@ -88,13 +59,14 @@ def comebacks(fix: Json, key: Json, later_sessions: Collection[int]) -> set[str]
 
 
 def trial(scratch: Path, sessions: list[bytes], key: Json) -> Counter[str]:
-    set_up(scratch, sessions)
+    git(make_folders(scratch, sessions), "init")
+    plantrack(scratch, "init")
     dated = [(number, data) for number, data in enumerate(sessions) if TIME.search(data)]
     dated.sort(key=lambda pair: min(TIME.findall(pair[1])))
     first, second = dict(dated[: len(dated) // 2]), dict(dated[len(dated) // 2 :])
     now, later = datetime.now(UTC).replace(tzinfo=None, microsecond=0), times(second.values())
     write(scratch, first, now - timedelta(minutes=1) - times(first.values())[-1])
-    proposals = report(scratch, "retro")["proposals"]
+    proposals = retro(scratch, "--json")["proposals"]
     fixes = [one for one in proposals if one["type"] not in ("permission", "command")]
     for fix in fixes:
         plantrack(scratch, "retro", "accept", fix["id"], "--no-commit")
@@ -103,7 +75,7 @@ def trial(scratch: Path, sessions: list[bytes], key: Json) -> Counter[str]:
     def verdicts(blanked: Collection[str] = ()) -> dict[str, Json]:
         write(scratch, second, shift, blanked)
         until = f"{later[-1] + shift + timedelta(hours=1):%Y-%m-%dT%H:%M:%SZ}"
-        judged = report(scratch, "retro", "effect", "--until", until)["fixes"]
+        judged = retro(scratch, "effect", "--json", "--until", until)["fixes"]
         return {one["id"]: one for one in judged}
 
     back = {fix["id"]: comebacks(fix, key, second) for fix in fixes}
@@ -134,8 +106,7 @@ def main() -> None:
     parser.add_argument("names", nargs="*")
     options, total = parser.parse_args(), Counter[str]()
     for name, key in read_keys(options.names):
-        clone = find_clone(options.clones, key)
-        sessions = [git(clone, "cat-file", "blob", blob) for blob in key["sessions"]]
+        sessions = read_sessions(find_clone(options.clones, key), key)
         with tempfile.TemporaryDirectory() as folder:
             counts = trial(Path(folder).resolve(), sessions, key)
         print(summary(name, counts), flush=True)
