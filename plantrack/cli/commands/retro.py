@@ -167,7 +167,7 @@ def review(
     selection: Selection,
     no_commit: NoCommit = False,
     yes: Annotated[
-        bool, typer.Option("--yes", help="Show and accept each, without asking.")
+        bool, typer.Option("--yes", help="Accept each that only adds something, without asking.")
     ] = False,
 ) -> None:
     """Decide on the open findings on one screen, with their evidence and their diffs."""

@@ -41,7 +41,7 @@ def review(selection: Selection, committing: bool, yes: bool) -> None:
         raise PlanTrackError(
             "`retro review` is a screen, and there is no terminal.",
             "Use `plantrack retro show ID`, `retro accept ID` and `retro reject ID -m WHY`. "
-            "--yes accepts every proposal.",
+            "--yes accepts every proposal that only adds something.",
         )
     # With no flag it goes on with the transcripts that the last retro read.
     selection = replace(story.selection_for(selection), demo=selection.demo)
